@@ -1,0 +1,1 @@
+//! Animation graphs as data: state machines, blend spaces, montages, events and root motion.

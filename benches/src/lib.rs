@@ -1,0 +1,1 @@
+//! Benchmarks and quality figures for the Sinew crates.

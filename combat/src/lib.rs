@@ -1,0 +1,1 @@
+//! Melee rules on fixed ticks: moves, outcomes, damage and score.

@@ -1,0 +1,1 @@
+//! The Sinew reference game.

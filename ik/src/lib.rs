@@ -1,0 +1,1 @@
+//! Inverse kinematics to reach, aim, stand and guard.

@@ -1,0 +1,1 @@
+//! Motors that pull rigid bodies toward an animated pose, and springs for loose parts.

@@ -1,0 +1,1 @@
+//! Powered ragdolls from a skeleton, from standing to limp and back.

@@ -1,0 +1,1 @@
+//! Motion from one skeleton onto another.

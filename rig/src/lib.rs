@@ -1,0 +1,1 @@
+//! Skeletons, poses, clips and skinned meshes, with vectorised sampling and blending.

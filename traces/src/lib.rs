@@ -1,0 +1,1 @@
+//! What a moving weapon touched, where and when.
