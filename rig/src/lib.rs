@@ -1,1 +1,29 @@
-//! Skeletons, poses, clips and skinned meshes, with vectorised sampling and blending.
+#![doc = include_str!("../README.md")]
+
+mod blend;
+mod clip;
+mod error;
+mod humanoid;
+mod kernel;
+pub mod mannequin;
+mod mask;
+mod mesh;
+mod model;
+mod model_pose;
+mod pose;
+mod skeleton;
+mod transform;
+
+pub use glam;
+
+pub use blend::Layer;
+pub use clip::{Clip, ClipBuilder, ClipEvent, Curve, Interpolation, Track, TrackValue};
+pub use error::{Error, Status};
+pub use humanoid::{Finger, Humanoid, Role, Side};
+pub use mask::Mask;
+pub use mesh::{Material, SkinJoint, SkinnedMesh, Texture, Vertex};
+pub use model::Model;
+pub use model_pose::ModelPose;
+pub use pose::Pose;
+pub use skeleton::{JointId, JointKey, Skeleton, SkeletonBuilder, Socket};
+pub use transform::Transform;

@@ -1,0 +1,81 @@
+//! Which joint of a skeleton is which part of a human body.
+
+mod role;
+
+pub use role::{Finger, Role, Side};
+
+use crate::{Error, JointId, JointKey, Skeleton};
+use glam::{Quat, Vec3};
+
+/// The joint of one skeleton for each [`Role`] that it has. Every [required](Role::is_required) role is present.
+///
+/// The hierarchy need not be the usual one: feet may hang from the root, thighs from the spine, clavicles from the neck.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Humanoid {
+    joints: [Option<JointId>; Role::ALL.len()],
+}
+
+impl Humanoid {
+    /// A humanoid from explicit pairs; a later pair replaces an earlier one for the same role.
+    ///
+    /// Fails on an unknown joint, a joint with two roles, or missing required roles, which the error lists.
+    pub fn new<K: JointKey>(skeleton: &Skeleton, roles: impl IntoIterator<Item = (Role, K)>) -> Result<Self, Error> {
+        let mut humanoid = Self { joints: [None; Role::ALL.len()] };
+        for (role, joint) in roles {
+            humanoid.joints[role as usize] = Some(skeleton.joint(joint)?);
+        }
+        let missing: Vec<Role> =
+            Role::ALL.iter().copied().filter(|&r| r.is_required() && humanoid.get(r).is_none()).collect();
+        if !missing.is_empty() {
+            return Err(Error::MissingRoles(missing));
+        }
+        for (role, joint) in humanoid.iter() {
+            if let Some(first) = humanoid.role(joint).filter(|&first| first != role) {
+                let what = format!("joint `{}`", skeleton.name(joint));
+                return Err(Error::invalid(what, format!("it cannot be both {first} and {role}")));
+            }
+        }
+        Ok(humanoid)
+    }
+
+    /// The joint for a role, if this skeleton has one.
+    #[inline]
+    pub fn get(&self, role: Role) -> Option<JointId> {
+        self.joints[role as usize]
+    }
+
+    /// The joint for a role or, where there is none, for the nearest role above it: the chest stands in for a missing
+    /// upper chest, and the foot for missing toes.
+    pub fn joint(&self, role: Role) -> JointId {
+        std::iter::successors(Some(role), |role| role.parent())
+            .find_map(|role| self.get(role))
+            .unwrap_or(JointId::new(0))
+    }
+
+    /// The role of a joint, if it has one.
+    pub fn role(&self, joint: JointId) -> Option<Role> {
+        self.iter().find_map(|(role, j)| (j == joint).then_some(role))
+    }
+
+    /// Every role that is present, in the order of [`Role::ALL`].
+    pub fn iter(&self) -> impl Iterator<Item = (Role, JointId)> + '_ {
+        Role::ALL.iter().filter_map(|&role| Some((role, self.get(role)?)))
+    }
+
+    /// Upper arm, lower arm and hand.
+    pub fn arm(&self, side: Side) -> [JointId; 3] {
+        [Role::LeftUpperArm, Role::LeftLowerArm, Role::LeftHand].map(|role| self.joint(role.on(side)))
+    }
+
+    /// Upper leg, lower leg and foot.
+    pub fn leg(&self, side: Side) -> [JointId; 3] {
+        [Role::LeftUpperLeg, Role::LeftLowerLeg, Role::LeftFoot].map(|role| self.joint(role.on(side)))
+    }
+
+    /// The turn about +Y from facing +Z to the way that the rest pose faces, judged by its hips and shoulders.
+    pub fn facing(&self, skeleton: &Skeleton) -> Quat {
+        let at = |role: Role| skeleton.rest_model().position(self.joint(role));
+        let left: Vec3 = [Role::LeftUpperLeg, Role::LeftUpperArm].into_iter().map(|r| at(r) - at(r.mirrored())).sum();
+        Quat::from_rotation_y((-left.z).atan2(left.x))
+    }
+}

@@ -1,0 +1,215 @@
+//! Triangles that follow joints.
+
+use crate::{Error, JointId, ModelPose, Skeleton};
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use std::fmt;
+use std::sync::Arc;
+
+/// One corner of a [`SkinnedMesh`], in the space in which the mesh was bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// In the mesh's own units; its skin takes it to metres.
+    pub position: Vec3,
+    /// A unit vector; zero to have it computed from the triangles.
+    pub normal: Vec3,
+    /// Into the material's texture, from its top left corner.
+    pub uv: Vec2,
+    /// Linear RGBA, multiplied with the material's colour.
+    pub color: [f32; 4],
+    /// Indices into [`SkinnedMesh::skin`], not joint ids.
+    pub joints: [u16; 4],
+    /// The share of each of `joints`; they sum to 1 in a built mesh.
+    pub weights: [f32; 4],
+}
+
+impl Vertex {
+    /// A white vertex that follows the first joint of the skin.
+    pub const fn new(position: Vec3, normal: Vec3) -> Self {
+        Self { position, normal, uv: Vec2::ZERO, color: [1.0; 4], joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }
+    }
+}
+
+/// A joint that a mesh follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SkinJoint {
+    /// The joint in the skeleton.
+    pub joint: JointId,
+    /// Takes a vertex into that joint's space.
+    pub inverse_bind: Mat4,
+}
+
+/// An image as its file holds it. Decoding is left to the renderer.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The encoded bytes, usually PNG or JPEG, shared between the materials that use them.
+    pub bytes: Arc<[u8]>,
+}
+
+impl Texture {
+    /// A texture from the bytes of an image file.
+    pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self { bytes: bytes.into() }
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Texture({} bytes)", self.bytes.len())
+    }
+}
+
+/// The base colour of a mesh.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// May be empty.
+    pub name: String,
+    /// Linear RGBA.
+    pub base_color: [f32; 4],
+    /// An sRGB image, multiplied with `base_color`.
+    pub texture: Option<Texture>,
+}
+
+impl Material {
+    /// A plain colour, in linear RGBA.
+    pub fn new(name: impl Into<String>, base_color: [f32; 4]) -> Self {
+        Self { name: name.into(), base_color, texture: None }
+    }
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::new("", [1.0; 4])
+    }
+}
+
+/// Triangles of one material, each vertex following up to four joints. A rigid part is a skin of one joint.
+#[derive(Clone, PartialEq)]
+pub struct SkinnedMesh {
+    name: String,
+    vertices: Vec<Vertex>,
+    triangles: Vec<[u32; 3]>,
+    skin: Vec<SkinJoint>,
+    material: Material,
+}
+
+impl SkinnedMesh {
+    /// Checks a mesh against its skeleton. Triangles are counter-clockwise seen from outside.
+    ///
+    /// Weights are scaled to sum to 1, and a vertex with none follows the first joint of the skin. Zero normals are computed.
+    pub fn new(
+        skeleton: &Skeleton,
+        name: impl Into<String>,
+        mut vertices: Vec<Vertex>,
+        triangles: Vec<[u32; 3]>,
+        skin: Vec<SkinJoint>,
+        material: Material,
+    ) -> Result<Self, Error> {
+        let name = name.into();
+        let refuse = |why: String| Error::invalid(format!("mesh `{name}`"), why);
+        if let Some(i) = skin.iter().position(|s| s.joint.index() >= skeleton.len() || !s.inverse_bind.is_finite()) {
+            return Err(refuse(format!(
+                "skin joint {i} is not in the skeleton, or its inverse bind matrix is not finite"
+            )));
+        }
+        if let Some(i) = triangles.iter().position(|t| t.iter().any(|&corner| corner as usize >= vertices.len())) {
+            return Err(refuse(format!("triangle {i} has a corner beyond the {} vertices", vertices.len())));
+        }
+        for (i, vertex) in vertices.iter_mut().enumerate() {
+            settle(vertex, skin.len()).map_err(|why| refuse(format!("vertex {i} {why}")))?;
+        }
+        fill_normals(&mut vertices, &triangles);
+        Ok(Self { name, vertices, triangles, skin, material })
+    }
+
+    /// May be empty, and may repeat within a model.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Every vertex.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// Three vertex indices each, counter-clockwise seen from outside.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The joints that [`Vertex::joints`] refers to.
+    pub fn skin(&self) -> &[SkinJoint] {
+        &self.skin
+    }
+
+    /// The base colour.
+    pub fn material(&self) -> &Material {
+        &self.material
+    }
+
+    /// For each joint of the skin, the matrix that takes a vertex to model space: what a vertex shader needs.
+    pub fn skin_matrices<'a>(&'a self, pose: &'a ModelPose) -> impl ExactSizeIterator<Item = Mat4> + 'a {
+        self.skin.iter().map(|s| pose.matrix(s.joint) * s.inverse_bind)
+    }
+
+    /// Every vertex in model space, in metres, skinned on the CPU. For tools and fitting; it allocates.
+    pub fn posed_positions(&self, pose: &ModelPose) -> Vec<Vec3> {
+        let matrices: Vec<Mat4> = self.skin_matrices(pose).collect();
+        let share = |v: &Vertex, i: usize| matrices[usize::from(v.joints[i])] * v.position.extend(1.0) * v.weights[i];
+        self.vertices.iter().map(|v| (0..4).map(|i| share(v, i)).sum::<Vec4>().truncate()).collect()
+    }
+}
+
+impl fmt::Debug for SkinnedMesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SkinnedMesh")
+            .field("name", &self.name)
+            .field("vertices", &self.vertices.len())
+            .field("triangles", &self.triangles.len())
+            .field("material", &self.material)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Checks a vertex and normalises its weights.
+fn settle(vertex: &mut Vertex, skin_len: usize) -> Result<(), &'static str> {
+    let weights = Vec4::from(vertex.weights).max(Vec4::ZERO);
+    let total = weights.element_sum();
+    let numbers = vertex.position.is_finite() && vertex.uv.is_finite() && Vec4::from(vertex.color).is_finite();
+    if !(numbers && Vec4::from(vertex.weights).is_finite() && total.is_finite()) {
+        return Err("is not finite");
+    }
+    vertex.normal = vertex.normal.normalize_or_zero();
+    if total > 0.0 {
+        vertex.weights = (weights / total).to_array();
+    } else {
+        (vertex.joints, vertex.weights) = ([0; 4], [1.0, 0.0, 0.0, 0.0]);
+    }
+    for (joint, weight) in vertex.joints.iter_mut().zip(vertex.weights) {
+        if weight == 0.0 {
+            *joint = 0;
+        } else if usize::from(*joint) >= skin_len {
+            return Err("follows a joint that is not in the skin");
+        }
+    }
+    Ok(())
+}
+
+/// Gives each vertex without a normal the mean of its triangles' normals, weighted by area.
+fn fill_normals(vertices: &mut [Vertex], triangles: &[[u32; 3]]) {
+    if vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO) {
+        return;
+    }
+    let mut sums = vec![Vec3::ZERO; vertices.len()];
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|corner| vertices[corner as usize].position);
+        for &corner in triangle {
+            sums[corner as usize] += (b - a).cross(c - a);
+        }
+    }
+    for (vertex, sum) in vertices.iter_mut().zip(sums).filter(|(vertex, _)| vertex.normal == Vec3::ZERO) {
+        vertex.normal = sum.normalize_or(Vec3::Y);
+    }
+}
