@@ -1,1 +1,31 @@
-//! Melee rules on fixed ticks: moves, outcomes, damage and score.
+#![doc = include_str!("../README.md")]
+
+mod combat;
+mod contact;
+mod damage;
+mod error;
+mod event;
+mod fighter;
+mod hash;
+mod hit_stop;
+mod input;
+mod moves;
+mod resolve;
+mod rules;
+mod score;
+#[cfg(feature = "serde")]
+mod snapshot;
+mod tick;
+
+pub use glam;
+
+pub use combat::Combat;
+pub use contact::{BodyPart, Contact, Explosion, Material, Section, Source, Target};
+pub use error::{SettingError, Status};
+pub use event::{Blow, Event, Outcome};
+pub use fighter::{Fighter, FighterDef, FighterId, Phase, PowerUp};
+pub use hit_stop::HitStop;
+pub use input::{Action, Input};
+pub use moves::{Branch, Cancel, Move, MoveId, MoveKind, MoveSet, MoveSetBuilder, MoveSetError, Stance};
+pub use rules::{MaterialRule, Mode, Rules};
+pub use score::MatchResult;

@@ -1,1 +1,43 @@
-//! What a moving weapon touched, where and when.
+#![doc = include_str!("../README.md")]
+
+mod advance;
+mod closest;
+mod debug;
+mod grid;
+mod hit;
+mod level;
+mod motion;
+mod path;
+mod piece;
+mod placement;
+mod projectile;
+#[cfg(feature = "rapier")]
+mod rapier;
+mod rays;
+mod scene;
+mod search;
+mod shape;
+mod status;
+mod threat;
+mod tracer;
+mod trail;
+mod weapon;
+
+pub use glam;
+
+pub use advance::{TOLERANCE, Touch, sweep};
+pub use hit::{Hit, Hits, Struck};
+pub use level::{Level, Nearest};
+pub use motion::Motion;
+pub use placement::Placement;
+pub use projectile::Projectile;
+#[cfg(feature = "rapier")]
+pub use rapier::RapierLevel;
+pub use scene::{Hurt, Scene};
+pub use search::Repeat;
+pub use shape::Shape;
+pub use status::Status;
+pub use threat::{GuardVolume, Threat};
+pub use tracer::{Method, Tracer};
+pub use trail::{Trail, TrailPoint};
+pub use weapon::{Section, Weapon, WeaponError};

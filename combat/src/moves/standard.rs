@@ -1,0 +1,39 @@
+//! A move set to start from.
+
+use crate::{Action, Cancel, Move, MoveKind, MoveSet};
+
+impl MoveSet {
+    /// A set to start from: the chain `slash`, `backhand`, `thrust`, and `heavy`, `dodge`, `shoot` and `throw`.
+    ///
+    /// Attacks can be feinted in their wind-up, and their recovery cancels into a dodge or the guard.
+    pub fn standard() -> Self {
+        let light = |name, phases| Move::strike(name, Action::Light, phases).with_tags(["attack", "light"]);
+        let release = |name, action, phases| Move::new(name, MoveKind::Release, action, phases).with_lock("any", 0.5);
+        let data = Self::builder()
+            .with_move(light("slash", [0.3, 0.15, 0.35]).with_tags(["opener"]).with_stamina(12.0))
+            .with_move(light("backhand", [0.25, 0.15, 0.35]).with_stamina(12.0))
+            .with_move(light("thrust", [0.3, 0.12, 0.45]).with_stamina(15.0))
+            .with_move(
+                Move::strike("heavy", Action::Heavy, [0.55, 0.15, 0.55])
+                    .with_tags(["attack", "opener"])
+                    .with_stamina(25.0)
+                    .with_priority(1),
+            )
+            .with_move(
+                Move::new("dodge", MoveKind::Dodge, Action::Dodge, [0.05, 0.25, 0.2])
+                    .with_tags(["opener"])
+                    .with_stamina(18.0),
+            )
+            .with_move(release("shoot", Action::Shoot, [0.6, 0.0, 0.3]).with_tags(["opener"]).with_stamina(8.0))
+            .with_move(release("throw", Action::Throw, [0.35, 0.0, 0.35]).with_tags(["opener"]).with_stamina(8.0))
+            .with_cancel(Cancel::new("idle", "opener"))
+            .with_cancel(Cancel::new("slash", "backhand").during("recovery"))
+            .with_cancel(Cancel::new("backhand", "thrust").during("recovery"))
+            .with_cancel(Cancel::new("light", "heavy").during("recovery"))
+            .with_cancel(Cancel::new("attack", "dodge").during("recovery"))
+            .with_cancel(Cancel::new("attack", "idle").during("recovery").on(Action::Guard))
+            .with_cancel(Cancel::new("attack", "idle").during("wind_up").on(Action::Feint).with_stamina(5.0));
+        debug_assert!(data.check().is_ok());
+        Self::expand(data)
+    }
+}

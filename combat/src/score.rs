@@ -1,0 +1,92 @@
+//! Who has won.
+
+use crate::{Combat, Event, Fighter, FighterId, Mode};
+
+/// How a match ended. After it, blows still push but do no damage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum MatchResult {
+    /// This team won.
+    Winner(u32),
+    /// The last fighters fell together, or the best teams have equal points.
+    Draw,
+}
+
+impl Combat {
+    /// How the match ended, once it has.
+    pub fn result(&self) -> Option<MatchResult> {
+        self.result
+    }
+
+    /// Seconds played.
+    pub fn time(&self) -> f32 {
+        self.time as f32
+    }
+
+    /// Seconds left of a timed match.
+    pub fn time_left(&self) -> Option<f32> {
+        match self.rules.mode {
+            Mode::Timed(seconds) => Some((f64::from(seconds) - self.time).max(0.0) as f32),
+            Mode::LastStanding => None,
+        }
+    }
+
+    /// The points of a team: the sum of its fighters'.
+    pub fn team_score(&self, team: u32) -> f32 {
+        self.team_points(team) as f32
+    }
+
+    /// Replaces the contents of `ranking` with all fighters, the living first and then by points, best first.
+    pub fn rank(&self, ranking: &mut Vec<FighterId>) {
+        ranking.clear();
+        ranking.extend(self.fighters().map(Fighter::id));
+        ranking.sort_unstable_by(|&a, &b| {
+            (self[b].is_alive().cmp(&self[a].is_alive()))
+                .then(self[b].score().total_cmp(&self[a].score()))
+                .then(a.cmp(&b))
+        });
+    }
+
+    /// In whole 2⁻²⁰ of a point, so that the order of the sum cannot change it.
+    fn team_points(&self, team: u32) -> f64 {
+        const UNITS: f64 = (1 << 20) as f64;
+        let members = self.fighters().filter(|fighter| fighter.team == team);
+        members.map(|fighter| ((fighter.dealt - fighter.received) * UNITS) as i128).fold(0, i128::saturating_add) as f64
+            / UNITS
+    }
+
+    pub(crate) fn check_result(&mut self) {
+        if self.result.is_none() {
+            self.result = match self.rules.mode {
+                Mode::LastStanding => self.last_standing(),
+                // Half a tick of slack: the time played is a sum of rounded ticks.
+                Mode::Timed(seconds) => {
+                    (self.time + 0.5 * f64::from(self.dt) >= f64::from(seconds)).then(|| self.most_points())
+                }
+            };
+            self.events.extend(self.result.map(Event::MatchEnded));
+        }
+    }
+
+    fn last_standing(&self) -> Option<MatchResult> {
+        let mut teams = self.fighters().filter(|fighter| fighter.is_alive()).map(Fighter::team);
+        match teams.next() {
+            _ if !self.contested => None,
+            Some(first) => teams.all(|team| team == first).then_some(MatchResult::Winner(first)),
+            None => Some(MatchResult::Draw),
+        }
+    }
+
+    fn most_points(&self) -> MatchResult {
+        let mut best = (f64::NEG_INFINITY, MatchResult::Draw);
+        let mut next = self.fighters().map(Fighter::team).min();
+        while let Some(team) = next {
+            let points = self.team_points(team);
+            if points >= best.0 {
+                best = (points, if points > best.0 { MatchResult::Winner(team) } else { MatchResult::Draw });
+            }
+            next = self.fighters().map(Fighter::team).filter(|&other| other > team).min();
+        }
+        best.1
+    }
+}

@@ -1,0 +1,142 @@
+//! The broad phase: a loose grid in layers of doubling cell size, kept in one hash table.
+//!
+//! Each box goes into one cell of the finest layer whose cells are as wide as it is, so adding one takes constant
+//! time and there is nothing to build before a query.
+
+use glam::{IVec3, Vec3A};
+
+/// Width of the finest cells, in metres.
+const FINEST: f32 = 1.0;
+const LAYERS: usize = 28;
+const NONE: u32 = u32::MAX;
+
+/// A box along the world's axes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    /// Leaves a millimetre, and more far out, for the tolerance and for rounding.
+    pub fn ball(center: Vec3A, radius: f32) -> Self {
+        let room = center.abs() * 1e-6 + (radius + 1e-3);
+        Self { min: center - room, max: center + room }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    bounds: Bounds,
+    cell: IVec3,
+    layer: u32,
+    next_in_bucket: u32,
+    next_in_layer: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Layer {
+    first: u32,
+    count: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grid {
+    entries: Vec<Entry>,
+    /// The first entry of each bucket. The length is zero or a power of two.
+    buckets: Vec<u32>,
+    layers: Vec<Layer>,
+}
+
+impl Grid {
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.layers.clear();
+        self.buckets.fill(NONE);
+    }
+
+    /// Boxes are numbered in the order in which they are added.
+    pub fn add(&mut self, bounds: Bounds) {
+        let width = (bounds.max - bounds.min).max_element();
+        let layer = (0..LAYERS).find(|&layer| width <= cell_width(layer)).unwrap_or(LAYERS);
+        if self.layers.len() <= layer {
+            self.layers.resize(layer + 1, Layer { first: NONE, count: 0 });
+        }
+        let index = self.entries.len();
+        let next_in_layer = std::mem::replace(&mut self.layers[layer].first, index as u32);
+        self.layers[layer].count += 1;
+        let cell = cell_of(bounds.min, layer);
+        self.entries.push(Entry { bounds, cell, layer: layer as u32, next_in_bucket: NONE, next_in_layer });
+        if self.entries.len() <= self.buckets.len() {
+            self.link(index);
+        } else {
+            self.buckets.clear();
+            self.buckets.resize((2 * self.entries.len()).next_power_of_two(), NONE);
+            (0..=index).for_each(|index| self.link(index));
+        }
+    }
+
+    fn link(&mut self, index: usize) {
+        let bucket = self.bucket(self.entries[index].cell, self.entries[index].layer);
+        self.entries[index].next_in_bucket = std::mem::replace(&mut self.buckets[bucket], index as u32);
+    }
+
+    fn bucket(&self, cell: IVec3, layer: u32) -> usize {
+        let mix = |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let hash = cell.as_uvec3().to_array().into_iter().fold(mix(1, layer), mix);
+        (hash >> 32) as usize & (self.buckets.len() - 1)
+    }
+
+    /// Gives the number of each box that overlaps `bounds`, once.
+    pub fn query(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
+        for (number, layer) in self.layers.iter().enumerate().filter(|(_, layer)| layer.count > 0) {
+            let (low, high) = (cell_of(bounds.min - cell_width(number), number), cell_of(bounds.max, number));
+            let cells = (high.as_vec3() - low.as_vec3() + 1.0).element_product();
+            if number == LAYERS || cells >= layer.count as f32 {
+                let mut index = layer.first as usize;
+                while let Some(entry) = self.entries.get(index) {
+                    if entry.bounds.overlaps(bounds) {
+                        visit(index);
+                    }
+                    index = entry.next_in_layer as usize;
+                }
+                continue;
+            }
+            for x in low.x..=high.x {
+                for y in low.y..=high.y {
+                    for z in low.z..=high.z {
+                        self.query_cell(IVec3::new(x, y, z), number as u32, bounds, &mut visit);
+                    }
+                }
+            }
+        }
+    }
+
+    fn query_cell(&self, cell: IVec3, layer: u32, bounds: &Bounds, visit: &mut impl FnMut(usize)) {
+        let mut index = self.buckets[self.bucket(cell, layer)] as usize;
+        while let Some(entry) = self.entries.get(index) {
+            if entry.cell == cell && entry.layer == layer && entry.bounds.overlaps(bounds) {
+                visit(index);
+            }
+            index = entry.next_in_bucket as usize;
+        }
+    }
+}
+
+fn cell_width(layer: usize) -> f32 {
+    FINEST * (1u32 << layer) as f32
+}
+
+fn cell_of(point: Vec3A, layer: usize) -> IVec3 {
+    (point / cell_width(layer)).floor().as_ivec3()
+}

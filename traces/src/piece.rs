@@ -1,0 +1,157 @@
+//! A stretch of steady rigid motion, in closed form.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+
+use glam::{Quat, Vec3A};
+
+use crate::Placement;
+
+/// A turn at a steady rate about a fixed direction, while the origin moves on a line or a helix.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Piece {
+    /// Seconds into the step.
+    pub start: f32,
+    pub end: f32,
+    /// Where the origin is at `start`. Everything else is relative to it, which keeps precision far from zero.
+    pub origin: Vec3A,
+    rotation: Quat,
+    pub axis: Vec3A,
+    /// Radians a second about `axis`.
+    pub rate: f32,
+    /// The part of the origin's velocity that stays as it is.
+    steady: Vec3A,
+    /// The part that turns with the body, as it is at `start`, and that part turned by 90°.
+    turning: Vec3A,
+    inward: Vec3A,
+    /// The origin's speed and the size of its acceleration. Both are constant.
+    pub speed: f32,
+    pub acceleration: f32,
+}
+
+/// A [`Piece`] at one instant.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instant {
+    /// From [`Piece::origin`].
+    pub offset: Vec3A,
+    pub rotation: Quat,
+    pub velocity: Vec3A,
+    pub spin: Vec3A,
+}
+
+impl Piece {
+    /// From two checked placements. `curved` asks for the screw motion.
+    #[inline(always)]
+    pub fn new(from: Placement, to: Placement, start: f32, end: f32, curved: bool) -> Self {
+        let per_second = if end - start > 1e-9 { 1.0 / (end - start) } else { 0.0 };
+        let turn = to.rotation * from.rotation.conjugate();
+        let vector = Vec3A::from_vec4(turn.into());
+        let (sin, cos) = (vector.length(), turn.w.abs());
+        let origin = Vec3A::from(from.position);
+        let velocity = (Vec3A::from(to.position) - origin) * per_second;
+        let (axis, half_angle) =
+            if sin > 1e-9 { (vector * (1.0 / sin).copysign(turn.w), angle(sin, cos)) } else { (Vec3A::X, 0.0) };
+        let (steady, turning) = if curved && half_angle > 0.0 {
+            let steady = axis * axis.dot(velocity);
+            let chord = velocity - steady;
+            // The tangent leads the chord by half the turn, and the arc is longer than the chord.
+            (steady, (chord * cos - axis.cross(chord) * sin) * (half_angle / sin))
+        } else {
+            (velocity, Vec3A::ZERO)
+        };
+        let rate = 2.0 * half_angle * per_second;
+        Self {
+            start,
+            end,
+            origin,
+            rotation: from.rotation,
+            axis,
+            rate,
+            steady,
+            turning,
+            inward: axis.cross(turning),
+            speed: (steady + turning).length(),
+            acceleration: rate * turning.length(),
+        }
+    }
+
+    pub fn still(placement: Placement, start: f32, end: f32) -> Self {
+        Self::new(placement, placement, start, end, false)
+    }
+
+    #[inline(always)]
+    pub fn at(&self, time: f32) -> Instant {
+        let elapsed = time - self.start;
+        let half_angle = 0.5 * self.rate * elapsed;
+        let (sinc, cos) = sinc_cos(half_angle);
+        let sin = sinc * half_angle;
+        let chord = self.turning * cos + self.inward * sin;
+        Instant {
+            offset: (self.steady + chord * sinc) * elapsed,
+            rotation: Quat::from_vec4((self.axis * sin).extend(cos)) * self.rotation,
+            velocity: self.steady + chord * (2.0 * cos) - self.turning,
+            spin: self.axis * self.rate,
+        }
+    }
+
+    pub fn placement(&self, time: f32) -> Placement {
+        let now = self.at(time);
+        Placement::new((self.origin + now.offset).into(), now.rotation)
+    }
+
+    /// No point within `reach` of the origin moves faster than this.
+    #[inline]
+    pub fn top_speed(&self, reach: f32) -> f32 {
+        self.speed + self.rate * reach
+    }
+
+    /// No point within `reach` of the origin accelerates more than this.
+    #[inline]
+    pub fn top_acceleration(&self, reach: f32) -> f32 {
+        self.acceleration + self.rate * self.rate * reach
+    }
+}
+
+/// `sin(x)/x` and `cos(x)` for `|x| <= π/2`, to `f32` precision. Series, so that no platform library is involved.
+#[inline(always)]
+fn sinc_cos(x: f32) -> (f32, f32) {
+    let x2 = x * x;
+    let x4 = x2 * x2;
+    let series = |c: [f32; 6]| (c[0] + c[1] * x2) + x4 * (c[2] + c[3] * x2) + (x4 * x4) * (c[4] + c[5] * x2);
+    // The last term of each takes in most of the one after it.
+    (
+        series([1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.467e-8]),
+        series([1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -2.705e-7]),
+    )
+}
+
+/// `atan2` in the first quadrant, with the range reduction and coefficients of Cephes' `atanf`.
+#[inline(always)]
+fn angle(sin: f32, cos: f32) -> f32 {
+    const TAN_PI_8: f32 = 0.414_213_57;
+    let (base, over, under) = if sin <= TAN_PI_8 * cos {
+        (0.0, sin, cos)
+    } else if cos <= TAN_PI_8 * sin {
+        (FRAC_PI_2, -cos, sin)
+    } else {
+        (FRAC_PI_4, sin - cos, sin + cos)
+    };
+    let x = over / under;
+    let z = x * x;
+    base + x + x * z * ((0.199_777_11 * z - 0.333_329_5) + (z * z) * (0.080_537_446 * z - 0.138_776_85))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_series_match_the_platform_functions() {
+        for i in 0..=2000 {
+            let x = FRAC_PI_2 * i as f32 / 2000.0;
+            let (sin, cos) = f64::from(x).sin_cos();
+            let ours = sinc_cos(x);
+            assert!((f64::from(ours.0 * x) - sin).abs() < 3e-7 && (f64::from(ours.1) - cos).abs() < 3e-7, "{x}");
+            assert!((angle(sin as f32, cos.abs() as f32) - x).abs() < 3e-7, "{x}");
+        }
+    }
+}

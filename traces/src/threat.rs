@@ -1,0 +1,130 @@
+//! Where a blow is going to arrive, so that a guard can be there first.
+
+use std::iter::once;
+use std::slice;
+
+use glam::Vec3;
+
+use crate::advance::first_touch;
+use crate::path::{Fit, Path, follow};
+use crate::piece::Piece;
+use crate::shape::Rod;
+use crate::status::check_span;
+use crate::{Nearest, Placement, Projectile, Shape, Status, Touch, Weapon};
+
+/// Where and when a blow will enter a [`GuardVolume`], in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Threat {
+    /// Seconds from now. Zero if the weapon is inside already.
+    pub time: f32,
+    /// On the volume's surface, in metres.
+    pub point: Vec3,
+    /// Unit direction out of the volume there.
+    pub normal: Vec3,
+    /// Velocity of the weapon there, in m/s. A shield faces against it.
+    pub velocity: Vec3,
+    /// Unit direction of the blade then, which a guarding sword should cross. Zero for a sphere.
+    pub blade: Vec3,
+}
+
+/// The space that a defender guards, such as a sphere of arm's length about the chest. It is taken to be still.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GuardVolume {
+    shape: Shape,
+    placement: Placement,
+}
+
+impl GuardVolume {
+    /// A volume of any shape.
+    pub const fn new(shape: Shape, placement: Placement) -> Self {
+        Self { shape, placement }
+    }
+
+    /// A sphere in world space, in metres.
+    pub const fn sphere(center: Vec3, radius: f32) -> Self {
+        Self::new(Shape::sphere(Vec3::ZERO, radius), Placement::at(center))
+    }
+
+    /// Looks ahead along `path`, a function from seconds from now to the weapon's placement, over the seconds in
+    /// `ahead`. Start those where the attack's window opens, so that a wind-up is no threat.
+    ///
+    /// The path is sampled at 60 Hz or more and followed to a few millimetres.
+    ///
+    /// # Errors
+    /// Names the bad input.
+    pub fn predict_swing(
+        &self,
+        weapon: &Weapon,
+        mut path: impl FnMut(f32) -> Placement,
+        ahead: std::ops::Range<f32>,
+    ) -> Result<Option<Threat>, Status> {
+        self.look_ahead(weapon.rods(), weapon.reach(), &mut path, (ahead.start, ahead.end))
+    }
+
+    /// Looks up to `seconds` ahead along a projectile's parabola.
+    ///
+    /// # Errors
+    /// Names the bad input.
+    pub fn predict_projectile(&self, projectile: &Projectile, seconds: f32) -> Result<Option<Threat>, Status> {
+        let mut path = |t| Placement::at(projectile.position_after(t));
+        let threat = self.look_ahead(once(projectile.rod()?), 0.0, &mut path, (0.0, seconds))?;
+        Ok(threat.filter(|_| projectile.is_flying()))
+    }
+
+    /// For a weapon whose path is unknown: takes its nearest point to come straight at the volume at `speed` m/s.
+    ///
+    /// Its present velocity would be a worse guide, since a swing curves and its tangent passes the defender by.
+    /// Call this in every step: the answer closes in on the real contact as the blow comes.
+    ///
+    /// # Errors
+    /// Names the bad input. `speed` must be from 0.001 to a million.
+    pub fn cast_from(&self, weapon: &Weapon, placement: Placement, speed: f32) -> Result<Threat, Status> {
+        let placement = placement.checked()?;
+        self.shape.checked()?;
+        if !(1e-3..=1e6).contains(&speed) {
+            return Err(Status::BadSetting);
+        }
+        let nearest = weapon.rods().filter_map(|rod| {
+            let ends = [rod.a, rod.b].map(|end| placement.transform_point(end.into()));
+            Some((Nearest::of_shape(&self.shape, self.placement, ends, rod.radius, 0)?, ends))
+        });
+        let (near, [a, b]) = nearest.min_by(|x, y| x.0.gap.total_cmp(&y.0.gap)).ok_or(Status::BadPlacement)?;
+        Ok(Threat {
+            time: near.gap.max(0.0) / speed,
+            point: near.point,
+            normal: near.normal,
+            velocity: -near.normal * speed,
+            blade: (b - a).normalize_or_zero(),
+        })
+    }
+
+    fn look_ahead(
+        &self,
+        rods: impl Iterator<Item = Rod> + Clone,
+        reach: f32,
+        path: &mut dyn FnMut(f32) -> Placement,
+        (start, end): (f32, f32),
+    ) -> Result<Option<Threat>, Status> {
+        let solid = self.shape.checked()?;
+        let held = [Piece::still(self.placement.checked()?, check_span(start)?, check_span(end)?)];
+        let mut first: Result<Option<Threat>, Status> = Ok(None);
+        if start > end {
+            return first;
+        }
+        follow(path, (start, end), reach, Fit::PREDICT, &mut |piece| {
+            let (ours, theirs) = (Path::new(slice::from_ref(&piece), reach, false), Path::new(&held, 0.0, false));
+            first = rods.clone().try_fold(None, |first: Option<Threat>, rod| {
+                let span = (piece.start, first.map_or(piece.end, |first| first.time));
+                let threat = |Touch { time, point, normal, velocity, .. }| {
+                    let blade = (piece.at(time).rotation * (rod.b - rod.a)).normalize_or_zero().into();
+                    Threat { time, point, normal, velocity, blade }
+                };
+                Ok(first_touch(&rod, ours, &solid, theirs, span)?.map(threat).or(first))
+            });
+            first == Ok(None)
+        })?;
+        first
+    }
+}

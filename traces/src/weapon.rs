@@ -1,0 +1,116 @@
+//! The shape of a weapon.
+
+use std::fmt;
+
+use glam::{Vec3, Vec3A};
+
+use crate::Shape;
+use crate::shape::Rod;
+
+/// A named part of a weapon, such as its tip, edge or haft. Sizes are in metres, in the weapon's local space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    name: String,
+    pub(crate) rod: Rod,
+}
+
+impl Section {
+    /// A capsule whose axis runs from `a` to `b`.
+    pub fn capsule(name: impl Into<String>, a: Vec3, b: Vec3, radius: f32) -> Self {
+        Self { name: name.into(), rod: Rod { a: a.into(), b: b.into(), radius } }
+    }
+
+    /// A sphere about `center`.
+    pub fn sphere(name: impl Into<String>, center: Vec3, radius: f32) -> Self {
+        Self::capsule(name, center, center, radius)
+    }
+
+    /// The name it was given. Several sections may share one.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its shape in the weapon's local space.
+    pub fn shape(&self) -> Shape {
+        Shape::capsule(self.rod.a.into(), self.rod.b.into(), self.rod.radius)
+    }
+}
+
+/// A rigid weapon made of capsules and spheres. It is checked once and can be shared by any number of tracers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weapon {
+    sections: Vec<Section>,
+    pub(crate) extent: Extent,
+}
+
+impl Weapon {
+    /// A weapon from its sections. [`Hit::section`](crate::Hit::section) is an index into them.
+    ///
+    /// # Errors
+    /// If there is no section, or one is degenerate.
+    pub fn new(sections: impl IntoIterator<Item = Section>) -> Result<Self, WeaponError> {
+        let sections: Vec<Section> = sections.into_iter().collect();
+        if sections.is_empty() {
+            return Err(WeaponError::Empty);
+        }
+        if let Some(bad) = sections.iter().find(|section| section.shape().checked().is_err()) {
+            return Err(WeaponError::BadSection(bad.name.clone()));
+        }
+        Ok(Self { extent: Extent::of(sections.iter().map(|section| section.rod)), sections })
+    }
+
+    /// The sections, in the order given.
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    /// Distance from the local origin to the farthest point of the surface, in metres.
+    pub fn reach(&self) -> f32 {
+        self.extent.reach
+    }
+
+    pub(crate) fn rods(&self) -> impl Iterator<Item = Rod> + Clone {
+        self.sections.iter().map(|section| section.rod)
+    }
+}
+
+/// A ball around some capsules, and their farthest point from the local origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Extent {
+    pub center: Vec3A,
+    pub radius: f32,
+    pub reach: f32,
+}
+
+impl Extent {
+    pub fn of(rods: impl Iterator<Item = Rod> + Clone) -> Self {
+        let ends = rods.flat_map(|rod| [(rod.a, rod.radius), (rod.b, rod.radius)]);
+        let corner = |pick: fn(Vec3A, Vec3A) -> Vec3A| ends.clone().map(|end| end.0).reduce(pick).unwrap_or_default();
+        let center = 0.5 * (corner(Vec3A::min) + corner(Vec3A::max));
+        let farthest = |from: Vec3A| ends.clone().map(|(end, radius)| end.distance(from) + radius).fold(0.0, f32::max);
+        Self { center, radius: farthest(center), reach: farthest(Vec3A::ZERO) }
+    }
+}
+
+/// Why a [`Weapon`] was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WeaponError {
+    /// It has no section.
+    Empty,
+    /// The section of this name has an end that is not finite or a radius that is not positive, or is over 10 km.
+    BadSection(String),
+}
+
+impl fmt::Display for WeaponError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("a weapon needs at least one section"),
+            Self::BadSection(name) => {
+                write!(f, "section `{name}` needs finite ends and a positive radius, within 10 km")
+            }
+        }
+    }
+}
+
+impl std::error::Error for WeaponError {}
