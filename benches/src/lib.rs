@@ -1,1 +1,12 @@
 //! Benchmarks and quality figures for the Sinew crates.
+//!
+//! Each module of [`metrics`] measures one crate through its public API and adds its figures to a [`Report`]. Work that
+//! a criterion target shares with the report is public in that module. [`workload`] is what ozz-animation is timed on too.
+
+pub mod metrics;
+mod peer;
+mod report;
+pub mod targets;
+pub mod workload;
+
+pub use report::{Metric, Options, Report};

@@ -1,0 +1,3 @@
+//! Criterion benchmarks of `sinew-anim-graph`.
+
+fn main() {}

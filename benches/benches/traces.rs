@@ -1,0 +1,3 @@
+//! Criterion benchmarks of `sinew-traces`.
+
+fn main() {}

@@ -1,0 +1,27 @@
+//! What is measured of each crate.
+
+pub mod anim_graph;
+pub mod combat;
+pub mod ik;
+pub mod physanim;
+pub mod ragdoll;
+pub mod retarget;
+pub mod rig;
+pub mod traces;
+
+use crate::Report;
+
+/// Adds one crate's figures to a report.
+pub type Measure = fn(&mut Report);
+
+/// Every crate by its folder's name, which also starts the ids of its figures.
+pub const CRATES: &[(&str, Measure)] = &[
+    ("rig", rig::measure),
+    ("anim-graph", anim_graph::measure),
+    ("ik", ik::measure),
+    ("traces", traces::measure),
+    ("combat", combat::measure),
+    ("physanim", physanim::measure),
+    ("ragdoll", ragdoll::measure),
+    ("retarget", retarget::measure),
+];
