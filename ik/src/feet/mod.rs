@@ -1,0 +1,137 @@
+//! Feet on uneven ground, on a pose.
+
+mod foot;
+mod planter;
+mod support;
+
+pub use foot::Foot;
+pub use planter::{FeetSettings, FeetState, FootPlanter};
+
+use glam::{Affine3A, Quat, Vec3};
+use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Side, Skeleton};
+
+use crate::error::{self, Error};
+use crate::path::{self, Path};
+use crate::{Ray, Reach, Surface, Target, TwoBone, math};
+
+const MAX_LEGS: usize = 8;
+
+/// Plants the feet of an animated pose on stairs and slopes.
+///
+/// The animation is taken to walk on level ground at y = 0 in model space, and the rest pose to stand flat on it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feet {
+    /// The joints that are lowered, with their ancestors: the pelvis, and any thigh that does not hang from it.
+    carriers: Vec<(JointId, Path)>,
+    legs: Vec<Leg>,
+    planter: FootPlanter,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Leg {
+    limb: TwoBone,
+    /// Heel and ball, in the foot joint's space.
+    sole: [Vec3; 2],
+}
+
+impl Feet {
+    /// Up to 8 legs under a `pelvis`. Each comes with the model-space vector, in the rest pose, from the ground under
+    /// its ankle to the ground under the ball of its foot; zero for a hoof or peg.
+    pub fn new(
+        skeleton: &Skeleton,
+        pelvis: impl JointKey,
+        legs: impl IntoIterator<Item = (TwoBone, Vec3)>,
+    ) -> Result<Self, Error> {
+        let (pelvis, rest) = (skeleton.joint(pelvis)?, skeleton.rest_model());
+        let legs: Vec<(TwoBone, Vec3)> = legs.into_iter().collect();
+        error::within("number of legs", legs.len() as f32, 1.0..=MAX_LEGS as f32)?;
+        let mut feet = Self { carriers: Vec::new(), legs: Vec::new(), planter: FootPlanter::default() };
+        feet.carriers.push((pelvis, Path::above(skeleton, pelvis)));
+        for (limb, toward_ball) in legs {
+            let [hip, _, foot] = limb.joints();
+            skeleton.joint(foot)?;
+            if !limb.is_attached() && !skeleton.is_within(foot, pelvis) {
+                feet.carriers.push((foot, Path::above(skeleton, foot)));
+            }
+            if !skeleton.is_within(hip, pelvis) {
+                feet.carriers.push((hip, Path::above(skeleton, hip)));
+            }
+            let [hip, ankle] = [hip, foot].map(|joint| rest.position(joint));
+            // A rest pose that does not stand on y = 0 says nothing of the ankle's height, so a usual one is taken.
+            let length = hip.distance(ankle);
+            let height = if (0.0..0.5 * length).contains(&ankle.y) { ankle.y } else { 0.1 * length };
+            let heel = ankle - Vec3::Y * height;
+            let sole = [heel, heel + error::point("ball of the foot", toward_ball)?.with_y(0.0)];
+            let to_foot = rest.affine(foot).inverse();
+            feet.legs.push(Leg { limb, sole: sole.map(|point| to_foot.transform_point3(point)) });
+        }
+        Ok(feet)
+    }
+
+    /// A humanoid's left and right foot.
+    pub fn humanoid(skeleton: &Skeleton, humanoid: &Humanoid) -> Result<Self, Error> {
+        let at = |role: Role| skeleton.rest_model().position(humanoid.joint(role));
+        let leg = |side: Side| {
+            let ankle = at(Role::LeftFoot.on(side));
+            let length = ankle.distance(at(Role::LeftUpperLeg.on(side)));
+            let toes = (at(Role::LeftToes.on(side)) - ankle).with_y(0.0);
+            let usual = humanoid.facing(skeleton) * Vec3::Z * 0.15 * length;
+            TwoBone::leg(skeleton, humanoid, side)
+                .map(|limb| (limb, if toes.length() > 0.03 * length { toes } else { usual }))
+        };
+        Self::new(skeleton, humanoid.joint(Role::Hips), [leg(Side::Left)?, leg(Side::Right)?])
+    }
+
+    /// Replaces the settings.
+    pub fn with_settings(mut self, settings: FeetSettings) -> Result<Self, Error> {
+        self.planter = FootPlanter::new(settings)?;
+        Ok(self)
+    }
+
+    /// The heel and ball of `foot`'s sole in model space.
+    pub fn sole(&self, pose: &Pose, foot: u8) -> Option<[Vec3; 2]> {
+        let leg = self.legs.get(usize::from(foot))?;
+        let [.., placed] = leg.limb.model(pose)?;
+        Some(leg.sole.map(|point| placed.transform_point3(point)))
+    }
+
+    /// Places the feet and pelvis of a freshly animated `pose`. `root` takes model space to world space, and `ground`
+    /// casts a ray there: one for a planted foot, and three to seven for one in the air.
+    pub fn update(
+        &self,
+        state: &mut FeetState,
+        pose: &mut Pose,
+        root: impl Into<Affine3A>,
+        dt: f32,
+        ground: impl FnMut(Ray) -> Option<Surface>,
+    ) -> Reach {
+        let root = root.into();
+        // Offsets from the root keep their precision far from the world's origin.
+        let Some(to_model) = path::invert(&Affine3A::from_mat3(root.matrix3.into())) else { return Reach::Invalid };
+        let origin = Vec3::from(root.translation);
+        let mut feet = [Foot::new(Vec3::ZERO, Vec3::ZERO, [Vec3::ZERO; 2], 0.0); MAX_LEGS];
+        let mut rotations = [Quat::IDENTITY; MAX_LEGS];
+        for ((leg, foot), rotation) in self.legs.iter().zip(&mut feet).zip(&mut rotations) {
+            let Some(joints) = leg.limb.model(pose) else { return Reach::Invalid };
+            let [hip, knee, ankle] = joints.map(|joint| root.transform_point3(joint.translation.into()));
+            let sole = leg.sole.map(|point| root.transform_point3(joints[2].transform_point3(point)));
+            *foot = Foot::new(hip, ankle, sole, hip.distance(knee) + knee.distance(ankle));
+            *rotation = math::rotation_of(&joints[2].matrix3);
+        }
+        let (feet, up) = (&mut feet[..self.legs.len()], root.transform_vector3(Vec3::Y).normalize_or_zero());
+        let Some(lift) = self.planter.update(state, feet, origin, up, dt, ground) else { return Reach::Invalid };
+        if state.is_off() {
+            return Reach::Reached;
+        }
+        for (joint, above) in &self.carriers {
+            path::shift_joint(pose, *joint, &above.affine(pose), to_model.transform_vector3(up * lift));
+        }
+        let mut reach = Reach::Reached;
+        for ((leg, foot), rotation) in self.legs.iter().zip(feet).zip(rotations) {
+            let target = Target::at(to_model.transform_vector3(foot.ankle - origin));
+            let rotation = math::into_frame(&root.matrix3, foot.turn) * rotation;
+            reach = reach.and(leg.limb.solve(pose, target.rotation(rotation)));
+        }
+        reach
+    }
+}

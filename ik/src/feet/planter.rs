@@ -1,0 +1,185 @@
+//! All the feet and the pelvis, on plain values.
+
+use std::f32::consts::PI;
+
+use glam::{Affine3A, Quat, Vec3};
+use smallvec::SmallVec;
+
+use super::foot::{Foot, FootState, Tick};
+use crate::error::{Error, within};
+use crate::ground::{Probe, Ray, Surface};
+use crate::math;
+
+/// How feet are placed. Lengths are shares of the leg's length, so that the defaults fit any size of character.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FeetSettings {
+    /// Ground is looked for this far above and below the root, and the pelvis moves at most this far. Default 0.7.
+    pub max_step: f32,
+    /// A sole tilts by at most this many radians. Default 0.8 (46°).
+    pub max_slope: f32,
+    /// An animated foot that is lower than this, and slow, is on the ground. Default 0.025.
+    pub contact_height: f32,
+    /// A planted foot takes a step when the animation has moved this far from it. Default 0.25.
+    pub max_drift: f32,
+    /// A planted foot takes a step when the animation has turned this many radians from it. Default 0.7.
+    pub max_twist: f32,
+    /// The seconds in which a released foot returns to the animation, and a new weight takes effect. Default 0.2.
+    pub release_time: f32,
+    /// How quickly the pelvis follows the ground, per second. Default 12.
+    pub pelvis_rate: f32,
+}
+
+impl Default for FeetSettings {
+    fn default() -> Self {
+        Self {
+            max_step: 0.7,
+            max_slope: 0.8,
+            contact_height: 0.025,
+            max_drift: 0.25,
+            max_twist: 0.7,
+            release_time: 0.2,
+            pelvis_rate: 12.0,
+        }
+    }
+}
+
+/// What one character's feet remember between ticks. Start from the default, also after a teleport.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FeetState {
+    feet: SmallVec<[FootState; 2]>,
+    contacts: SmallVec<[Option<bool>; 8]>,
+    root: Vec3,
+    pelvis: f32,
+    /// One minus the weight, so that the default is fully on: as asked for, and as eased.
+    off: [f32; 2],
+}
+
+impl FeetState {
+    /// Fades the placement to `weight` (0 to 1, at first 1). Give 0 in the air, in a roll or as a ragdoll.
+    pub fn set_weight(&mut self, weight: f32) {
+        if !weight.is_nan() {
+            self.off[0] = 1.0 - weight.clamp(0.0, 1.0);
+        }
+    }
+
+    /// Says whether the animation has `foot` (0 to 255) on the ground, from a curve or events. With `None`, as at
+    /// first, that is judged from the foot's height and speed.
+    pub fn set_contact(&mut self, foot: u8, contact: Option<bool>) {
+        let foot = usize::from(foot);
+        if self.contacts.len() <= foot {
+            self.contacts.resize(foot + 1, None);
+        }
+        self.contacts[foot] = contact;
+    }
+
+    /// Whether `foot` is locked to the ground. For a humanoid, 0 is the left and 1 the right.
+    pub fn is_planted(&self, foot: u8) -> bool {
+        self.off[1] == 0.0 && self.feet.get(usize::from(foot)).is_some_and(FootState::is_planted)
+    }
+
+    pub(super) fn is_off(&self) -> bool {
+        self.off[1] == 1.0
+    }
+
+    /// How far the pelvis is raised, in metres; usually negative.
+    pub fn pelvis_offset(&self) -> f32 {
+        self.pelvis * (1.0 - self.off[1])
+    }
+
+    /// Moves the remembered footholds by a rigid world-space `motion`: that of a platform on which the character
+    /// stands, or a shift of the world's origin.
+    pub fn carry(&mut self, motion: Affine3A) {
+        if motion.is_finite() {
+            self.root = motion.transform_point3(self.root);
+            self.feet.iter_mut().for_each(|foot| foot.carry(&motion));
+        }
+    }
+}
+
+/// Places feet on plain values. [`Feet`](crate::Feet) does the same on a pose.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FootPlanter {
+    settings: FeetSettings,
+}
+
+impl FootPlanter {
+    /// A planter with these settings.
+    pub fn new(settings: FeetSettings) -> Result<Self, Error> {
+        within("max_step", settings.max_step, 0.01..=10.0)?;
+        within("max_slope", settings.max_slope, 0.0..=1.4)?;
+        within("contact_height", settings.contact_height, 0.0..=1.0)?;
+        within("max_drift", settings.max_drift, 0.0..=1.0)?;
+        within("max_twist", settings.max_twist, 0.0..=PI)?;
+        within("release_time", settings.release_time, 1e-3..=f32::MAX)?;
+        within("pelvis_rate", settings.pelvis_rate, 0.0..=f32::MAX)?;
+        Ok(Self { settings })
+    }
+
+    /// Moves each foot's ankle and turn onto the ground, and gives the metres by which to raise the pelvis along
+    /// `up`. `root` is the world point on whose level the animation walks.
+    ///
+    /// Gives `None`, and changes nothing, if an input is not finite or there are no feet.
+    pub fn update(
+        &self,
+        state: &mut FeetState,
+        feet: &mut [Foot],
+        root: Vec3,
+        up: Vec3,
+        dt: f32,
+        mut ground: impl FnMut(Ray) -> Option<Surface>,
+    ) -> Option<f32> {
+        let up = up.try_normalize().filter(|_| math::sane(root) && feet.iter().all(Foot::is_sound))?;
+        let length = feet.iter().map(|foot| foot.length).reduce(f32::max)?;
+        let settings = &self.settings;
+        let (moved, dt) = (root - state.root, math::step(dt));
+        let fresh = state.feet.len() != feet.len() || moved.length() > 3.0 * length;
+        let never_run = state.feet.is_empty() && state.off[1] == 0.0;
+        let fade = if never_run { 1.0 } else { dt / settings.release_time };
+        state.off[1] = math::toward(state.off[1], state.off[0], fade);
+        let weight = 1.0 - state.off[1];
+        feet.iter_mut().for_each(|foot| foot.turn = Quat::IDENTITY);
+        if weight == 0.0 {
+            state.feet.clear();
+            return Some(0.0);
+        }
+
+        let range = settings.max_step * length;
+        let mut probe = Probe { root, up, range, max_slope: settings.max_slope, cast: &mut ground };
+        if fresh {
+            state.feet.clear();
+            state.feet.extend(feet.iter().map(|foot| FootState::new(foot, &mut probe)));
+        }
+        let moved = if fresh { Vec3::ZERO } else { moved };
+        let root_speed = if dt > 0.0 { probe.level(moved).length() / dt } else { 0.0 };
+        let mut tick = Tick { probe: &mut probe, settings, root_speed, dt };
+
+        let (mut lowest, mut highest, mut normal) = (range, range, Vec3::ZERO);
+        for (index, (foot, memory)) in feet.iter_mut().zip(&mut state.feet).enumerate() {
+            let animated = foot.ankle;
+            memory.update(foot, state.contacts.get(index).copied().flatten(), &mut tick);
+            normal += memory.support.surface.normal;
+            lowest = lowest.min((foot.ankle - animated).dot(up));
+            // The highest pelvis from which the leg still reaches, without straightening more than the animation.
+            let reach = animated.distance(foot.hip).max(0.99 * foot.length);
+            let leg = foot.hip - foot.ankle;
+            let limit = (reach * reach - tick.probe.level(leg).length_squared()).max(0.0).sqrt() - leg.dot(up);
+            highest = highest.min(limit);
+            if limit < -range {
+                memory.tear_loose();
+            }
+            if weight < 1.0 {
+                (foot.ankle, foot.turn) = (animated.lerp(foot.ankle, weight), math::part(foot.turn, weight));
+            }
+        }
+
+        // The root's climb along a slope carries the pelvis. The rest, such as a hop up a step, is smoothed away.
+        let hop = moved.dot(normal) / up.dot(normal).max(0.1);
+        let pelvis = if fresh { lowest } else { state.pelvis - hop };
+        let pelvis = pelvis + (lowest - pelvis) * math::ease(settings.pelvis_rate, dt);
+        state.pelvis = pelvis.min(highest).clamp(-range, range);
+        state.root = root;
+        Some(state.pelvis_offset())
+    }
+}

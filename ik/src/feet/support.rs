@@ -1,0 +1,65 @@
+//! What a sole stands on: a plane, which may end under the foot at the nose of a step.
+
+use glam::Vec3;
+
+use crate::ground::{Probe, Surface};
+
+/// Heel and ball of a foot, in world space.
+pub(super) type Sole = [Vec3; 2];
+
+pub(super) fn along(sole: Sole, share: f32) -> Vec3 {
+    sole[0].lerp(sole[1], share)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Support {
+    pub surface: Surface,
+    /// Whether a ray found it. If not, it is the root's own plane.
+    pub found: bool,
+    /// The part of the sole, from heel (0) to ball (1), that is over the surface.
+    span: [f32; 2],
+    /// How far the ground falls away beyond that part.
+    drop: f32,
+}
+
+impl Support {
+    pub fn find(probe: &mut Probe<'_>, sole: Sole, edge: f32) -> Self {
+        let up = probe.up;
+        let ends = sole.map(|point| probe.under(point));
+        let height = |end: Option<Surface>| end.map_or(f32::NEG_INFINITY, |surface| probe.height(surface.point));
+        let high = usize::from(height(ends[1]) > height(ends[0]));
+        let Some(surface) = ends[high] else {
+            let surface = Surface::new(probe.flatten(sole[0]), up);
+            return Self { surface, found: false, span: [0.0, 1.0], drop: 0.0 };
+        };
+        let below = |other: Option<Surface>| other.map_or(1e3, |other| -surface.clearance(other.point, up));
+        let drop = below(ends[1 - high]);
+        if drop < edge {
+            // Where the ground curves up under the other end, the sole bridges the hollow.
+            let normal = match ends[1 - high] {
+                Some(other) if drop < -0.1 * edge => {
+                    let chord = (other.point - surface.point).normalize_or_zero();
+                    (surface.normal - chord * chord.dot(surface.normal)).normalize_or(up)
+                }
+                _ => surface.normal,
+            };
+            return Self { surface: Surface::new(surface.point, normal), found: true, span: [0.0, 1.0], drop: 0.0 };
+        }
+        let (mut on, mut off) = (high as f32, 1.0 - high as f32);
+        for _ in 0..4 {
+            let middle = 0.5 * (on + off);
+            if below(probe.under(along(sole, middle))) < edge { on = middle } else { off = middle }
+        }
+        Self { surface, found: true, span: if high == 0 { [0.0, on] } else { [on, 1.0] }, drop }
+    }
+
+    /// The point of the sole that is nearest the ground, as a share from heel to ball, and its height above it.
+    pub fn nearest(&self, sole: Sole, up: Vec3) -> (f32, f32) {
+        let candidates = [(self.span[0], 0.0), (self.span[1], 0.0), (0.0, self.drop), (1.0, self.drop)];
+        candidates
+            .map(|(share, drop)| (share, self.surface.clearance(along(sole, share), up) + drop))
+            .into_iter()
+            .fold((0.0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+    }
+}

@@ -1,0 +1,89 @@
+//! The query through which solvers see the caller's world.
+
+use glam::Vec3;
+
+use crate::math;
+
+/// A ray that the caller casts into its world. It should ignore the character's own colliders.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts, in world space.
+    pub origin: Vec3,
+    /// Its unit direction, in world space.
+    pub direction: Vec3,
+    /// How far it goes, in metres.
+    pub length: f32,
+}
+
+impl Ray {
+    /// The surface `distance` metres along the ray, with a world-space `normal`.
+    pub fn hit(&self, distance: f32, normal: Vec3) -> Surface {
+        Surface::new(self.origin + self.direction * distance, normal)
+    }
+}
+
+/// A point on the ground, a wall or a railing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Surface {
+    /// The point, in world space.
+    pub point: Vec3,
+    /// The outward normal there, in world space.
+    pub normal: Vec3,
+}
+
+impl Surface {
+    /// A surface through `point`, both in world space.
+    pub const fn new(point: Vec3, normal: Vec3) -> Self {
+        Self { point, normal }
+    }
+
+    /// How far `point` lies above the surface's plane, measured along `up`.
+    pub(crate) fn clearance(&self, point: Vec3, up: Vec3) -> f32 {
+        (point - self.point).dot(self.normal) / up.dot(self.normal).max(0.1)
+    }
+}
+
+/// Looks for ground within `range` metres above and below the plane through `root`.
+pub(crate) struct Probe<'a> {
+    pub root: Vec3,
+    pub up: Vec3,
+    pub range: f32,
+    pub max_slope: f32,
+    pub cast: &'a mut dyn FnMut(Ray) -> Option<Surface>,
+}
+
+impl Probe<'_> {
+    /// The ground under `point`. Answers that are not finite or not on the ray count as none.
+    pub fn under(&mut self, point: Vec3) -> Option<Surface> {
+        let origin = self.flatten(point) + self.up * self.range;
+        let hit = (self.cast)(Ray { origin, direction: -self.up, length: 2.0 * self.range })?;
+        let depth = (origin - hit.point).dot(self.up);
+        // A depth of zero is a ray that started inside a wall.
+        if !(depth > 1e-4 * self.range && depth <= 2.001 * self.range) {
+            return None;
+        }
+        let tilt = math::clamp_angle(math::arc(self.up, hit.normal), self.max_slope);
+        Some(Surface::new(origin - self.up * depth, tilt * self.up))
+    }
+
+    /// The ground under `point`, or else the root's own plane.
+    pub fn under_or_level(&mut self, point: Vec3) -> Surface {
+        self.under(point).unwrap_or(Surface::new(self.flatten(point), self.up))
+    }
+
+    pub fn flatten(&self, point: Vec3) -> Vec3 {
+        point - self.up * self.height(point)
+    }
+
+    pub fn height(&self, point: Vec3) -> f32 {
+        (point - self.root).dot(self.up)
+    }
+
+    /// The horizontal part of a vector.
+    pub fn level(&self, vector: Vec3) -> Vec3 {
+        vector - self.up * vector.dot(self.up)
+    }
+}

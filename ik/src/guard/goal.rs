@@ -1,0 +1,134 @@
+//! Where a shield or a sword should be to meet a threat.
+
+use glam::Vec3;
+
+use super::arm::{Holder, Joints};
+use crate::math;
+
+/// The part of the blade, from its base, that takes a blow.
+pub(super) const STRONG: [f32; 2] = [0.1, 0.5];
+
+/// A blow or missile that is on its way, in the defender's model space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Threat {
+    pub(super) point: Vec3,
+    pub(super) direction: Vec3,
+    pub(super) blade: Vec3,
+}
+
+impl Threat {
+    /// Something that will arrive at `point`, travelling along `direction` (of any length): an arrow or a thrust.
+    ///
+    /// A point on or near the body is met further out, on the line along which it comes.
+    pub const fn new(point: Vec3, direction: Vec3) -> Self {
+        Self { point, direction, blade: Vec3::ZERO }
+    }
+
+    /// Makes it a cut, whose blade lies along `axis` (either way round) as it arrives. A sword is laid across that.
+    #[must_use]
+    pub const fn blade(mut self, axis: Vec3) -> Self {
+        self.blade = axis;
+        self
+    }
+
+    /// The same threat in another space, such as from world to model space.
+    #[must_use]
+    pub fn transformed(self, by: impl Into<glam::Affine3A>) -> Self {
+        let by = by.into();
+        let (direction, blade) = (by.transform_vector3(self.direction), by.transform_vector3(self.blade));
+        Self { point: by.transform_point3(self.point), direction, blade }
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        [self.point, self.direction, self.blade].into_iter().all(math::sane)
+    }
+}
+
+/// The defender's own directions in model space: ahead, up, and out to the guarding arm's side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Body {
+    pub forward: Vec3,
+    pub up: Vec3,
+    pub outward: Vec3,
+}
+
+pub(super) struct Meeting<'a> {
+    pub holder: &'a Holder<'a>,
+    pub body: Body,
+    pub limits: [f32; 2],
+    /// Where the threat is met, and its unit direction.
+    pub point: Vec3,
+    pub direction: Vec3,
+}
+
+impl<'a> Meeting<'a> {
+    pub fn new(holder: &'a Holder<'a>, body: Body, limits: [f32; 2], threat: &Threat) -> Self {
+        let direction = threat.direction.normalize_or(-body.forward);
+        let mut meeting = Self { holder, body, limits, point: threat.point, direction };
+        let (from_chest, stand_off) = (threat.point - meeting.chest(), 0.6 * holder.length());
+        let (along, inside) = (from_chest.dot(direction), stand_off * stand_off - from_chest.length_squared());
+        if inside > 0.0 {
+            meeting.point -= direction * (along + (along * along + inside).sqrt());
+        }
+        meeting
+    }
+
+    fn chest(&self) -> Vec3 {
+        self.holder.shoulder - self.body.outward * 0.3 * self.holder.length()
+    }
+
+    /// The elbow hangs down, out and a little back, a direction in which no frontal guard puts the hand.
+    fn pole(&self) -> Vec3 {
+        self.body.outward * 0.7 - self.body.up - self.body.forward * 0.3
+    }
+
+    pub fn shield(&self) -> Joints {
+        // The face never turns in on the defender, whatever way the blow curls.
+        let facing = -self.direction;
+        let facing = facing + self.body.forward * (0.15 - facing.dot(self.body.forward)).max(0.0);
+        self.holder.hold(self.point, 0.0, facing.normalize_or(self.body.forward), self.pole(), self.limits).joints
+    }
+
+    /// A blade crosses another in two ways, point this way or that. `lie` remembers the one in use, which is kept
+    /// until the other is clearly better.
+    pub fn sword(&self, length: f32, blade: Vec3, lie: &mut Vec3) -> Joints {
+        let Body { forward, up, outward } = self.body;
+        let natural = (up - outward * 0.5 + forward * 0.3).normalize();
+        let across = self.direction.cross(blade.normalize_or_zero());
+        // Against a thrust or an arrow there is nothing to cross, and the blade stands as it likes.
+        let cut = math::smoothstep(0.05, 0.3, across.length());
+        let upright: Vec3 = math::perpendicular(natural.into(), self.direction.into()).into();
+        let across = across.normalize_or(upright);
+        let across = if across.dot(if *lie == Vec3::ZERO { natural } else { *lie }) < 0.0 { -across } else { across };
+
+        let comfortable = self.chest() + (forward * 0.55 + outward * 0.25 - up * 0.2) * self.holder.length();
+        let attempt = |across: Vec3| {
+            let axis = upright.lerp(across, cut).normalize_or(across);
+            let along = (self.point - comfortable).dot(axis).clamp(0.18 * length, 0.42 * length);
+            let holding = self.holder.hold(self.point, along, axis, self.pole(), self.limits);
+            let (miss, actual) = self.sword_miss(&holding.joints, length);
+            let cost =
+                miss / (0.1 * length) + 2.0 * (1.0 - actual.dot(axis)) + holding.strain - 0.15 * axis.dot(natural);
+            (cost, holding.joints)
+        };
+        let (kept, other) = (attempt(across), attempt(-across));
+        let margin = if *lie == Vec3::ZERO { 0.0 } else { 0.35 };
+        let (chosen, joints) = if other.0 + margin < kept.0 { (-across, other.1) } else { (across, kept.1) };
+        *lie = chosen;
+        joints
+    }
+
+    /// The metres from the meeting point to the strong of the blade, and the blade's direction.
+    pub fn sword_miss(&self, joints: &Joints, length: f32) -> (f32, Vec3) {
+        let (base, rotation) = self.holder.held(joints);
+        let axis = rotation * self.holder.build.axis;
+        let along = (self.point - base).dot(axis).clamp(STRONG[0] * length, STRONG[1] * length);
+        (self.point.distance(base + axis * along), axis)
+    }
+
+    /// The metres from the shield's centre to the threat's line, before the point where it arrives.
+    pub fn shield_miss(&self, joints: &Joints, threat: &Threat) -> f32 {
+        let from_point = self.holder.held(joints).0 - threat.point;
+        from_point.distance(self.direction * from_point.dot(self.direction).min(0.0))
+    }
+}

@@ -1,0 +1,121 @@
+//! Meeting a blow with shield or sword, on a pose.
+
+mod arm;
+mod goal;
+mod motion;
+
+pub use arm::Arm;
+pub use goal::Threat;
+pub use motion::{ArmGuard, GuardSettings, GuardState, Held};
+
+use glam::{Affine3A, Vec3};
+use sinew_rig::{Humanoid, JointId, JointKey, Pose, Side, Skeleton, Transform};
+
+use crate::path::Path;
+use crate::{Error, Reach, TwoBone, math};
+
+/// Moves one arm of a humanoid so that its shield or sword meets a [`Threat`].
+///
+/// It works in model space, so the answer is the same wherever the character stands and whichever way it faces.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guard {
+    limb: TwoBone,
+    guard: ArmGuard,
+}
+
+impl Guard {
+    /// A round shield of `radius` metres on `joint`: a forearm, a hand, or a joint that hangs from one.
+    /// `offset` places the shield in that joint's space, with its centre at the origin and its face toward +Z.
+    pub fn shield(
+        skeleton: &Skeleton,
+        humanoid: &Humanoid,
+        joint: impl JointKey,
+        offset: Transform,
+        radius: f32,
+    ) -> Result<Self, Error> {
+        Self::build(skeleton, humanoid, skeleton.joint(joint)?, offset, true, |in_hand, centre, axes| Held::Shield {
+            in_hand,
+            centre,
+            normal: axes[1],
+            radius,
+        })
+    }
+
+    /// A sword on `joint`: a hand, or a joint that hangs from one. `offset` places the grip in that joint's space,
+    /// and the blade spans `blade` metres along its +Y.
+    pub fn sword(
+        skeleton: &Skeleton,
+        humanoid: &Humanoid,
+        joint: impl JointKey,
+        offset: Transform,
+        blade: std::ops::Range<f32>,
+    ) -> Result<Self, Error> {
+        Self::build(skeleton, humanoid, skeleton.joint(joint)?, offset, false, |_, grip, axes| Held::Sword {
+            base: grip + axes[0] * blade.start,
+            tip: grip + axes[0] * blade.end,
+        })
+    }
+
+    /// `held` gets whether the hand carries the thing, then its origin and unit Y and Z in the carrier's frame.
+    fn build(
+        skeleton: &Skeleton,
+        humanoid: &Humanoid,
+        joint: JointId,
+        offset: Transform,
+        may_be_strapped: bool,
+        held: impl FnOnce(bool, Vec3, [Vec3; 2]) -> Held,
+    ) -> Result<Self, Error> {
+        let lowest = if may_be_strapped { 1 } else { 2 };
+        let side = Side::BOTH.into_iter().find(|&side| skeleton.is_within(joint, humanoid.arm(side)[lowest]));
+        let side = side.ok_or_else(|| Error::NotInSolver(skeleton.name(joint).into()))?;
+        let joints = humanoid.arm(side);
+        Path::between(skeleton, joints[1], joints[2])?;
+        let rest = arm_of(joints.map(|joint| skeleton.rest_model().affine(joint)));
+
+        let in_hand = skeleton.is_within(joint, joints[2]);
+        let carrier = if in_hand { 2 } else { 1 };
+        let (placed, inward) =
+            (skeleton.rest_model().affine(joint) * offset.to_affine(), rest.rotations[carrier].conjugate());
+        let origin = inward * (Vec3::from(placed.translation) - rest.positions[carrier]);
+        let axes = [Vec3::Y, Vec3::Z].map(|axis| inward * placed.transform_vector3(axis).normalize_or_zero());
+        let facing = humanoid.facing(skeleton);
+        let guard =
+            ArmGuard::new(&rest, facing * Vec3::Z, facing * Vec3::X * side.sign(), held(in_hand, origin, axes))?;
+        Ok(Self { limb: TwoBone::arm(skeleton, humanoid, side)?, guard })
+    }
+
+    /// The settings in use.
+    pub fn settings(&self) -> GuardSettings {
+        self.guard.settings()
+    }
+
+    /// Replaces the settings.
+    pub fn with_settings(mut self, settings: GuardSettings) -> Result<Self, Error> {
+        self.guard = self.guard.with_settings(settings)?;
+        Ok(self)
+    }
+
+    /// Moves the arm of a freshly animated `pose` toward meeting `threat` for `dt` seconds, or with `None` back to
+    /// the animation. Call it every tick; a lowered guard costs next to nothing.
+    ///
+    /// Gives [`Reach::Reached`] when it is in place, [`Reach::Limited`] while it is on its way, and
+    /// [`Reach::OutOfReach`] if it never will be.
+    pub fn update(&self, state: &mut GuardState, pose: &mut Pose, threat: Option<Threat>, dt: f32) -> Reach {
+        if threat.is_none() && !state.is_active() {
+            return Reach::Reached;
+        }
+        let Some(mut arm) = self.limb.model(pose).map(arm_of) else { return Reach::Invalid };
+        let reach = self.guard.update(state, &mut arm, threat, dt);
+        if reach != Reach::Invalid && state.is_active() {
+            self.limb.set_rotations(pose, arm.rotations);
+        }
+        reach
+    }
+}
+
+fn arm_of(joints: [Affine3A; 3]) -> Arm {
+    Arm {
+        positions: joints.map(|joint| joint.translation.into()),
+        rotations: joints.map(|joint| math::rotation_of(&joint.matrix3)),
+    }
+}
