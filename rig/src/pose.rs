@@ -1,7 +1,7 @@
 //! A transform for every joint, local to its parent.
 
 use crate::kernel::{Block, LANES};
-use crate::transform::{checked_rotation, in_range};
+use crate::transform::{checked_rotation, in_range, mirrored};
 use crate::{JointId, Skeleton, Status, Transform};
 use glam::{Affine3A, Quat, Vec3};
 use std::fmt;
@@ -119,23 +119,14 @@ impl Pose {
 
     /// Turns one joint to a rotation given in model space. Its children follow.
     pub fn set_model_rotation(&mut self, skeleton: &Skeleton, joint: JointId, model: Quat) -> Status {
-        let parent = self.parent_transform(skeleton, joint);
-        self.set_rotation(
-            joint,
-            (Transform::IDENTITY.with_scale(parent.scale.signum())
-                * Transform::from_rotation(parent.rotation.conjugate() * model))
-            .rotation,
-        )
+        let parent = skeleton.parent(joint).map_or(Transform::IDENTITY, |p| self.model_transform(skeleton, p));
+        self.set_rotation(joint, mirrored(parent.rotation.conjugate() * model, parent.scale))
     }
 
     /// Moves one joint to a position given in model space, in metres. Its children follow.
     pub fn set_model_position(&mut self, skeleton: &Skeleton, joint: JointId, model: Vec3) -> Status {
         let parent = skeleton.parent(joint).map_or(Affine3A::IDENTITY, |p| self.model_affine(skeleton, p));
         self.set_translation(joint, parent.inverse().transform_point3(model))
-    }
-
-    fn parent_transform(&self, skeleton: &Skeleton, joint: JointId) -> Transform {
-        skeleton.parent(joint).map_or(Transform::IDENTITY, |p| self.model_transform(skeleton, p))
     }
 
     /// Padding lanes hold the identity, so they need no check of their own.

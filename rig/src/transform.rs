@@ -100,7 +100,7 @@ impl Transform {
     pub fn inverse(self) -> Self {
         Self {
             translation: self.inverse_transform_point(Vec3::ZERO),
-            rotation: self.rotation.conjugate(),
+            rotation: mirrored(self.rotation.conjugate(), self.scale),
             scale: recip_or_zero(self.scale),
         }
     }
@@ -143,16 +143,22 @@ impl Mul for Transform {
 
     #[inline]
     fn mul(self, inner: Self) -> Self {
-        // A mirroring scale reverses the sense of the rotations below it about all axes but its own.
-        let sign = self.scale.signum();
-        let flip = sign * (sign.x * sign.y * sign.z);
-        let mirrored = Quat::from_vec4(glam::Vec4::from(inner.rotation) * flip.extend(1.0));
         Self {
             translation: self.transform_point(inner.translation),
-            rotation: self.rotation * mirrored,
+            rotation: self.rotation * mirrored(inner.rotation, self.scale),
             scale: self.scale * inner.scale,
         }
     }
+}
+
+/// The rotation as seen through the signs of `scale`: a mirror reverses turns about all axes but its own.
+#[inline]
+pub(crate) fn mirrored(rotation: Quat, scale: Vec3) -> Quat {
+    if scale.is_negative_bitmask() == 0 {
+        return rotation;
+    }
+    let sign = scale.signum();
+    Quat::from_vec4(glam::Vec4::from(rotation) * (sign * sign.element_product()).extend(1.0))
 }
 
 #[inline]
