@@ -183,3 +183,17 @@ pub(crate) fn checked_rotation(q: Quat) -> Option<Quat> {
         (length_squared.is_finite() && length_squared > 1e-12).then(|| q / length_squared.sqrt())
     }
 }
+
+impl From<Transform> for Affine3A {
+    #[inline]
+    fn from(transform: Transform) -> Self {
+        transform.to_affine()
+    }
+}
+
+impl From<Transform> for Mat4 {
+    #[inline]
+    fn from(transform: Transform) -> Self {
+        transform.to_mat4()
+    }
+}
