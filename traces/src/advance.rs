@@ -64,19 +64,13 @@ pub(crate) fn first_touch(
     // The plane rides on the longer shape: the ends of a long one would swing through a plane fixed to a short one.
     match target.core {
         Core::Segment(a, b) if a.distance_squared(b) < rod.a.distance_squared(rod.b) => {
-            let other = Rod { a, b, radius: target.skin };
-            Ok(advance(&other, target_path, &Solid::from(*rod), rod_path, span)?.map(|(touch, gap)| Touch {
-                point: touch.point + touch.normal * gap,
-                normal: -touch.normal,
-                velocity: -touch.velocity,
-                ..touch
-            }))
+            advance(&Rod { a, b, radius: target.skin }, target_path, &Solid::from(*rod), rod_path, span, true)
         }
-        _ => Ok(advance(rod, rod_path, target, target_path, span)?.map(|(touch, _)| touch)),
+        _ => advance(rod, rod_path, target, target_path, span, false),
     }
 }
 
-/// Works in the space of `solid`. Also gives the gap at the touch.
+/// Works in the space of `solid`, which is the target unless `swapped`.
 #[inline(always)]
 fn advance(
     rod: &Rod,
@@ -84,7 +78,8 @@ fn advance(
     solid: &Solid,
     mut solid_path: Path,
     (mut time, end): (f32, f32),
-) -> Result<Option<(Touch, f32)>, Status> {
+    swapped: bool,
+) -> Result<Option<Touch>, Status> {
     let skins = rod.radius + solid.skin;
     let reach = rod.reach();
     let per_top_speed = 1.0 / (rod_path.top_speed + solid_path.top_speed);
@@ -105,15 +100,15 @@ fn advance(
         if distance - skins <= TOLERANCE {
             let hint = inverse * -velocity(frame.rotation * closest.on_segment - center);
             let (normal, distance) = solid.core.separation(closest, ends[0], ends[1], hint);
-            let point = frame.rotation * solid.surface(closest.on_core, normal, distance);
-            let touch = Touch {
+            let (sign, across) = if swapped { (-1.0, distance - skins) } else { (1.0, 0.0) };
+            let point = frame.rotation * (solid.surface(closest.on_core, normal, distance) + normal * across);
+            return Ok(Some(Touch {
                 time,
                 point: (solid_piece.origin + (frame.offset + point)).into(),
-                normal: (frame.rotation * normal).into(),
-                velocity: velocity(point - center).into(),
+                normal: (frame.rotation * normal * sign).into(),
+                velocity: (velocity(point - center) * sign).into(),
                 depth: (skins - distance).max(0.0),
-            };
-            return Ok(Some((touch, distance - skins)));
+            }));
         }
         if time >= end {
             return Ok(None);

@@ -1,0 +1,88 @@
+//! Faults that users of other systems have reported.
+
+use sinew_combat::glam::Vec3;
+use sinew_combat::{
+    Action, Cancel, Contact, Event, FighterDef, Input, MatchResult, Move, MoveKind, MoveSet, Outcome, Phase, Rules,
+    Source, Target,
+};
+
+use crate::{A, B, C, CUT_DAMAGE, DT, Ring, assert_near, changed, cut, fire, standard, torso};
+
+/// A window on ticks 10 to 20 is cut short on tick 12, and a contact comes on tick 15 all the same.
+#[test]
+fn a_cancelled_attack_does_not_hurt_and_closes_its_window_once() {
+    let moves = MoveSet::builder()
+        .with_move(Move::strike("cut", Action::Light, [10.0 * DT, 10.0 * DT, 0.3]))
+        .with_move(Move::new("roll", MoveKind::Dodge, Action::Dodge, [0.0, 0.2, 0.2]))
+        .with_cancel(Cancel::new("idle", "cut"))
+        .with_cancel(Cancel::new("cut", "roll"))
+        .with_cancel(Cancel::new("cut", "idle").on(Action::Feint))
+        .with_cancel(Cancel::new("cut", "idle").on(Action::Guard))
+        .build()
+        .unwrap();
+    let shove = Contact::new(Source::Shove(C), torso(A), Vec3::X * 9.0);
+    let interruptions: [(&str, &dyn Fn(&mut Ring) -> Option<Contact>); 15] = [
+        ("nothing", &|_| None),
+        ("dodge", &|ring| ring.combat.set_input(A, Action::Dodge).is_ok().then_some(None)?),
+        ("feint", &|ring| ring.combat.set_input(A, Action::Feint).is_ok().then_some(None)?),
+        ("guard", &|ring| ring.combat.set_input(A, Input::GUARD).is_ok().then_some(None)?),
+        ("fall", &|ring| ring.combat.set_down(A, true).is_ok().then_some(None)?),
+        ("grab", &|ring| ring.combat.interrupt(A, 0.0).is_ok().then_some(None)?),
+        ("revival", &|ring| ring.combat.revive(A).is_ok().then_some(None)?),
+        ("new weapon", &|ring| ring.combat.equip(A, &MoveSet::standard(), 2.0).is_ok().then_some(None)?),
+        ("flinch", &|_| Some(cut(C, torso(A)))),
+        ("stagger", &|_| Some(shove)),
+        ("death", &|_| Some(fire(A, 100.0))),
+        ("block", &|_| Some(cut(A, Target::Shield(B)))),
+        ("parry", &|ring| ring.combat.set_input(B, Input::GUARD).is_ok().then_some(cut(A, Target::Shield(B)))),
+        ("clash", &|_| Some(cut(A, Target::Blade(C)))),
+        ("wall", &|_| Some(cut(A, Target::World))),
+    ];
+    for (name, interrupt) in interruptions {
+        let mut ring = Ring::with(Rules::default(), &FighterDef::new(moves.clone()));
+        ring.input(A, Action::Light).input(C, Action::Light).wait(12);
+        let contact = interrupt(&mut ring);
+        ring.tick(contact.as_slice());
+        ring.wait(2).tick(&[cut(A, torso(B))]);
+        ring.wait(120);
+        assert_near(ring[B].received(), if name == "nothing" { CUT_DAMAGE } else { 0.0 });
+        assert_eq!(ring.count(|event| matches!(event, Event::WindowOpened(A, _))), 1, "{name}");
+        assert_eq!(ring.count(|event| matches!(event, Event::WindowClosed(A, _))), 1, "{name}");
+    }
+}
+
+#[test]
+fn player_one_does_not_win_ties() {
+    for contacts in [[cut(A, torso(B)), cut(B, torso(A))], [cut(B, torso(A)), cut(A, torso(B))]] {
+        let mut ring = Ring::new();
+        let blows = ring.input(A, Action::Light).swing(B).tick(&contacts);
+        assert!(blows.len() == 2 && blows.iter().all(|blow| blow.outcome == Outcome::Hit));
+        assert_eq!((ring[A].health(), ring[A].phase()), (ring[B].health(), ring[B].phase()));
+    }
+}
+
+#[test]
+fn equal_lethal_attacks_fell_both() {
+    let mut ring = Ring::with(Rules::default(), &changed(standard(), |def| def.health = 10.0));
+    ring.combat.remove(C);
+    let blows = ring.input(A, Action::Light).swing(B).tick(&[cut(A, torso(B)), cut(B, torso(A))]);
+    assert!(blows.iter().all(|blow| blow.lethal));
+    assert_eq!([ring[A].phase(), ring[B].phase()], [Phase::Dead; 2]);
+    assert!(ring.events.contains(&Event::Died(A, Some(B))) && ring.events.contains(&Event::Died(B, Some(A))));
+    assert_eq!(ring.combat.result(), Some(MatchResult::Draw));
+}
+
+#[test]
+fn a_raised_guard_does_not_stop_what_reaches_the_body() {
+    let arrow = Contact::new(
+        Source::Projectile { by: Some(C), mass: 0.04 },
+        Target::Body(B, sinew_combat::BodyPart::Leg),
+        Vec3::Z * 52.0,
+    );
+    for (contact, damage) in [(arrow, 0.2 * 50.0 * 1.4 * 0.7), (cut(A, torso(B)), CUT_DAMAGE)] {
+        let mut ring = Ring::new();
+        assert_eq!(ring.input(B, Input::GUARD).swing(A)[B].phase(), Phase::Guard);
+        assert_eq!(ring.tick(&[contact])[0].outcome, Outcome::Hit);
+        assert_near(ring[B].received(), damage);
+    }
+}

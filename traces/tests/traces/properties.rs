@@ -1,0 +1,213 @@
+//! Random swings against dense substeps.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use sinew_traces::glam::{DQuat, DVec3, Vec3};
+use sinew_traces::{
+    Hits, Hurt, Motion, Placement, Repeat, Scene, Section, Shape, Status, TOLERANCE, Tracer, Weapon, sweep,
+};
+
+use crate::reference::{Exact, gap, signed_distance};
+use crate::{blade, cut, opened, owners, post, run, scene_of};
+
+const DT: f32 = 0.1;
+
+fn vector(size: f64) -> impl Strategy<Value = DVec3> {
+    // Zeros make the parallel and still cases, which chance alone never would.
+    let part = || prop_oneof![1 => Just(0.0), 5 => -size..size];
+    [part(), part(), part()].prop_map(DVec3::from_array)
+}
+
+fn shape() -> impl Strategy<Value = Shape> {
+    prop_oneof![
+        (vector(0.8), vector(0.2), 0.005f32..0.1).prop_map(|(a, b, r)| Shape::capsule(a.as_vec3(), b.as_vec3(), r)),
+        (vector(0.1), 0.005f32..0.2).prop_map(|(center, radius)| Shape::sphere(center.as_vec3(), radius)),
+        vector(0.4).prop_map(|half| Shape::cuboid(half.abs().as_vec3() + 0.002)),
+        (0.05f32..0.4, 0.002f32..0.05).prop_map(|(radius, thickness)| Shape::disc(radius, thickness)),
+    ]
+}
+
+/// A blade turns about the origin and slides along its axis, while a target drifts and turns near its way.
+#[derive(Clone, Debug)]
+struct Case {
+    blade: Shape,
+    turn: DVec3,
+    slide: f64,
+    target: Shape,
+    start: Exact,
+    drift: DVec3,
+    spin: DVec3,
+    /// Added to every position.
+    offset: DVec3,
+}
+
+impl Case {
+    /// The weapon's origin is its grip, which is not the pivot.
+    fn weapon(&self, u: f64) -> Exact {
+        let rotation = DQuat::from_scaled_axis(self.turn * u);
+        let along = self.turn.normalize_or(DVec3::Z) * (self.slide * u);
+        Exact(self.offset + rotation * (DVec3::Z * 0.3) + along, rotation)
+    }
+
+    fn target(&self, u: f64) -> Exact {
+        Exact(self.offset + self.start.0 + self.drift * u, DQuat::from_scaled_axis(self.spin * u) * self.start.1)
+    }
+
+    fn target_motion(&self) -> Motion {
+        Motion::straight(self.target(0.0).rounded(), self.target(1.0).rounded())
+    }
+
+    fn weapon_def(&self) -> Weapon {
+        let Shape::Capsule { a, b, radius } = self.blade else { unreachable!() };
+        Weapon::new([Section::capsule("edge", a, b, radius)]).unwrap()
+    }
+
+    /// No overlap of more than `slack` comes before the hit, and the hit has no gap beyond the tolerance and `slack`.
+    fn check(&self, weapon: impl Fn(f64) -> Exact, hit: Option<f32>, slack: f64) -> Result<(), TestCaseError> {
+        let gap_at = |u: f64| gap(&self.blade, weapon(u), &self.target, self.target(u));
+        let until = hit.map(|time| f64::from(time / DT));
+        if let Some(u) = until {
+            prop_assert!(gap_at(u) <= f64::from(TOLERANCE) + slack, "a hit across a gap of {}", gap_at(u));
+        }
+        for u in (0..=512).map(|i| until.unwrap_or(1.0) * f64::from(i) / 512.0).filter(|_| until != Some(0.0)) {
+            prop_assert!(gap_at(u) >= -slack, "an overlap of {} at {u}, and the hit at {until:?}", gap_at(u));
+        }
+        Ok(())
+    }
+}
+
+prop_compose! {
+    fn case()(
+        length in prop_oneof![1 => Just(0.0f32), 6 => 0.1f32..1.2], radius in 0.002f32..0.05,
+        turn in vector(1.75), slide in -0.5..0.5, target in shape(), facing in vector(2.0),
+        (when, along, aside) in (0.2..1.0, 0.0..1.1, vector(0.25)), drift in vector(0.8), spin in vector(1.5),
+    ) -> Case {
+        let start = Exact(DVec3::ZERO, DQuat::from_scaled_axis(facing));
+        let blade = Shape::capsule(Vec3::ZERO, Vec3::Z * length, radius);
+        let mut case = Case { blade, turn, slide, target, start, drift, spin, offset: DVec3::ZERO };
+        case.start.0 = case.weapon(when).to_world(DVec3::Z * (along * f64::from(length))) + aside - drift * when;
+        case
+    }
+}
+
+fn touch(case: &Case) -> Option<sinew_traces::Touch> {
+    let arc = Motion::arc(case.weapon(0.0).rounded(), case.weapon(1.0).rounded());
+    sweep(&case.blade, &arc, &case.target, &case.target_motion(), DT).unwrap()
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn two_placements_agree_with_dense_substeps(case in case()) {
+        case.check(|u| case.weapon(u), touch(&case).map(|touch| touch.time), 1e-5)?;
+    }
+
+    #[test]
+    fn it_holds_a_kilometre_from_the_origin(mut case in case()) {
+        case.offset = DVec3::new(600.0, 30.0, -800.0);
+        case.check(|u| case.weapon(u), touch(&case).map(|touch| touch.time), 1.2e-4)?;
+    }
+
+    #[test]
+    fn point_normal_and_velocity_agree_with_the_motion(case in case()) {
+        let Some(touch) = touch(&case) else { return Ok(()) };
+        prop_assert!(touch.normal.is_normalized());
+        let (u, point) = (f64::from(touch.time / DT), touch.point.as_dvec3());
+        let velocity = |of: &dyn Fn(f64) -> Exact| {
+            let local = of(u).to_local(point);
+            (of(u + 1e-6).to_world(local) - of(u - 1e-6).to_world(local)) / (2e-6 * f64::from(DT))
+        };
+        let relative = velocity(&|u| case.weapon(u)) - velocity(&|u| case.target(u));
+        prop_assert!(relative.distance(touch.velocity.as_dvec3()) < 0.01, "{relative} and {touch:?}");
+        if touch.depth < 1e-3 {
+            let over = |height: f64| case.target(u).to_local(point + touch.normal.as_dvec3() * height);
+            prop_assert!(signed_distance(&case.target, over(0.0)).abs() < 2e-5);
+            prop_assert!((signed_distance(&case.target, over(0.1)) - 0.1).abs() < 1e-4);
+            prop_assert!(signed_distance(&case.blade, case.weapon(u).to_local(point)) < 1.2e-4);
+        }
+    }
+
+    #[test]
+    fn a_path_with_easing_and_a_corner_agrees_with_dense_substeps(case in case(), corner in 0.1f64..0.9, kick in vector(0.5)) {
+        let path = |u: f64| {
+            let Exact(position, rotation) = case.weapon(u * u * (3.0 - 2.0 * u));
+            Exact(position + kick * (u - corner).max(0.0), rotation)
+        };
+        let scene = scene_of(DT, &[(Hurt::body(1, 0, case.target), case.target_motion())]);
+        let hits = run(&mut opened(Tracer::new(0)), &case.weapon_def(), |t| path(f64::from(t / DT)).rounded(), &scene, &(), DT);
+        case.check(path, hits.first().map(|hit| hit.time), 4e-4)?;
+    }
+
+    #[test]
+    fn the_level_agrees_with_dense_substeps(mut case in case()) {
+        (case.drift, case.spin) = (DVec3::ZERO, DVec3::ZERO);
+        let (level, path) = ([(case.target, case.start.rounded())], |t: f32| case.weapon(f64::from(t / DT)).rounded());
+        let hits = run(&mut opened(Tracer::new(0)), &case.weapon_def(), path, &Scene::new(DT), &level, DT);
+        case.check(|u| case.weapon(u), hits.first().map(|hit| hit.time), 2e-5)?;
+    }
+
+    #[test]
+    fn the_frame_rate_changes_nothing(mut case in case(), steps in 2u32..24) {
+        case.blade = Shape::capsule(Vec3::ZERO, Vec3::Z, 0.01);
+        let path = |u: f64| case.weapon(u * u);
+        let (weapon, dt) = (case.weapon_def(), DT / steps as f32);
+        let (mut tracer, mut scene, mut hits, mut times) = (opened(Tracer::new(0)), Scene::default(), Hits::new(), vec![]);
+        for start in (0..steps).map(|step| step as f32 * dt) {
+            let u = |t: f32| f64::from((start + t) / DT);
+            scene.begin(dt);
+            scene.add_along(Hurt::body(1, 0, case.target), |t| case.target(u(t)).rounded());
+            tracer.sweep(&weapon, |t| path(u(t)).rounded(), &scene, &(), &mut hits);
+            times.extend(hits.iter().map(|hit| start + hit.time));
+        }
+        prop_assert!(times.len() <= 1);
+        case.check(path, times.first().copied(), 1e-4)?;
+    }
+
+    #[test]
+    fn the_broad_phase_loses_nothing(
+        items in prop::collection::vec((vector(3.0), vector(1.0), prop_oneof![9 => 0.01f32..0.4, 1 => 1.0f32..3.0]), 1..400),
+        center in vector(300.0),
+    ) {
+        let (edge, center) = (blade().sections()[0].shape(), center.as_vec3());
+        let path = |t| Placement::new(center, cut(t).rotation);
+        let items: Vec<(Shape, Motion)> = items.iter().map(|&(at, drift, radius)| {
+            let [from, to] = [at, at + drift].map(|at| Placement::at(center + at.as_vec3()));
+            (Shape::sphere(Vec3::ZERO, radius), Motion::straight(from, to))
+        }).collect();
+        let hurts: Vec<_> = items.iter().zip(1..).map(|(&(shape, motion), owner)| (Hurt::body(owner, 0, shape), motion)).collect();
+        let (mut tracer, mut hits) = (opened(Tracer::new(0)), Hits::new());
+        tracer.teleport(path(0.0));
+        prop_assert_eq!(tracer.sweep_to(&blade(), path(DT), &scene_of(DT, &hurts), &(), &mut hits), Status::Ok);
+        prop_assert!(hits.is_sorted_by(|a, b| a.time <= b.time));
+        let mut found = owners(&hits);
+        found.sort();
+        let arc = Motion::arc(path(0.0), path(DT));
+        let each = items.iter().zip(1..).filter(|((shape, motion), _)| sweep(&edge, &arc, shape, motion, DT).unwrap().is_some());
+        prop_assert_eq!(found, each.map(|(_, owner)| owner).collect::<Vec<u32>>());
+    }
+
+    #[test]
+    fn the_order_of_the_scene_changes_nothing(places in prop::collection::vec((0u32..4, vector(1.0)), 1..12)) {
+        let mut posts: Vec<_> = places.iter().zip(0..).map(|(&(owner, at), part)| post(owner, part, at.as_vec3())).collect();
+        let trace = |posts: &[_], repeat| {
+            run(&mut opened(Tracer::new(0).with_repeat(repeat)), &blade(), cut, &scene_of(DT, posts), &(), DT)
+        };
+        for repeat in [Repeat::OncePerOwner, Repeat::OncePerPart, Repeat::Every(0.02)] {
+            let forward = trace(&posts, repeat);
+            posts.reverse();
+            prop_assert_eq!(forward, trace(&posts, repeat));
+        }
+    }
+
+    #[test]
+    fn a_segment_motion_carries_both_ends(middle in vector(1.0), from in vector(1.0), to in vector(1.0)) {
+        let ends = |middle: DVec3, way: DVec3| [-0.2, 0.2].map(|s| (middle + way.normalize_or(DVec3::NEG_Y) * s).as_vec3());
+        let (from, to) = (ends(DVec3::ZERO, from), ends(middle, to));
+        for (fraction, ends) in [(0.0, from), (1.0, to)] {
+            let at = Motion::segment(from, to).at(fraction);
+            prop_assert!(at.transform_point(Vec3::Y * -0.2).distance(ends[0]) < 1e-4);
+            prop_assert!(at.transform_point(Vec3::Y * 0.2).distance(ends[1]) < 1e-4);
+        }
+    }
+}
