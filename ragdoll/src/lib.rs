@@ -1,1 +1,24 @@
-//! Powered ragdolls from a skeleton, from standing to limp and back.
+#![doc = include_str!("../README.md")]
+
+mod def;
+mod error;
+pub mod groups;
+mod hurt;
+mod mind;
+mod physics;
+mod ragdoll;
+mod settings;
+mod state;
+mod world;
+
+pub use def::{BodyDef, Capsule, Limit, Part, RagdollDef, Range};
+pub use error::Error;
+pub use hurt::HurtShape;
+pub use physics::{Item, ItemId};
+pub use ragdoll::Ragdoll;
+pub use rapier3d;
+pub use settings::{Reflexes, Settings, Stance, Thresholds};
+pub use sinew_physanim::{self as physanim, Frame, Gain, HitResponse, Motor, Profile, Status};
+pub use sinew_rig::glam;
+pub use state::{Event, Events, Lying, State};
+pub use world::clone_world;

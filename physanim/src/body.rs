@@ -1,0 +1,88 @@
+//! What the drive reads from a physics engine, and what it hands back.
+
+use crate::frame::{Frame, in_range};
+use crate::glam::{Mat3, Vec3};
+
+/// The state of one rigid body, as the physics engine has it before a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Body {
+    /// The body's frame in world space. Its origin must be the joint that ties it to its parent.
+    pub frame: Frame,
+    /// Velocity of the centre of mass, in world space, m/s.
+    pub linear_velocity: Vec3,
+    /// In world space, rad/s.
+    pub angular_velocity: Vec3,
+    /// In kg. Zero marks a body that forces cannot move (fixed or kinematic).
+    pub mass: f32,
+    /// The centre of mass in the body's frame, m.
+    pub local_center: Vec3,
+    /// The inertia tensor about the centre of mass, along the body's axes, kg·m².
+    pub local_inertia: Mat3,
+}
+
+impl Body {
+    /// A body at rest.
+    pub const fn new(frame: Frame, mass: f32, local_center: Vec3, local_inertia: Mat3) -> Self {
+        Self { frame, linear_velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, mass, local_center, local_inertia }
+    }
+
+    /// A body that forces cannot move.
+    pub const fn fixed(frame: Frame) -> Self {
+        Self::new(frame, 0.0, Vec3::ZERO, Mat3::ZERO)
+    }
+
+    /// The centre of mass in world space.
+    #[inline]
+    pub fn world_center(&self) -> Vec3 {
+        self.frame * self.local_center
+    }
+
+    /// The inertia tensor about the centre of mass, along the world's axes.
+    #[inline]
+    pub fn world_inertia(&self) -> Mat3 {
+        let axes = Mat3::from_quat(self.frame.rotation);
+        axes * self.local_inertia * axes.transpose()
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let inertia = self.local_inertia;
+        self.frame.is_valid()
+            && (0.0..1e9).contains(&self.mass)
+            && [self.linear_velocity, self.angular_velocity, self.local_center].into_iter().all(in_range)
+            && in_range(inertia.x_axis.abs() + inertia.y_axis.abs() + inertia.z_axis.abs())
+    }
+}
+
+/// What to do to one body before the engine steps. All vectors are in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Correction {
+    /// Add this to the linear velocity, m/s.
+    pub add_linear_velocity: Vec3,
+    /// Add this to the angular velocity, rad/s.
+    pub add_angular_velocity: Vec3,
+    /// Apply this at the centre of mass throughout the step, N.
+    pub force: Vec3,
+    /// Apply this throughout the step, N·m.
+    pub torque: Vec3,
+    /// Multiply gravity on the body by this, 0 to 1.
+    pub gravity_scale: f32,
+}
+
+impl Correction {
+    /// Leaves the body to the engine.
+    pub const NONE: Self = Self {
+        add_linear_velocity: Vec3::ZERO,
+        add_angular_velocity: Vec3::ZERO,
+        force: Vec3::ZERO,
+        torque: Vec3::ZERO,
+        gravity_scale: 1.0,
+    };
+
+    pub(crate) fn is_finite(&self) -> bool {
+        (self.add_linear_velocity + self.add_angular_velocity + self.force + self.torque).is_finite()
+    }
+}

@@ -1,0 +1,373 @@
+//! The drive: body states and targets in, corrections out.
+
+use crate::body::{Body, Correction};
+use crate::error::{Error, Status};
+use crate::frame::{Frame, in_range, turn};
+use crate::glam::Vec3;
+use crate::hit::{Blow, HitResponse, Reaction};
+use crate::motor::Motor;
+use crate::muscle::{self, Work};
+
+/// A target that moves faster than this (m/s), or turns faster than this (rad/s), was cut to and did not travel.
+const JUMP_SPEED: f32 = 60.0;
+const JUMP_SPIN: f32 = 90.0;
+
+/// What the drive remembers of one body.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Part {
+    /// The motor in force, on its way from `from` to `to`; `fade` goes from 0 to 1 at `fade_rate` a second.
+    motor: Motor,
+    from: Motor,
+    to: Motor,
+    fade: f32,
+    fade_rate: f32,
+    /// The target at the end of the last step, and the one before it.
+    target: Option<Frame>,
+    start: Frame,
+    /// The target's velocity at its centre of mass over the last step, and its change from the step before.
+    linear: Vec3,
+    angular: Vec3,
+    linear_change: Vec3,
+    angular_change: Vec3,
+    reaction: Reaction,
+    blow: Blow,
+}
+
+/// Pulls the bodies of one character toward their targets, in any physics engine.
+///
+/// Bodies are numbered as in the list of parents that it was made from. Call [`step`](Self::step) before each step of
+/// the engine, and apply the [`corrections`](Self::corrections).
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Drive {
+    parents: Vec<Option<usize>>,
+    parts: Vec<Part>,
+    strength: f32,
+    response: HitResponse,
+    corrections: Vec<Correction>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    work: Vec<Work>,
+}
+
+impl Drive {
+    /// The longest step that is accepted, in seconds. Joints do not hold in an engine at longer ones.
+    pub const MAX_STEP: f32 = 0.1;
+
+    /// A drive with [`Motor::STIFF`] on every body. `parents` gives each body's parent.
+    ///
+    /// # Errors
+    /// If there is no body, if any but the first has no parent, or if a parent does not come before its child.
+    pub fn new(parents: &[Option<usize>]) -> Result<Self, Error> {
+        if parents.is_empty() {
+            return Err(Error::NoBodies);
+        }
+        if let Some(body) = misplaced(parents) {
+            return Err(Error::BadParent { body: body.to_string() });
+        }
+        let count = parents.len();
+        Ok(Self {
+            parents: parents.to_vec(),
+            parts: vec![Part { fade: 1.0, ..Part::default() }; count],
+            strength: 1.0,
+            response: HitResponse::default(),
+            corrections: vec![Correction::NONE; count],
+            work: vec![Work::default(); count],
+        })
+    }
+
+    /// Changes one body's motor, smoothly over `seconds` (0 is at once). Asking again for the motor that it is already
+    /// on its way to changes nothing, so this can be called every tick.
+    pub fn set_motor(&mut self, body: usize, motor: Motor, seconds: f32) -> Status {
+        let Some(part) = self.parts.get_mut(body).filter(|_| (0.0..=f32::MAX).contains(&seconds)) else {
+            return Status::BadInput;
+        };
+        if part.to != motor {
+            if !motor.is_valid() {
+                return Status::BadInput;
+            }
+            (part.from, part.to, part.fade, part.fade_rate) = (part.motor, motor, 0.0, 1.0 / seconds.max(1e-6));
+        }
+        if seconds == 0.0 {
+            (part.motor, part.fade) = (motor, 1.0);
+        }
+        Status::Ok
+    }
+
+    /// Changes every motor over `seconds`, for instance to those of a [`Profile`](crate::Profile). If the count is
+    /// wrong or any is invalid, none changes.
+    pub fn set_motors(&mut self, motors: &[Motor], seconds: f32) -> Status {
+        if motors.len() != self.parts.len() || !motors.iter().all(Motor::is_valid) {
+            return Status::BadInput;
+        }
+        motors.iter().enumerate().fold(Status::Ok, |status, (i, motor)| status.max(self.set_motor(i, *motor, seconds)))
+    }
+
+    /// The motor that acts on a body now, part of the way through any change.
+    pub fn motor(&self, body: usize) -> Option<&Motor> {
+        self.parts.get(body).map(|part| &part.motor)
+    }
+
+    /// Multiplies every frequency: 0 is limp, 1 is as set, up to 1000. Below 1 the pins also carry only that share of
+    /// the character's weight and motion.
+    pub fn set_strength(&mut self, strength: f32) -> Status {
+        if !(0.0..=1000.0).contains(&strength) {
+            return Status::BadInput;
+        }
+        self.strength = strength;
+        Status::Ok
+    }
+
+    /// The strength multiplier.
+    pub fn strength(&self) -> f32 {
+        self.strength
+    }
+
+    /// Sets how blows are felt.
+    pub fn set_hit_response(&mut self, response: HitResponse) -> Status {
+        if !response.is_valid() {
+            return Status::BadInput;
+        }
+        self.response = response;
+        Status::Ok
+    }
+
+    /// How blows are felt.
+    pub fn hit_response(&self) -> &HitResponse {
+        &self.response
+    }
+
+    /// Strikes a body at `world_point` with `impulse` (world space, N·s). The next step applies it. Weakness spreads
+    /// from the body and fades, and the shown weight swells and ebbs. Any number of blows can overlap.
+    ///
+    /// A gun's recoil is a blow on the hand, backward along the barrel.
+    pub fn hit(&mut self, body: usize, world_point: Vec3, impulse: Vec3) -> Status {
+        /// More than a cannonball's momentum, N·s.
+        const MAX_IMPULSE: f32 = 1e5;
+
+        if body >= self.parts.len() || !in_range(world_point) || !impulse.is_finite() {
+            return Status::BadInput;
+        }
+        let excess = impulse.abs().max_element() / MAX_IMPULSE;
+        let impulse = impulse / excess.max(1.0);
+        if impulse == Vec3::ZERO {
+            return Status::Ok;
+        }
+        self.parts[body].blow.add(world_point, impulse);
+        self.weaken(body, impulse.length());
+        if excess > 1.0 { Status::Clamped } else { Status::Ok }
+    }
+
+    /// Reacts as to a blow of `impulse` N·s on a body, without applying one: for a collision, whose impulse the engine
+    /// has already delivered.
+    pub fn weaken(&mut self, body: usize, impulse: f32) -> Status {
+        if body >= self.parts.len() || !(0.0..=f32::MAX).contains(&impulse) {
+            return Status::BadInput;
+        }
+        let seconds = self.response.seconds(impulse);
+        for i in 0..self.parts.len() {
+            let depth = (0..self.joints_between(body, i)).fold(self.response.weakness, |d, _| d * self.response.spread);
+            self.parts[i].reaction.start(depth, seconds);
+        }
+        Status::Ok
+    }
+
+    /// Ends every reaction at once, and drops the blows that wait for the next step.
+    pub fn calm(&mut self) {
+        for part in &mut self.parts {
+            (part.reaction, part.blow) = (Reaction::default(), Blow::default());
+        }
+    }
+
+    fn joints_between(&self, mut a: usize, mut b: usize) -> usize {
+        let mut count = 0;
+        while a != b {
+            (a, b) = (a.min(b), self.parents[a.max(b)].unwrap_or(0));
+            count += 1;
+        }
+        count
+    }
+
+    /// Whether any blow is still being felt.
+    pub fn is_reacting(&self) -> bool {
+        self.parts.iter().any(|part| part.reaction.is_active())
+    }
+
+    /// The share of its strength that a body has lost to blows, 0 to 1.
+    pub fn weakness(&self, body: usize) -> f32 {
+        self.parts.get(body).map_or(0.0, |part| part.reaction.weakness())
+    }
+
+    /// The share of physics to show for a body, 0 to 1: its motor's weight, raised by blows.
+    pub fn weight(&self, body: usize) -> f32 {
+        self.parts.get(body).map_or(0.0, |part| part.motor.weight + (1.0 - part.motor.weight) * part.reaction.weight())
+    }
+
+    /// The linear (at the centre of mass, m/s) and angular (rad/s) velocity of a body's target over the last step.
+    pub fn target_velocity(&self, body: usize) -> (Vec3, Vec3) {
+        self.parts.get(body).map_or((Vec3::ZERO, Vec3::ZERO), |part| (part.linear, part.angular))
+    }
+
+    /// Forgets where the targets were and how they moved, so that the next ones are taken as standing still and the
+    /// way to them as no motion. Call it on a teleport or a cut in the animation.
+    pub fn restart(&mut self) {
+        for part in &mut self.parts {
+            (part.target, part.linear, part.angular) = (None, Vec3::ZERO, Vec3::ZERO);
+        }
+    }
+
+    /// The result of the last [`step`](Self::step), one for each body.
+    pub fn corrections(&self) -> &[Correction] {
+        &self.corrections
+    }
+
+    /// Works out the corrections for an engine step of `dt` seconds. `targets` says where, in world space, the bodies
+    /// should be at the **end** of that step. An invalid target is replaced by the last good one.
+    pub fn step(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Status {
+        self.corrections.fill(Correction::NONE);
+        if bodies.len() == self.parts.len() && !bodies.iter().all(Body::is_valid) {
+            return Status::LostBody;
+        }
+        let mut status = match self.advance(bodies, targets, dt) {
+            Ok(status) => status,
+            Err(status) => return status,
+        };
+        self.work.resize(bodies.len(), Work::default());
+        self.pull_pins(bodies, dt);
+        let muscles = self.pull_muscles(bodies, dt);
+        for ((out, work), body) in self.corrections.iter_mut().zip(&self.work).zip(bodies) {
+            let (linear, angular) = if muscles { (work.linear, work.angular) } else { (Vec3::ZERO, Vec3::ZERO) };
+            out.force = (work.pin_linear + linear) * (body.mass / dt);
+            out.torque = work.inertia * (work.pin_angular + angular) / dt;
+        }
+        // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
+        for (i, part) in self.parts.iter_mut().enumerate() {
+            let blow = std::mem::take(&mut part.blow);
+            if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, &mut self.corrections) {
+                status = status.max(Status::Clamped);
+            }
+        }
+        if !self.corrections.iter().all(Correction::is_finite) {
+            self.corrections.fill(Correction::NONE);
+            status = status.max(Status::BadInput);
+        }
+        status
+    }
+
+    /// Lets time pass and follows the targets without computing corrections, for a character whose bodies are switched
+    /// off. [`target_velocity`](Self::target_velocity) then says how to start them again without a jolt.
+    pub fn follow(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Status {
+        self.corrections.fill(Correction::NONE);
+        self.advance(bodies, targets, dt).unwrap_or_else(|status| status)
+    }
+
+    /// Moves fades, reactions and targets on by a step. `Err` if the step cannot be taken.
+    fn advance(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Result<Status, Status> {
+        if bodies.len() != self.parts.len() || targets.len() != self.parts.len() {
+            return Err(Status::BadInput);
+        }
+        let mut status = Status::of_step(dt, Self::MAX_STEP);
+        if status != Status::Ok {
+            return Err(status);
+        }
+        for ((part, body), target) in self.parts.iter_mut().zip(bodies).zip(targets) {
+            if part.fade < 1.0 {
+                part.fade = (part.fade + part.fade_rate * dt).min(1.0);
+                part.motor = part.from.lerp(part.to, part.fade * part.fade * (3.0 - 2.0 * part.fade));
+            }
+            part.reaction.advance(self.response.peak, dt);
+
+            let end = if target.is_valid() {
+                Frame::new(target.position, target.rotation.normalize())
+            } else {
+                status = status.max(Status::BadInput);
+                part.target.unwrap_or(body.frame)
+            };
+            part.start = part.target.replace(end).unwrap_or(end);
+            let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;
+            let mut linear = (end.position - part.start.position + lever) / dt;
+            let mut angular = turn(part.start.rotation, end.rotation) / dt;
+            if !(linear.length_squared() < JUMP_SPEED * JUMP_SPEED && angular.length_squared() < JUMP_SPIN * JUMP_SPIN)
+            {
+                (part.start, linear, angular) = (end, Vec3::ZERO, Vec3::ZERO);
+                status = status.max(Status::Jumped);
+            }
+            (part.linear_change, part.angular_change) = (linear - part.linear, angular - part.angular);
+            (part.linear, part.angular) = (linear, angular);
+        }
+        Ok(status)
+    }
+
+    /// A pin has two halves. The change in the target's velocity goes straight into the body's velocity, uncapped, so a
+    /// free body follows a fast swing with no lag. Only the error that remains is corrected by a capped force, so a
+    /// blocked body leans on its obstacle and does not hammer it.
+    fn pull_pins(&mut self, bodies: &[Body], dt: f32) {
+        let origin = bodies[0].frame.position;
+        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections)
+        {
+            work.center = body.frame.position - origin + body.frame.rotation * body.local_center;
+            work.inertia = body.world_inertia();
+            (work.pin_linear, work.pin_angular) = (Vec3::ZERO, Vec3::ZERO);
+            if body.mass == 0.0 {
+                continue;
+            }
+            let Motor { position, rotation, .. } = &part.motor;
+            let strength = self.strength * (1.0 - part.reaction.weakness());
+            if !position.is_off() {
+                let hold = position.hold(self.strength);
+                out.gravity_scale = 1.0 - hold;
+                out.add_linear_velocity = part.linear_change * hold;
+                let error = part.start.position - origin + part.start.rotation * body.local_center - work.center;
+                let lag = part.linear - body.linear_velocity - out.add_linear_velocity;
+                let (spring, damper) = position.factors(strength, dt);
+                work.pin_linear = (error * spring + lag * damper).clamp_length_max(position.cap(body.mass, dt));
+            }
+            if !rotation.is_off() {
+                out.add_angular_velocity = part.angular_change * rotation.hold(self.strength);
+                let error = turn(body.frame.rotation, part.start.rotation);
+                let lag = part.angular - body.angular_velocity - out.add_angular_velocity;
+                let (spring, damper) = rotation.factors(strength, dt);
+                let change = error * spring + lag * damper;
+                let moment = rotation.max_force.map_or(1.0, |_| (work.inertia * change.normalize_or_zero()).length());
+                work.pin_angular = change.clamp_length_max(rotation.cap(moment, dt));
+            }
+        }
+    }
+
+    /// Muscles see the velocities that the pins leave, so that the two never correct one error twice.
+    /// Returns whether any muscle is on.
+    fn pull_muscles(&mut self, bodies: &[Body], dt: f32) -> bool {
+        if self.parts.iter().all(|part| part.motor.muscle.is_off()) {
+            return false;
+        }
+        if self.parts.iter().any(|part| part.motor.muscle.max_force.is_some()) {
+            muscle::weigh_branches(&self.parents, bodies, &mut self.work);
+        }
+        for (i, part) in self.parts.iter().enumerate() {
+            let gain = &part.motor.muscle;
+            let Some(p) = self.parents[i].filter(|_| !gain.is_off()) else {
+                self.work[i].angular = Vec3::ZERO;
+                continue;
+            };
+            let spin = |i: usize| {
+                bodies[i].angular_velocity + self.corrections[i].add_angular_velocity + self.work[i].pin_angular
+            };
+            // Carries the animated parent onto the simulated one.
+            let carry = bodies[p].frame.rotation * self.parts[p].start.rotation.conjugate();
+            let error = turn(bodies[i].frame.rotation, carry * part.start.rotation);
+            // Drag with no spring is friction: it resists all motion of the joint, whatever the animation does.
+            let wanted = if gain.frequency > 0.0 { carry * (part.angular - self.parts[p].angular) } else { Vec3::ZERO };
+            let (spring, damper) = gain.factors(self.strength * (1.0 - part.reaction.weakness()), dt);
+            let change = error * spring + (wanted - spin(i) + spin(p)) * damper;
+            let moment = self.work[i].branch_inertia(bodies[i].frame.position - bodies[0].frame.position);
+            self.work[i].angular = change.clamp_length_max(gain.cap(moment, dt));
+        }
+        muscle::spread(&self.parents, bodies, &mut self.work);
+        true
+    }
+}
+
+/// The first body that breaks the rule of one root, first, and parents before children.
+pub(crate) fn misplaced(parents: &[Option<usize>]) -> Option<usize> {
+    parents.iter().enumerate().position(|(i, parent)| parent.map_or(i != 0, |parent| parent >= i))
+}

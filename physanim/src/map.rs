@@ -1,0 +1,187 @@
+//! Between a skeleton's pose and the frames of its bodies.
+
+use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton, Transform};
+
+use crate::drive::misplaced;
+use crate::error::{Error, Status};
+use crate::frame::Frame;
+use crate::glam::{Affine3A, Quat};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Site {
+    joint: JointId,
+    /// The joint's parent in the skeleton, and the body which that moves with.
+    above: Option<JointId>,
+    carrier: Option<usize>,
+}
+
+/// Which joints of a skeleton have bodies: a definition, shared between characters.
+///
+/// A body's frame is its joint's position and rotation, without scale. Joints between and below bodies keep their
+/// animation and move with the body above them, so few bodies drive many joints.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BodyMap {
+    sites: Vec<Site>,
+    parents: Vec<Option<usize>>,
+    /// For each joint of the skeleton, the body that it moves with.
+    carriers: Vec<Option<usize>>,
+}
+
+impl BodyMap {
+    /// A body on each of `joints`, tied to the nearest body above it in the skeleton.
+    ///
+    /// # Errors
+    /// If a joint is unknown or repeated, does not hang from the first, or comes before the body above it.
+    pub fn new<K: JointKey>(skeleton: &Skeleton, joints: impl IntoIterator<Item = K>) -> Result<Self, Error> {
+        let joints = joints.into_iter().map(|key| find(skeleton, key)).collect::<Result<Vec<_>, _>>()?;
+        let parent = |joint| skeleton.ancestors(joint).find_map(|above| joints.iter().position(|j| *j == above));
+        Self::with_parents(skeleton, joints.iter().map(|&joint| (joint, parent(joint))))
+    }
+
+    /// As [`new`](Self::new), with each body's parent given as an index into the same list. That suits rigs whose
+    /// hierarchy is not their anatomy, such as feet that hang from the root.
+    ///
+    /// # Errors
+    /// If a joint is unknown or repeated, if any body but the first has no parent, or if a parent comes after its child.
+    pub fn with_parents<K: JointKey>(
+        skeleton: &Skeleton,
+        bodies: impl IntoIterator<Item = (K, Option<usize>)>,
+    ) -> Result<Self, Error> {
+        let (keys, parents): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
+        let joints = keys.into_iter().map(|key| find(skeleton, key)).collect::<Result<Vec<_>, _>>()?;
+        if joints.is_empty() {
+            return Err(Error::NoBodies);
+        }
+        let mut carriers = vec![None; skeleton.len()];
+        for (body, joint) in joints.iter().enumerate() {
+            if carriers[joint.index()].replace(body).is_some() {
+                return Err(Error::DuplicateJoint { joint: skeleton.name(*joint).to_owned() });
+            }
+        }
+        if let Some(body) = misplaced(&parents) {
+            return Err(Error::BadParent { body: skeleton.name(joints[body]).to_owned() });
+        }
+        for joint in skeleton.joints() {
+            carriers[joint.index()] =
+                carriers[joint.index()].or(skeleton.parent(joint).and_then(|p| carriers[p.index()]));
+        }
+        let site = |joint| {
+            let above = skeleton.parent(joint);
+            Site { joint, above, carrier: above.and_then(|above| carriers[above.index()]) }
+        };
+        Ok(Self { sites: joints.into_iter().map(site).collect(), parents, carriers })
+    }
+
+    /// Each body's parent, as [`Drive::new`](crate::Drive::new) takes them.
+    pub fn parents(&self) -> &[Option<usize>] {
+        &self.parents
+    }
+
+    /// Each body's joint.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = JointId> + Clone + '_ {
+        self.sites.iter().map(|site| site.joint)
+    }
+
+    /// The body that a joint moves with: its own, or else the nearest above it.
+    pub fn body_of(&self, joint: JointId) -> Option<usize> {
+        self.carriers.get(joint.index()).copied().flatten()
+    }
+
+    /// Whether `body` is `top` or hangs from it at any depth.
+    pub fn is_within(&self, body: usize, top: usize) -> bool {
+        let mut at = Some(body).filter(|body| *body < self.parents.len());
+        while let Some(body) = at.filter(|body| *body > top) {
+            at = self.parents[body];
+        }
+        at == Some(top)
+    }
+
+    /// Each body's frame in world space, for a character at `root` in the pose `model`: the targets of a drive.
+    pub fn frames<'a>(
+        &'a self,
+        root: Transform,
+        model: &'a ModelPose,
+    ) -> impl ExactSizeIterator<Item = Frame> + Clone + 'a {
+        let root = root.to_affine();
+        self.sites.iter().map(move |site| {
+            let world = Transform::from_affine(root * model.affine(site.joint));
+            Frame::new(world.translation, world.rotation)
+        })
+    }
+
+    /// Writes the simulation into a pose.
+    ///
+    /// `pose` comes in as the animation, whose model-space form is `model`, and goes out as the pose to show at `root`.
+    /// `frames` come in as the simulated bodies (world space) and go out as the shown ones. `weight` gives each body's
+    /// share of physics, 0 to 1, in its world rotation.
+    ///
+    /// Only the first body's position is taken from physics. The others follow from rotations and the animation's bone
+    /// lengths, so however far the engine's joints have opened, the shown pose never stretches. Scales are not touched.
+    /// A body is shown exactly at its animated place when it and all bodies above it have weight 0.
+    pub fn show(
+        &self,
+        root: Transform,
+        model: &ModelPose,
+        frames: &mut [Frame],
+        weight: impl Fn(usize) -> f32,
+        pose: &mut Pose,
+    ) -> Status {
+        let joints = self.carriers.len();
+        if frames.len() != self.sites.len() || pose.len() != joints || model.matrices().len() != joints {
+            return Status::BadInput;
+        }
+        if !Frame::new(root.translation, root.rotation).is_valid() || !root.scale.recip().is_finite() {
+            return Status::BadInput;
+        }
+        // First each frame is replaced by the rigid move from its animated to its shown place. The moves are taken
+        // about the root's position, where numbers are small.
+        let mut status = Status::Ok;
+        let centred = Transform { translation: crate::glam::Vec3::ZERO, ..root };
+        for (i, animated) in self.frames(centred, model).enumerate() {
+            let mut share = weight(i).clamp(0.0, 1.0);
+            if !frames[i].is_valid() || share.is_nan() {
+                (status, share) = (Status::BadInput, 0.0);
+            }
+            let simulated = Frame::new(frames[i].position - root.translation, frames[i].rotation);
+            let mut shown = if share == 0.0 {
+                animated
+            } else if share == 1.0 {
+                simulated
+            } else {
+                animated.lerp(simulated, share)
+            };
+            if let Some(parent) = self.parents[i] {
+                shown.position = frames[parent] * animated.position;
+            }
+            frames[i] = if shown == animated { Frame::IDENTITY } else { shown * animated.inverse() };
+        }
+        let to_world = centred.to_affine();
+        for (i, site) in self.sites.iter().enumerate() {
+            let own = site.carrier.map_or(frames[i], |carrier| frames[carrier].inverse() * frames[i]);
+            if own == Frame::IDENTITY {
+                continue;
+            }
+            let above = to_world * site.above.map_or(Affine3A::IDENTITY, |above| model.affine(above));
+            let to_local = above.matrix3.inverse();
+            // An axis of rotation is a pseudovector: a mirror reverses it.
+            let axis = own.rotation.xyz();
+            let axis = (to_local * axis).normalize_or_zero() * axis.length() * above.matrix3.determinant().signum();
+            let turn = Quat::from_vec4(axis.extend(own.rotation.w));
+            let _ = pose.set_rotation(site.joint, turn * pose.rotation(site.joint));
+            if site.carrier.is_none() || site.carrier != self.parents[i] {
+                let animated = to_world.transform_point3(model.position(site.joint));
+                let _ = pose
+                    .set_translation(site.joint, pose.translation(site.joint) + to_local * (own * animated - animated));
+            }
+        }
+        for (frame, animated) in frames.iter_mut().zip(self.frames(centred, model)) {
+            *frame = *frame * animated;
+            frame.position += root.translation;
+        }
+        status
+    }
+}
+
+pub(crate) fn find(skeleton: &Skeleton, key: impl JointKey) -> Result<JointId, Error> {
+    skeleton.joint(key).map_err(Error::Rig)
+}

@@ -1,0 +1,143 @@
+//! The drive on the bodies of a rapier world.
+
+use rapier3d::math::Pose;
+use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodyType};
+
+use crate::body::Body;
+use crate::drive::Drive;
+use crate::error::{Error, Status};
+use crate::frame::Frame;
+use crate::glam::Mat3;
+
+impl From<Pose> for Frame {
+    fn from(pose: Pose) -> Self {
+        Self::new(pose.translation, pose.rotation)
+    }
+}
+
+impl From<Frame> for Pose {
+    fn from(frame: Frame) -> Self {
+        Self::from_parts(frame.position, frame.rotation)
+    }
+}
+
+impl From<&RigidBody> for Body {
+    fn from(body: &RigidBody) -> Self {
+        let mass = &body.mass_properties().local_mprops;
+        let mut state = Self::new((*body.position()).into(), 0.0, mass.local_com, Mat3::ZERO);
+        (state.linear_velocity, state.angular_velocity) = (body.linvel(), body.angvel());
+        if body.is_dynamic() {
+            (state.mass, state.local_inertia) = (mass.mass(), mass.reconstruct_inertia_matrix());
+        }
+        state
+    }
+}
+
+/// A [`Drive`] that reads and writes the bodies of a rapier world.
+///
+/// It owns those bodies' user force, user torque and gravity scale, and switches them between dynamic and kinematic as
+/// their motors say (a fixed body stays fixed). To push one from outside, use an impulse.
+///
+/// rapier's own joint motors are not used: they measure each axis apart, so they lose their way on wide swings, and
+/// they lag a moving target. For close tracking give the bodies 8 substeps and turn their gyroscopic forces off.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct RapierDrive {
+    drive: Drive,
+    handles: Vec<RigidBodyHandle>,
+    bodies: Vec<Body>,
+}
+
+impl RapierDrive {
+    /// A drive for the given bodies, each with the index of its parent in the same list.
+    /// Each body's origin must be at the joint with its parent.
+    ///
+    /// # Errors
+    /// As [`Drive::new`].
+    pub fn new(bodies: impl IntoIterator<Item = (RigidBodyHandle, Option<usize>)>) -> Result<Self, Error> {
+        let (handles, parents): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
+        Ok(Self { drive: Drive::new(&parents)?, bodies: vec![Body::fixed(Frame::IDENTITY); handles.len()], handles })
+    }
+
+    /// The drive inside, for weights and motors.
+    pub fn drive(&self) -> &Drive {
+        &self.drive
+    }
+
+    /// The drive inside, to set motors and to strike.
+    pub fn drive_mut(&mut self) -> &mut Drive {
+        &mut self.drive
+    }
+
+    /// The rigid bodies, in order.
+    pub fn handles(&self) -> &[RigidBodyHandle] {
+        &self.handles
+    }
+
+    /// The bodies as [`read`](Self::read) or [`step`](Self::step) last found them.
+    pub fn bodies(&self) -> &[Body] {
+        &self.bodies
+    }
+
+    /// Copies the bodies' state from the world, as is wanted after it has stepped. One that is gone or not finite
+    /// keeps its last good state, and gives `LostBody`.
+    pub fn read(&mut self, world: &PhysicsWorld) -> Status {
+        let mut status = Status::Ok;
+        for (state, handle) in self.bodies.iter_mut().zip(&self.handles) {
+            match world.bodies.get(*handle).map(Body::from).filter(Body::is_valid) {
+                Some(body) => *state = body,
+                None => status = Status::LostBody,
+            }
+        }
+        status
+    }
+
+    /// As [`Drive::follow`], for bodies that are disabled. It leaves the world alone.
+    pub fn follow(&mut self, targets: &[Frame], dt: f32) -> Status {
+        self.drive.follow(&self.bodies, targets, dt)
+    }
+
+    /// Pulls the bodies toward `targets` (world space) during the world's next step, whose length it takes from the
+    /// world. Call it once before each step. If a body is lost, the others are let go.
+    ///
+    /// Bodies are kept awake while a pin or a muscle's spring is on; with drag alone they may sleep.
+    pub fn step(&mut self, world: &mut PhysicsWorld, targets: &[Frame]) -> Status {
+        for (i, handle) in self.handles.iter().enumerate() {
+            let simulated = self.drive.motor(i).is_some_and(|motor| motor.simulated);
+            if world.bodies.get(*handle).is_some_and(|body| !body.is_fixed() && body.is_dynamic() != simulated) {
+                let kind = if simulated { RigidBodyType::Dynamic } else { RigidBodyType::KinematicPositionBased };
+                world.bodies[*handle].set_body_type(kind, true);
+            }
+        }
+        let status = match self.read(world) {
+            Status::Ok => self.drive.step(&self.bodies, targets, world.integration_parameters.dt),
+            lost => lost.max(self.follow(targets, world.integration_parameters.dt)),
+        };
+        for (i, (handle, correction)) in self.handles.iter().zip(self.drive.corrections()).enumerate() {
+            let (Some(body), Some(motor)) = (world.bodies.get(*handle), self.drive.motor(i)) else { continue };
+            let springs = !motor.position.is_off() || !motor.rotation.is_off() || motor.muscle.frequency > 0.0;
+            let wake = (springs && self.drive.strength() > 0.0) || self.drive.is_reacting();
+            if body.is_sleeping() && body.is_dynamic() && !wake {
+                continue;
+            }
+            let body = &mut world.bodies[*handle];
+            if body.is_kinematic() {
+                if let Some(target) = targets.get(i).filter(|target| target.is_valid()) {
+                    body.set_next_kinematic_position(Frame::new(target.position, target.rotation.normalize()).into());
+                }
+                continue;
+            }
+            if wake {
+                body.wake_up(true);
+            }
+            body.set_linvel(body.linvel() + correction.add_linear_velocity, false);
+            body.set_angvel(body.angvel() + correction.add_angular_velocity, false);
+            body.set_gravity_scale(correction.gravity_scale, false);
+            body.reset_forces(false);
+            body.reset_torques(false);
+            body.add_force(correction.force, false);
+            body.add_torque(correction.torque, false);
+        }
+        status
+    }
+}

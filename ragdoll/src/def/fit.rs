@@ -1,0 +1,123 @@
+//! Fitting shapes to a mesh.
+
+use sinew_physanim::Frame;
+use sinew_rig::{SkinnedMesh, Vertex};
+
+use super::anatomy::upright_axes;
+use super::{Capsule, Part, RagdollDef, mass};
+use crate::error::Error;
+use crate::glam::{Quat, Vec3};
+
+/// The share of a body's surface that may lie beyond each end of its box: a nose, a spike, a stray weight.
+const OUTLIERS: f32 = 0.02;
+
+/// A point of the surface in model space, and the area that it stands for.
+type Sample = (Vec3, f32);
+
+impl RagdollDef {
+    /// The same ragdoll with each shape fitted to the part of the meshes that follows its body, and the total mass
+    /// shared out anew. A body that no mesh follows keeps its shape. Rigid attachments (a sword, a cape) are left out
+    /// where the body has skin of its own, except on the head.
+    ///
+    /// # Errors
+    /// If a mesh is bound to a joint that this skeleton does not have.
+    pub fn fitted(&self, meshes: &[SkinnedMesh]) -> Result<Self, Error> {
+        let known = |mesh: &SkinnedMesh| mesh.skin().iter().all(|skin| skin.joint.index() < self.skeleton().len());
+        Error::unless(meshes.iter().all(known), "meshes")?;
+        if meshes.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut bodies = self.bodies_at(1.0);
+        let skin = self.sample(meshes.iter().filter(|mesh| mesh.skin().len() > 1));
+        let rigid = self.sample(meshes.iter().filter(|mesh| mesh.skin().len() <= 1));
+        for (i, ((body, mut samples), rigid)) in bodies.iter_mut().zip(skin).zip(rigid).enumerate() {
+            if samples.is_empty() || body.part == Part::Head {
+                samples.extend(rigid);
+            }
+            let rest = Frame::new(self.0.rest[i].position / self.0.scale, self.0.rest[i].rotation);
+            let shape = fit(body.part, body.shape.placed(rest), self.0.anatomy.axes, &samples);
+            if let Some(shape) = shape.map(|shape| shape.placed(rest.inverse())).filter(|shape| shape.is_valid()) {
+                body.shape = shape;
+            }
+        }
+        mass::share_out(&mut bodies, self.map().parents(), self.mass())?;
+        Self::new(self.skeleton(), bodies)
+    }
+
+    /// Three points of each triangle, each given to the body that moves the nearest corner most. Weighting by area
+    /// keeps a finely modelled face or hand from outvoting the plain surface around it.
+    fn sample<'a>(&self, meshes: impl Iterator<Item = &'a SkinnedMesh>) -> Vec<Vec<Sample>> {
+        let mut samples = vec![Vec::new(); self.bodies().len()];
+        for mesh in meshes {
+            let owner = |vertex: &Vertex| {
+                let bodies = vertex.joints.map(|i| self.map().body_of(mesh.skin().get(usize::from(i))?.joint));
+                let pull = |body| (0..4).filter(|i| bodies[*i] == Some(body)).map(|i| vertex.weights[i]).sum::<f32>();
+                bodies.into_iter().flatten().filter(|b| pull(*b) > 0.2).max_by(|a, b| pull(*a).total_cmp(&pull(*b)))
+            };
+            let owners: Vec<Option<usize>> = mesh.vertices().iter().map(owner).collect();
+            let positions = mesh.posed_positions(self.skeleton().rest_model());
+            for triangle in mesh.triangles() {
+                let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
+                let area = (b - a).cross(c - a).length();
+                for (corner, position) in triangle.iter().zip([a, b, c]) {
+                    if let Some(body) = owners[*corner as usize].filter(|_| area > 0.0 && area.is_finite()) {
+                        samples[body].push((position.lerp((a + b + c) / 3.0, 0.25), area));
+                    }
+                }
+            }
+        }
+        samples
+    }
+}
+
+/// A capsule for `samples`, in model space, where `guess` is the one that the body has now.
+fn fit(part: Part, guess: Capsule, upright: Quat, samples: &[Sample]) -> Option<Capsule> {
+    if samples.len() < 6 {
+        return None;
+    }
+    let trunk = matches!(part, Part::Pelvis | Part::Abdomen | Part::Chest | Part::Head);
+    let bone = (guess.b - guess.a).normalize_or(upright * Vec3::Y);
+    let axes = if trunk { upright } else { upright_axes(upright * Vec3::X, bone) };
+    let [x, y, z] = Vec3::AXES.map(|axis| extent(samples, axes * axis));
+    let (low, high) = (Vec3::new(x.0, y.0, z.0), Vec3::new(x.1, y.1, z.1));
+    let (frame, half) = (Frame::new(axes * low.midpoint(high), axes), 0.5 * (high - low));
+    let along = |radius: f32, inset: f32| {
+        let end = Vec3::Y * (half.y - inset * radius).max(0.0);
+        Capsule::new(-end, end, radius.max(0.25 * guess.radius)).placed(frame)
+    };
+    Some(match part {
+        Part::Pelvis | Part::Abdomen | Part::Chest => trunk_capsule(frame, half),
+        Part::Head => along(0.5 * (half.x + half.z), 0.8),
+        // A foot must not reach below its sole.
+        Part::Foot(_) => along(half.z.min(0.5 * (half.x + half.z)), 0.8),
+        Part::Hand(_) => along(0.5 * (half.x + half.z), 0.8),
+        // Long bones run into each other, so that no blade slips through an elbow.
+        _ => along(0.5 * (half.x + half.z), 0.4),
+    })
+}
+
+/// Where the samples begin and end along `axis`, outliers apart.
+fn extent(samples: &[Sample], axis: Vec3) -> (f32, f32) {
+    let mut sorted: Vec<(f32, f32)> = samples.iter().map(|(point, area)| (point.dot(axis), *area)).collect();
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let skipped = OUTLIERS * sorted.iter().map(|sample| sample.1).sum::<f32>();
+    let first = |samples: &mut dyn Iterator<Item = &(f32, f32)>| {
+        let mut passed = 0.0;
+        let mut inside = samples.skip_while(|sample| {
+            passed += sample.1;
+            passed < skipped
+        });
+        inside.next().map_or(0.0, |sample| sample.0)
+    };
+    (first(&mut sorted.iter()), first(&mut sorted.iter().rev()))
+}
+
+/// A capsule for a slice of the trunk that fills a box: `half` is across, up and front to back. It lies across the body
+/// unless the slice is taller than wide, which also keeps a fallen character from rolling like a log.
+pub(super) fn trunk_capsule(frame: Frame, half: Vec3) -> Capsule {
+    let (axis, long, short) =
+        if half.x * 1.15 >= half.y { (Vec3::X, half.x, half.y) } else { (Vec3::Y, half.y, half.x) };
+    let radius = 0.5 * (half.z + short.clamp(half.z, 1.3 * half.z));
+    let end = axis * (long - radius).max(0.0);
+    Capsule::new(-end, end, radius).placed(frame)
+}

@@ -1,0 +1,66 @@
+//! Masses and inertias that a solver can handle.
+
+use rapier3d::prelude::MassProperties;
+
+use super::{BodyDef, Part, RagdollDef};
+use crate::error::Error;
+use crate::glam::Vec3;
+
+/// A person's share of mass in each part, in percent.
+fn human_share(part: Part) -> Option<f32> {
+    Some(match part {
+        Part::Pelvis => 14.0,
+        Part::Abdomen => 14.0,
+        Part::Chest => 19.0,
+        Part::Head => 7.0,
+        Part::UpperArm(_) => 3.0,
+        Part::Forearm(_) => 2.0,
+        Part::Hand(_) => 1.0,
+        Part::Thigh(_) => 10.5,
+        Part::Shin(_) => 4.8,
+        Part::Foot(_) => 1.7,
+        Part::Other => return None,
+    })
+}
+
+/// Shares `total` kg among the bodies by their volume, pulled halfway toward a person's shares where the part is known:
+/// a cartoon's head is heavy, but does not outweigh the rest. Then evens out neighbours to [`RagdollDef::MASS_RATIO`].
+pub(super) fn share_out(bodies: &mut [BodyDef], parents: &[Option<usize>], total: f32) -> Result<(), Error> {
+    Error::unless((0.1..=1e6).contains(&total), "mass")?;
+    let volume: f32 = bodies.iter().map(|body| body.shape.volume()).sum();
+    for body in bodies.iter_mut() {
+        let share = 100.0 * body.shape.volume() / volume;
+        body.mass = human_share(body.part).map_or(share, |human| (human * share).sqrt()).max(0.11);
+    }
+    // One pass toward the root and one away from it carry every lower bound to wherever it applies.
+    let ratio = RagdollDef::MASS_RATIO * 0.999;
+    let joints = || parents.iter().enumerate().filter_map(|(child, parent)| Some((child, (*parent)?)));
+    for (heavy, light) in joints().rev().chain(joints().map(|(child, parent)| (parent, child))) {
+        bodies[light].mass = bodies[light].mass.max(bodies[heavy].mass / ratio);
+    }
+    let scale = total / bodies.iter().map(|body| body.mass).sum::<f32>();
+    bodies.iter_mut().for_each(|body| body.mass *= scale);
+    Ok(())
+}
+
+impl BodyDef {
+    pub(crate) fn mass_properties(&self) -> MassProperties {
+        let mut properties =
+            MassProperties::from_capsule(1.0 / self.shape.volume(), self.shape.a, self.shape.b, self.shape.radius);
+        properties.set_mass(self.mass, true);
+        properties
+    }
+}
+
+/// Raises a body's moments of inertia to half its largest, and to that of its mass at `radius` metres. A thin limb
+/// spins about its length so easily that the solver cannot hold its limits; nobody can see the difference.
+pub(crate) fn steady(properties: MassProperties, radius: f32) -> MassProperties {
+    let moments = properties.principal_inertia();
+    let least = (0.5 * moments.max_element()).max(properties.mass() * radius * radius);
+    MassProperties::with_principal_inertia_frame(
+        properties.local_com,
+        properties.mass(),
+        moments.max(Vec3::splat(least)),
+        properties.principal_inertia_local_frame,
+    )
+}

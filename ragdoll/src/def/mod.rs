@@ -1,0 +1,245 @@
+//! The definition of a ragdoll: its bodies, checked against a skeleton.
+
+mod anatomy;
+mod automatic;
+mod body;
+#[cfg(any(feature = "serde", feature = "ron"))]
+mod file;
+mod fit;
+mod humanoid;
+mod mass;
+
+use std::sync::Arc;
+
+pub(crate) use anatomy::{Anatomy, Limb};
+pub use body::{BodyDef, Capsule, Limit, Part, Range};
+pub(crate) use mass::steady;
+use sinew_physanim::{BodyMap, Frame, Motor, Profile};
+use sinew_rig::{JointId, Model, Skeleton, Transform};
+
+use crate::error::Error;
+use crate::glam::Quat;
+
+/// Bodies, shapes, masses and limits for one skeleton: checked once, then immutable. Cloning it shares it.
+///
+/// A body is named by its index in [`bodies`](Self::bodies). Body 0 is the root of the others.
+#[derive(Clone, Debug)]
+pub struct RagdollDef(pub(crate) Arc<Checked>);
+
+#[derive(Debug)]
+pub(crate) struct Checked {
+    pub skeleton: Skeleton,
+    pub bodies: Vec<BodyDef>,
+    pub map: BodyMap,
+    /// Each body in model space at rest, at the scale of the shapes.
+    pub rest: Vec<Frame>,
+    /// The size of the shapes over that of the skeleton: the scale that the root must have.
+    pub scale: f32,
+    /// Each joint's axes in its parent's frame when its angles are zero.
+    pub parent_axes: Vec<Quat>,
+    /// Pairs that are not jointed but lie so close at rest that they must never collide.
+    pub neighbours: Vec<[usize; 2]>,
+    pub anatomy: Anatomy,
+}
+
+impl RagdollDef {
+    /// The most bodies that a ragdoll can have.
+    pub const MAX_BODIES: usize = 256;
+    /// Generated definitions keep the masses of jointed bodies within this ratio; joints stretch beyond it.
+    pub const MASS_RATIO: f32 = 8.0;
+
+    /// The best ragdoll for a model of `mass` kg: [`humanoid`](Self::humanoid) if it is one, else
+    /// [`automatic`](Self::automatic), and [`fitted`](Self::fitted) to its meshes.
+    ///
+    /// # Errors
+    /// As those three.
+    pub fn from_model(model: &Model, mass: f32) -> Result<Self, Error> {
+        match &model.humanoid {
+            Some(humanoid) => Self::humanoid(&model.skeleton, humanoid, mass),
+            None => Self::automatic(&model.skeleton, mass),
+        }?
+        .fitted(&model.meshes)
+    }
+
+    /// A ragdoll from an explicit list, parents before children. To edit a definition, change a copy of its
+    /// [`bodies`](Self::bodies) and pass that here.
+    ///
+    /// # Errors
+    /// Names the joint of the first body that is impossible: an unknown or repeated joint or part, no way up to the
+    /// first body, a bad mass, shape or limit, or a mass more than 100 times or under a hundredth of its parent's.
+    pub fn new(skeleton: &Skeleton, bodies: Vec<BodyDef>) -> Result<Self, Error> {
+        Self::at_scale(skeleton, bodies, 1.0)
+    }
+
+    fn at_scale(skeleton: &Skeleton, mut bodies: Vec<BodyDef>, scale: f32) -> Result<Self, Error> {
+        if let Some(extra) = bodies.get(Self::MAX_BODIES) {
+            return Err(Error::body(&extra.joint, format!("is one more than the {} allowed", Self::MAX_BODIES)));
+        }
+        let map = map_bodies(skeleton, &bodies)?;
+        let rest: Vec<Frame> =
+            map.frames(Transform::IDENTITY.with_scale([scale; 3].into()), skeleton.rest_model()).collect();
+        for (i, (body, joint)) in bodies.iter().zip(map.joints()).enumerate() {
+            body.check()?;
+            let refuse = |problem: &str| Err(Error::body(&body.joint, problem));
+            if !rest[i].is_valid() || !skeleton.rest_model().affine(joint).matrix3.inverse().is_finite() {
+                return refuse("has a zero scale or lies too far out in the rest pose");
+            }
+            if body.part != Part::Other && bodies[..i].iter().any(|earlier| earlier.part == body.part) {
+                return refuse(&format!("is a second {:?}", body.part));
+            }
+            match map.parents()[i].map(|parent| &bodies[parent]) {
+                Some(parent) if !(0.01..=100.0).contains(&(body.mass / parent.mass)) => {
+                    return refuse(&format!(
+                        "differs in mass from its parent `{}` by more than 100 times",
+                        parent.joint
+                    ));
+                }
+                None if body.limit.range != Range::Free => return refuse("is the first, so it has no joint to limit"),
+                _ => {}
+            }
+        }
+        for rotation in bodies.iter_mut().flat_map(|body| [&mut body.limit.axes, &mut body.limit.center]) {
+            // A unit quaternion keeps its bits, so that saving and loading changes nothing.
+            if (rotation.length_squared() - 1.0).abs() > 1e-5 {
+                *rotation = rotation.normalize();
+            }
+        }
+        let parent_axes = (bodies.iter().zip(map.parents()).zip(&rest))
+            .map(|((body, parent), own)| {
+                rest[parent.unwrap_or(0)].rotation.conjugate() * own.rotation * body.limit.axes * body.limit.center
+            })
+            .collect();
+        let neighbours = neighbours(&bodies, map.parents(), &rest);
+        let anatomy = Anatomy::new(&bodies, map.parents(), &rest);
+        let skeleton = skeleton.clone();
+        Ok(Self(Arc::new(Checked { skeleton, bodies, map, rest, scale, parent_axes, neighbours, anatomy })))
+    }
+
+    /// The same ragdoll for a root of another uniform scale. Masses stay as they are.
+    pub(crate) fn for_scale(&self, scale: f32) -> Result<Self, Error> {
+        if scale == self.0.scale {
+            return Ok(self.clone());
+        }
+        Self::at_scale(self.skeleton(), self.bodies_at(scale), scale)
+    }
+
+    fn bodies_at(&self, scale: f32) -> Vec<BodyDef> {
+        let (mut bodies, factor) = (self.bodies().to_vec(), scale / self.0.scale);
+        for BodyDef { shape, .. } in &mut bodies {
+            *shape = shape.scaled(factor);
+        }
+        bodies
+    }
+
+    /// The skeleton that it was made for.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.0.skeleton
+    }
+
+    /// Every body, parents before children.
+    pub fn bodies(&self) -> &[BodyDef] {
+        &self.0.bodies
+    }
+
+    /// Which joints have bodies, and each body's parent.
+    pub fn map(&self) -> &BodyMap {
+        &self.0.map
+    }
+
+    /// The body that is this part.
+    pub fn body(&self, part: Part) -> Option<usize> {
+        self.bodies().iter().position(|body| body.part == part)
+    }
+
+    /// The total mass in kg.
+    pub fn mass(&self) -> f32 {
+        self.bodies().iter().map(|body| body.mass).sum()
+    }
+
+    /// A profile's motor for each body, ready for [`Ragdoll::set_motors`](crate::Ragdoll::set_motors).
+    ///
+    /// # Errors
+    /// As [`Profile::motors`].
+    pub fn motors(&self, profile: &Profile) -> Result<Vec<Motor>, Error> {
+        Ok(profile.motors(self.skeleton(), self.map())?)
+    }
+}
+
+impl Checked {
+    pub fn is_trunk(&self, body: usize) -> bool {
+        body == 0 || matches!(self.bodies[body].part, Part::Abdomen | Part::Chest)
+    }
+
+    /// Whether a body stands on the ground: a shin, a foot, or an unnamed one that is that low at rest.
+    pub fn is_foot(&self, body: usize) -> bool {
+        match self.bodies[body].part {
+            Part::Shin(_) | Part::Foot(_) => true,
+            Part::Other => {
+                self.bodies[body].shape.placed(self.rest[body]).bottom() < self.anatomy.sole + 0.15 * self.anatomy.size
+            }
+            _ => false,
+        }
+    }
+
+    /// The left, up and front (X, Y and Z) of a body of the trunk or the head that is at `frame`.
+    pub fn axes_of(&self, body: usize, frame: Frame) -> Quat {
+        frame.rotation * self.rest[body].rotation.conjugate() * self.anatomy.axes
+    }
+
+    /// A body's frame in its parent's, from frames in any one space.
+    pub fn local(&self, frames: &[Frame], body: usize) -> Frame {
+        frames[self.map.parents()[body].unwrap_or(0)].inverse() * frames[body]
+    }
+}
+
+fn map_bodies(skeleton: &Skeleton, bodies: &[BodyDef]) -> Result<BodyMap, Error> {
+    let find = |body: &BodyDef| {
+        find_joint(skeleton, &body.joint).ok_or_else(|| Error::body(&body.joint, "is not in the skeleton"))
+    };
+    let joints = bodies.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+    let body_at = |joint: JointId| joints.iter().position(|j| *j == joint);
+    let mut parents = Vec::with_capacity(bodies.len());
+    for (body, joint) in bodies.iter().zip(&joints) {
+        parents.push(match &body.parent {
+            None if parents.is_empty() => None,
+            None => skeleton.ancestors(*joint).find_map(body_at),
+            Some(name) => Some(
+                (find_joint(skeleton, name).and_then(body_at))
+                    .ok_or_else(|| Error::body(&body.joint, format!("names a parent `{name}` that has no body")))?,
+            ),
+        });
+    }
+    Ok(BodyMap::with_parents(skeleton, joints.iter().zip(parents))?)
+}
+
+fn find_joint(skeleton: &Skeleton, label: &str) -> Option<JointId> {
+    skeleton.find(label).or_else(|| {
+        let (name, number) = label.rsplit_once('#')?;
+        skeleton
+            .joints()
+            .filter(|joint| skeleton.name(*joint) == name)
+            .nth(number.parse::<usize>().ok()?.checked_sub(1)?)
+    })
+}
+
+/// The name by which [`find_joint`] finds a joint.
+fn label(skeleton: &Skeleton, joint: JointId) -> String {
+    let name = skeleton.name(joint);
+    match skeleton.joints().take(joint.index()).filter(|earlier| skeleton.name(*earlier) == name).count() {
+        0 => name.to_owned(),
+        earlier => format!("{name}#{}", earlier + 1),
+    }
+}
+
+/// Bodies two joints apart that nearly touch at rest (thigh and abdomen, the two thighs) would jam their joints well
+/// inside the limits. Any other overlap is dealt with when the character falls.
+fn neighbours(bodies: &[BodyDef], parents: &[Option<usize>], rest: &[Frame]) -> Vec<[usize; 2]> {
+    let pairs = (0..bodies.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+    pairs
+        .filter(|&[a, b]| parents[a] == parents[b] || parents[b].is_some_and(|between| parents[between] == Some(a)))
+        .filter(|&[a, b]| {
+            let [a, b] = [a, b].map(|i| bodies[i].shape.placed(rest[i]));
+            a.gap(b) < 0.5 * a.radius.min(b.radius)
+        })
+        .collect()
+}

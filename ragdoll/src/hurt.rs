@@ -1,0 +1,56 @@
+//! The shapes that weapons strike: the same capsules as the bodies.
+
+use sinew_physanim::Frame;
+use sinew_rig::{ModelPose, Transform};
+
+use crate::def::{Capsule, Part, RagdollDef};
+
+/// One body's capsule at one moment, and whose it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HurtShape {
+    /// The number that the ragdoll was spawned with.
+    pub owner: u32,
+    /// The body, as [`Ragdoll::hit`](crate::Ragdoll::hit) takes it.
+    pub body: usize,
+    /// What the body is.
+    pub part: Part,
+    /// The body's frame in world space.
+    pub frame: Frame,
+    /// The capsule in that frame.
+    pub local: Capsule,
+}
+
+impl HurtShape {
+    /// The capsule in world space.
+    pub fn world(&self) -> Capsule {
+        self.local.placed(self.frame)
+    }
+}
+
+impl RagdollDef {
+    /// The hurt shapes of a character at `root` in the pose `model`, with no physics. They grow with the root's scale.
+    pub fn hurt_shapes<'a>(
+        &'a self,
+        owner: u32,
+        root: Transform,
+        model: &'a ModelPose,
+    ) -> impl ExactSizeIterator<Item = HurtShape> + Clone + 'a {
+        self.hurt_shapes_at(owner, root.scale.x.abs() / self.0.scale, self.map().frames(root, model))
+    }
+
+    pub(crate) fn hurt_shapes_at<'a>(
+        &'a self,
+        owner: u32,
+        scale: f32,
+        frames: impl ExactSizeIterator<Item = Frame> + Clone + 'a,
+    ) -> impl ExactSizeIterator<Item = HurtShape> + Clone + 'a {
+        frames.zip(self.bodies()).enumerate().map(move |(body, (frame, def))| HurtShape {
+            owner,
+            body,
+            part: def.part,
+            frame,
+            local: def.shape.scaled(scale),
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! One joint in rapier, and its limits.
+//!
+//! rapier limits each axis apart, which makes a box and not a cone: 60° on two axes allows 80° between them. Its
+//! coupled axes make a round cone only, and let the twist go beyond 90° of swing. So each step the joint's two frames
+//! are aimed afresh: they coincide at the present rotation, with Y across the nearest edge of the ellipse and X along
+//! the direction in which twist grows, and each axis is limited to the room that is left.
+
+use rapier3d::prelude::{
+    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle,
+};
+use sinew_physanim::Frame;
+
+use crate::def::{Limit, Range};
+use crate::glam::{Quat, Vec2, Vec3};
+
+/// How fast limits that were widened close again, rad/s: slow enough not to throw the limb.
+const CLOSING: f32 = 1.5;
+/// Room left beyond an animated pose that the limits were widened for, rad.
+const MARGIN: f32 = 0.1;
+
+/// A rotation in a joint's axes, as a twist about X followed by a swing about an axis across it.
+#[derive(Clone, Copy, Debug)]
+struct SwingTwist {
+    pub twist: f32,
+    /// The angle of the swing, the cosine of half of it, and the Y and Z of its unit axis.
+    pub swing: f32,
+    cos_half: f32,
+    axis: Vec2,
+}
+
+impl SwingTwist {
+    pub fn of(q: Quat) -> Self {
+        let q = if q.w < 0.0 { -q } else { q };
+        let cos_half = (q.w * q.w + q.x * q.x).sqrt();
+        let turn = Vec2::new(q.w, q.x).normalize_or(Vec2::X);
+        let across = Vec2::new(q.y * turn.x - q.z * turn.y, q.z * turn.x + q.y * turn.y);
+        let sin_half = across.length();
+        Self {
+            twist: 2.0 * q.x.atan2(q.w),
+            swing: 2.0 * sin_half.atan2(cos_half),
+            cos_half,
+            axis: if sin_half > 1e-6 { across / sin_half } else { Vec2::X },
+        }
+    }
+
+    /// How far an ellipse with these half axes lets this swing go.
+    pub fn edge(&self, half_axes: Vec2) -> f32 {
+        (self.axis / half_axes).length_recip()
+    }
+}
+
+/// The angle about X of a hinge's rotation, within π of `middle`.
+fn hinge_angle(q: Quat, middle: f32) -> f32 {
+    use std::f32::consts::{PI, TAU};
+    (2.0 * q.x.atan2(q.w) - middle + PI).rem_euclid(TAU) - PI + middle
+}
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Link {
+    pub handle: ImpulseJointHandle,
+    /// The joint's place in the parent's frame. Animation moves it, through the joints that have no body.
+    pub anchor: Vec3,
+    /// How far the limits are widened, in radians: swing and twist, or a hinge's lower and upper end.
+    extra: Vec2,
+    /// What a hinge is turned by off its axis. Animations do that to elbows and knees all the time.
+    off_axis: Quat,
+}
+
+impl Link {
+    /// Makes the joint between two bodies, with room for how they are now: `local` is the child in the parent's frame.
+    pub fn new(
+        world: &mut PhysicsWorld,
+        handles: [RigidBodyHandle; 2],
+        limit: &Limit,
+        parent_axes: Quat,
+        local: Frame,
+    ) -> Self {
+        let locked = match limit.range {
+            Range::Hinge { .. } => JointAxesMask::LOCKED_REVOLUTE_AXES,
+            Range::Cone { .. } | Range::Free => JointAxesMask::LOCKED_SPHERICAL_AXES,
+        };
+        let joint = GenericJointBuilder::new(locked).contacts_enabled(false);
+        let handle = world.impulse_joints.insert(handles[0], handles[1], joint, false);
+        let mut link = Self { handle, anchor: Vec3::ZERO, extra: Vec2::ZERO, off_axis: Quat::IDENTITY };
+        link.aim(world, limit, parent_axes, local.rotation, local, true, 0.0);
+        link
+    }
+
+    /// Sets the joint up for the next step. `now` and `target` are the child in the parent's frame. With `widen`, the
+    /// limits make room for the target: an animation that a body is pinned to has the last word.
+    #[expect(clippy::too_many_arguments)]
+    pub fn aim(
+        &mut self,
+        world: &mut PhysicsWorld,
+        limit: &Limit,
+        parent_axes: Quat,
+        now: Quat,
+        target: Frame,
+        widen: bool,
+        dt: f32,
+    ) {
+        let in_axes = |rotation: Quat| parent_axes.conjugate() * rotation * limit.axes;
+        let before = (self.anchor, self.extra, self.off_axis);
+        self.anchor = target.position;
+        self.extra = (self.extra - CLOSING * dt).max(Vec2::ZERO);
+        match limit.range {
+            Range::Hinge { min, max } if widen => {
+                let q = in_axes(target.rotation);
+                let angle = hinge_angle(q, 0.5 * (min + max));
+                self.extra = self.extra.max(Vec2::new(min - angle, angle - max));
+                self.off_axis = (Quat::from_rotation_x(-angle) * q).normalize();
+            }
+            Range::Hinge { .. } if self.off_axis != Quat::IDENTITY => {
+                let angle = self.off_axis.angle_between(Quat::IDENTITY);
+                let kept = 1.0 - CLOSING * dt / angle.max(1e-6);
+                self.off_axis = if kept > 0.0 { Quat::IDENTITY.slerp(self.off_axis, kept) } else { Quat::IDENTITY };
+            }
+            Range::Cone { swing_y, swing_z, twist } if widen => {
+                let q = SwingTwist::of(in_axes(target.rotation));
+                let beyond = Vec2::new(q.swing - q.edge(Vec2::new(swing_y, swing_z)), q.twist.abs() - twist);
+                self.extra = self.extra.max(beyond + MARGIN);
+            }
+            _ => {}
+        }
+        // Touching a joint makes rapier rebuild it.
+        let same = before == (self.anchor, self.extra, self.off_axis);
+        if same && dt > 0.0 && !matches!(limit.range, Range::Cone { .. }) {
+            return;
+        }
+        let Some(joint) = world.impulse_joints.get_mut(self.handle, false) else { return };
+        let (first, second) = match limit.range {
+            Range::Hinge { min, max } => {
+                joint.data.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
+                (parent_axes, limit.axes * self.off_axis.conjugate())
+            }
+            Range::Cone { swing_y, swing_z, twist } => {
+                let q = SwingTwist::of(in_axes(now));
+                let axes = parent_axes * self.aim_cone(&mut joint.data, q, Vec2::new(swing_y, swing_z), twist);
+                (axes, now.conjugate() * axes)
+            }
+            Range::Free => (parent_axes, limit.axes),
+        };
+        joint.data.local_frame1 = Frame::new(self.anchor, first.normalize()).into();
+        joint.data.local_frame2 = Frame::new(Vec3::ZERO, second.normalize()).into();
+    }
+
+    /// Sets the three limits, and returns the axes that they are measured in.
+    fn aim_cone(&self, joint: &mut GenericJoint, q: SwingTwist, half_axes: Vec2, twist: f32) -> Quat {
+        let edge = q.edge(half_axes);
+        // Away from its axes an ellipse's edge is not square to the radius; `slant` is (cos, sin) of the difference.
+        let curve = half_axes.y.powi(-2) - half_axes.x.powi(-2);
+        let slant = Vec2::new(1.0, edge.powi(3) * q.axis.x * q.axis.y * curve / (2.0 * (0.5 * edge).sin())).normalize();
+        let (edge, twist) = (edge + self.extra.x, twist + self.extra.y);
+
+        // A swing by θ slows the twist's axis by cos(θ/2). rapier wraps ranges at ±π, hence the caps.
+        let room = |angle: f32| angle.clamp(-3.0, 3.0);
+        joint.set_limits(JointAxis::AngX, [-twist - q.twist, twist - q.twist].map(|angle| room(angle * q.cos_half)));
+        joint.set_limits(JointAxis::AngY, [room(-edge - q.swing), room((edge - q.swing) * slant.x)]);
+        let aside = room((edge * edge - q.swing * q.swing).max(0.25).sqrt());
+        joint.set_limits(JointAxis::AngZ, [-aside, aside]);
+
+        let sin_half = (1.0 - q.cos_half * q.cos_half).max(0.0).sqrt();
+        let half_swing = Quat::from_xyzw(0.0, q.axis.x * sin_half, q.axis.y * sin_half, 1.0 + q.cos_half).normalize();
+        let roll = q.axis.rotate(slant);
+        let roll = Vec2::new(1.0 + roll.x, roll.y).normalize_or(Vec2::Y);
+        half_swing * Quat::from_xyzw(roll.y, 0.0, 0.0, roll.x)
+    }
+}

@@ -1,0 +1,192 @@
+//! A ragdoll's bodies, colliders and joints in a rapier world.
+
+mod contact;
+mod grip;
+mod item;
+mod link;
+mod sense;
+
+pub(crate) use contact::Touch;
+use grip::Grip;
+use item::Held;
+pub use item::{Item, ItemId};
+use link::Link;
+use rapier3d::prelude::{
+    ColliderBuilder, ColliderHandle, ImpulseJointHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+};
+pub(crate) use sense::{Ground, Senses};
+use sinew_physanim::{Body, Frame, RapierDrive};
+
+use crate::def::Checked;
+use crate::error::Error;
+use crate::glam::Vec3;
+use crate::settings::Settings;
+
+/// A body whose farthest point is slower than twice this may sleep, m/s. rapier's default keeps limbs twitching.
+const SLEEP_SPEED: f32 = 0.15;
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Physics {
+    pub drive: RapierDrive,
+    colliders: Vec<ColliderHandle>,
+    /// The joint above each body but the first.
+    links: Vec<Link>,
+    /// How each collider is set up now; `None` when that has to be done again.
+    touch: Vec<Option<Touch>>,
+    /// Pairs that overlapped when the character fell, and the joints that keep them from colliding until they part.
+    overlaps: Vec<([usize; 2], ImpulseJointHandle)>,
+    items: Vec<Held>,
+    grips: Vec<Grip>,
+    enabled: bool,
+}
+
+impl Physics {
+    pub fn spawn(world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) -> Result<Self, Error> {
+        let insert = |(body, frame): (&crate::BodyDef, &Frame)| {
+            // Gyroscopic torque pulls a swung sword several centimetres off its path, and nobody misses it.
+            let builder = RigidBodyBuilder::dynamic()
+                .pose((*frame).into())
+                .gyroscopic_forces_enabled(false)
+                .allow_fast_rotation(true);
+            world.insert(
+                builder,
+                ColliderBuilder::capsule_from_endpoints(body.shape.a, body.shape.b, body.shape.radius).density(0.0),
+            )
+        };
+        let (handles, colliders): (Vec<_>, Vec<_>) = def.bodies.iter().zip(frames).map(insert).unzip();
+        let parents = def.map.parents();
+        let link = |i: usize| {
+            let parent = parents[i].unwrap_or(0);
+            Link::new(
+                world,
+                [handles[parent], handles[i]],
+                &def.bodies[i].limit,
+                def.parent_axes[i],
+                def.local(frames, i),
+            )
+        };
+        let links = (1..handles.len()).map(link).collect();
+        for [a, b] in &def.neighbours {
+            contact::keep_apart(world, handles[*a], handles[*b]);
+        }
+        let mut physics = Self {
+            drive: RapierDrive::new(handles.iter().copied().zip(parents.iter().copied()))?,
+            touch: vec![None; colliders.len()],
+            colliders,
+            links,
+            overlaps: Vec::new(),
+            items: Vec::new(),
+            grips: Vec::new(),
+            enabled: true,
+        };
+        (0..handles.len()).for_each(|body| physics.weigh(world, def, body));
+        physics.drive.read(world);
+        Ok(physics)
+    }
+
+    pub fn despawn(mut self, world: &mut PhysicsWorld) {
+        self.break_grips(world);
+        for handle in self.handles() {
+            world.remove_body(*handle);
+        }
+    }
+
+    pub fn handles(&self) -> &[RigidBodyHandle] {
+        self.drive.handles()
+    }
+
+    pub fn bodies(&self) -> &[Body] {
+        self.drive.bodies()
+    }
+
+    /// Takes the bodies out of the simulation, or puts them back. They keep their state meanwhile.
+    pub fn set_enabled(&mut self, world: &mut PhysicsWorld, enabled: bool) {
+        if std::mem::replace(&mut self.enabled, enabled) != enabled {
+            for handle in self.drive.handles() {
+                if let Some(body) = world.bodies.get_mut(*handle) {
+                    body.set_enabled(enabled);
+                }
+            }
+        }
+    }
+
+    pub fn is_asleep(&self, world: &PhysicsWorld) -> bool {
+        self.handles().iter().all(|handle| world.bodies.get(*handle).is_none_or(|body| body.is_sleeping()))
+    }
+
+    /// Whether every body, collider and joint is still in the world.
+    pub fn is_whole(&self, world: &PhysicsWorld) -> bool {
+        self.colliders.iter().all(|collider| world.colliders.contains(*collider))
+            && self.links.iter().all(|link| world.impulse_joints.contains(link.handle))
+    }
+
+    /// Puts one body somewhere, with a linear and an angular velocity.
+    pub fn place(&self, world: &mut PhysicsWorld, body: usize, frame: Frame, (linear, angular): (Vec3, Vec3)) {
+        if let Some(body) = world.bodies.get_mut(self.handles()[body]) {
+            body.set_position(Frame::new(frame.position, frame.rotation.normalize()).into(), false);
+            body.set_linvel(linear, false);
+            body.set_angvel(angular, false);
+            body.wake_up(true);
+        }
+    }
+
+    /// Sets every joint up for the next step. `pinned` says for which bodies the limits make room for the target.
+    pub fn aim_joints(
+        &mut self,
+        world: &mut PhysicsWorld,
+        def: &Checked,
+        targets: &[Frame],
+        pinned: impl Fn(&RapierDrive, usize) -> bool,
+        dt: f32,
+    ) {
+        let bodies = self.drive.bodies();
+        for (i, link) in (1..).zip(&mut self.links) {
+            let now = bodies[def.map.parents()[i].unwrap_or(0)].frame.rotation.conjugate() * bodies[i].frame.rotation;
+            let target = def.local(targets, i);
+            link.aim(world, &def.bodies[i].limit, def.parent_axes[i], now, target, pinned(&self.drive, i), dt);
+        }
+    }
+
+    pub fn joint_gap(&self, def: &Checked, body: usize) -> f32 {
+        let parent = &self.bodies()[def.map.parents()[body].unwrap_or(0)];
+        (parent.frame * self.links[body - 1].anchor).distance(self.bodies()[body].frame.position)
+    }
+
+    /// Applies the settings that live on rapier's bodies, where they have changed.
+    pub fn tune(&self, world: &mut PhysicsWorld, settings: &Settings) {
+        let extra = (settings.substeps as usize).saturating_sub(world.integration_parameters.num_solver_iterations);
+        let sleep = if settings.can_sleep { SLEEP_SPEED } else { -1.0 };
+        for handle in self.handles() {
+            let Some(body) = world.bodies.get(*handle) else { continue };
+            if body.additional_solver_iterations() == extra && body.activation().normalized_linear_threshold == sleep {
+                // All bodies are tuned together.
+                return;
+            }
+            let body = &mut world.bodies[*handle];
+            body.set_additional_solver_iterations(extra);
+            body.activation_mut().normalized_linear_threshold = sleep;
+            body.wake_up(true);
+        }
+    }
+
+    /// The velocity of the centre of mass going into the step, blows included.
+    pub fn launch_velocity(&self, def: &Checked) -> Vec3 {
+        let (mass, _, velocity) = self.center(def);
+        let corrections = self.drive.drive().corrections().iter().zip(self.bodies());
+        velocity + corrections.map(|(correction, body)| correction.add_linear_velocity * body.mass).sum::<Vec3>() / mass
+    }
+
+    /// The total mass, and the position and velocity of its centre. A kinematic body counts as the definition has it.
+    pub fn center(&self, def: &Checked) -> (f32, Vec3, Vec3) {
+        let origin = self.bodies()[0].frame.position;
+        let (mut mass, mut position, mut velocity) = (0.0, Vec3::ZERO, Vec3::ZERO);
+        for (body, def) in self.bodies().iter().zip(&def.bodies) {
+            let m = body.mass.max(def.mass);
+            mass += m;
+            position += (body.world_center() - origin) * m;
+            velocity += body.linear_velocity * m;
+        }
+        (mass, origin + position / mass, velocity / mass)
+    }
+}

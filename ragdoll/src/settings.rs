@@ -1,0 +1,183 @@
+//! What can be tuned on a live ragdoll.
+
+use rapier3d::prelude::Group;
+use sinew_physanim::{Gain, HitResponse, Motor};
+
+use crate::error::Error;
+
+/// What keeps an upright character up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Stance {
+    /// Physical animation: the profile's motors hold every body to the animation, with no sway.
+    #[default]
+    Animated,
+    /// Hung by the shoulders from a point that moves with the animation. The limbs have only muscles, and dangle.
+    Puppet,
+    /// Lifted by the head and weighted at the feet, with a head that keeps the animation's heading. It bobs and sways.
+    Balloon,
+    /// Like `Animated`, but the feet stay planted and step when the root or a push leaves them behind, so a standing
+    /// pose is enough to walk. Needs two legs.
+    Stepping,
+}
+
+/// When one state gives way to another. `f32::INFINITY` turns a threshold off.
+///
+/// A blow is measured by the speed that it would give the whole character, so that the same numbers suit any mass:
+/// 1 m/s is 75 N·s on 75 kg.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Thresholds {
+    /// The blow that staggers, m/s. Default 0.8.
+    pub stagger: f32,
+    /// The blow that knocks down, m/s. Default 2.7.
+    pub fall: f32,
+    /// The blow, or the sudden stop while falling, that leaves it limp, m/s. Default 7.
+    pub limp: f32,
+    /// A rigid body must come at the character faster than this for its contact to count as an impact, m/s. That is
+    /// what tells being hit by a crate from running into one. Default 4.
+    pub impact_speed: f32,
+    /// The impact, summed over three steps, that knocks down, m/s. Half of it staggers. Default 1.1.
+    pub impact: f32,
+    /// How fast the root must be dropping for a standing character to start falling, m/s. Default 8, a drop of 3.3 m.
+    pub drop_speed: f32,
+    /// How long a fall through the air lasts before it goes limp, s. Default 1.5.
+    pub long_fall: f32,
+    /// How many recovery steps in a row it may take before it falls. Default 6.
+    pub steps: u32,
+    /// The speed under which a body on the ground is settling, m/s. Default 0.5.
+    pub settle_speed: f32,
+    /// How long it settles before it is ready to get up, s. Default 0.7.
+    pub settle_time: f32,
+    /// A root that moves further than this in one tick has teleported, m. Default 1.
+    pub teleport: f32,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self {
+            stagger: 0.8,
+            fall: 2.7,
+            limp: 7.0,
+            impact_speed: 4.0,
+            impact: 1.1,
+            drop_speed: 8.0,
+            long_fall: 1.5,
+            steps: 6,
+            settle_speed: 0.5,
+            settle_time: 0.7,
+            teleport: 1.0,
+        }
+    }
+}
+
+/// Which reflexes a character has. They need the limbs of a humanoid; a creature without them has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Reflexes {
+    /// Throws its arms out in a stagger. In a fall, puts its hands toward the ground or a wall, gives at the knees and
+    /// keeps its head away.
+    pub brace: bool,
+    /// Puts its free hands toward a fast object that is about to hit it.
+    pub fend: bool,
+    /// Covers its head against an object aimed there, and in a fall too fast to catch.
+    pub shield_head: bool,
+    /// Curls up when it tumbles.
+    pub curl: bool,
+    /// Reaches with a free hand for the place of a blow that staggered it.
+    pub clutch: bool,
+}
+
+impl Reflexes {
+    /// Every reflex. The default.
+    pub const ALL: Self = Self { brace: true, fend: true, shield_head: true, curl: true, clutch: true };
+    /// No reflex: a falling body only tries to hold its animation.
+    pub const NONE: Self = Self { brace: false, fend: false, shield_head: false, curl: false, clutch: false };
+}
+
+impl Default for Reflexes {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// Everything that can be tuned on a live ragdoll, apart from its motors. The defaults need no tuning.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Settings {
+    /// What keeps it up.
+    pub stance: Stance,
+    /// When states change.
+    pub thresholds: Thresholds,
+    /// What it does to protect itself.
+    pub reflexes: Reflexes,
+    /// How blows are felt.
+    pub hit_response: HitResponse,
+    /// The muscles of a falling body. Default 8 Hz.
+    pub falling_muscles: Gain,
+    /// The friction in the joints of a limp body, in 1/s. Default 4.
+    pub joint_drag: f32,
+    /// An upright character that nothing has disturbed for this many seconds goes dormant: its bodies leave the
+    /// simulation and it shows pure animation, until a blow or a nearby rigid body wakes it. While dormant its limbs
+    /// pass through walls, and rapier's queries do not find it. Default `None`, never.
+    pub dormant_after: Option<f32>,
+    /// Solver substeps, 1 to 64; the world's own count if that is higher. Fewer are faster, and let joints open
+    /// further in a hard landing. Default 8.
+    pub substeps: u32,
+    /// Whether a fallen body collides with itself and with other characters. Default true.
+    pub fallen_collide: bool,
+    /// The groups of your own that it collides with. Default all.
+    pub collides_with: Group,
+    /// Friction of its colliders. Default 0.8.
+    pub friction: f32,
+    /// Whether rapier may put it to sleep once it lies still. Default true.
+    pub can_sleep: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            stance: Stance::default(),
+            thresholds: Thresholds::default(),
+            reflexes: Reflexes::ALL,
+            hit_response: HitResponse::default(),
+            falling_muscles: Motor::muscles(8.0, 1.0).muscle,
+            joint_drag: 4.0,
+            dormant_after: None,
+            substeps: 8,
+            fallen_collide: true,
+            collides_with: Group::ALL,
+            friction: 0.8,
+            can_sleep: true,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let t = &self.thresholds;
+        for (value, field) in [
+            (t.stagger, "thresholds.stagger"),
+            (t.fall, "thresholds.fall"),
+            (t.limp, "thresholds.limp"),
+            (t.impact_speed, "thresholds.impact_speed"),
+            (t.impact, "thresholds.impact"),
+            (t.drop_speed, "thresholds.drop_speed"),
+            (t.long_fall, "thresholds.long_fall"),
+            (t.settle_speed, "thresholds.settle_speed"),
+            (t.settle_time, "thresholds.settle_time"),
+            (t.teleport, "thresholds.teleport"),
+            (self.dormant_after.unwrap_or(0.0), "dormant_after"),
+        ] {
+            Error::unless(value >= 0.0, field)?;
+        }
+        Error::unless(Motor::LIMP.with_muscle(self.falling_muscles).is_valid(), "falling_muscles")?;
+        Error::unless((0.0..1e6).contains(&self.joint_drag), "joint_drag")?;
+        Error::unless((1..=64).contains(&self.substeps), "substeps")?;
+        Error::unless((0.0..1e3).contains(&self.friction), "friction")
+    }
+}

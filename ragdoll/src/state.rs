@@ -1,0 +1,102 @@
+//! The states of a ragdoll, and what it reports.
+
+use rapier3d::prelude::RigidBodyHandle;
+use sinew_rig::Side;
+use smallvec::SmallVec;
+
+use crate::glam::Vec3;
+
+/// Where a character is between standing and lying.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum State {
+    /// Follows its animation and takes input.
+    #[default]
+    Upright,
+    /// Steps to regain its balance.
+    Staggering,
+    /// Partial ragdoll: nothing holds it up, but its muscles and reflexes work.
+    Falling,
+    /// Full ragdoll: after a hard impact, a long fall, or [`kill`](crate::Ragdoll::kill).
+    Limp,
+    /// On the ground and coming to rest. It stays here until it is told to get up, or is thrown again.
+    Settling,
+    /// Blending into, and then following, the get-up animation.
+    GettingUp,
+}
+
+impl State {
+    /// Whether the player should be in control: only when upright.
+    pub fn takes_input(self) -> bool {
+        self == Self::Upright
+    }
+
+    /// Whether physics decides where the character is: falling, limp or settling. The root given to
+    /// [`drive`](crate::Ragdoll::drive) is then ignored, and [`root`](crate::Ragdoll::root) follows the body.
+    pub fn is_down(self) -> bool {
+        matches!(self, Self::Falling | Self::Limp | Self::Settling)
+    }
+}
+
+/// Which side of the body is on the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Lying {
+    /// Face down.
+    Front,
+    /// Face up.
+    Back,
+}
+
+/// Something that happened to a ragdoll.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Event {
+    /// The state changed.
+    Changed {
+        /// The state that it left.
+        from: State,
+        /// The state that it entered.
+        to: State,
+    },
+    /// It has come to rest and can [`get_up`](crate::Ragdoll::get_up). Never sent for one that was killed.
+    ReadyToGetUp(Lying),
+    /// A fast rigid body struck it while it was on its feet. One impact may be reported on a few ticks in a row.
+    Impact {
+        /// The body that took most of it.
+        body: usize,
+        /// What struck.
+        other: RigidBodyHandle,
+        /// What it received this tick, in world space, N·s.
+        impulse: Vec3,
+    },
+    /// A procedural step landed.
+    Stepped(Side),
+}
+
+/// The events of one tick, oldest first. It does not borrow the ragdoll, so they can be acted on in the loop.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Events(SmallVec<[Event; 8]>);
+
+impl Events {
+    pub(crate) fn push(&mut self, event: Event) {
+        self.0.push(event);
+    }
+}
+
+impl Iterator for Events {
+    type Item = Event;
+
+    fn next(&mut self) -> Option<Event> {
+        (!self.0.is_empty()).then(|| self.0.remove(0))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+}
+
+impl ExactSizeIterator for Events {}
