@@ -1,0 +1,93 @@
+//! Reading graph files.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use ron::extensions::Extensions;
+use serde::de::{self, Deserialize, Deserializer, Visitor};
+
+use super::{GraphDef, Name, Value};
+use crate::build::version_error;
+use crate::{Error, ErrorKind};
+
+thread_local! {
+    /// The addresses at which the lines of the text being read start, and at which it ends. serde gives no positions,
+    /// but it lends strings out of that text, so a name's address tells its line.
+    static LINES: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+impl GraphDef {
+    /// Reads a graph file. Any line ends and a byte-order mark are fine.
+    pub fn from_ron(text: &str) -> Result<Self, Error> {
+        #[derive(serde::Deserialize)]
+        #[serde(rename = "GraphDef")]
+        struct Header {
+            version: u32,
+        }
+
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let options = ron::Options::default()
+            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES);
+        // The version comes first: a newer file's unknown fields are no mistake of its author's.
+        if let Ok(Header { version }) = ron::from_str(&text)
+            && !(1..=Self::VERSION).contains(&version)
+        {
+            let line =
+                text.lines().position(|line| line.split("//").next().is_some_and(|code| code.contains("version")));
+            return Err(version_error(version, line.map(|index| index as u32 + 1)));
+        }
+        let start = text.as_ptr().addr();
+        let starts = text.match_indices('\n').map(|(offset, _)| start + offset + 1);
+        LINES.set([start].into_iter().chain(starts).chain([start + text.len()]).collect());
+        let read = options.from_str::<Self>(&text);
+        LINES.take();
+        read.map_err(|error| {
+            Error::new(ErrorKind::Syntax, u32::try_from(error.span.end.line).ok(), error.code.to_string())
+        })
+    }
+}
+
+struct ValueVisitor(&'static str);
+
+impl<'de> Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        Ok(Value::Number(number as f32))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Number(number as f32))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
+        Ok(Value::Number(number as f32))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        let line = LINES.with_borrow(|lines| {
+            let line = lines.partition_point(|&start| start <= text.as_ptr().addr());
+            (1..lines.len()).contains(&line).then_some(line as u32)
+        });
+        Ok(Value::Parameter(Name { text: text.into(), line }))
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ValueVisitor("a number or a parameter's name in quotes"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match deserializer.deserialize_str(ValueVisitor("a name in quotes"))? {
+            Value::Parameter(name) => Ok(name),
+            Value::Number(_) => Err(de::Error::custom("expected a name in quotes")),
+        }
+    }
+}

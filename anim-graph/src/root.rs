@@ -1,0 +1,154 @@
+//! Root motion: measuring it on a clip, and taking it off the pose.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+use sinew_rig::{Clip, JointId, Skeleton, Transform};
+
+/// A move of the whole character, in its model space at the start of the move.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct RootMotion {
+    /// In metres.
+    pub translation: Vec3,
+    /// The turn about +Y in radians, toward the left of a character that faces +Z. It may exceed a full turn.
+    pub yaw: f32,
+}
+
+impl RootMotion {
+    /// No motion.
+    pub const ZERO: Self = Self { translation: Vec3::ZERO, yaw: 0.0 };
+
+    /// The move as a transform: a character's new place in the world is `old * motion.to_transform()`.
+    pub fn to_transform(self) -> Transform {
+        Transform::new(self.translation, Quat::from_rotation_y(self.yaw))
+    }
+
+    /// This move and then `next`.
+    #[must_use]
+    pub fn then(self, next: Self) -> Self {
+        Self { translation: self.translation + turned(next.translation, self.yaw), yaw: self.yaw + next.yaw }
+    }
+
+    /// The move from the end of this one to the end of `other`, which starts where this does.
+    pub(crate) fn to(self, other: Self) -> Self {
+        Self { translation: turned(other.translation - self.translation, -self.yaw), yaw: other.yaw - self.yaw }
+    }
+
+    /// This plus `weight` times `other`.
+    pub(crate) fn plus(self, other: Self, weight: f32) -> Self {
+        Self { translation: self.translation + other.translation * weight, yaw: self.yaw + other.yaw * weight }
+    }
+
+    pub(crate) fn lerp(self, other: Self, weight: f32) -> Self {
+        Self::ZERO.plus(self, 1.0 - weight).plus(other, weight)
+    }
+}
+
+fn turned(v: Vec3, yaw: f32) -> Vec3 {
+    if yaw == 0.0 {
+        return v;
+    }
+    let (sin, cos) = yaw.sin_cos();
+    Vec3::new(cos * v.x + sin * v.z, v.y, cos * v.z - sin * v.x)
+}
+
+/// An angle brought within a half turn of zero.
+pub(crate) fn wrapped(angle: f32) -> f32 {
+    (angle + PI).rem_euclid(TAU) - PI
+}
+
+/// The joint that carries root motion, and what is taken from it.
+#[derive(Clone, Debug)]
+pub(crate) struct RootJoint {
+    pub joint: JointId,
+    pub montages_only: bool,
+    /// The joint's parent at rest, in model space, and its inverse.
+    parent: [Affine3A; 2],
+    /// Model +Y in the parent's space, as an axis of rotation.
+    up: Vec3,
+    rest: Transform,
+    /// 1 for each of x, y, z and yaw that is taken.
+    taken: Vec4,
+    steady: bool,
+}
+
+/// Where a clip has taken the character at each of its frames: x, y, z and a yaw that does not wrap.
+#[derive(Clone, Debug)]
+pub(crate) struct RootTrack {
+    times: Vec<f32>,
+    places: Vec<Vec4>,
+    /// The length of the path up to each frame.
+    distances: Vec<f32>,
+}
+
+impl RootJoint {
+    /// `None` if the joint's parent is scaled to nothing.
+    pub fn new(skeleton: &Skeleton, joint: JointId, def: &crate::def::Root, steady: bool) -> Option<Self> {
+        let parent = skeleton.parent(joint).map_or(Affine3A::IDENTITY, |parent| skeleton.rest_model().affine(parent));
+        let inverse = Some(parent.inverse()).filter(Affine3A::is_finite)?;
+        Some(Self {
+            joint,
+            montages_only: def.montages_only,
+            parent: [parent, inverse],
+            up: inverse.transform_vector3(Vec3::Y).try_normalize()? * parent.matrix3.determinant().signum(),
+            rest: skeleton.rest_pose().get(joint),
+            taken: Vec4::new(1.0, def.vertical.into(), 1.0, def.yaw.into()),
+            steady,
+        })
+    }
+
+    /// `None` for a clip that has nothing to take.
+    pub fn measure(&self, clip: &Clip) -> Option<RootTrack> {
+        let mut times = clip.frame_times().to_vec();
+        let rest = self.parent[0].transform_point3(self.rest.translation);
+        let mut yaw = 0.0;
+        let place = |&time: &f32| {
+            let local = clip.sample_joint(self.joint, time);
+            let turn = local.rotation * self.rest.rotation.conjugate();
+            yaw += wrapped(2.0 * turn.xyz().dot(self.up).atan2(turn.w) - yaw);
+            // The character turns about its origin, from which the joint rests some way off.
+            let pivot = turned(rest, yaw * self.taken.w);
+            (self.parent[0].transform_point3(local.translation) - pivot).extend(yaw) * self.taken
+        };
+        let mut places: Vec<Vec4> = times.iter().map(place).collect();
+        if self.steady {
+            (times, places) = (vec![0.0, clip.duration()], vec![Vec4::ZERO, places[places.len() - 1] - places[0]]);
+        }
+        let steps = places.windows(2).scan(0.0, |sum, pair| {
+            *sum += (pair[1] - pair[0]).truncate().length();
+            Some(*sum)
+        });
+        let distances = [0.0].into_iter().chain(steps).collect();
+        places.iter().any(|place| place.abs().max_element() > 1e-6).then_some(RootTrack { times, places, distances })
+    }
+
+    /// The joint's `local` transform without `motion`.
+    pub fn strip(&self, mut local: Transform, motion: RootMotion) -> Transform {
+        let position = self.parent[0].transform_point3(local.translation) - motion.translation;
+        local.translation = self.parent[1].transform_point3(turned(position, -motion.yaw));
+        if motion.yaw != 0.0 {
+            local.rotation = Quat::from_axis_angle(self.up, -motion.yaw) * local.rotation;
+        }
+        local
+    }
+}
+
+impl RootTrack {
+    fn locate(&self, time: f32) -> (usize, f32) {
+        let frame = self.times.partition_point(|&t| t <= time).clamp(1, self.times.len() - 1) - 1;
+        let span = self.times[frame + 1] - self.times[frame];
+        (frame, if span > 0.0 { ((time - self.times[frame]) / span).clamp(0.0, 1.0) } else { 1.0 })
+    }
+
+    pub fn at(&self, time: f32) -> RootMotion {
+        let (frame, share) = self.locate(time);
+        let place = self.places[frame].lerp(self.places[frame + 1], share);
+        RootMotion { translation: place.truncate(), yaw: place.w }
+    }
+
+    pub fn distance(&self, time: f32) -> f32 {
+        let (frame, share) = self.locate(time);
+        self.distances[frame] + (self.distances[frame + 1] - self.distances[frame]) * share
+    }
+}

@@ -1,0 +1,105 @@
+//! The root motion of a graph over a coming stretch of time.
+
+use sinew_rig::Mask;
+
+use super::clock::Span;
+use crate::root::RootMotion;
+use crate::tree::{Node, NodeId};
+use crate::{Graph, GraphState};
+
+/// Whether montages have been advanced over the stretch already, or are to be predicted too.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Montages {
+    Advanced,
+    Predicted,
+}
+
+impl Graph {
+    /// The root motion of the next `seconds` (at most 10), warping included, if parameters and states stay as they are.
+    /// Add it to a look-ahead by [`Graph::joint_at`] to see where a lunge will land.
+    pub fn root_motion_ahead(&self, state: &GraphState, seconds: f32) -> RootMotion {
+        if !self.owns(state) || seconds.is_nan() {
+            return RootMotion::ZERO;
+        }
+        self.motion(state, seconds.clamp(0.0, 10.0).into(), Montages::Predicted)
+    }
+
+    pub(super) fn motion(&self, state: &GraphState, seconds: f64, montages: Montages) -> RootMotion {
+        let Some(root) = &self.root else { return RootMotion::ZERO };
+        Walk { graph: self, state, root, seconds, montages }.node(self.output, RootMotion::ZERO)
+    }
+}
+
+struct Walk<'a> {
+    graph: &'a Graph,
+    state: &'a GraphState,
+    root: &'a crate::root::RootJoint,
+    seconds: f64,
+    montages: Montages,
+}
+
+impl Walk<'_> {
+    /// `under` is the motion of the nearest layer's base.
+    fn node(&self, node: NodeId, under: RootMotion) -> RootMotion {
+        let Self { graph, state, seconds, .. } = *self;
+        let at_root = |mask: &Option<Mask>| mask.as_ref().map_or(1.0, |mask| mask.get(self.root.joint));
+        let mut sum = RootMotion::ZERO;
+        match &graph.nodes[node] {
+            Node::Rest | Node::Input(_) => {}
+            Node::Base => sum = under,
+            Node::Clip(_) | Node::Space(_) if self.root.montages_only => {}
+            Node::Clip(clip) => {
+                clip.spans(&state.players[clip.player], &graph.tracks[clip.track], seconds, |span| {
+                    self.add(&mut sum, span)
+                });
+            }
+            Node::Space(space) => {
+                let synced = graph.synced(state, space);
+                for (sample, weight) in space.samples.iter().zip(synced.weights).filter(|pair| pair.1[1] > 0.0) {
+                    let mut motion = RootMotion::ZERO;
+                    synced.spans(sample, seconds, |span| self.add(&mut motion, span));
+                    sum = sum.plus(motion, weight[1]);
+                }
+            }
+            Node::Layer(layer) => {
+                sum = self.node(layer.base, under);
+                let weight = state.level(layer.level, 0.5 * seconds) * at_root(&layer.mask);
+                if weight > 0.0 && layer.reference.is_none() {
+                    sum = sum.lerp(self.node(layer.over, sum), weight);
+                }
+            }
+            Node::Mirror(base) => sum = graph.mirror.motion(self.node(*base, under)),
+            Node::Modify { base, .. } => sum = self.node(*base, under),
+            Node::Slot { base, slot, mask } => {
+                sum = self.node(*base, under);
+                let slot = &state.slots[*slot];
+                if at_root(mask) > 0.0 {
+                    // A playing montage has the root to itself, so that its travel does not depend on its blends.
+                    let (own, offset) = match self.montages {
+                        Montages::Advanced => (slot.moved, -0.5 * seconds),
+                        Montages::Predicted => (slot.playing().map(|e| e.motion_ahead(graph, seconds)), 0.5 * seconds),
+                    };
+                    let own = own.unwrap_or_else(|| RootMotion::ZERO.plus(sum, 1.0 - slot.weight(graph, offset)));
+                    sum = sum.lerp(own, at_root(mask));
+                }
+            }
+            Node::Machine(machine) => {
+                let run = &state.machines[machine.index];
+                for (index, inner) in machine.states.iter().enumerate() {
+                    let from = state.weights[machine.weights + index][0];
+                    if from > 0.0 || index == run.current {
+                        sum = sum.plus(
+                            self.node(inner.node, under),
+                            run.fade.mean_weight(from, index == run.current, seconds),
+                        );
+                    }
+                }
+            }
+        }
+        sum
+    }
+
+    fn add(&self, motion: &mut RootMotion, span: &Span) {
+        *motion = motion.then(self.graph.clips[self.graph.tracks[span.track].clip].motion(span.from, span.to));
+    }
+}

@@ -1,0 +1,266 @@
+//! Montages as they play in a slot.
+
+use glam::Vec3;
+
+use super::clock::Span;
+use super::ledger::{Ledger, Voice};
+use crate::root::{RootMotion, wrapped};
+use crate::state::{Fade, smooth};
+use crate::tree::{INSTANT, Montage};
+use crate::{EventKind, Graph, MontageId};
+
+/// The most montages that can show in a slot at once.
+pub(crate) const ENTRIES: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct SlotState {
+    pub entries: [Option<Entry>; ENTRIES],
+    /// The entry that is fading in; with none, all are fading out.
+    pub target: Option<usize>,
+    pub fade: Fade,
+    /// The playing montage's root motion in the last pass.
+    pub moved: Option<RootMotion>,
+}
+
+/// One playing of a montage.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Entry {
+    pub montage: MontageId,
+    pub run: u32,
+    /// Its weight when the slot's fade began.
+    pub from: f32,
+    pub section: usize,
+    /// In the section's clip. After the last section it runs on, so that earlier times can still be found.
+    pub time: f64,
+    /// The section that led to this one, and one that is to follow in place of the usual.
+    pub previous: Option<usize>,
+    pub queued: Option<usize>,
+    pub rate: f64,
+    /// On the caller's clock, how far it has still to go in the coming or present update.
+    pub driven: Option<f64>,
+    /// Whether it still gives events and root motion.
+    pub playing: bool,
+    pub fresh: bool,
+    pub warp: Option<Warp>,
+    /// The metres that warping may still add.
+    pub warp_left: f32,
+}
+
+/// Where the character should be when the warp window closes, in its present model space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Warp {
+    pub position: Vec3,
+    pub yaw: Option<f32>,
+}
+
+impl Entry {
+    /// Its place on the montage's time line.
+    pub fn position(&self, montage: &Montage) -> f64 {
+        let section = &montage.sections[self.section];
+        section.offset + self.time.clamp(section.from, section.to) - section.from
+    }
+
+    fn following(&self, montage: &Montage, forward: bool) -> Option<usize> {
+        match (self.driven, forward) {
+            (None, true) => self.queued.or(montage.sections[self.section].next),
+            (None, false) => self.previous,
+            (Some(_), true) => Some(self.section + 1).filter(|&next| next < montage.sections.len()),
+            (Some(_), false) => self.section.checked_sub(1),
+        }
+    }
+
+    /// Plays `delta` seconds of the montage over `seconds` of the pass.
+    fn walk(&mut self, graph: &Graph, delta: f64, seconds: f64, mut each: impl FnMut(&mut Self, &Span)) {
+        let (montage, forward) = (&graph.montages[self.montage.0], delta >= 0.0);
+        let (mut left, mut start) = (delta.abs(), 0.0);
+        loop {
+            let section = &montage.sections[self.section];
+            let (edge, sign) = if forward { (section.to, 1.0) } else { (section.from, -1.0) };
+            let (room, next) = ((edge - self.time) * sign, self.following(montage, forward));
+            // Going back, the start of a section is still within it.
+            let reaches = left + INSTANT * sign >= room;
+            let length = if reaches { room.max(0.0) } else { left };
+            let end = if delta == 0.0 { start } else { (start + seconds * length / delta.abs()).min(seconds) };
+            let [from, to] = [self.time, self.time + length * sign].map(|time| time.clamp(section.from, section.to));
+            let leaving = forward && reaches && next.is_some() && edge < graph.tracks[section.track].duration - INSTANT;
+            let entering = std::mem::take(&mut self.fresh);
+            each(self, &Span { track: section.track, from, to, start, end, forward, entering, leaving });
+            let Some(next) = next.filter(|_| reaches) else {
+                self.time += left * sign;
+                return;
+            };
+            let entered = &montage.sections[next];
+            self.time = if forward { entered.from } else { entered.to };
+            self.fresh = forward || entered.track != section.track;
+            self.previous = Some(self.section).filter(|_| forward);
+            (self.section, self.queued) = (next, None);
+            (left, start) = ((left - length).max(0.0), end);
+        }
+    }
+
+    /// The entry `offset` seconds from now.
+    pub fn at(mut self, graph: &Graph, offset: f64) -> Self {
+        if offset != 0.0 {
+            self.walk(graph, self.rate * offset, 0.0, |_, _| ());
+        }
+        self
+    }
+
+    /// The seconds until it ends by itself, or `horizon` if that is sooner.
+    pub fn remaining(mut self, montage: &Montage, horizon: f64) -> f64 {
+        let mut left = 0.0;
+        while self.driven.is_none() && self.rate > 0.0 && left < horizon {
+            left += (montage.sections[self.section].to - self.time) / self.rate;
+            let Some(next) = self.following(montage, true) else { return left.min(horizon) };
+            (self.section, self.time, self.queued) = (next, montage.sections[next].from, None);
+        }
+        horizon
+    }
+
+    /// The factor by which it gives way as it nears its end.
+    pub fn tail(&self, montage: &Montage) -> f32 {
+        let blend = f64::from(montage.blend_out).max(INSTANT);
+        // Measured on the montage's time line, so that a change of speed does not change the weight.
+        let left = Self { rate: 1.0, ..*self }.remaining(montage, blend);
+        if montage.blend_out == 0.0 { (left > -INSTANT).into() } else { smooth((left.max(0.0) / blend) as f32) }
+    }
+
+    /// Its root motion over the next `seconds`.
+    pub fn motion_ahead(mut self, graph: &Graph, seconds: f64) -> RootMotion {
+        let mut motion = RootMotion::ZERO;
+        self.walk(graph, self.rate * seconds, seconds, |entry, span| motion = motion.then(entry.travel(graph, span)));
+        motion
+    }
+
+    /// The root motion of `span`, warped where that lies in the warp window.
+    fn travel(&mut self, graph: &Graph, span: &Span) -> RootMotion {
+        let (montage, track) = (&graph.montages[self.montage.0], &graph.tracks[span.track]);
+        let clip = &graph.clips[track.clip];
+        let (mut motion, mut time) = (RootMotion::ZERO, span.from);
+        let Some(warp) = self.warp else { return clip.motion(span.from, span.to) };
+        let goal = RootMotion { translation: warp.position, yaw: warp.yaw.unwrap_or(0.0) };
+        for mark in track.marks.iter().filter(|mark| Some(mark.name) == montage.warp) {
+            let close = mark.end.unwrap_or(mark.start);
+            let (from, to) = (mark.start.max(time), close.min(span.to));
+            if from >= to {
+                continue;
+            }
+            motion = motion.then(clip.motion(time, from));
+            // The correction follows the clip's own travel, so that a foot which stands still is not dragged.
+            let distance = |time: f64| clip.root.as_ref().map_or(0.0, |root| root.distance(time as f32));
+            let (by_time, way) = (((to - from) / (close - from)) as f32, distance(close) - distance(from));
+            let share = if way > 1e-3 { (distance(to) - distance(from)) / way } else { by_time };
+            let (wanted, own) = (motion.to(goal), clip.motion(from, close));
+            let shift = (wanted.translation - own.translation).clamp_length_max(self.warp_left) * share;
+            self.warp_left = (self.warp_left - shift.length()).max(0.0);
+            let yaw = if warp.yaw.is_some() { wrapped(wanted.yaw - own.yaw) * by_time } else { 0.0 };
+            motion = motion.then(clip.motion(from, to).plus(RootMotion { translation: shift, yaw }, 1.0));
+            time = to;
+        }
+        motion = motion.then(clip.motion(time, span.to));
+        let left = motion.to(goal);
+        self.warp = Some(Warp { position: left.translation, yaw: warp.yaw.map(|_| left.yaw) });
+        motion
+    }
+
+    pub fn voice(&self, weight: f32) -> Voice {
+        Voice { run: self.run, weight, montage: Some(self.montage) }
+    }
+}
+
+impl SlotState {
+    /// The montage that gives events and root motion.
+    pub fn playing(&self) -> Option<&Entry> {
+        self.entries[self.target?].as_ref().filter(|entry| entry.playing)
+    }
+
+    pub fn playing_mut(&mut self) -> Option<&mut Entry> {
+        self.entries[self.target?].as_mut().filter(|entry| entry.playing)
+    }
+
+    /// Each entry that shows `offset` seconds from now, as it is then, with its weight.
+    pub fn shown<'a>(&'a self, graph: &'a Graph, offset: f64) -> impl Iterator<Item = (Entry, f32)> + 'a {
+        self.entries.iter().enumerate().filter_map(move |(index, entry)| {
+            let entry = entry.as_ref()?;
+            let weight = self.fade.weight(entry.from, self.target == Some(index), offset);
+            let entry = (weight > 0.0).then(|| entry.at(graph, offset))?;
+            Some((entry, weight * entry.tail(&graph.montages[entry.montage.0]))).filter(|shown| shown.1 > 0.0)
+        })
+    }
+
+    pub fn weight(&self, graph: &Graph, offset: f64) -> f32 {
+        self.shown(graph, offset).map(|shown| shown.1).sum::<f32>().min(1.0)
+    }
+
+    /// The place for a new entry, and the weight of what it would push out.
+    pub fn vacancy(&self) -> (usize, f32) {
+        let weight = |index: usize| {
+            self.entries[index].map_or(-1.0, |entry| self.fade.weight(entry.from, self.target == Some(index), 0.0))
+        };
+        (0..ENTRIES)
+            .map(|index| (index, weight(index)))
+            .fold((0, 2.0), |best, next| if next.1 < best.1 { next } else { best })
+    }
+
+    /// Starts a fade of `seconds` from the present weights to `next`, or to nothing.
+    pub fn fade_to(&mut self, next: Option<Entry>, seconds: f32) {
+        let place = self.vacancy().0;
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            if let Some(entry) = entry {
+                entry.from = self.fade.weight(entry.from, self.target == Some(index), 0.0);
+                entry.playing = false;
+            }
+        }
+        (self.target, self.fade) = (next.map(|_| place), Fade::new(seconds));
+        if next.is_some() {
+            self.entries[place] = next;
+        }
+    }
+
+    /// Forgets what no longer shows, and sets the caller's clock going for a step of `seconds`.
+    pub fn begin(&mut self, graph: &Graph, seconds: f64) {
+        for (index, place) in self.entries.iter_mut().enumerate() {
+            let Some(entry) = place else { continue };
+            let (is_target, montage) = (self.target == Some(index), &graph.montages[entry.montage.0]);
+            let ended = entry.driven.is_none() && entry.remaining(montage, 1.0) <= INSTANT;
+            if !entry.playing && (ended || (self.fade.is_over() && !is_target)) {
+                *place = None;
+            } else if let (Some(delta), true) = (entry.driven, entry.playing) {
+                entry.rate = if seconds > 0.0 { (delta / seconds).clamp(-1e6, 1e6) } else { 0.0 };
+            }
+        }
+    }
+
+    /// Plays a pass of `seconds`, which is `share` of what is left of the step.
+    pub fn advance(&mut self, graph: &Graph, ledger: &mut Ledger, seconds: f64, share: f64) {
+        self.moved = None;
+        self.fade.elapsed += seconds;
+        for entry in self.entries.iter_mut().flatten() {
+            if !entry.playing {
+                *entry = entry.at(graph, seconds);
+                continue;
+            }
+            let delta = entry.driven.map_or(entry.rate * seconds, |left| left * share);
+            let (voice, mut motion) = (entry.voice(self.fade.weight(entry.from, true, 0.0)), RootMotion::ZERO);
+            if delta == 0.0 && (seconds == 0.0 || !entry.fresh) {
+                ledger.hold(entry.run);
+            } else {
+                entry.walk(graph, delta, seconds, |entry, span| {
+                    ledger.hear(voice, &graph.tracks[span.track], span);
+                    motion = motion.then(entry.travel(graph, span));
+                });
+            }
+            entry.driven = entry.driven.map(|left| left - delta);
+            self.moved = Some(motion);
+            let montage = &graph.montages[entry.montage.0];
+            if !entry.fresh && entry.remaining(montage, 1.0) <= INSTANT {
+                entry.playing = false;
+                ledger.end(entry.run, seconds);
+                ledger.tell(montage.name, EventKind::Finished, seconds, voice);
+            }
+        }
+    }
+}
