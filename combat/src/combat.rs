@@ -117,7 +117,8 @@ impl Combat {
 
     /// Queues a contact for the next [`resolve`](Self::resolve). The order of reports does not matter.
     ///
-    /// Each one counts: it is the collision system's job to report a swing once for each target.
+    /// Each one counts: it is the collision system's job to report a swing once for each target. For two strikes
+    /// that meet, one report is enough: the other's blow is then its mirror image, on the edge.
     pub fn report(&mut self, contact: Contact) -> Status {
         // An arrow may outlive its archer.
         let wielder =

@@ -8,6 +8,7 @@ use std::cmp::Ordering;
 
 use glam::Vec3;
 
+use crate::fighter::Progress;
 use crate::tick::{Events, SAME_TIME};
 use crate::{
     Blow, Combat, Contact, Event, Fighter, FighterId, Mode, MoveKind, Outcome, Phase, Rules, Section, Source, Target,
@@ -289,7 +290,7 @@ impl Fighter {
 
     /// Blows of a lower priority than this do not interrupt it.
     fn armour_at(&self, time: f32) -> u8 {
-        let committed = self.phase.is_move() && self.progress != crate::fighter::Progress::Over;
+        let committed = self.phase.is_move() && self.progress != Progress::Over;
         self.current_move()
             .filter(|own| committed && self.clock_at(time) < own.active().end)
             .map_or(0, |own| own.priority)

@@ -1,5 +1,7 @@
 //! Who has won.
 
+use std::collections::BTreeMap;
+
 use crate::{Combat, Event, Fighter, FighterId, Mode};
 
 /// How a match ended. After it, blows still push but do no damage.
@@ -33,7 +35,7 @@ impl Combat {
 
     /// The points of a team: the sum of its fighters'.
     pub fn team_score(&self, team: u32) -> f32 {
-        self.team_points(team) as f32
+        self.fighters().filter(|fighter| fighter.team == team).map(points).sum::<i128>() as f32 / POINT
     }
 
     /// Replaces the contents of `ranking` with all fighters, the living first and then by points, best first.
@@ -45,14 +47,6 @@ impl Combat {
                 .then(self[b].score().total_cmp(&self[a].score()))
                 .then(a.cmp(&b))
         });
-    }
-
-    /// In whole 2⁻²⁰ of a point, so that the order of the sum cannot change it.
-    fn team_points(&self, team: u32) -> f64 {
-        const UNITS: f64 = (1 << 20) as f64;
-        let members = self.fighters().filter(|fighter| fighter.team == team);
-        members.map(|fighter| ((fighter.dealt - fighter.received) * UNITS) as i128).fold(0, i128::saturating_add) as f64
-            / UNITS
     }
 
     pub(crate) fn check_result(&mut self) {
@@ -77,16 +71,22 @@ impl Combat {
         }
     }
 
+    /// It allocates, once in a match.
     fn most_points(&self) -> MatchResult {
-        let mut best = (f64::NEG_INFINITY, MatchResult::Draw);
-        let mut next = self.fighters().map(Fighter::team).min();
-        while let Some(team) = next {
-            let points = self.team_points(team);
-            if points >= best.0 {
-                best = (points, if points > best.0 { MatchResult::Winner(team) } else { MatchResult::Draw });
-            }
-            next = self.fighters().map(Fighter::team).filter(|&other| other > team).min();
+        let mut teams = BTreeMap::new();
+        self.fighters().for_each(|fighter| *teams.entry(fighter.team).or_insert(0) += points(fighter));
+        let most = teams.values().max();
+        let mut best = teams.iter().filter(|(_, points)| Some(*points) == most);
+        match (best.next(), best.next()) {
+            (Some((&team, _)), None) => MatchResult::Winner(team),
+            _ => MatchResult::Draw,
         }
-        best.1
     }
+}
+
+/// A team's points are added up in whole parts of a point, so that the order of its fighters cannot change the sum.
+const POINT: f32 = 65_536.0;
+
+fn points(fighter: &Fighter) -> i128 {
+    (((fighter.dealt - fighter.received) * f64::from(POINT)) as i64).into()
 }

@@ -7,6 +7,7 @@
 
 use glam::{Vec3, Vec3A};
 
+use crate::closest::{CROSSING, between_segments};
 use crate::path::Path;
 use crate::shape::{Core, Rod, Solid};
 use crate::status::check_span;
@@ -62,15 +63,16 @@ pub(crate) fn first_touch(
     span: (f32, f32),
 ) -> Result<Option<Touch>, Status> {
     // The plane rides on the longer shape: the ends of a long one would swing through a plane fixed to a short one.
-    match target.core {
+    let (rod, rod_path, solid, solid_path, swapped) = match target.core {
         Core::Segment(a, b) if a.distance_squared(b) < rod.a.distance_squared(rod.b) => {
-            advance(&Rod { a, b, radius: target.skin }, target_path, &Solid::from(*rod), rod_path, span, true)
+            (Rod { a, b, radius: target.skin }, target_path, Solid::from(*rod), rod_path, true)
         }
-        _ => advance(rod, rod_path, target, target_path, span, false),
-    }
+        _ => (*rod, rod_path, *target, target_path, false),
+    };
+    advance(&rod, rod_path, &solid, solid_path, span, swapped)
 }
 
-/// Works in the space of `solid`, which is the target unless `swapped`.
+/// `solid` carries the plane, and is the target unless `swapped`.
 #[inline(always)]
 fn advance(
     rod: &Rod,
@@ -80,64 +82,106 @@ fn advance(
     (mut time, end): (f32, f32),
     swapped: bool,
 ) -> Result<Option<Touch>, Status> {
-    let skins = rod.radius + solid.skin;
-    let reach = rod.reach();
+    let (skins, reach) = (rod.radius + solid.skin, rod.reach());
     let per_top_speed = 1.0 / (rod_path.top_speed + solid_path.top_speed);
-    for _ in 0..MOST_ITERATIONS {
+    let mut iterations = 0;
+    loop {
+        // Positions are along the world's axes, from where the solid's origin is as its piece starts.
         let (rod_piece, solid_piece) = (rod_path.seek(time), solid_path.seek(time));
-        let (mover, frame) = (rod_piece.at(time), solid_piece.at(time));
-        let inverse = frame.rotation.conjugate();
-        let center = (rod_piece.origin - solid_piece.origin) + (mover.offset - frame.offset);
-        let arms = [mover.rotation * rod.a, mover.rotation * rod.b];
-        let ends = arms.map(|arm| inverse * (center + arm));
-        // Velocity of the rod's body at `arm` from its origin, as seen by the solid, along the world's axes.
-        let drift = mover.velocity - frame.velocity - frame.spin.cross(center);
-        let velocity = |arm: Vec3A| drift + (mover.spin - frame.spin).cross(arm);
-
-        let closest = solid.core.closest(ends[0], ends[1]);
-        let between = closest.on_segment - closest.on_core;
-        let distance = between.length();
-        if distance - skins <= TOLERANCE {
-            let hint = inverse * -velocity(frame.rotation * closest.on_segment - center);
-            let (normal, distance) = solid.core.separation(closest, ends[0], ends[1], hint);
-            let (sign, across) = if swapped { (-1.0, distance - skins) } else { (1.0, 0.0) };
-            let point = frame.rotation * (solid.surface(closest.on_core, normal, distance) + normal * across);
-            return Ok(Some(Touch {
-                time,
-                point: (solid_piece.origin + (frame.offset + point)).into(),
-                normal: (frame.rotation * normal * sign).into(),
-                velocity: (velocity(point - center) * sign).into(),
-                depth: (skins - distance).max(0.0),
-            }));
-        }
-        if time >= end {
-            return Ok(None);
-        }
-
-        // With n the plane's normal and r an end, both from the solid's origin:
-        // (n·r)'' = n''·r + 2 n'·r' + n·r'', where |n'| = |spin × n| and |n''| = |spin| |n'|.
-        let normal = between / distance;
-        let world_normal = frame.rotation * normal;
-        let horizon = rod_piece.end.min(solid_piece.end).min(end) - time;
+        let until = least(least(rod_piece.end, solid_piece.end), end);
+        let shift = rod_piece.origin - solid_piece.origin;
+        let rod_ends = [rod_piece.orbit(rod.a, shift), rod_piece.orbit(rod.b, shift)];
+        let solid_ends = match solid.core {
+            Core::Segment(a, b) => Some([solid_piece.orbit(a, Vec3A::ZERO), solid_piece.orbit(b, Vec3A::ZERO)]),
+            _ => None,
+        };
+        let (origin, spin) = (solid_piece.origin_orbit(Vec3A::ZERO), solid_piece.spin());
         let speed = rod_piece.top_speed(reach) + solid_piece.speed;
-        let tilt = frame.spin.cross(world_normal).length();
-        let farthest = ends[0].length_squared().max(ends[1].length_squared()).sqrt() + speed * horizon;
-        let bend = tilt * (solid_piece.rate * farthest + 2.0 * speed)
-            + rod_piece.top_acceleration(reach)
-            + solid_piece.acceleration;
-        let plane = solid.core.support(normal) + skins;
-        let clear = |i: usize| time_above(normal.dot(ends[i]) - plane, world_normal.dot(velocity(arms[i])), bend);
-        let by_plane = clear(0).min(clear(1)).min(horizon);
-        // No gap closes faster than the two top speeds. This bound holds from one piece to the next as well.
-        let by_speed = (distance - skins) * per_top_speed;
-        let least = (TOLERANCE / (speed + solid_piece.top_speed(farthest))).min(horizon);
-        let step = by_plane.max(by_speed).max(least);
-        if by_plane.max(by_speed) >= end - time {
-            return Ok(None);
+        let acceleration = rod_piece.top_acceleration(reach) + solid_piece.acceleration;
+        loop {
+            let (rod_phase, solid_phase) = (rod_piece.phase(time), solid_piece.phase(time));
+            let (center, drift) = origin.at(solid_phase);
+            let [(p, p_velocity), (q, q_velocity)] = [rod_ends[0].at(rod_phase), rod_ends[1].at(rod_phase)];
+            // The closest points, the way from the first to the second, and how far the core reaches along that.
+            let (on_core, between, support) = if let Some([a, b]) = &solid_ends {
+                let (a, b) = (a.at(solid_phase).0, b.at(solid_phase).0);
+                let closest = between_segments(a, b, p, q);
+                let between = closest.between();
+                (closest.on_core, between, greatest(between.dot(a), between.dot(b)))
+            } else {
+                let rotation = solid_piece.rotation(solid_phase);
+                let inverse = rotation.conjugate();
+                let local = solid.core.closest(inverse * (p - center), inverse * (q - center));
+                let between = rotation * local.between();
+                (center + rotation * local.on_core, between, solid.core.support(local.between()) + between.dot(center))
+            };
+            let distance = between.length();
+            if between.length_squared() <= (skins + TOLERANCE) * (skins + TOLERANCE) {
+                // Of the rod's body at a point, less that of the solid's there.
+                let velocity =
+                    |at: Vec3A| p_velocity + rod_piece.spin().cross(at - p) - drift - spin.cross(at - center);
+                let (on_core, normal, distance) = if distance > CROSSING {
+                    (on_core, between / distance, distance)
+                } else {
+                    let rotation = solid_piece.rotation(solid_phase);
+                    let inverse = rotation.conjugate();
+                    let [on_core, p, q, hint] =
+                        [on_core - center, p - center, q - center, -velocity(on_core)].map(|v| inverse * v);
+                    let (on_core, normal, distance) = solid.core.way_out(on_core, p, q, hint);
+                    (center + rotation * on_core, rotation * normal, distance)
+                };
+                let (sign, lift) = if swapped { (-1.0, distance - rod.radius) } else { (1.0, solid.skin) };
+                let point = on_core + normal * lift;
+                return Ok(Some(Touch {
+                    time,
+                    point: (solid_piece.origin + point).into(),
+                    normal: (normal * sign).into(),
+                    velocity: (velocity(point) * sign).into(),
+                    depth: (skins - distance).max(0.0),
+                }));
+            }
+
+            // With n the plane's normal and r an end, both from the solid's origin:
+            // (n·r)'' = n''·r + 2 n'·r' + n·r'', where |n'| = |spin × n| and |n''| = |spin| |n'|.
+            // `between` stands in for n: its length scales every term alike, and drops out.
+            let horizon = until - time;
+            let farthest = greatest(p.distance_squared(center), q.distance_squared(center)).sqrt() + speed * horizon;
+            let tilt = spin.cross(between);
+            let bend = tilt.length() * (solid_piece.rate * farthest + 2.0 * speed) + distance * acceleration;
+            let clear = |end: Vec3A, velocity: Vec3A| {
+                let slope = between.dot(velocity - drift) + tilt.dot(end - center);
+                time_above(between.dot(end) - support - skins * distance, slope, bend)
+            };
+            let by_plane = least(least(clear(p, p_velocity), clear(q, q_velocity)), horizon);
+            // No gap closes faster than the two top speeds. This bound holds from one piece to the next as well.
+            let by_speed = (distance - skins) * per_top_speed;
+            let step = greatest(by_plane, by_speed);
+            if step >= end - time {
+                return Ok(None);
+            }
+            iterations += 1;
+            if iterations == MOST_ITERATIONS {
+                return Err(Status::Unresolved);
+            }
+            // Where the path jumps there is no top speed, but there is one within each piece.
+            let shortest = least(TOLERANCE / (speed + solid_piece.top_speed(farthest)), horizon);
+            time = least(greatest(time + greatest(step, shortest), time.next_up()), end);
+            if time >= until {
+                break;
+            }
         }
-        time = (time + step).max(time.next_up()).min(end);
     }
-    Err(Status::Unresolved)
+}
+
+/// One instruction, where `f32::min` takes four to look after NaN. This loop's time is the length of its chain.
+#[inline(always)]
+fn least(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greatest(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// How long `height + slope·t − bend·t²/2` stays positive.

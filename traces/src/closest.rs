@@ -2,15 +2,22 @@
 
 use glam::Vec3A;
 
-use crate::shape::{Core, Solid};
+use crate::shape::Core;
 
 /// Cores nearer than this, in metres, are taken to cross: rounding would decide the direction between them.
-const CROSSING: f32 = 1e-5;
+pub(crate) const CROSSING: f32 = 1e-5;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Closest {
     pub on_core: Vec3A,
     pub on_segment: Vec3A,
+}
+
+impl Closest {
+    #[inline(always)]
+    pub fn between(&self) -> Vec3A {
+        self.on_segment - self.on_core
+    }
 }
 
 impl Core {
@@ -33,14 +40,10 @@ impl Core {
         }
     }
 
-    /// The unit direction out of the core toward the segment `p q`, and the distance along it, which is negative
-    /// where they cross. There, `hint` chooses between ways out that are equally short.
-    pub fn separation(&self, closest: Closest, p: Vec3A, q: Vec3A, hint: Vec3A) -> (Vec3A, f32) {
-        let between = closest.on_segment - closest.on_core;
-        let distance = between.length();
-        if distance > CROSSING {
-            return (between / distance, distance);
-        }
+    /// For a segment `p q` that crosses the core at `inside`: the point of the core's surface over that, the unit
+    /// direction of the shortest way out, and the gap along it, which is not positive. `hint` breaks ties.
+    #[cold]
+    pub fn way_out(&self, inside: Vec3A, p: Vec3A, q: Vec3A, hint: Vec3A) -> (Vec3A, Vec3A, f32) {
         let along = q - p;
         let ways: &[Vec3A] = match *self {
             Self::Segment(a, b) => {
@@ -51,7 +54,7 @@ impl Core {
             Self::Cuboid(_) => {
                 &[Vec3A::Y, Vec3A::X, Vec3A::Z, along.cross(Vec3A::X), along.cross(Vec3A::Y), along.cross(Vec3A::Z)]
             }
-            Self::Disc(_) => &[Vec3A::Z, closest.on_core, along.cross(Vec3A::Z.cross(closest.on_core))],
+            Self::Disc(_) => &[Vec3A::Z, inside, along.cross(Vec3A::Z.cross(inside))],
         };
         let mut best = (Vec3A::Y, f32::NEG_INFINITY);
         for way in ways.iter().filter_map(|way| way.try_normalize()) {
@@ -63,23 +66,15 @@ impl Core {
                 }
             }
         }
-        best
-    }
-}
-
-impl Solid {
-    /// The point of the surface over `on_core`, given the answer of [`Core::separation`].
-    #[inline]
-    pub fn surface(&self, on_core: Vec3A, normal: Vec3A, distance: f32) -> Vec3A {
-        let buried = if distance < 0.0 { self.core.support(normal) - normal.dot(on_core) } else { 0.0 };
-        on_core + normal * (buried + self.skin)
+        let (normal, gap) = best;
+        (inside + normal * (self.support(normal) - normal.dot(inside)), normal, gap)
     }
 }
 
 /// Clamps one parameter, then the other, then the first again, as in Ericson's *Real-Time Collision Detection*.
 /// The first comes from cross products, which keep their accuracy when the segments are almost parallel.
 #[inline(always)]
-fn between_segments(a: Vec3A, b: Vec3A, p: Vec3A, q: Vec3A) -> Closest {
+pub(crate) fn between_segments(a: Vec3A, b: Vec3A, p: Vec3A, q: Vec3A) -> Closest {
     const TINY: f32 = 1e-30;
     let (u, v, w) = (b - a, q - p, p - a);
     let across = u.cross(v);
@@ -91,21 +86,34 @@ fn between_segments(a: Vec3A, b: Vec3A, p: Vec3A, q: Vec3A) -> Closest {
     Closest { on_core: a + u * s, on_segment: p + v * t }
 }
 
-/// The squared distance to a convex set is convex along a segment, so its slope has one zero, found by halving.
+/// The squared distance to a convex set is convex along a segment, so its slope has one zero. The slope is linear
+/// over a face, an edge or a corner, which suits false position (the Illinois form, which cannot stall).
 fn by_projection(p: Vec3A, q: Vec3A, project: impl Fn(Vec3A) -> Vec3A) -> Closest {
     let along = q - p;
-    let slope = |x: Vec3A| (x - project(x)).dot(along);
-    let on_segment = if slope(p) >= 0.0 {
-        p
-    } else if slope(q) <= 0.0 {
-        q
-    } else {
-        let (mut low, mut high) = (p, q);
-        for _ in 0..22 {
-            let middle = 0.5 * (low + high);
-            if slope(middle) < 0.0 { low = middle } else { high = middle }
-        }
-        high
+    let at = |on_segment: Vec3A| {
+        let closest = Closest { on_core: project(on_segment), on_segment };
+        (closest, closest.between().dot(along))
     };
-    Closest { on_core: project(on_segment), on_segment }
+    let (first, last) = (at(p), at(q));
+    if first.1 >= 0.0 {
+        return first.0;
+    }
+    if last.1 <= 0.0 {
+        return last.0;
+    }
+    // The search ends when the way between the points is square to the segment within 1e-5 rad.
+    let square = 1e-10 * along.length_squared();
+    let (mut old, mut new, mut best) = ((0.0, first.1), (1.0, last.1), last.0);
+    for _ in 0..48 {
+        let fraction = new.0 + (old.0 - new.0) * (new.1 / (new.1 - old.1));
+        let (closest, slope) = at(p + along * fraction);
+        let distance_squared = closest.between().length_squared();
+        best = closest;
+        if slope * slope <= square * distance_squared || distance_squared < 1e-12 || (old.0 - new.0).abs() < 2e-7 {
+            break;
+        }
+        old = if (slope < 0.0) == (new.1 < 0.0) { (old.0, 0.5 * old.1) } else { new };
+        new = (fraction, slope);
+    }
+    best
 }

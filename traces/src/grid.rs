@@ -21,15 +21,18 @@ impl Bounds {
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
     /// Leaves a millimetre, and more far out, for the tolerance and for rounding.
+    #[inline]
     pub fn ball(center: Vec3A, radius: f32) -> Self {
         let room = center.abs() * 1e-6 + (radius + 1e-3);
         Self { min: center - room, max: center + room }
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
@@ -138,5 +141,6 @@ fn cell_width(layer: usize) -> f32 {
 }
 
 fn cell_of(point: Vec3A, layer: usize) -> IVec3 {
-    (point / cell_width(layer)).floor().as_ivec3()
+    // Flooring is slow without SSE4. Truncating only makes the one cell at the shifted zero twice as wide.
+    (point / cell_width(layer) + 4096.0).as_ivec3()
 }

@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use crate::advance::MOST_ITERATIONS;
+use crate::closest::CROSSING;
 use crate::path::Path;
 use crate::placement::in_range;
 use crate::shape::Rod;
@@ -46,8 +47,11 @@ impl Nearest {
         let (solid, at) = (shape.checked().ok()?, at.checked().ok()?);
         let [p, q] = ends.map(|end| Vec3A::from(at.inverse_transform_point(end)));
         let closest = solid.core.closest(p, q);
-        let (normal, distance) = solid.core.separation(closest, p, q, Vec3A::ZERO);
-        let point = at.transform_point(solid.surface(closest.on_core, normal, distance).into());
+        let (on_core, normal, distance) = match closest.between().length() {
+            distance if distance > CROSSING => (closest.on_core, closest.between() / distance, distance),
+            _ => solid.core.way_out(closest.on_core, p, q, Vec3A::ZERO),
+        };
+        let point = at.transform_point((on_core + normal * solid.skin).into());
         Some(Self::new(distance - solid.skin - radius, point, (at.rotation * normal).into(), id))
     }
 }

@@ -48,7 +48,7 @@ impl Motion {
         self.piece(1.0).map_or(self.from, |piece| piece.placement(fraction.clamp(0.0, 1.0)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn piece(&self, dt: f32) -> Result<Piece, Status> {
         Ok(Piece::new(self.from.checked()?, self.to.checked()?, 0.0, dt, self.curved))
     }

@@ -87,14 +87,14 @@ pub(crate) struct Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(pieces: &'a [Piece], reach: f32, jumps: bool) -> Self {
         let slowest = if jumps { f32::INFINITY } else { 0.0 };
         Self { pieces, top_speed: pieces.iter().fold(slowest, |top, piece| top.max(piece.top_speed(reach))) }
     }
 
     /// Drops the pieces that are over by `time`, and gives the one that holds it.
-    #[inline]
+    #[inline(always)]
     pub fn seek(&mut self, time: f32) -> &'a Piece {
         while self.pieces.len() > 1 && self.pieces[0].end <= time {
             self.pieces = &self.pieces[1..];
@@ -103,13 +103,19 @@ impl<'a> Path<'a> {
     }
 
     /// A box around all places that a ball, given in local space, passes through.
+    #[inline]
     pub fn bounds(&self, center: Vec3A, radius: f32) -> Bounds {
         let reach = center.length();
         self.pieces.iter().fold(Bounds::EMPTY, |bounds, piece| {
             let span = piece.end - piece.start;
-            let middle = piece.at(piece.start + 0.5 * span);
-            let place = piece.origin + middle.offset + middle.rotation * center;
-            bounds.union(Bounds::ball(place, radius + 0.5 * span * piece.top_speed(reach)))
+            let travel = span * piece.top_speed(reach);
+            // A ball about the middle of the way is half as loose, which only pays on a long one.
+            bounds.union(if travel < 0.1 {
+                Bounds::ball(piece.first_place(center), radius + travel)
+            } else {
+                let middle = piece.at(piece.start + 0.5 * span);
+                Bounds::ball(piece.origin + middle.offset + middle.rotation * center, radius + 0.5 * travel)
+            })
         })
     }
 }

@@ -38,6 +38,34 @@ pub(crate) struct Instant {
     pub spin: Vec3A,
 }
 
+/// How far a [`Piece`] has come: the time since its start, and functions of half the angle turned.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Phase {
+    elapsed: f32,
+    sinc: f32,
+    sin: f32,
+    cos: f32,
+}
+
+/// The way of one point during a [`Piece`]. It takes no quaternion to evaluate.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Orbit {
+    start: Vec3A,
+    steady: Vec3A,
+    turning: Vec3A,
+    inward: Vec3A,
+}
+
+impl Orbit {
+    /// Position and velocity.
+    #[inline(always)]
+    pub fn at(&self, Phase { elapsed, sinc, sin, cos }: Phase) -> (Vec3A, Vec3A) {
+        let chord = self.turning * cos + self.inward * sin;
+        let position = (self.start + self.steady * elapsed) + chord * (sinc * elapsed);
+        (position, (self.steady - self.turning) + chord * (2.0 * cos))
+    }
+}
+
 impl Piece {
     /// From two checked placements. `curved` asks for the screw motion.
     #[inline(always)]
@@ -79,18 +107,48 @@ impl Piece {
     }
 
     #[inline(always)]
-    pub fn at(&self, time: f32) -> Instant {
+    pub fn phase(&self, time: f32) -> Phase {
         let elapsed = time - self.start;
         let half_angle = 0.5 * self.rate * elapsed;
         let (sinc, cos) = sinc_cos(half_angle);
-        let sin = sinc * half_angle;
-        let chord = self.turning * cos + self.inward * sin;
-        Instant {
-            offset: (self.steady + chord * sinc) * elapsed,
-            rotation: Quat::from_vec4((self.axis * sin).extend(cos)) * self.rotation,
-            velocity: self.steady + chord * (2.0 * cos) - self.turning,
-            spin: self.axis * self.rate,
-        }
+        Phase { elapsed, sinc, sin: sinc * half_angle, cos }
+    }
+
+    #[inline(always)]
+    pub fn rotation(&self, phase: Phase) -> Quat {
+        Quat::from_vec4((self.axis * phase.sin).extend(phase.cos)) * self.rotation
+    }
+
+    /// The way of the origin, which starts at `shift`.
+    #[inline(always)]
+    pub fn origin_orbit(&self, shift: Vec3A) -> Orbit {
+        Orbit { start: shift, steady: self.steady, turning: self.turning, inward: self.inward }
+    }
+
+    /// The way of a point of the body, given that the origin starts at `shift`.
+    #[inline(always)]
+    pub fn orbit(&self, local: Vec3A, shift: Vec3A) -> Orbit {
+        let arm = self.rotation * local;
+        let turning = self.turning + self.spin().cross(arm);
+        Orbit { start: shift + arm, steady: self.steady, turning, inward: self.axis.cross(turning) }
+    }
+
+    #[inline(always)]
+    pub fn spin(&self) -> Vec3A {
+        self.axis * self.rate
+    }
+
+    #[inline(always)]
+    pub fn at(&self, time: f32) -> Instant {
+        let phase = self.phase(time);
+        let (offset, velocity) = self.origin_orbit(Vec3A::ZERO).at(phase);
+        Instant { offset, rotation: self.rotation(phase), velocity, spin: self.spin() }
+    }
+
+    /// Where a point of the body is in the world at `start`.
+    #[inline(always)]
+    pub fn first_place(&self, local: Vec3A) -> Vec3A {
+        self.origin + self.rotation * local
     }
 
     pub fn placement(&self, time: f32) -> Placement {

@@ -44,7 +44,7 @@ impl Placement {
     }
 
     /// The same placement with a unit rotation, if it is usable.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checked(self) -> Result<Self, Status> {
         let length_squared = self.rotation.length_squared();
         if !in_range(self.position) {

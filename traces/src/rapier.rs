@@ -9,7 +9,7 @@ use rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld, Pose, QueryFilte
 
 use crate::{Level, Nearest, Placement, Shape};
 
-/// A [`Level`] made of rapier colliders of any shape. A collider is seen once the world has stepped with it.
+/// A [`Level`] made of rapier colliders of any built-in shape. A collider is seen once the world has stepped with it.
 #[derive(Clone, Copy)]
 pub struct RapierLevel<'a> {
     queries: QueryPipeline<'a>,
@@ -40,6 +40,16 @@ impl<'a> RapierLevel<'a> {
                 return Some(near);
             }
         }
+        // rapier has no contact query for voxels, so each is taken as a box.
+        if let Some(voxels) = collider.shape().as_voxels() {
+            let [p, q] = [a, b].map(|end| pose.inverse_transform_point(end));
+            let cell = Shape::cuboid(0.5 * voxels.voxel_size());
+            return (voxels.voxels_intersecting_local_aabb(&around(p, q, radius + within)))
+                .filter(|voxel| !voxel.state.is_empty())
+                .map(|voxel| Placement::new(pose.transform_point(voxel.center), pose.rotation))
+                .filter_map(|placement| Nearest::of_shape(&cell, placement, [a, b], radius, id))
+                .min_by(|x, y| x.gap.total_cmp(&y.gap));
+        }
         // The bare axis is what GJK handles best: it has no round surface to close in on.
         let middle = a.midpoint(b);
         let axis = Capsule::new(a - middle, b - middle, 0.0);
@@ -56,14 +66,17 @@ impl<'a> RapierLevel<'a> {
 
 impl Level for RapierLevel<'_> {
     fn nearest(&self, a: Vec3, b: Vec3, radius: f32, within: f32) -> Option<Nearest> {
-        let room = radius + within;
-        (self.queries.intersect_aabb_conservative(Aabb::new(a.min(b) - room, a.max(b) + room)))
+        (self.queries.intersect_aabb_conservative(around(a, b, radius + within)))
             .filter_map(|(handle, collider)| {
                 let (index, generation) = handle.into_raw_parts();
                 self.nearest_on(collider, [a, b], radius, within, u64::from(generation) << 32 | u64::from(index))
             })
             .min_by(|x, y| x.gap.total_cmp(&y.gap).then(x.id.cmp(&y.id)))
     }
+}
+
+fn around(a: Vec3, b: Vec3, room: f32) -> Aabb {
+    Aabb::new(a.min(b) - room, a.max(b) + room)
 }
 
 impl fmt::Debug for RapierLevel<'_> {

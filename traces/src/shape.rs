@@ -61,7 +61,7 @@ impl Shape {
         Self::Disc { radius, thickness }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checked(&self) -> Result<Solid, Status> {
         let sized = |x: f32| x > 0.0 && x <= LARGEST;
         let near = |v: Vec3| v.length_squared() <= LARGEST * LARGEST;
@@ -94,7 +94,7 @@ impl Rod {
     }
 
     /// Distance from the local origin to the farther end of the axis.
-    #[inline]
+    #[inline(always)]
     pub fn reach(&self) -> f32 {
         self.a.length_squared().max(self.b.length_squared()).sqrt()
     }
@@ -117,7 +117,7 @@ pub(crate) enum Core {
 
 impl Solid {
     /// Distance from the local origin to the farthest point of the core.
-    #[inline]
+    #[inline(always)]
     pub fn reach(&self) -> f32 {
         match self.core {
             Core::Segment(a, b) => Rod { a, b, radius: 0.0 }.reach(),
@@ -135,7 +135,7 @@ impl Solid {
 }
 
 impl From<Rod> for Solid {
-    #[inline]
+    #[inline(always)]
     fn from(rod: Rod) -> Self {
         Self { core: Core::Segment(rod.a, rod.b), skin: rod.radius }
     }

@@ -21,7 +21,8 @@ pub enum Method {
     Rays {
         /// Points, spread evenly along the sections. At least 1.
         count: u16,
-        /// Rays are cast on every this many steps, and when the window closes. At least 1.
+        /// Rays are cast on every this many steps, and when the window closes within a step or by
+        /// [`Tracer::close`]. At least 1.
         every: u16,
     },
 }

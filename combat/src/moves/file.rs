@@ -46,7 +46,10 @@ impl MoveSet {
     /// # Errors
     /// With the line: bad syntax, an unknown field, a newer version, and all that [`MoveSetBuilder::build`] refuses.
     pub fn from_ron(text: &str) -> Result<Self, MoveSetError> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        if text.trim().is_empty() {
+            return Err(MoveSetError { line: Some(1), name: None, message: "the file is empty".into() });
+        }
         let version = parse::<Header>(text)?.version.trim().get_ron();
         let problem = match version.parse::<u64>() {
             Ok(number) if number == u64::from(VERSION) => None,

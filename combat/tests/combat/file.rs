@@ -31,6 +31,7 @@ fn other_ways_of_saving_it_read_the_same() {
     for text in [
         format!("\u{feff}{SPEAR}"),
         SPEAR.replace('\n', "\r\n"),
+        SPEAR.replace('\n', "\r"),
         SPEAR.replace("    ", "\t"),
         SPEAR.replacen("\n(", "\nMoveSet(", 1),
         SPEAR.replace("on: Feint", "on: Some(Feint)"),

@@ -2,8 +2,8 @@
 
 use sinew_combat::glam::Vec3;
 use sinew_combat::{
-    Action, Cancel, Contact, Event, FighterDef, Input, MatchResult, Move, MoveKind, MoveSet, Outcome, Phase, Rules,
-    Source, Target,
+    Action, Cancel, Combat, Contact, Event, FighterDef, Input, MatchResult, Move, MoveKind, MoveSet, Outcome, Phase,
+    Rules, Source, Status, Target,
 };
 
 use crate::{A, B, C, CUT_DAMAGE, DT, Ring, assert_near, changed, cut, fire, standard, torso};
@@ -20,30 +20,32 @@ fn a_cancelled_attack_does_not_hurt_and_closes_its_window_once() {
         .with_cancel(Cancel::new("cut", "idle").on(Action::Guard))
         .build()
         .unwrap();
-    let shove = Contact::new(Source::Shove(C), torso(A), Vec3::X * 9.0);
-    let interruptions: [(&str, &dyn Fn(&mut Ring) -> Option<Contact>); 15] = [
-        ("nothing", &|_| None),
-        ("dodge", &|ring| ring.combat.set_input(A, Action::Dodge).is_ok().then_some(None)?),
-        ("feint", &|ring| ring.combat.set_input(A, Action::Feint).is_ok().then_some(None)?),
-        ("guard", &|ring| ring.combat.set_input(A, Input::GUARD).is_ok().then_some(None)?),
-        ("fall", &|ring| ring.combat.set_down(A, true).is_ok().then_some(None)?),
-        ("grab", &|ring| ring.combat.interrupt(A, 0.0).is_ok().then_some(None)?),
-        ("revival", &|ring| ring.combat.revive(A).is_ok().then_some(None)?),
-        ("new weapon", &|ring| ring.combat.equip(A, &MoveSet::standard(), 2.0).is_ok().then_some(None)?),
-        ("flinch", &|_| Some(cut(C, torso(A)))),
-        ("stagger", &|_| Some(shove)),
-        ("death", &|_| Some(fire(A, 100.0))),
-        ("block", &|_| Some(cut(A, Target::Shield(B)))),
-        ("parry", &|ring| ring.combat.set_input(B, Input::GUARD).is_ok().then_some(cut(A, Target::Shield(B)))),
-        ("clash", &|_| Some(cut(A, Target::Blade(C)))),
-        ("wall", &|_| Some(cut(A, Target::World))),
+    type Interruption = fn(&mut Combat) -> Status;
+    let interruptions: [(&str, Interruption); 15] = [
+        ("nothing", |_| Status::Ok),
+        ("dodge", |combat| combat.set_input(A, Action::Dodge)),
+        ("feint", |combat| combat.set_input(A, Action::Feint)),
+        ("guard", |combat| combat.set_input(A, Input::GUARD)),
+        ("fall", |combat| combat.set_down(A, true)),
+        ("grab", |combat| combat.interrupt(A, 0.0)),
+        ("revival", |combat| combat.revive(A)),
+        ("new weapon", |combat| combat.equip(A, &MoveSet::standard(), 2.0)),
+        ("flinch", |combat| combat.report(cut(C, torso(A)))),
+        ("stagger", |combat| combat.report(Contact::new(Source::Shove(C), torso(A), Vec3::X * 9.0))),
+        ("death", |combat| combat.report(fire(A, 100.0))),
+        ("block", |combat| combat.report(cut(A, Target::Shield(B)))),
+        ("parry", |combat| {
+            combat.set_input(B, Input::GUARD);
+            combat.report(cut(A, Target::Shield(B)))
+        }),
+        ("clash", |combat| combat.report(cut(A, Target::Blade(C)))),
+        ("wall", |combat| combat.report(cut(A, Target::World))),
     ];
     for (name, interrupt) in interruptions {
         let mut ring = Ring::with(Rules::default(), &FighterDef::new(moves.clone()));
         ring.input(A, Action::Light).input(C, Action::Light).wait(12);
-        let contact = interrupt(&mut ring);
-        ring.tick(contact.as_slice());
-        ring.wait(2).tick(&[cut(A, torso(B))]);
+        assert!(interrupt(&mut ring.combat).is_ok());
+        ring.wait(3).tick(&[cut(A, torso(B))]);
         ring.wait(120);
         assert_near(ring[B].received(), if name == "nothing" { CUT_DAMAGE } else { 0.0 });
         assert_eq!(ring.count(|event| matches!(event, Event::WindowOpened(A, _))), 1, "{name}");

@@ -11,6 +11,7 @@ mod move_sets;
 mod moves;
 mod outcomes;
 mod properties;
+mod with_traces;
 
 use sinew_combat::glam::Vec3;
 use sinew_combat::{

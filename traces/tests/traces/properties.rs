@@ -147,6 +147,24 @@ proptest! {
         case.check(|u| case.weapon(u), hits.first().map(|hit| hit.time), 2e-5)?;
     }
 
+    #[cfg(feature = "rapier")]
+    #[test]
+    fn a_rapier_hull_or_mesh_agrees_with_dense_substeps(mut case in case(), half in vector(0.4), mesh in any::<bool>()) {
+        use rapier3d::prelude::{ColliderBuilder, Cuboid, PhysicsWorld, Pose};
+        let half = half.abs().as_vec3() + 0.01;
+        (case.target, case.drift, case.spin) = (Shape::cuboid(half), DVec3::ZERO, DVec3::ZERO);
+        // A mesh is hollow, so it cannot tell that a blade starts inside it.
+        prop_assume!(!mesh || gap(&case.blade, case.weapon(0.0), &case.target, case.start) > 0.0);
+        let ((corners, triangles), at) = (Cuboid::new(half).to_trimesh(), case.start.rounded());
+        let collider = if mesh { ColliderBuilder::trimesh(corners, triangles).ok() } else { ColliderBuilder::convex_hull(&corners) };
+        let mut world = PhysicsWorld::new();
+        world.insert_collider(collider.unwrap().position(Pose::from_parts(at.position, at.rotation)), None);
+        world.step();
+        let (level, path) = (sinew_traces::RapierLevel::fixed(&world), |t: f32| case.weapon(f64::from(t / DT)).rounded());
+        let hits = run(&mut opened(Tracer::new(0)), &case.weapon_def(), path, &Scene::new(DT), &level, DT);
+        case.check(|u| case.weapon(u), hits.first().map(|hit| hit.time), 4e-4)?;
+    }
+
     #[test]
     fn the_frame_rate_changes_nothing(mut case in case(), steps in 2u32..24) {
         case.blade = Shape::capsule(Vec3::ZERO, Vec3::Z, 0.01);
@@ -169,7 +187,7 @@ proptest! {
         items in prop::collection::vec((vector(3.0), vector(1.0), prop_oneof![9 => 0.01f32..0.4, 1 => 1.0f32..3.0]), 1..400),
         center in vector(300.0),
     ) {
-        let (edge, center) = (blade().sections()[0].shape(), center.as_vec3());
+        let center = center.as_vec3();
         let path = |t| Placement::new(center, cut(t).rotation);
         let items: Vec<(Shape, Motion)> = items.iter().map(|&(at, drift, radius)| {
             let [from, to] = [at, at + drift].map(|at| Placement::at(center + at.as_vec3()));
@@ -180,11 +198,13 @@ proptest! {
         tracer.teleport(path(0.0));
         prop_assert_eq!(tracer.sweep_to(&blade(), path(DT), &scene_of(DT, &hurts), &(), &mut hits), Status::Ok);
         prop_assert!(hits.is_sorted_by(|a, b| a.time <= b.time));
-        let mut found = owners(&hits);
-        found.sort();
-        let arc = Motion::arc(path(0.0), path(DT));
-        let each = items.iter().zip(1..).filter(|((shape, motion), _)| sweep(&edge, &arc, shape, motion, DT).unwrap().is_some());
-        prop_assert_eq!(found, each.map(|(_, owner)| owner).collect::<Vec<u32>>());
+        let (found, arc) = (owners(&hits), Motion::arc(path(0.0), path(DT)));
+        for ((shape, motion), owner) in items.iter().zip(1..) {
+            let touches = |radius| sweep(&Shape::capsule(Vec3::ZERO, Vec3::Z, radius), &arc, shape, motion, DT).unwrap().is_some();
+            // Within the tolerance, either answer is right.
+            let count = found.iter().filter(|&&hit| hit == owner).count();
+            prop_assert!((usize::from(touches(0.0198))..=usize::from(touches(0.0202))).contains(&count));
+        }
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! Level geometry from a rapier world.
 
+use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
-use sinew_traces::glam::{Quat, Vec3};
+use sinew_traces::glam::{IVec3, Quat, Vec3};
 use sinew_traces::{Hit, Placement, RapierLevel, Scene, Struck, Tracer};
 
 use crate::{assert_near, blade, cut, opened, run};
@@ -30,12 +31,14 @@ fn a_post_of_any_round_shape_stops_the_swing_on_time() {
     }
 }
 
-fn floors() -> [ColliderBuilder; 4] {
+fn floors() -> [ColliderBuilder; 6] {
     let corners = [(-20.0, -20.0), (-20.0, 20.0), (20.0, 20.0), (20.0, -20.0)].map(|(x, z)| Vec3::new(x, 0.0, z));
     let solid: Vec<Vec3> = corners.iter().flat_map(|&corner| [corner, corner - Vec3::Y]).collect();
     [
         ColliderBuilder::cuboid(50.0, 1.0, 50.0).translation(-Vec3::Y),
         ColliderBuilder::trimesh(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).unwrap(),
+        ColliderBuilder::heightfield(Array2::new(3, 3, vec![0.0; 9]), Vec3::new(40.0, 1.0, 40.0)),
+        ColliderBuilder::voxels(Vec3::splat(4.0), &[IVec3::new(0, -1, 0), IVec3::new(0, -1, -1), IVec3::new(2, 2, 2)]),
         ColliderBuilder::convex_hull(&solid).unwrap(),
         ColliderBuilder::new(rapier3d::prelude::SharedShape::halfspace(Vec3::Y)),
     ]
