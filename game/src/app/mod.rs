@@ -1,0 +1,29 @@
+//! Runs a [`Screen`] in a window, or without one to take pictures.
+
+pub mod capture;
+mod controls;
+pub mod window;
+
+pub use controls::Controls;
+
+use crate::view::Scene;
+
+/// Something to play or watch: a fixed-step simulation with its camera and HUD.
+pub trait Screen {
+    /// Takes the controls and moves the camera, once a frame of `seconds` of real time.
+    /// Returns the game time that passes, which is less in slow motion.
+    fn frame(&mut self, seconds: f32, controls: &Controls) -> f32;
+
+    /// Steps the simulation by [`TICK`](crate::TICK).
+    fn tick(&mut self);
+
+    /// Draws the moment that is `between` of the way from the tick before last to the last.
+    fn draw(&mut self, scene: &mut Scene, between: f32);
+
+    fn hud(&mut self, ui: &mut egui::Ui, scene: &Scene);
+
+    /// Whether a click should capture the mouse for looking around.
+    fn wants_mouse(&self) -> bool {
+        false
+    }
+}

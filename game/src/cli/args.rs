@@ -1,0 +1,107 @@
+//! The flags.
+
+use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Mode {
+    /// Sword and shield, one against one
+    Duel,
+    /// One technique at a time
+    Lab,
+}
+
+/// Sinew's reference game: characters that fight and fall physically.
+#[derive(Debug, Parser)]
+#[command(name = "sinew", version)]
+pub struct Args {
+    #[arg(value_enum, default_value = "duel")]
+    pub mode: Mode,
+    /// Let bots play every character
+    #[arg(long)]
+    pub bots: bool,
+    /// Open no window: play as fast as possible and print the result
+    #[arg(long)]
+    pub headless: bool,
+    /// Stop after this much game time [default: 60 without a window, 10 for pictures]
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    pub seconds: Option<f64>,
+    /// The same seed gives the same bot match
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// A rigged humanoid to use instead of the mannequin
+    #[arg(long, value_name = "FILE")]
+    pub character: Option<PathBuf>,
+    /// The lab's station; `list` prints their names
+    #[arg(long, value_name = "NAME")]
+    pub station: Option<String>,
+    /// The clip that the lab's viewer starts with
+    #[arg(long, value_name = "NAME")]
+    pub clip: Option<String>,
+    /// Save the last frame, with no window
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Save a sheet of frames over the run, with no window
+    #[arg(long, value_name = "FILE.png")]
+    pub filmstrip: Option<PathBuf>,
+    /// How many frames the filmstrip has
+    #[arg(long, value_name = "N", default_value_t = 24, requires = "filmstrip", value_parser = clap::value_parser!(u32).range(1..=240))]
+    pub frames: u32,
+    /// The time of the filmstrip's first frame
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, requires = "filmstrip", value_parser = seconds)]
+    pub from: f64,
+    /// Of the window, the screenshot, or each frame of the filmstrip
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Restore and replay the match every few ticks, and count the states that differ
+    #[arg(long)]
+    pub check_rollback: bool,
+}
+
+impl Args {
+    /// Reads the command line. A flag that the mode cannot honour ends the program with exit code 2.
+    pub fn read() -> Self {
+        let args = Self::parse();
+        let lab = args.mode == Mode::Lab;
+        let misplaced = [
+            (!lab && args.station.is_some(), "--station is for `sinew lab`"),
+            (!lab && args.clip.is_some(), "--clip is for `sinew lab`"),
+            (lab && args.json, "--json is for a match, and the lab has none"),
+            (lab && args.check_rollback, "--check-rollback is for a match, and the lab has none"),
+            (args.from > args.length(), "--from is after the end of the run; raise --seconds"),
+        ];
+        if let Some((_, why)) = misplaced.into_iter().find(|(wrong, _)| *wrong) {
+            Self::command().error(ErrorKind::ArgumentConflict, why).exit();
+        }
+        args
+    }
+
+    pub fn wants_pictures(&self) -> bool {
+        self.screenshot.is_some() || self.filmstrip.is_some()
+    }
+
+    /// The seconds that a run without a window lasts.
+    pub fn length(&self) -> f64 {
+        self.seconds.unwrap_or(if self.wants_pictures() { 10.0 } else { 60.0 })
+    }
+}
+
+pub fn ticks(seconds: f64) -> u64 {
+    (seconds / f64::from(crate::TICK)).round() as u64
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e6).contains(seconds))
+        .ok_or("give a number of seconds from 0 to 1000000")
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|pixels| (16..=4096).contains(pixels));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("give a size such as 1280x720, each side from 16 to 4096")
+}

@@ -1,0 +1,33 @@
+//! What a player or a bot asks of a fighter.
+
+use sinew_combat::Action;
+use sinew_rig::glam::Vec3;
+
+/// How fast to go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pace {
+    /// In any direction, still facing the opponent when locked on.
+    #[default]
+    Walk,
+    /// Facing the way of travel.
+    Run,
+    /// The same, faster.
+    Sprint,
+}
+
+/// One fighter's input for one tick. The default stands still.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Intent {
+    /// The way to go along the ground in world space, of length up to 1.
+    pub travel: Vec3,
+    /// The speed at length 1.
+    pub pace: Pace,
+    /// Whether to face the nearest opponent and aim attacks at them.
+    pub lock_on: bool,
+    /// A button that went down since the last tick.
+    pub press: Option<Action>,
+    /// Whether the guard is held.
+    pub guard: bool,
+}

@@ -1,0 +1,102 @@
+//! The fixed part of a world, read from a data file: the same blocks collide and are drawn.
+
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Pose};
+use serde::Deserialize;
+use sinew_rig::Transform;
+use sinew_rig::glam::{Quat, Vec3, vec3};
+
+#[derive(Deserialize)]
+struct File {
+    spawns: Vec<[f32; 4]>,
+    pieces: Vec<Piece>,
+}
+
+#[derive(Deserialize)]
+enum Piece {
+    Block(Extent),
+    /// Rising toward +Z.
+    Stairs(Extent),
+    /// Rising toward +Z.
+    Slope(Extent),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Extent {
+    at: [f32; 3],
+    size: [f32; 3],
+    color: [f32; 3],
+    #[serde(default)]
+    yaw: f32,
+    #[serde(default)]
+    steps: u32,
+}
+
+/// A box in world space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Block {
+    pub place: Transform,
+    pub half_size: Vec3,
+    /// Linear RGB.
+    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only drawing reads it"))]
+    pub color: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Level {
+    /// Where each fighter starts.
+    pub spawns: Vec<Transform>,
+    pub blocks: Vec<Block>,
+}
+
+impl Level {
+    pub fn parse(text: &str) -> Result<Self, ron::error::SpannedError> {
+        let options =
+            ron::Options::default().with_default_extension(ron::extensions::Extensions::UNWRAP_VARIANT_NEWTYPES);
+        let file: File = options.from_str(text)?;
+        let standing = |at: Vec3, yaw: f32| Transform::new(at, Quat::from_rotation_y(yaw.to_radians()));
+        let mut blocks = Vec::new();
+        for piece in &file.pieces {
+            let (Piece::Block(extent) | Piece::Stairs(extent) | Piece::Slope(extent)) = piece;
+            let (base, size) = (standing(extent.at.into(), extent.yaw), Vec3::from(extent.size));
+            let mut add = |centre: Vec3, tilt: Quat, size: Vec3| {
+                blocks.push(Block {
+                    place: base * Transform::new(centre, tilt),
+                    half_size: size / 2.0,
+                    color: extent.color.into(),
+                });
+            };
+            match piece {
+                Piece::Block(_) => add(Vec3::Y * size.y / 2.0, Quat::IDENTITY, size),
+                Piece::Stairs(_) => {
+                    let (rise, run) = (size.y / extent.steps as f32, size.z / extent.steps as f32);
+                    for step in (0..extent.steps).map(|step| step as f32) {
+                        let height = rise * (step + 1.0);
+                        add(
+                            vec3(0.0, height / 2.0, run * (step + 0.5) - size.z / 2.0),
+                            Quat::IDENTITY,
+                            vec3(size.x, height, run),
+                        );
+                    }
+                }
+                Piece::Slope(_) => {
+                    let tilt = Quat::from_rotation_x(-size.y.atan2(size.z));
+                    add((Vec3::Y - tilt * Vec3::Y) * size.y / 2.0, tilt, size.with_z(size.y.hypot(size.z)));
+                }
+            }
+        }
+        Ok(Self { spawns: file.spawns.iter().map(|&[x, y, z, yaw]| standing(vec3(x, y, z), yaw)).collect(), blocks })
+    }
+
+    /// A physics world that holds this level, ready for queries.
+    pub fn world(&self) -> PhysicsWorld {
+        let mut world = PhysicsWorld::new();
+        world.integration_parameters.dt = crate::TICK;
+        for Block { place, half_size: half, .. } in &self.blocks {
+            let collider = ColliderBuilder::cuboid(half.x, half.y, half.z).friction(0.8);
+            world.insert_collider(collider.position(Pose::from_parts(place.translation, place.rotation)), None);
+        }
+        world.step();
+        world
+    }
+}

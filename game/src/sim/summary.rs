@@ -1,0 +1,117 @@
+//! What happened in a run, counted as it happens.
+
+use serde::Serialize;
+use sinew_combat::{Event, Outcome};
+use std::fmt;
+
+/// How often each thing happened.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// A blow landed on a body.
+    pub hit: u64,
+    /// A strike ended without landing or being stopped.
+    pub miss: u64,
+    /// A blow met a guard that had just been raised, or a stronger strike.
+    pub parry: u64,
+    /// A blow met a shield or a blade.
+    pub block: u64,
+    /// A blow met the level.
+    pub world_hit: u64,
+    /// A fighter fell.
+    pub knockdown: u64,
+    /// A fighter finished getting up.
+    pub get_up: u64,
+    /// Something was thrown.
+    pub throw: u64,
+    /// Something blew up.
+    pub explosion: u64,
+    /// A moving part of the level struck a fighter.
+    pub trap_hit: u64,
+    /// A power-up was taken.
+    pub pickup: u64,
+}
+
+impl Counts {
+    pub(super) fn note(&mut self, event: &Event) {
+        match event {
+            Event::Missed(..) => self.miss += 1,
+            Event::Blow(blow) => match blow.outcome {
+                Outcome::Hit => self.hit += 1,
+                Outcome::Dodged => self.miss += 1,
+                Outcome::Parry => self.parry += 1,
+                Outcome::World => self.world_hit += 1,
+                _ => self.block += 1,
+            },
+            _ => {}
+        }
+    }
+}
+
+/// One fighter's totals over all rounds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// As the HUD shows it.
+    pub name: String,
+    /// Damage done to opponents.
+    pub dealt: f32,
+    /// Damage taken.
+    pub received: f32,
+    /// The one less the other.
+    pub score: f32,
+    /// Rounds won.
+    pub wins: u32,
+}
+
+/// The result of a run. It serialises to the JSON of `--json`, and displays as a short table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Ticks simulated.
+    pub ticks: u64,
+    /// A hash of the final state, in hexadecimal. The same build, seed and input give the same one.
+    pub state_hash: String,
+    /// Ticks in which a pose or a rigid body held a NaN or an infinity.
+    pub non_finite: u64,
+    /// The widest that any ragdoll joint opened, in metres. The drawn pose never stretches.
+    pub max_joint_gap_m: f32,
+    /// Replayed ticks whose hash differed from the first time.
+    pub rollback_mismatches: u64,
+    /// How often each thing happened.
+    pub events: Counts,
+    /// In the order of their places.
+    pub fighters: Vec<Score>,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let e = &self.events;
+        writeln!(f, "{:.1} s played, state {}", self.ticks as f32 * crate::TICK, self.state_hash)?;
+        let counts = [
+            (e.hit, "hits"),
+            (e.miss, "misses"),
+            (e.block, "blocks"),
+            (e.parry, "parries"),
+            (e.world_hit, "blows on the level"),
+            (e.knockdown, "knock-downs"),
+            (e.get_up, "get-ups"),
+            (e.throw, "throws"),
+            (e.explosion, "explosions"),
+            (e.trap_hit, "trap hits"),
+            (e.pickup, "pick-ups"),
+            (self.non_finite, "non-finite ticks"),
+            (self.rollback_mismatches, "rollback mismatches"),
+        ];
+        let counts: Vec<String> =
+            counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{what}: {n}")).collect();
+        if !counts.is_empty() {
+            writeln!(f, "{}", counts.join(", "))?;
+        }
+        write!(f, "{:<12} {:>5} {:>8} {:>9} {:>8}", "fighter", "wins", "dealt", "received", "score")?;
+        for Score { name, dealt, received, score, wins } in &self.fighters {
+            write!(f, "\n{name:<12} {wins:>5} {dealt:>8.0} {received:>9.0} {score:>8.0}")?;
+        }
+        Ok(())
+    }
+}

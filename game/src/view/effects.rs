@@ -1,0 +1,94 @@
+//! Sparks, chips and blade trails. They follow game time, and never affect the game.
+
+use super::{Color, Glow};
+use crate::sim::Random;
+use sinew_combat::{Blow, Outcome};
+use sinew_rig::glam::{Vec3, vec3};
+use sinew_traces::Trail;
+
+/// How long a blade's trail lasts, in seconds.
+pub const TRAIL_LIFE: f32 = 0.13;
+
+#[derive(Clone, Copy, Debug)]
+struct Particle {
+    position: Vec3,
+    velocity: Vec3,
+    life: f32,
+    width: f32,
+    color: Color,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bursts {
+    particles: Vec<Particle>,
+    random: Random,
+}
+
+impl Bursts {
+    pub fn new() -> Self {
+        Self { particles: Vec::new(), random: Random(0) }
+    }
+
+    /// Red chips for a hit, yellow sparks for a block, a blue flash for a parry, and dust off a wall.
+    pub fn blow(&mut self, blow: &Blow) {
+        let contact = &blow.contact;
+        let onward = contact.velocity.clamp_length_max(1.5);
+        match blow.outcome {
+            Outcome::Hit => self.burst(contact.point, onward + contact.normal, 22, 2.2, 0.018, [0.9, 0.04, 0.02, 1.0]),
+            Outcome::Block | Outcome::Clash => {
+                self.burst(contact.point, contact.normal * 2.0, 26, 4.5, 0.007, [1.0, 0.75, 0.2, 1.0])
+            }
+            Outcome::Parry => self.burst(contact.point, Vec3::ZERO, 60, 7.0, 0.009, [0.55, 0.85, 1.0, 1.0]),
+            Outcome::World => self.burst(contact.point, contact.normal * 1.5, 30, 1.6, 0.03, [0.6, 0.55, 0.45, 0.7]),
+            _ => {}
+        }
+    }
+
+    /// `count` streaks from a point, spreading at up to `speed` about a common `drift`, in m/s.
+    pub fn burst(&mut self, point: Vec3, drift: Vec3, count: usize, speed: f32, width: f32, color: Color) {
+        for _ in 0..count {
+            let mut signed = || self.random.range(-1.0, 1.0);
+            let velocity = drift + vec3(signed(), signed(), signed()).clamp_length(0.3, 1.0) * speed;
+            self.particles.push(Particle {
+                position: point,
+                velocity,
+                life: self.random.range(0.2, 0.5),
+                width,
+                color,
+            });
+        }
+    }
+
+    pub fn advance(&mut self, seconds: f32) {
+        self.particles.retain_mut(|particle| {
+            particle.velocity = particle.velocity * (-3.0 * seconds).exp() - Vec3::Y * 7.0 * seconds;
+            particle.position += particle.velocity * seconds;
+            particle.life -= seconds;
+            particle.life > 0.0
+        });
+    }
+
+    pub fn draw(&self, glow: &mut Glow) {
+        for &Particle { position, velocity, life, width, color: [r, g, b, a] } in &self.particles {
+            let streak = (velocity * 0.025).clamp_length_min(width);
+            glow.line(position, position + streak, width, [r, g, b, a * (life * 6.0).min(1.0)]);
+        }
+    }
+}
+
+/// Draws a trail as it was `ago` seconds before its newest point, so that it never runs ahead of an interpolated blade.
+pub fn draw_trail(trail: &Trail, ago: f32, glow: &mut Glow) {
+    for (old, new) in trail.points().zip(trail.points().skip(1)) {
+        if new.joined && new.age >= ago - 1e-4 {
+            let shade = |age: f32, strength: f32| {
+                [0.9, 0.95, 1.0, strength * (1.0 - (age - ago) / TRAIL_LIFE).clamp(0.0, 1.0).powi(2)]
+            };
+            glow.quad([
+                (old.base, shade(old.age, 0.0)),
+                (old.tip, shade(old.age, 0.6)),
+                (new.tip, shade(new.age, 0.6)),
+                (new.base, shade(new.age, 0.0)),
+            ]);
+        }
+    }
+}
