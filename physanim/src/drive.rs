@@ -3,7 +3,7 @@
 use crate::body::{Body, Correction};
 use crate::error::{Error, Status};
 use crate::frame::{Frame, in_range, turn};
-use crate::glam::Vec3;
+use crate::glam::{Mat3A, Vec3, Vec3A};
 use crate::hit::{Blow, HitResponse, Reaction};
 use crate::motor::Motor;
 use crate::muscle::{self, Work};
@@ -234,11 +234,14 @@ impl Drive {
         };
         self.work.resize(bodies.len(), Work::default());
         self.pull_pins(bodies, dt);
-        let muscles = self.pull_muscles(bodies, dt);
+        self.pull_muscles(bodies, dt);
         for ((out, work), body) in self.corrections.iter_mut().zip(&self.work).zip(bodies) {
-            let (linear, angular) = if muscles { (work.linear, work.angular) } else { (Vec3::ZERO, Vec3::ZERO) };
-            out.force = (work.pin_linear + linear) * (body.mass / dt);
-            out.torque = work.inertia * (work.pin_angular + angular) / dt;
+            out.force = (work.pin_linear * (body.mass / dt)).into();
+            out.torque = (work.inertia * work.pin_angular / dt).into();
+            // Muscles act at once. As forces they would keep their directions while the body turned under them, and
+            // spin a tumbling character faster and faster.
+            out.add_linear_velocity += Vec3::from(work.linear + work.angular.cross(work.lever));
+            out.add_angular_velocity += Vec3::from(work.angular);
         }
         // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
         for (i, part) in self.parts.iter_mut().enumerate() {
@@ -303,11 +306,12 @@ impl Drive {
     /// blocked body leans on its obstacle and does not hammer it.
     fn pull_pins(&mut self, bodies: &[Body], dt: f32) {
         let origin = bodies[0].frame.position;
-        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections)
-        {
-            work.center = body.frame.position - origin + body.frame.rotation * body.local_center;
-            work.inertia = body.world_inertia();
-            (work.pin_linear, work.pin_angular) = (Vec3::ZERO, Vec3::ZERO);
+        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections) {
+            let axes = Mat3A::from_quat(body.frame.rotation);
+            (work.joint, work.lever) = ((body.frame.position - origin).into(), axes * Vec3A::from(body.local_center));
+            work.inertia = axes * Mat3A::from(body.local_inertia) * axes.transpose();
+            (work.pin_linear, work.pin_angular) = (Vec3A::ZERO, Vec3A::ZERO);
+            (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO);
             if body.mass == 0.0 {
                 continue;
             }
@@ -317,53 +321,57 @@ impl Drive {
                 let hold = position.hold(self.strength);
                 out.gravity_scale = 1.0 - hold;
                 out.add_linear_velocity = part.linear_change * hold;
-                let error = part.start.position - origin + part.start.rotation * body.local_center - work.center;
+                let lever = part.start.rotation * body.local_center - Vec3::from(work.lever);
+                let error = part.start.position - body.frame.position + lever;
                 let lag = part.linear - body.linear_velocity - out.add_linear_velocity;
                 let (spring, damper) = position.factors(strength, dt);
-                work.pin_linear = (error * spring + lag * damper).clamp_length_max(position.cap(body.mass, dt));
+                let change = Vec3A::from(error * spring + lag * damper) / (1.0 + damper);
+                work.pin_linear = change.clamp_length_max(position.cap(body.mass, dt));
             }
             if !rotation.is_off() {
                 out.add_angular_velocity = part.angular_change * rotation.hold(self.strength);
                 let error = turn(body.frame.rotation, part.start.rotation);
                 let lag = part.angular - body.angular_velocity - out.add_angular_velocity;
                 let (spring, damper) = rotation.factors(strength, dt);
-                let change = error * spring + lag * damper;
+                let change = Vec3A::from(error * spring + lag * damper) / (1.0 + damper);
                 let moment = rotation.max_force.map_or(1.0, |_| (work.inertia * change.normalize_or_zero()).length());
                 work.pin_angular = change.clamp_length_max(rotation.cap(moment, dt));
             }
         }
     }
 
-    /// Muscles see the velocities that the pins leave, so that the two never correct one error twice.
-    /// Returns whether any muscle is on.
-    fn pull_muscles(&mut self, bodies: &[Body], dt: f32) -> bool {
+    /// Muscles see the velocities that the pins leave, so that the two never correct one error twice. Each is sized for
+    /// the inertia of the whole branch that it turns.
+    fn pull_muscles(&mut self, bodies: &[Body], dt: f32) {
         if self.parts.iter().all(|part| part.motor.muscle.is_off()) {
-            return false;
+            return;
         }
-        if self.parts.iter().any(|part| part.motor.muscle.max_force.is_some()) {
-            muscle::weigh_branches(&self.parents, bodies, &mut self.work);
-        }
+        muscle::weigh_branches(&self.parents, bodies, &mut self.work);
         for (i, part) in self.parts.iter().enumerate() {
             let gain = &part.motor.muscle;
             let Some(p) = self.parents[i].filter(|_| !gain.is_off()) else {
-                self.work[i].angular = Vec3::ZERO;
+                (self.work[i].impulse, self.work[i].damper) = (Vec3A::ZERO, 0.0);
                 continue;
             };
             let spin = |i: usize| {
-                bodies[i].angular_velocity + self.corrections[i].add_angular_velocity + self.work[i].pin_angular
+                Vec3A::from(bodies[i].angular_velocity + self.corrections[i].add_angular_velocity) + self.work[i].pin_angular
             };
-            // Carries the animated parent onto the simulated one.
-            let carry = bodies[p].frame.rotation * self.parts[p].start.rotation.conjugate();
-            let error = turn(bodies[i].frame.rotation, carry * part.start.rotation);
-            // Drag with no spring is friction: it resists all motion of the joint, whatever the animation does.
-            let wanted = if gain.frequency > 0.0 { carry * (part.angular - self.parts[p].angular) } else { Vec3::ZERO };
             let (spring, damper) = gain.factors(self.strength * (1.0 - part.reaction.weakness()), dt);
-            let change = error * spring + (wanted - spin(i) + spin(p)) * damper;
-            let moment = self.work[i].branch_inertia(bodies[i].frame.position - bodies[0].frame.position);
-            self.work[i].angular = change.clamp_length_max(gain.cap(moment, dt));
+            let mut push = (spin(p) - spin(i)) * damper;
+            // Drag with no spring is friction: it resists all motion of the joint, whatever the animation does.
+            if gain.frequency > 0.0 {
+                // Carries the animated parent onto the simulated one.
+                let carry = bodies[p].frame.rotation * self.parts[p].start.rotation.conjugate();
+                let error = turn(bodies[i].frame.rotation, carry * part.start.rotation);
+                push += Vec3A::from(error * spring + carry * (part.angular - self.parts[p].angular) * damper);
+            }
+            // Alone, the joint would change by `push / (1 + damper)`. Softening both keeps that within the cap.
+            let inertia = self.work[i].branch_inertia();
+            let (size, cap) = (push.length(), gain.cap(inertia, dt));
+            let softened = if size > cap * (1.0 + damper) { cap / (size - cap * damper).max(cap).max(1e-20) } else { 1.0 };
+            (self.work[i].impulse, self.work[i].damper) = (push * (softened * inertia), damper * softened * inertia);
         }
-        muscle::spread(&self.parents, bodies, &mut self.work);
-        true
+        muscle::solve(&self.parents, bodies, &mut self.work);
     }
 }
 

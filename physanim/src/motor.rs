@@ -71,17 +71,17 @@ impl Gain {
         self.frequency == 0.0 && self.drag == 0.0
     }
 
-    /// The factors on the error and on the velocity error that give the change of velocity over a step.
+    /// The `spring` and `damper` of a step, for which `Δv = (spring·e + damper·ė) / (1 + damper)`.
     ///
-    /// Backward Euler on `a = k·e + d·ė`, where `k = ω²` and `d = 2ζω + drag`:
-    /// `Δv = (dt·k·e + (dt·d + dt²·k)·ė) / (1 + dt·d + dt²·k)`.
+    /// That is backward Euler on `a = k·e + d·ė`, with `k = ω²` and `d = 2ζω + drag`: `spring` is `dt·k`, and `damper`
+    /// is `dt·d + dt²·k`.
     #[inline]
     pub(crate) fn factors(&self, strength: f32, dt: f32) -> (f32, f32) {
-        // Past 1e6 the factors are at their limits to within rounding; the caps keep the squares finite.
         let omega = (TAU * (self.frequency * strength).min(1e6)) * dt;
         let spring = omega * omega;
         let damper = 2.0 * self.damping.min(1e6) * omega + (self.drag * strength).min(1e12) * dt + spring;
-        let scale = 1.0 / (1.0 + damper);
+        // Beyond 1000 only the ratio of the two has any effect, and larger numbers would cost precision.
+        let scale = 1e3 / damper.max(1e3);
         (spring * scale / dt, damper * scale)
     }
 

@@ -54,3 +54,14 @@ impl RagdollDef {
         })
     }
 }
+
+#[cfg(feature = "traces")]
+impl HurtShape {
+    /// The shape and where it is, for a [`Scene`](sinew_traces::Scene). A hit on it reports the owner, and the body as
+    /// its part. Two placements from consecutive ticks make its [`Motion`](sinew_traces::Motion).
+    pub fn to_traces(&self) -> (sinew_traces::Hurt, sinew_traces::Placement) {
+        let shape = sinew_traces::Shape::capsule(self.local.a, self.local.b, self.local.radius);
+        let placement = sinew_traces::Placement::new(self.frame.position, self.frame.rotation);
+        (sinew_traces::Hurt::body(self.owner, self.body as u32, shape), placement)
+    }
+}

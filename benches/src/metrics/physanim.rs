@@ -1,5 +1,86 @@
 //! The figures of `sinew-physanim`.
+//!
+//! Accuracy is measured on the mannequin's ragdoll in rapier, with the default motors, at every joint of the shown pose,
+//! which is all physics. Each scene is described where it is built, in [`stage`].
 
+use sinew_physanim::glam::{Mat3, Quat, Vec3};
+use sinew_physanim::{Body, Drive, Frame, Jiggle, Motor, Obstacle, VerletChain};
+use sinew_rig::Transform;
+
+use super::ragdoll::stage::{self, DT};
 use crate::Report;
 
-pub(super) fn measure(_report: &mut Report) {}
+pub(super) fn measure(report: &mut Report) {
+    report.add("physanim.idle.drift_mm", stage::idle_drift(30.0) * 1e3, "mm");
+    report.add("physanim.run.error_cm", stage::run_error() * 100.0, "cm");
+    report.add("physanim.swing.tip_error_cm", stage::swing_error() * 100.0, "cm");
+    // A body that barely moves has not recovered from anything; it gets the whole length of the run.
+    let (moved, back) = stage::recovery(150.0);
+    report.add("physanim.hit.recovery_s", if moved >= 0.05 { back } else { 2.0 }, "s");
+    report.add("physanim.hit.moved_cm", moved * 100.0, "cm");
+    report.add("physanim.wall.jitter_mm_s", stage::wall_jitter() * 1e3, "mm/s");
+
+    let (mut pins, mut muscles) = (Character::new(Motor::STIFF), Character::new(Motor::muscles(8.0, 1.0)));
+    let mut tail = Tail::new(8);
+    report.allocations("physanim.tick", || {
+        pins.drive.hit(2, Vec3::Y, Vec3::X * 40.0);
+        pins.step();
+        muscles.step();
+        tail.step();
+    });
+    report.time("physanim.pins", 2000, || (0..2000).for_each(|_| pins.step()));
+    report.time("physanim.muscles", 2000, || (0..2000).for_each(|_| muscles.step()));
+    report.time("physanim.chain", 2000, || (0..2000).for_each(|_| tail.step()));
+}
+
+/// The drive alone on the mannequin's 16 bodies, which trail targets that sway.
+#[derive(Debug)]
+pub struct Character {
+    drive: Drive,
+    bodies: Vec<Body>,
+    targets: [Vec<Frame>; 2],
+}
+
+impl Character {
+    /// With this motor on every body.
+    pub fn new(motor: Motor) -> Self {
+        let (def, rest) = (&*stage::DEF, stage::DEF.skeleton().rest_model());
+        let frames = |yaw| def.map().frames(Transform::from_rotation(Quat::from_rotation_y(yaw)), rest);
+        let body = |(frame, def): (Frame, &sinew_ragdoll::BodyDef)| {
+            Body::new(frame, def.mass, def.shape.center(), Mat3::IDENTITY * 0.01 * def.mass)
+        };
+        let mut drive = Drive::new(def.map().parents()).unwrap();
+        drive.set_motors(&vec![motor; def.bodies().len()], 0.0);
+        let targets = [frames(0.02).collect(), frames(0.05).collect()];
+        Self { drive, bodies: frames(0.0).zip(def.bodies()).map(body).collect(), targets }
+    }
+
+    /// One step of the drive.
+    pub fn step(&mut self) {
+        self.targets.swap(0, 1);
+        self.drive.step(&self.bodies, &self.targets[0], DT);
+        std::hint::black_box(self.drive.corrections());
+    }
+}
+
+/// A chain that is shaken beside a capsule.
+#[derive(Debug)]
+pub struct Tail {
+    chain: VerletChain,
+    points: Vec<Vec3>,
+}
+
+impl Tail {
+    /// Of so many points.
+    pub fn new(count: usize) -> Self {
+        let chain = VerletChain::new(Jiggle::new(2.0, 0.3).with_gravity(Vec3::NEG_Y * 9.81), count, 0.02).unwrap();
+        Self { chain, points: (0..count).map(|i| Vec3::new(0.01, 1.0, -0.1 * i as f32)).collect() }
+    }
+
+    /// One update of 1/60 s.
+    pub fn step(&mut self) {
+        self.points.iter_mut().for_each(|point| point.x = -point.x);
+        self.chain.update(&self.points, &[Obstacle::Capsule { a: Vec3::ZERO, b: Vec3::Y * 0.8, radius: 0.15 }], DT);
+        std::hint::black_box(self.chain.points());
+    }
+}

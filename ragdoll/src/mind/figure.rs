@@ -89,16 +89,15 @@ impl Figure<'_> {
         let (a, b) = (base.distance(self.at(limb.lower)), self.at(limb.lower).distance(self.at(limb.end)));
         let cosine = (base.distance_squared(goal) - a * a - b * b) / (2.0 * a * b).max(1e-12);
         self.bend(limb, cosine.clamp(-0.85, 1.0).acos(), weight);
-        self.aim(limb.upper, self.at(limb.end) - base, goal - base, weight);
+        let line = (goal - base).normalize_or(Vec3::NEG_Y);
+        let mut turn = Quat::from_rotation_arc((self.at(limb.end) - base).normalize_or(line), line);
         if let Some(pole) = pole {
-            let line = (self.at(limb.end) - base).normalize_or_zero();
-            let (from, to) = (line.cross(self.hinge(limb).0), pole.reject_from_normalized(line));
-            // The turn fades out opposite the pole and along it, where it would flip from one way to the other.
-            let (sin, cos) = (from.cross(to).dot(line), from.dot(to));
-            let sure =
-                ((cos / from.length().max(1e-6) / pole.length() + to.length() / pole.length()) * 3.0).clamp(0.0, 1.0);
-            self.turn(limb.upper, line * sin.atan2(cos) * sure * weight);
+            let (from, to) = (line.cross(turn * self.hinge(limb).0), pole.reject_from_normalized(line));
+            // Along the pole, the direction across it is not defined; the limb is left as it is there.
+            let sure = (4.0 * to.length() / pole.length()).min(1.0);
+            turn = Quat::from_axis_angle(line, from.cross(to).dot(line).atan2(from.dot(to)) * sure) * turn;
         }
+        self.turn(limb.upper, short_way(turn) * weight);
     }
 
     /// Puts the end of a limb at `goal` and keeps its rotation: a foot.
@@ -106,6 +105,10 @@ impl Figure<'_> {
         let rotation = self.frames[limb.end].rotation;
         self.reach(limb, goal, None, 1.0);
         let back = rotation * self.frames[limb.end].rotation.conjugate();
-        self.turn(limb.end, if back.w < 0.0 { -back } else { back }.to_scaled_axis());
+        self.turn(limb.end, short_way(back));
     }
+}
+
+fn short_way(turn: Quat) -> Vec3 {
+    if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
 }

@@ -9,7 +9,7 @@ mod stance;
 pub(crate) use balance::{Balance, Outcome};
 pub(crate) use figure::Figure;
 pub(crate) use reflex::{Reflex, Situation};
-pub(crate) use rise::Rise;
+pub(crate) use rise::{Blend, Rise};
 pub(crate) use stance::{hold_up, stance_motor};
 
 use crate::glam::Vec3;

@@ -9,8 +9,8 @@ use crate::glam::{Vec3, vec3};
 use crate::physics::{Ground, Physics, Senses};
 use crate::settings::Settings;
 
-/// A trunk that spins faster than this is tumbling, rad/s. A body that only topples stays below it.
-const TUMBLE: f32 = 6.0;
+/// A person who spins faster than this is tumbling, rad/s. One who only topples stays below it.
+const TUMBLE: f32 = 4.5;
 /// Arms cannot catch a fall that is faster than this, m/s.
 const TOO_FAST: f32 = 5.5;
 /// How far ahead an object or a wall is reacted to, s.
@@ -89,7 +89,7 @@ impl Reflex {
         for arm in figure.def.anatomy.arms.into_iter().flatten().filter(|arm| at.is_free(*arm)) {
             // Arms go out to the sides, and trail the push.
             let axes = figure.axes(chest);
-            let way = axes * vec3(0.7 * arm.side.sign(), -0.45, 0.35) - self.heading * 0.3;
+            let way = axes * vec3(0.6 * arm.side.sign(), -0.7, 0.3) - self.heading * 0.25;
             let goal = figure.at(arm.upper) + way.normalize_or_zero() * 0.85 * arm.length;
             figure.reach(arm, goal, Some(axes * vec3(0.0, -0.6, -1.0)), 0.8 * ease(self.flail));
         }
@@ -145,14 +145,20 @@ impl Reflex {
         let along = (point - shape.a).dot(shape.b - shape.a) / shape.a.distance_squared(shape.b).max(1e-9);
         let core = shape.a.lerp(shape.b, along.clamp(0.0, 1.0));
         let axes = figure.axes(def.anatomy.chest);
-        let outward = (point - core).normalize_or(axes * Vec3::Z);
-        let elbow = axes * vec3(arm.side.sign(), -0.8, 0.0);
+        // Hands do not reach round the back of the trunk, so a wound there is held from the side.
+        let mut outward = axes.conjugate() * (point - core) / shape.radius;
+        if def.is_trunk(wound.body) && outward.z < 0.0 {
+            outward = vec3(outward.x - arm.side.sign() * outward.z, outward.y, 0.0);
+        }
+        let outward = axes * (outward + Vec3::Z * 0.2).normalize_or(Vec3::Z);
+        let elbow = axes * vec3(0.6 * arm.side.sign(), -1.0, 0.1);
         let back = elbow.reject_from_normalized(outward).normalize_or_zero() * hand.center().length();
         figure.reach(arm, core + outward * (shape.radius + 1.2 * hand.radius) + back, Some(elbow), ease(self.clutch));
     }
 
     /// The reflexes of a falling character. Only the shape of the result counts, since only muscles follow it.
-    pub fn fall(&mut self, figure: &mut Figure<'_>, at: &Situation<'_>) {
+    /// `landed` goes from 0 to 1 once the trunk is on the ground.
+    pub fn fall(&mut self, figure: &mut Figure<'_>, at: &Situation<'_>, landed: f32) {
         let (def, bodies, reflexes) = (figure.def, at.physics.bodies(), at.settings.reflexes);
         let (anatomy, chest) = (&def.anatomy, &bodies[def.anatomy.chest]);
         let Some(legs) = anatomy.legs else { return };
@@ -166,8 +172,13 @@ impl Reflex {
         self.heading = if self.brace > 0.0 { self.heading.lerp(going, (6.0 * at.dt).min(1.0)) } else { going };
         let heading = self.heading.normalize_or(going);
 
-        let spin = bodies[0].angular_velocity.midpoint(chest.angular_velocity).length();
-        let tumbling = spin * anatomy.size.sqrt() > TUMBLE && velocity.length() > 2.5 * anatomy.size.sqrt();
+        // The spin of the whole body: any one part's swings about with the limbs.
+        let (momentum, inertia) = bodies.iter().fold((Vec3::ZERO, 1e-9), |(momentum, inertia), body| {
+            let arm = body.world_center() - center;
+            (momentum + arm.cross(body.linear_velocity - velocity) * body.mass, inertia + arm.length_squared() * body.mass)
+        });
+        let spin = momentum.length() / inertia * anatomy.size.sqrt();
+        let tumbling = spin > if self.curl > 0.5 { 0.5 * TUMBLE } else { TUMBLE };
         let (coming, at_head) = self.watch(figure, at, velocity);
         let ahead = flat(velocity).length() * FORESIGHT + anatomy.size;
         let wall = Ground::cast(at.world, at.settings, chest.world_center(), heading, ahead)
@@ -180,7 +191,7 @@ impl Reflex {
         follow(&mut self.brace, reflexes.brace, at.dt);
         follow(&mut self.fend, (coming && reflexes.fend) || (wall.is_some() && reflexes.brace), at.dt);
         follow(&mut self.shield, reflexes.shield_head && (at_head || too_fast), at.dt);
-        follow(&mut self.curl, reflexes.curl && tumbling, at.dt);
+        follow(&mut self.curl, reflexes.curl && tumbling && landed < 0.5, at.dt);
         (self.flail, self.clutch, self.wound, self.next_wound) = (0.0, 0.0, None, None);
 
         let (brace, curl) = (ease(self.brace), ease(self.curl));
@@ -188,18 +199,19 @@ impl Reflex {
         let left = figure.axes(0) * Vec3::X;
         let forward = left.dot(Vec3::Y.cross(heading));
         let (front, back) = (forward.max(0.0), (-forward).max(0.0));
+        // On the ground it stretches out: staying folded on its back would tip it up onto its neck.
         for leg in legs {
             // One knee gives more than the other, or the fall looks like a plank's.
             let uneven = 0.2 * leg.side.sign();
-            let hip = (0.55 - 0.2 * front + 0.35 * back + uneven).max(0.0);
-            fold_leg(figure, leg, hip, 1.0 - 0.2 * front + uneven, brace);
+            let hip = (0.55 - 0.2 * front + 0.1 * back + uneven).max(0.0);
+            fold_leg(figure, leg, hip * (1.0 - 0.8 * landed), (1.0 - 0.2 * front + uneven) * (1.0 - 0.6 * landed), brace);
             fold_leg(figure, leg, 1.8, 2.2, curl);
         }
         // Spine and neck bend away from the ground, which keeps the head the last thing to arrive.
         let away = heading.cross(Vec3::Y) * brace * (1.0 - curl);
         for (i, body) in def.bodies.iter().enumerate() {
             let (bend, tuck) = match body.part {
-                Part::Abdomen | Part::Chest => (0.2 + 0.25 * back, 0.5),
+                Part::Abdomen | Part::Chest => ((0.2 + 0.1 * back) * (1.0 - landed), 0.5),
                 Part::Head => (0.5 + 0.2 * back, 0.6),
                 _ => continue,
             };

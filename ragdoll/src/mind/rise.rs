@@ -1,6 +1,7 @@
 //! Getting up: where the root goes, and the blend from the heap into the animation.
 
 use sinew_physanim::{Body, Frame};
+use sinew_rig::Pose;
 
 use super::{Figure, ease, flat};
 use crate::def::Checked;
@@ -9,8 +10,42 @@ use crate::physics::Ground;
 use crate::state::Lying;
 
 /// The targets start on the bodies and move to the animation, no limb faster than about this, m/s. Only raising the
-/// strength, with the targets already at the animation, throws limbs about at ten times as much.
-const LIMB_SPEED: f32 = 1.1;
+/// strength, with the targets already at the animation, throws limbs about at five times as much.
+const LIMB_SPEED: f32 = 2.2;
+
+/// The way from the heap to the animation.
+///
+/// Mixing the heap with the playing animation would flip a joint over whenever the two came to differ by half a turn.
+/// So the heap is mixed with the animation's first pose, which stays put, and what the animation has done since is added.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Blend {
+    heap: Pose,
+    first: Pose,
+    since: Pose,
+}
+
+impl Blend {
+    pub fn new(pose: &Pose) -> Self {
+        Self { heap: pose.clone(), first: pose.clone(), since: pose.clone() }
+    }
+
+    pub fn start(&mut self, heap: &Pose, first: &Pose) {
+        self.heap.clone_from(heap);
+        self.first.clone_from(first);
+    }
+
+    /// Writes the pose in which `playing` has this share.
+    pub fn at(&mut self, share: f32, playing: &Pose, out: &mut Pose) {
+        if share >= 1.0 {
+            return out.clone_from(playing);
+        }
+        self.since.clone_from(playing);
+        out.clone_from(&self.heap);
+        // All are of one skeleton, so none of these can fail.
+        let _ = (self.since.subtract(&self.first), out.mix(&self.first, share), out.add(&self.since, share));
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -31,25 +66,23 @@ impl Rise {
 
     /// The root that puts the pose `first` (frames about a root at the origin) most nearly on the bodies: pelvis over
     /// pelvis, and the heading that leaves the least mass to be moved.
-    pub fn plan(def: &Checked, bodies: &[Body], first: &[Frame], ground: Ground, seconds: f32) -> (Self, Frame) {
-        let centers =
-            || {
-                def.bodies.iter().zip(bodies).zip(first).map(|((def, body), frame)| {
-                    (def.mass, *frame * def.shape.center(), body.frame * def.shape.center())
-                })
-            };
+    pub fn root(def: &Checked, bodies: &[Body], first: &[Frame], ground: Ground) -> Frame {
         let (mut sin, mut cos) = (0.0, 0.0);
-        for (mass, posed, actual) in centers() {
-            let (posed, actual) = (flat(posed - first[0].position), flat(actual - bodies[0].frame.position));
-            sin += mass * posed.cross(actual).y;
-            cos += mass * posed.dot(actual);
+        for ((def, body), frame) in def.bodies.iter().zip(bodies).zip(first) {
+            let posed = flat(*frame * def.shape.center() - first[0].position);
+            let actual = flat(body.frame * def.shape.center() - bodies[0].frame.position);
+            sin += def.mass * posed.cross(actual).y;
+            cos += def.mass * posed.dot(actual);
         }
         let rotation = Quat::from_rotation_y(f32::atan2(sin, cos));
-        let root =
-            Frame::new((bodies[0].frame.position - rotation * first[0].position).with_y(ground.point.y), rotation);
-        let farthest = centers().map(|(_, posed, actual)| (root * posed).distance(actual)).fold(0.0, f32::max);
-        let blend = (farthest / (LIMB_SPEED * def.anatomy.size.sqrt())).clamp(0.4, 1.1);
-        (Self { ground, blend, seconds: seconds.max(blend) }, root)
+        Frame::new((bodies[0].frame.position - rotation * first[0].position).with_y(ground.point.y), rotation)
+    }
+
+    /// A get-up of `seconds`, or as long as the blend needs. `pace` is the top speed of a limb in an even blend of 1 s.
+    pub fn new(def: &Checked, ground: Ground, pace: f32, seconds: f32) -> Self {
+        // Easing makes the middle of the blend half as fast again.
+        let blend = (1.5 * pace / (LIMB_SPEED * def.anatomy.size.sqrt())).clamp(0.4, 2.0);
+        Self { ground, blend, seconds: seconds.max(blend) }
     }
 
     /// Follows a teleport.

@@ -126,9 +126,9 @@ impl Physics {
         })
     }
 
-    /// Whether anything pushes up on it.
-    pub fn is_supported(&self, world: &PhysicsWorld) -> bool {
-        self.contacts(world).any(|(_, _, impulse)| impulse.y > 0.0)
+    /// The first body that anything pushes up on.
+    pub fn support(&self, world: &PhysicsWorld) -> Option<usize> {
+        self.contacts(world).find(|(_, _, impulse)| impulse.y > 0.0).map(|(body, ..)| body)
     }
 
     /// Whether something that moves of itself leans on it.

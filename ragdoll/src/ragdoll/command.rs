@@ -3,6 +3,7 @@
 use rapier3d::prelude::PhysicsWorld;
 use sinew_physanim::{Frame, Motor, Status};
 use sinew_rig::{Pose, Transform};
+use smallvec::SmallVec;
 
 use super::{Fall, Ragdoll, is_near, is_root};
 use crate::glam::Vec3;
@@ -110,17 +111,36 @@ impl Ragdoll {
         let ground = Ground::cast(world, &self.settings, pelvis, Vec3::NEG_Y, def.anatomy.size)
             .filter(|ground| ground.normal.y > 0.3 && ground.point.y < pelvis.y)
             .unwrap_or(Ground { point: pelvis.with_y(self.root.translation.y), normal: Vec3::Y });
-        let (rise, root) = Rise::plan(def, bodies, &self.targets, ground, seconds);
+        let root = Rise::root(def, bodies, &self.targets, ground);
 
         self.root = Transform::new(root.position, root.rotation).with_scale(self.root.scale);
         self.base.clone_from(&self.spare);
         self.update_model();
         self.show();
-        self.heap.clone_from(&self.shown);
+        self.blend.start(&self.shown, first);
+        let pace = self.blend_pace(first);
+        self.base.clone_from(&self.shown);
+        self.update_model();
         self.targets.copy_from_slice(&self.shown_frames);
-        self.rise = Some(rise);
+        self.rise = Some(Rise::new(&self.def.0, ground, pace, seconds));
         self.enter(State::GettingUp);
         Some(self.root)
+    }
+
+    /// The fastest that any body moves in the blend into `first`, if the whole blend took a second at an even rate.
+    fn blend_pace(&mut self, first: &Pose) -> f32 {
+        const SAMPLES: usize = 8;
+        let mut before: SmallVec<[Vec3; 32]> = self.hurt_shapes().map(|shape| shape.world().center()).collect();
+        let mut pace = 0.0f32;
+        for sample in 1..=SAMPLES {
+            self.blend.at(sample as f32 / SAMPLES as f32, first, &mut self.base);
+            self.pose_targets(self.root);
+            for ((before, target), body) in before.iter_mut().zip(&self.targets).zip(self.def.bodies()) {
+                let now = *target * body.shape.center();
+                pace = pace.max(now.distance(std::mem::replace(before, now)) * SAMPLES as f32);
+            }
+        }
+        pace
     }
 
     /// Makes `pose` the base and its frames the targets, leaving the base that was in `spare`. If the frames are out of

@@ -140,7 +140,7 @@ impl Ragdoll {
         // Pins let go at once, so that momentum carries into the fall; they take hold at once on targets that start on
         // the bodies. The rest fades.
         self.fade = match (from, to) {
-            (State::Falling, State::Settling) => 0.5,
+            (State::Falling, State::Settling) => 0.6,
             (_, State::Staggering) => 0.1,
             (_, State::Upright) => STANCE_FADE,
             _ => 0.0,
@@ -151,19 +151,17 @@ impl Ragdoll {
     fn animate(&mut self, root: Transform, pose: Option<&Pose>, dt: f32) -> Status {
         // Only the shape of the targets matters to a body that is down, so they stay at the origin.
         let place = if self.state.is_down() { Transform::IDENTITY.with_scale(root.scale) } else { root };
-        let pose = pose.filter(|_| !matches!(self.state, State::Limp | State::Settling));
+        if matches!(self.state, State::Limp | State::Settling) {
+            // The last targets stay, for the muscles to fade out on.
+            return Status::Ok;
+        }
         let Some(pose) = pose else {
-            if !(matches!(self.state, State::Limp | State::Settling) && self.clock > 0.0) {
-                self.pose_targets(place);
-            }
+            self.pose_targets(place);
             return Status::Ok;
         };
         std::mem::swap(&mut self.base, &mut self.spare);
         match self.rise.filter(|_| self.state == State::GettingUp) {
-            Some(rise) => {
-                self.base.clone_from(&self.heap);
-                let _ = self.base.mix(pose, rise.share(self.clock + dt));
-            }
+            Some(rise) => self.blend.at(rise.share(self.clock + dt), pose, &mut self.base),
             None => self.base.clone_from(pose),
         }
         self.pose_targets(place);
@@ -198,7 +196,7 @@ impl Ragdoll {
                     self.reflex.stand(&mut figure, &at, self.balance.velocity);
                 }
             }
-            State::Falling => self.reflex.fall(&mut figure, &at),
+            State::Falling => self.reflex.fall(&mut figure, &at, ease(3.0 * self.fall.relaxed)),
             State::GettingUp => self.rise.iter().for_each(|rise| rise.clear_ground(&mut figure, self.clock + dt)),
             State::Limp | State::Settling => {}
         }
@@ -222,7 +220,12 @@ impl Ragdoll {
                 }
                 _ => self.motors[body],
             },
-            State::Falling => Motor::LIMP.with_muscle(self.settings.falling_muscles),
+            State::Falling => {
+                let mut muscle = self.settings.falling_muscles;
+                muscle.frequency *= 1.0 - ease(self.fall.relaxed);
+                muscle.drag += self.settings.joint_drag * self.fall.relaxed;
+                Motor::LIMP.with_muscle(muscle)
+            }
             State::Limp | State::Settling => Motor::LIMP.with_muscle(Gain::OFF.with_drag(self.settings.joint_drag)),
             State::GettingUp => Motor::STIFF,
         }

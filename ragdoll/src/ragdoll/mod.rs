@@ -13,7 +13,7 @@ use crate::def::RagdollDef;
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::hurt::HurtShape;
-use crate::mind::{Balance, Reflex, Rise};
+use crate::mind::{Balance, Blend, Reflex, Rise};
 use crate::physics::{Physics, Senses};
 use crate::settings::Settings;
 use crate::state::{Event, Events, Lying, State};
@@ -51,8 +51,7 @@ pub struct Ragdoll {
     #[cfg_attr(feature = "serde", serde(skip))]
     model: Option<ModelPose>,
     targets: Vec<Frame>,
-    /// The pose that a get-up blends from.
-    heap: Pose,
+    blend: Blend,
     shown: Pose,
     shown_frames: Vec<Frame>,
 
@@ -95,6 +94,9 @@ struct Fall {
     /// Seconds without a break in the air, and on the ground.
     airborne: f32,
     grounded: f32,
+    /// Whether the trunk has come down, and how far the muscles have let go since, 0 to 1.
+    landed: bool,
+    relaxed: f32,
     lying: Option<Lying>,
     ready: bool,
 }
@@ -131,7 +133,7 @@ impl RagdollDef {
             model: Some(model),
             shown_frames: targets.clone(),
             targets,
-            heap: pose.clone(),
+            blend: Blend::new(pose),
             shown: pose.clone(),
             motors: vec![Motor::STIFF; count],
             fade: 0.0,

@@ -106,12 +106,19 @@ impl Ragdoll {
         let thresholds = self.settings.thresholds;
         let (_, _, velocity) = self.physics.center(&self.def.0);
         let asleep = self.physics.is_asleep(world);
-        let supported = asleep || self.physics.is_supported(world);
+        let support = if asleep { Some(0) } else { self.physics.support(world) };
+        let supported = support.is_some();
         let before = std::mem::replace(&mut self.fall.velocity, velocity);
         let jolt = self.note_jolt(if asleep { Vec3::ZERO } else { velocity - before - world.gravity * dt });
         // A bounce is not a flight.
         self.fall.airborne = if supported { 0.0 } else { self.fall.airborne + dt };
         self.fall.grounded = if self.fall.airborne < 0.25 { self.fall.grounded + dt } else { 0.0 };
+
+        // Muscles let go once the trunk is down, unless it goes on tumbling at speed.
+        let trunk = support.is_some_and(|body| self.def.0.is_trunk(body));
+        self.fall.landed = (self.fall.landed || trunk) && self.fall.airborne < 0.25;
+        let resting = self.fall.landed && velocity.length() < 4.5;
+        approach(&mut self.fall.relaxed, f32::from(u8::from(resting)), dt / if resting { 0.7 } else { 0.2 });
 
         let bodies = self.physics.bodies();
         let chest = bodies[self.def.0.anatomy.chest].linear_velocity;
