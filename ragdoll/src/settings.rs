@@ -117,7 +117,7 @@ pub struct Settings {
     pub reflexes: Reflexes,
     /// How blows are felt.
     pub hit_response: HitResponse,
-    /// The muscles of a falling body. Default 8 Hz.
+    /// The muscles of a falling body. Default 8 Hz. With no `max_force`, each joint has about a person's strength.
     pub falling_muscles: Gain,
     /// The friction in the joints of a limp body, in 1/s. Default 4.
     pub joint_drag: f32,

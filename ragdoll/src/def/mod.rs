@@ -40,6 +40,7 @@ pub(crate) struct Checked {
     /// Pairs that are not jointed but lie so close at rest that they must never collide.
     pub neighbours: Vec<[usize; 2]>,
     pub anatomy: Anatomy,
+    pub mass: f32,
 }
 
 impl RagdollDef {
@@ -111,8 +112,8 @@ impl RagdollDef {
             .collect();
         let neighbours = neighbours(&bodies, map.parents(), &rest);
         let anatomy = Anatomy::new(&bodies, map.parents(), &rest);
-        let skeleton = skeleton.clone();
-        Ok(Self(Arc::new(Checked { skeleton, bodies, map, rest, scale, parent_axes, neighbours, anatomy })))
+        let (skeleton, mass) = (skeleton.clone(), bodies.iter().map(|body| body.mass).sum());
+        Ok(Self(Arc::new(Checked { skeleton, bodies, map, rest, scale, parent_axes, neighbours, anatomy, mass })))
     }
 
     /// The same ragdoll for a root of another uniform scale. Masses stay as they are.
@@ -153,7 +154,7 @@ impl RagdollDef {
 
     /// The total mass in kg.
     pub fn mass(&self) -> f32 {
-        self.bodies().iter().map(|body| body.mass).sum()
+        self.0.mass
     }
 
     /// A profile's motor for each body, ready for [`Ragdoll::set_motors`](crate::Ragdoll::set_motors).

@@ -21,9 +21,9 @@ impl Figure<'_> {
     }
 
     pub fn center_of_mass(&self) -> Vec3 {
-        let masses = || self.def.bodies.iter().map(|body| body.mass);
-        let moment: Vec3 = masses().enumerate().map(|(i, mass)| (self.center(i) - self.at(0)) * mass).sum();
-        self.at(0) + moment / masses().sum::<f32>()
+        let masses = self.def.bodies.iter().map(|body| body.mass);
+        let moment: Vec3 = masses.enumerate().map(|(i, mass)| (self.center(i) - self.at(0)) * mass).sum();
+        self.at(0) + moment / self.def.mass
     }
 
     /// The left, up and front (X, Y and Z) of a body of the trunk or the head.
@@ -57,8 +57,7 @@ impl Figure<'_> {
 
     /// Turns `body` by `weight` of what would take the direction `from` to `to`.
     pub fn aim(&mut self, body: usize, from: Vec3, to: Vec3, weight: f32) {
-        let axis = from.cross(to);
-        self.turn(body, axis.normalize_or_zero() * axis.length().atan2(from.dot(to)) * weight);
+        self.turn(body, arc(from, to) * weight);
     }
 
     /// The axis of a limb's hinge, and its angle: 0 when straight.
@@ -107,6 +106,12 @@ impl Figure<'_> {
         let back = rotation * self.frames[limb.end].rotation.conjugate();
         self.turn(limb.end, short_way(back));
     }
+}
+
+/// The shortest rotation vector that takes the direction `from` to `to`.
+pub(super) fn arc(from: Vec3, to: Vec3) -> Vec3 {
+    let axis = from.cross(to);
+    axis.normalize_or_zero() * axis.length().atan2(from.dot(to))
 }
 
 fn short_way(turn: Quat) -> Vec3 {

@@ -220,7 +220,7 @@ impl Reflex {
 
         figure.align(anatomy.chest, chest.frame);
         for arm in anatomy.arms.into_iter().flatten().filter(|arm| !at.physics.is_gripping(arm.end)) {
-            hand_out(figure, arm, Vec3::NEG_Y + heading * 0.55, 0.92, brace);
+            hand_out(figure, arm, Vec3::NEG_Y + heading * 0.55, 0.92, brace * (1.0 - landed * back));
             hand_out(figure, arm, self.threat, 0.85, ease(self.fend));
             cover_head(figure, arm, ease(self.shield).max(curl));
         }

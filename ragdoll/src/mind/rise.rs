@@ -3,6 +3,7 @@
 use sinew_physanim::{Body, Frame};
 use sinew_rig::Pose;
 
+use super::figure::arc;
 use super::{Figure, ease, flat};
 use crate::def::Checked;
 use crate::glam::{Quat, Vec3};
@@ -12,6 +13,8 @@ use crate::state::Lying;
 /// The targets start on the bodies and move to the animation, no limb faster than about this, m/s. Only raising the
 /// strength, with the targets already at the animation, throws limbs about at five times as much.
 const LIMB_SPEED: f32 = 2.2;
+/// How fast a limb is turned to keep it out of the ground, rad/s.
+const LIFT_RATE: f32 = 2.5;
 
 /// The way from the heap to the animation.
 ///
@@ -47,13 +50,15 @@ impl Blend {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Rise {
     ground: Ground,
     /// The length of the blend, and of the whole get-up, in seconds.
     blend: f32,
     pub seconds: f32,
+    /// The turn that keeps each body out of the ground, as a rotation vector.
+    lifts: Vec<Vec3>,
 }
 
 impl Rise {
@@ -82,7 +87,7 @@ impl Rise {
     pub fn new(def: &Checked, ground: Ground, pace: f32, seconds: f32) -> Self {
         // Easing makes the middle of the blend half as fast again.
         let blend = (1.5 * pace / (LIMB_SPEED * def.anatomy.size.sqrt())).clamp(0.4, 2.0);
-        Self { ground, blend, seconds: seconds.max(blend) }
+        Self { ground, blend, seconds: seconds.max(blend), lifts: vec![Vec3::ZERO; def.bodies.len()] }
     }
 
     /// Follows a teleport.
@@ -97,18 +102,17 @@ impl Rise {
     }
 
     /// Joints blend each by its own shortest way, which can take a limb through the ground. This lifts it back.
-    pub fn clear_ground(&self, figure: &mut Figure<'_>, clock: f32) {
-        let t = (clock / self.blend).min(1.0);
-        let (weight, normal) = (ease(5.0 * t.min(1.0 - t)), self.ground.normal);
-        for body in (1..figure.frames.len()).filter(|_| weight > 0.0) {
+    pub fn clear_ground(&mut self, figure: &mut Figure<'_>, clock: f32, dt: f32) {
+        let normal = self.ground.normal;
+        for (body, lift) in self.lifts.iter_mut().enumerate().filter(|(body, _)| !figure.def.is_trunk(*body)) {
             let (joint, shape) = (figure.at(body), figure.def.bodies[body].shape.placed(figure.frames[body]));
-            let tip = if shape.a.distance(joint) > shape.b.distance(joint) { shape.a } else { shape.b };
-            let depth = 0.7 * shape.radius - (tip - self.ground.point).dot(normal);
-            if depth > 0.0 && !figure.def.is_trunk(body) {
-                // Lifting past level would flip a limb that points straight down from one side to the other.
-                let bone = tip - joint;
-                let level = bone.reject_from_normalized(normal).length() / bone.length().max(1e-6);
-                figure.aim(body, bone, bone + normal * depth.min(bone.length()), weight * ease(2.0 * level));
+            let bone = if shape.a.distance(joint) > shape.b.distance(joint) { shape.a } else { shape.b } - joint;
+            let depth = 0.7 * shape.radius - (joint + bone - self.ground.point).dot(normal);
+            let depth = depth.clamp(0.0, bone.length()) * ease(5.0 * (1.0 - clock / self.blend));
+            // A limb that passes straight down would be lifted first to one side and then to the other, hence the rate.
+            *lift = lift.move_towards(arc(bone, bone + normal * depth), LIFT_RATE * dt);
+            if *lift != Vec3::ZERO {
+                figure.turn(body, *lift);
             }
         }
     }

@@ -160,7 +160,7 @@ impl Ragdoll {
             return Status::Ok;
         };
         std::mem::swap(&mut self.base, &mut self.spare);
-        match self.rise.filter(|_| self.state == State::GettingUp) {
+        match self.rise.as_ref().filter(|_| self.state == State::GettingUp) {
             Some(rise) => self.blend.at(rise.share(self.clock + dt), pose, &mut self.base),
             None => self.base.clone_from(pose),
         }
@@ -197,7 +197,7 @@ impl Ragdoll {
                 }
             }
             State::Falling => self.reflex.fall(&mut figure, &at, ease(3.0 * self.fall.relaxed)),
-            State::GettingUp => self.rise.iter().for_each(|rise| rise.clear_ground(&mut figure, self.clock + dt)),
+            State::GettingUp => self.rise.iter_mut().for_each(|rise| rise.clear_ground(&mut figure, self.clock + dt, dt)),
             State::Limp | State::Settling => {}
         }
         match outcome {
@@ -222,6 +222,13 @@ impl Ragdoll {
             },
             State::Falling => {
                 let mut muscle = self.settings.falling_muscles;
+                // About a person's strength, in N·m for each kg and metre of size. Stronger arms lever a body that lies
+                // on its back up onto its shoulders.
+                let torque = match def.bodies[body].part {
+                    Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) | Part::Head => 0.9,
+                    _ => 3.5,
+                };
+                muscle.max_force = muscle.max_force.or(Some(torque * def.mass * def.anatomy.size));
                 muscle.frequency *= 1.0 - ease(self.fall.relaxed);
                 muscle.drag += self.settings.joint_drag * self.fall.relaxed;
                 Motor::LIMP.with_muscle(muscle)

@@ -90,7 +90,7 @@ impl Ragdoll {
                 self.stagger(jolt);
             }
         }
-        if self.state == State::GettingUp && self.rise.is_none_or(|rise| self.clock >= rise.seconds) {
+        if self.state == State::GettingUp && self.rise.as_ref().is_none_or(|rise| self.clock >= rise.seconds) {
             self.enter(State::Upright);
         }
     }
