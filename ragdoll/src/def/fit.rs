@@ -4,7 +4,7 @@ use sinew_physanim::Frame;
 use sinew_rig::{SkinnedMesh, Vertex};
 
 use super::anatomy::upright_axes;
-use super::{Capsule, Part, RagdollDef, mass};
+use super::{BodyDef, Capsule, Part, RagdollDef, mass};
 use crate::error::Error;
 use crate::glam::{Quat, Vec3};
 
@@ -28,18 +28,20 @@ impl RagdollDef {
             return Ok(self.clone());
         }
         let mut bodies = self.bodies_at(1.0);
+        let rest = |i: usize| Frame::new(self.0.rest[i].position / self.0.scale, self.0.rest[i].rotation);
         let skin = self.sample(meshes.iter().filter(|mesh| mesh.skin().len() > 1));
         let rigid = self.sample(meshes.iter().filter(|mesh| mesh.skin().len() <= 1));
         for (i, ((body, mut samples), rigid)) in bodies.iter_mut().zip(skin).zip(rigid).enumerate() {
             if samples.is_empty() || body.part == Part::Head {
                 samples.extend(rigid);
             }
-            let rest = Frame::new(self.0.rest[i].position / self.0.scale, self.0.rest[i].rotation);
+            let rest = rest(i);
             let shape = fit(body.part, body.shape.placed(rest), self.0.anatomy.axes, &samples);
             if let Some(shape) = shape.map(|shape| shape.placed(rest.inverse())).filter(|shape| shape.is_valid()) {
                 body.shape = shape;
             }
         }
+        close_gaps(&mut bodies, self.map().parents(), rest);
         mass::share_out(&mut bodies, self.map().parents(), self.mass())?;
         Self::new(self.skeleton(), bodies)
     }
@@ -86,7 +88,7 @@ fn fit(part: Part, guess: Capsule, upright: Quat, samples: &[Sample]) -> Option<
         Capsule::new(-end, end, radius.max(0.25 * guess.radius)).placed(frame)
     };
     Some(match part {
-        Part::Pelvis | Part::Abdomen | Part::Chest => trunk_capsule(frame, half),
+        Part::Pelvis | Part::Abdomen | Part::Chest => trunk_capsule(part, frame, half),
         Part::Head => along(0.5 * (half.x + half.z), 0.8),
         // A foot must not reach below its sole.
         Part::Foot(_) => along(half.z.min(0.5 * (half.x + half.z)), 0.8),
@@ -112,12 +114,31 @@ fn extent(samples: &[Sample], axis: Vec3) -> (f32, f32) {
     (first(&mut sorted.iter()), first(&mut sorted.iter().rev()))
 }
 
-/// A capsule for a slice of the trunk that fills a box: `half` is across, up and front to back. It lies across the body
-/// unless the slice is taller than wide, which also keeps a fallen character from rolling like a log.
-pub(super) fn trunk_capsule(frame: Frame, half: Vec3) -> Capsule {
-    let (axis, long, short) =
-        if half.x * 1.15 >= half.y { (Vec3::X, half.x, half.y) } else { (Vec3::Y, half.y, half.x) };
+/// A capsule for a slice of the trunk that fills a box: `half` is across, up and front to back. Hips and chest lie across
+/// the body unless they are taller than wide, which keeps a fallen character from rolling like a log; the abdomen
+/// stands between them and reaches into both.
+pub(super) fn trunk_capsule(part: Part, frame: Frame, half: Vec3) -> Capsule {
+    let across = part != Part::Abdomen && half.x * 1.15 >= half.y;
+    let (axis, long, short) = if across { (Vec3::X, half.x, half.y) } else { (Vec3::Y, half.y, half.x) };
     let radius = 0.5 * (half.z + short.clamp(half.z, 1.3 * half.z));
-    let end = axis * (long - radius).max(0.0);
+    let end = axis * (long - radius * if part == Part::Abdomen { 0.4 } else { 1.0 }).max(0.0);
     Capsule::new(-end, end, radius).placed(frame)
+}
+
+/// Makes each shape of the trunk and the head overlap the one below it, so that no blade passes through a waist or a
+/// neck. `rest` has each body's frame.
+pub(super) fn close_gaps(bodies: &mut [BodyDef], parents: &[Option<usize>], rest: impl Fn(usize) -> Frame) {
+    for (child, parent) in parents.iter().enumerate().filter_map(|(child, parent)| Some((child, (*parent)?))) {
+        let (upper, lower) = (bodies[child].shape, bodies[parent].shape.placed(rest(child).inverse() * rest(parent)));
+        let missing = (upper.gap(lower) + 0.3 * upper.radius.min(lower.radius)).max(0.0);
+        match bodies[child].part {
+            Part::Head | Part::Abdomen => {
+                let Capsule { a, b, .. } = &mut bodies[child].shape;
+                let end = if a.distance(lower.center()) <= b.distance(lower.center()) { a } else { b };
+                *end = end.move_towards(lower.center(), missing);
+            }
+            Part::Chest => [child, parent].into_iter().for_each(|body| bodies[body].shape.radius += 0.5 * missing),
+            _ => {}
+        }
+    }
 }

@@ -7,7 +7,7 @@ use sinew_physanim::Frame;
 use sinew_rig::{Humanoid, JointId, Role, Side, Skeleton};
 
 use super::anatomy::upright_axes;
-use super::fit::trunk_capsule;
+use super::fit::{close_gaps, trunk_capsule};
 use super::{BodyDef, Capsule, Limit, Part, RagdollDef, Range, label, mass};
 use crate::error::Error;
 use crate::glam::{Mat3, Quat, Vec3, vec3};
@@ -25,6 +25,7 @@ impl RagdollDef {
         plan.head(chest);
         Side::BOTH.into_iter().for_each(|side| plan.arm(side, chest));
         Side::BOTH.into_iter().for_each(|side| plan.leg(side));
+        close_gaps(&mut plan.bodies, &plan.parents, |body| plan.frames[body]);
         mass::share_out(&mut plan.bodies, &plan.parents, mass)?;
         Self::new(skeleton, plan.bodies)
     }
@@ -50,6 +51,7 @@ struct Plan<'a> {
     size: f32,
     bodies: Vec<BodyDef>,
     parents: Vec<Option<usize>>,
+    frames: Vec<Frame>,
 }
 
 impl<'a> Plan<'a> {
@@ -66,7 +68,7 @@ impl<'a> Plan<'a> {
         let [hip_axes, shoulder_axes] = [legs, arms].map(|pair| upright_axes(at(pair[0][0]) - at(pair[1][0]), up));
         let [hip, knee, ankle] = legs[0].map(at);
         let size = (hip.distance(knee) + knee.distance(ankle) + hips.distance(shoulders)) / 1.37;
-        Ok(Self { skeleton, humanoid, hip_axes, shoulder_axes, hips, shoulders, size, bodies: vec![], parents: vec![] })
+        Ok(Self { skeleton, humanoid, hip_axes, shoulder_axes, hips, shoulders, size, bodies: vec![], parents: vec![], frames: vec![] })
     }
 
     fn at(&self, joint: JointId) -> Vec3 {
@@ -80,7 +82,9 @@ impl<'a> Plan<'a> {
     }
 
     fn add(&mut self, joint: JointId, part: Part, shape: Capsule, link: Option<(usize, Joint)>) -> usize {
-        let to_body = Frame::new(self.at(joint), self.skeleton.rest_model().rotation(joint)).inverse();
+        let frame = Frame::new(self.at(joint), self.skeleton.rest_model().rotation(joint));
+        self.frames.push(frame);
+        let to_body = frame.inverse();
         let mut body = BodyDef::new(label(self.skeleton, joint), shape.placed(to_body), 1.0).with_part(part);
         self.parents.push(link.as_ref().map(|link| link.0));
         if let Some((parent, Joint { range, rest, zero })) = link {
@@ -124,7 +128,7 @@ impl<'a> Plan<'a> {
             let axes = self.hip_axes.slerp(self.shoulder_axes, middle.clamp(0.0, 1.0));
             let half =
                 vec3(widths[0] + (widths[1] - widths[0]) * middle, 0.5 * (top - bottom) * height, 0.105 * self.size);
-            let shape = trunk_capsule(Frame::new(self.hips.lerp(self.shoulders, middle), axes), half);
+            let shape = trunk_capsule(part, Frame::new(self.hips.lerp(self.shoulders, middle), axes), half);
             let link = i.checked_sub(1).map(|parent| {
                 let rest = frame_of(up, axes * Vec3::X);
                 let range = Range::Cone { swing_y: 0.85 * share, swing_z: 0.6 * share, twist: 0.7 * share };

@@ -9,6 +9,7 @@ mod fit;
 mod humanoid;
 mod mass;
 
+use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use anatomy::{Anatomy, Limb};
@@ -23,10 +24,17 @@ use crate::glam::Quat;
 /// Bodies, shapes, masses and limits for one skeleton: checked once, then immutable. Cloning it shares it.
 ///
 /// A body is named by its index in [`bodies`](Self::bodies). Body 0 is the root of the others.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct RagdollDef(pub(crate) Arc<Checked>);
 
-#[derive(Debug)]
+impl fmt::Debug for RagdollDef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut def = f.debug_struct("RagdollDef");
+        def.field("bodies", &self.bodies().len()).field("mass", &self.0.mass).field("size", &self.0.anatomy.size);
+        def.finish_non_exhaustive()
+    }
+}
+
 pub(crate) struct Checked {
     pub skeleton: Skeleton,
     pub bodies: Vec<BodyDef>,

@@ -153,7 +153,7 @@ impl Reflex {
         let outward = axes * (outward + Vec3::Z * 0.2).normalize_or(Vec3::Z);
         let elbow = axes * vec3(0.6 * arm.side.sign(), -1.0, 0.1);
         let back = elbow.reject_from_normalized(outward).normalize_or_zero() * hand.center().length();
-        figure.reach(arm, core + outward * (shape.radius + 1.2 * hand.radius) + back, Some(elbow), ease(self.clutch));
+        figure.reach(arm, core + outward * (shape.radius + 0.7 * hand.radius) + back, Some(elbow), ease(self.clutch));
     }
 
     /// The reflexes of a falling character. Only the shape of the result counts, since only muscles follow it.

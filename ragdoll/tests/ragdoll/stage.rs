@@ -175,6 +175,18 @@ pub fn add_crate(world: &mut PhysicsWorld, center: Vec3, velocity: Vec3, mass: f
     world.insert(body, ColliderBuilder::cuboid(0.2, 0.2, 0.2).mass(mass)).0
 }
 
+/// rapier starts new lists of the bodies and joints that were touched at every step, so the first to touch one makes it
+/// allocate. This does that beforehand, with room to spare, so that what is counted afterwards is Sinew's own.
+pub fn grow_rapiers_lists(world: &mut PhysicsWorld) {
+    for handle in world.bodies.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
+        world.bodies.get_mut(handle);
+    }
+    let joint = world.impulse_joints.iter().next().unwrap().0;
+    for _ in 0..=world.impulse_joints.len().next_power_of_two() {
+        world.impulse_joints.get_mut(joint, false);
+    }
+}
+
 /// Every joint of a pose in world space.
 pub fn joint_positions(def: &RagdollDef, root: Transform, pose: &Pose) -> Vec<Vec3> {
     let mut model = ModelPose::new(def.skeleton());
@@ -195,7 +207,7 @@ pub struct Stage {
     pub events: Vec<Event>,
     /// Whether it gets up when it can, and the get-up that is playing.
     pub gets_up: bool,
-    rising: Option<(Lying, f32)>,
+    pub rising: Option<(Lying, f32)>,
 }
 
 impl Stage {

@@ -10,7 +10,7 @@ use super::stage;
 
 /// Characters in one world, all driven toward one pose.
 pub struct Crowd {
-    world: PhysicsWorld,
+    pub(super) world: PhysicsWorld,
     /// Each character, and its root.
     pub ragdolls: Vec<(Ragdoll, Transform)>,
     pose: Pose,

@@ -49,8 +49,7 @@ fn drops(report: &mut Report) {
     report.add("ragdoll.drop.asleep_s", median(times), "s");
 }
 
-/// Drive and update of a standing, a staggering, a falling and a limp character, over 20 ticks. Beforehand rapier's lists
-/// of what was touched are grown by a tick like them.
+/// Drive and update of a standing, a staggering, a falling and a limp character, over 20 ticks.
 fn allocations(report: &mut Report) {
     let mut crowd = Crowd::standing(4, false);
     crowd.ragdolls[1].0.stagger(sinew_ragdoll::glam::Vec3::X * 2.0);
@@ -58,6 +57,7 @@ fn allocations(report: &mut Report) {
     crowd.ragdolls[3].0.kill();
     (0..3).for_each(|_| crowd.tick());
     let mut tick = || {
+        stage::grow_rapiers_lists(&mut crowd.world);
         let before = allocation_counter::measure(|| crowd.drive()).count_total;
         crowd.step();
         before + allocation_counter::measure(|| crowd.update()).count_total

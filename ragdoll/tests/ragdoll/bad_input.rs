@@ -1,0 +1,179 @@
+//! Whatever it is given, a ragdoll says so and leaves the world finite.
+
+use sinew_ragdoll::glam::{Quat, Vec3};
+use sinew_ragdoll::{Error, Item, Motor, Part, State, Status};
+use sinew_rig::{JointId, Pose, Transform};
+
+use crate::stage::{self, DEF, DT, STANDING, Stage, body};
+
+const BAD: [f32; 4] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30];
+
+/// One stage in each state, and a dormant one.
+fn in_every_state() -> Vec<Stage> {
+    let reach = |impulse: f32, state: State| {
+        let mut stage = Stage::new();
+        stage.gets_up = true;
+        stage.hit(Part::Chest, Vec3::Z * impulse);
+        stage.run_until(6.0, |stage| stage.ragdoll.state() == state).unwrap();
+        (stage.gets_up, stage.rising) = (false, None);
+        stage
+    };
+    let mut dormant = Stage::new();
+    dormant.tune(|settings| settings.dormant_after = Some(0.0));
+    dormant.run(0.1);
+    let states = [(0.0, State::Upright), (120.0, State::Staggering), (250.0, State::Falling), (600.0, State::Limp)];
+    let states = states.into_iter().chain([(250.0, State::Settling), (250.0, State::GettingUp)]);
+    states.map(|(impulse, state)| reach(impulse, state)).chain([dormant]).collect()
+}
+
+#[test]
+fn a_bad_root_or_pose_is_reported_and_the_last_good_one_kept() {
+    let mut far = STANDING.pose();
+    let _ = far.set_translation(JointId::new(3), Vec3::splat(1e11));
+    let roots = BAD.map(|bad| Transform::from_translation(Vec3::splat(bad))).into_iter();
+    let roots = roots.chain([Quat::NAN, Quat::from_array([0.0; 4])].map(Transform::from_rotation));
+    let roots: Vec<_> = roots.chain([0.0, 2.0].map(|scale| Transform::IDENTITY.with_scale(Vec3::splat(scale)))).collect();
+    for mut stage in in_every_state() {
+        let (root, pose) = (stage.root, stage.pose.clone());
+        for bad in &roots {
+            let ignored = stage.ragdoll.state().is_down();
+            stage.root = *bad;
+            assert_eq!(stage.tick() == Status::BadInput, !ignored);
+            assert_eq!(stage.ragdoll.teleport(&mut stage.world, *bad), Status::BadInput);
+            assert_eq!(stage.ragdoll.reset(&mut stage.world, *bad, &pose), Status::BadInput);
+        }
+        stage.root = root;
+        for bad in [Pose::identity(3), far.clone()] {
+            let ignored = matches!(stage.ragdoll.state(), State::Limp | State::Settling) && bad.len() == pose.len();
+            stage.pose = bad;
+            assert_eq!(stage.tick() == Status::BadInput, !ignored, "{:?}", stage.ragdoll.state());
+            assert_eq!(stage.ragdoll.reset(&mut stage.world, root, &stage.pose), Status::BadInput);
+        }
+        assert!(stage.is_finite() && stage.top_speed() < 15.0);
+    }
+}
+
+#[test]
+fn zero_and_huge_steps_change_nothing() {
+    for mut stage in in_every_state() {
+        let (bodies, shown) = (stage.ragdoll.bodies().to_vec(), stage.shown());
+        for (dt, status) in [(0.0, Status::Paused), (1e6, Status::BadStep), (0.5, Status::BadStep), (-1.0, Status::BadStep)] {
+            stage.world.integration_parameters.dt = dt;
+            assert_eq!(stage.tick(), status);
+            assert_eq!(stage.shown(), shown);
+            let now = stage.ragdoll.rigid_bodies().iter().map(|body| stage.world.bodies[*body].translation());
+            assert!(now.zip(&bodies).all(|(now, before)| now == before.frame.position));
+        }
+        stage.world.integration_parameters.dt = DT;
+        stage.run(0.1);
+        assert!(stage.is_finite() && stage.ragdoll.joint_gap() < 0.05);
+    }
+}
+
+#[test]
+fn other_step_rates_work() {
+    for rate in [20.0, 30.0, 144.0] {
+        let mut stage = Stage::new();
+        stage.world.integration_parameters.dt = 1.0 / rate;
+        stage.hit(Part::Chest, Vec3::Z * 120.0);
+        (0..3 * rate as u32).for_each(|_| _ = stage.tick());
+        assert!(stage.error() < 0.01, "{rate}");
+        stage.hit(Part::Chest, Vec3::NEG_Z * 250.0);
+        (0..5 * rate as u32).for_each(|_| _ = stage.tick());
+        assert!(stage.ragdoll.ready_to_get_up().is_some(), "{rate}: {:?}", stage.states());
+    }
+}
+
+#[test]
+fn absurd_blows_are_cut_down_and_bad_ones_refused() {
+    for mut stage in in_every_state() {
+        let (state, head) = (stage.ragdoll.state(), stage.center(Part::Head));
+        assert_eq!(stage.ragdoll.hit(99, head, Vec3::X), Status::BadInput);
+        for bad in BAD {
+            assert_eq!(stage.ragdoll.hit(0, Vec3::splat(bad), Vec3::X), Status::BadInput);
+            assert!(bad.is_finite() || stage.ragdoll.hit(0, head, Vec3::splat(bad)) == Status::BadInput);
+        }
+        assert_eq!(stage.ragdoll.state(), state);
+        assert_eq!(stage.ragdoll.hit(body(Part::Head), head + 1e4, Vec3::splat(f32::MAX)), Status::Clamped);
+        assert_eq!(stage.run_until(1.0, |stage| !stage.is_finite() || stage.top_speed() > 80.0), None);
+    }
+}
+
+#[test]
+fn a_ragdoll_that_loses_a_piece_goes_limp_and_can_still_be_despawned() {
+    for piece in 0..3 {
+        for mut stage in in_every_state() {
+            let handle = stage.ragdoll.rigid_bodies()[[0, 5, 11][piece]];
+            match piece {
+                0 => _ = stage.world.remove_body(handle),
+                1 => _ = stage.world.remove_collider(stage.world.bodies[handle].colliders()[0]),
+                _ => {
+                    let joint = stage.world.impulse_joints_with(handle).next().unwrap().2;
+                    stage.world.remove_impulse_joint(joint);
+                }
+            }
+            assert_eq!(stage.tick(), Status::LostBody);
+            assert_eq!(stage.run_until(0.5, |stage| !stage.is_finite()), None);
+            assert!(stage.ragdoll.is_dead() && stage.ragdoll.state().is_down());
+            stage.ragdoll.despawn(&mut stage.world);
+            assert_eq!((stage.world.bodies.len(), stage.world.impulse_joints.len()), (0, 0));
+        }
+    }
+}
+
+#[test]
+fn a_nan_written_into_a_body_does_not_spread() {
+    let mut stage = Stage::new();
+    stage.tick();
+    stage.world.bodies[stage.ragdoll.rigid_bodies()[4]].set_linvel(Vec3::NAN, true);
+    assert_eq!(stage.tick(), Status::LostBody);
+    stage.run(0.5);
+    assert!(stage.is_finite());
+    // It can be put back together.
+    assert_eq!(stage.ragdoll.reset(&mut stage.world, stage.root, &stage.pose), Status::Ok);
+    stage.run(0.2);
+    assert!(stage.error() < 0.005 && stage.ragdoll.joint_gap() < 0.005);
+}
+
+#[test]
+fn bad_requests_are_refused_by_name() {
+    let mut stage = Stage::new();
+    let field = |result: Result<(), Error>| match result {
+        Err(Error::BadValue { field }) => field,
+        other => panic!("{other:?}"),
+    };
+    let (good, world) = (*stage.ragdoll.settings(), &mut stage.world);
+    let mut settings = [good; 3];
+    (settings[0].thresholds.fall, settings[1].substeps, settings[2].hit_response.spread) = (f32::NAN, 0, 2.0);
+    assert_eq!(settings.map(|bad| field(stage.ragdoll.set_settings(bad))), ["thresholds.fall", "substeps", "hit_response"]);
+    assert_eq!(stage.ragdoll.settings(), &good);
+
+    assert_eq!(field(DEF.spawn(world, 0, Transform::IDENTITY, &Pose::identity(2)).map(drop)), "pose");
+    assert_eq!(field(DEF.spawn(world, 0, Transform::IDENTITY.with_scale(Vec3::new(1.0, 2.0, 1.0)), &stage.pose).map(drop)), "root");
+    for bad in BAD.into_iter().chain([0.0, -1.0]) {
+        assert_eq!(field(stage.ragdoll.hold(world, "hand_r", &Item::disc(bad, 0.1, 1.0)).map(drop)), "item shape");
+        assert_eq!(field(stage.ragdoll.hold(world, "hand_r", &Item::rod(Vec3::ZERO, Vec3::Y, 0.1, bad)).map(drop)), "item mass");
+    }
+    for joint in ["root", "tentacle"] {
+        assert!(stage.ragdoll.hold(world, joint, &Item::disc(0.3, 0.1, 1.0)).unwrap_err().to_string().contains(joint));
+    }
+    let (own, prop) = (stage.ragdoll.rigid_bodies()[0], stage::add_crate(world, Vec3::X * 5.0, Vec3::ZERO, 1.0));
+    assert_eq!(field(stage.ragdoll.grab(world, 6, own, Vec3::ZERO)), "object");
+    assert_eq!(field(stage.ragdoll.grab(world, 99, prop, Vec3::ZERO)), "hand");
+    assert_eq!(field(stage.ragdoll.grab(world, 6, prop, Vec3::NAN)), "world_point");
+    assert_eq!((world.bodies.len(), world.colliders.len()), (17, 18));
+
+    let ragdoll = &mut stage.ragdoll;
+    let statuses = [
+        ragdoll.set_strength(f32::NAN),
+        ragdoll.set_motors(&[Motor::STIFF], 0.0),
+        ragdoll.set_motors(&[Motor::pins(-1.0, 1.0); 16], 0.0),
+        ragdoll.set_shown_weight(0, f32::NAN),
+        ragdoll.match_animation(16),
+        ragdoll.clutch(0, Vec3::NAN, 1.0),
+    ];
+    assert_eq!(statuses, [Status::BadInput; 6]);
+    assert!(!ragdoll.stagger(Vec3::NAN));
+    stage.run(0.2);
+    assert!(stage.error() < 1e-4);
+}

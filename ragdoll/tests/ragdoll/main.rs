@@ -1,0 +1,13 @@
+//! Tests of `sinew-ragdoll` through its public API.
+
+mod bad_input;
+mod behaviour;
+mod definition;
+mod figures;
+mod hands;
+mod known_faults;
+mod life_cycle;
+mod properties;
+mod stage;
+mod states;
+mod tracking;
