@@ -306,7 +306,8 @@ impl Drive {
     /// blocked body leans on its obstacle and does not hammer it.
     fn pull_pins(&mut self, bodies: &[Body], dt: f32) {
         let origin = bodies[0].frame.position;
-        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections) {
+        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections)
+        {
             let axes = Mat3A::from_quat(body.frame.rotation);
             (work.joint, work.lever) = ((body.frame.position - origin).into(), axes * Vec3A::from(body.local_center));
             work.inertia = axes * Mat3A::from(body.local_inertia) * axes.transpose();
@@ -354,7 +355,8 @@ impl Drive {
                 continue;
             };
             let spin = |i: usize| {
-                Vec3A::from(bodies[i].angular_velocity + self.corrections[i].add_angular_velocity) + self.work[i].pin_angular
+                Vec3A::from(bodies[i].angular_velocity + self.corrections[i].add_angular_velocity)
+                    + self.work[i].pin_angular
             };
             let (spring, damper) = gain.factors(self.strength * (1.0 - part.reaction.weakness()), dt);
             let mut push = (spin(p) - spin(i)) * damper;
@@ -368,7 +370,8 @@ impl Drive {
             // Alone, the joint would change by `push / (1 + damper)`. Softening both keeps that within the cap.
             let inertia = self.work[i].branch_inertia();
             let (size, cap) = (push.length(), gain.cap(inertia, dt));
-            let softened = if size > cap * (1.0 + damper) { cap / (size - cap * damper).max(cap).max(1e-20) } else { 1.0 };
+            let softened =
+                if size > cap * (1.0 + damper) { cap / (size - cap * damper).max(cap).max(1e-20) } else { 1.0 };
             (self.work[i].impulse, self.work[i].damper) = (push * (softened * inertia), damper * softened * inertia);
         }
         muscle::solve(&self.parents, bodies, &mut self.work);

@@ -123,7 +123,9 @@ impl RapierDrive {
             let body = &mut world.bodies[*handle];
             if body.is_kinematic() {
                 if let Some(target) = targets.get(i).filter(|target| target.is_valid()) {
-                    body.set_next_kinematic_position(Frame::new(target.position, target.rotation.normalize()).into());
+                    // rapier takes the long way to a quaternion of the other sign, which would whirl whatever hangs from it.
+                    let rotation = target.rotation.normalize() * target.rotation.dot(*body.rotation()).signum();
+                    body.set_next_kinematic_position(Frame::new(target.position, rotation).into());
                 }
                 continue;
             }

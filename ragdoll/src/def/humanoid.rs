@@ -68,7 +68,18 @@ impl<'a> Plan<'a> {
         let [hip_axes, shoulder_axes] = [legs, arms].map(|pair| upright_axes(at(pair[0][0]) - at(pair[1][0]), up));
         let [hip, knee, ankle] = legs[0].map(at);
         let size = (hip.distance(knee) + knee.distance(ankle) + hips.distance(shoulders)) / 1.37;
-        Ok(Self { skeleton, humanoid, hip_axes, shoulder_axes, hips, shoulders, size, bodies: vec![], parents: vec![], frames: vec![] })
+        Ok(Self {
+            skeleton,
+            humanoid,
+            hip_axes,
+            shoulder_axes,
+            hips,
+            shoulders,
+            size,
+            bodies: vec![],
+            parents: vec![],
+            frames: vec![],
+        })
     }
 
     fn at(&self, joint: JointId) -> Vec3 {

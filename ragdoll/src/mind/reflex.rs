@@ -175,7 +175,10 @@ impl Reflex {
         // The spin of the whole body: any one part's swings about with the limbs.
         let (momentum, inertia) = bodies.iter().fold((Vec3::ZERO, 1e-9), |(momentum, inertia), body| {
             let arm = body.world_center() - center;
-            (momentum + arm.cross(body.linear_velocity - velocity) * body.mass, inertia + arm.length_squared() * body.mass)
+            (
+                momentum + arm.cross(body.linear_velocity - velocity) * body.mass,
+                inertia + arm.length_squared() * body.mass,
+            )
         });
         let spin = momentum.length() / inertia * anatomy.size.sqrt();
         let tumbling = spin > if self.curl > 0.5 { 0.5 * TUMBLE } else { TUMBLE };
@@ -204,7 +207,13 @@ impl Reflex {
             // One knee gives more than the other, or the fall looks like a plank's.
             let uneven = 0.2 * leg.side.sign();
             let hip = (0.55 - 0.2 * front + 0.1 * back + uneven).max(0.0);
-            fold_leg(figure, leg, hip * (1.0 - 0.8 * landed), (1.0 - 0.2 * front + uneven) * (1.0 - 0.6 * landed), brace);
+            fold_leg(
+                figure,
+                leg,
+                hip * (1.0 - 0.8 * landed),
+                (1.0 - 0.2 * front + uneven) * (1.0 - 0.6 * landed),
+                brace,
+            );
             fold_leg(figure, leg, 1.8, 2.2, curl);
         }
         // Spine and neck bend away from the ground, which keeps the head the last thing to arrive.

@@ -197,7 +197,9 @@ impl Ragdoll {
                 }
             }
             State::Falling => self.reflex.fall(&mut figure, &at, ease(3.0 * self.fall.relaxed)),
-            State::GettingUp => self.rise.iter_mut().for_each(|rise| rise.clear_ground(&mut figure, self.clock + dt, dt)),
+            State::GettingUp => {
+                self.rise.iter_mut().for_each(|rise| rise.clear_ground(&mut figure, self.clock + dt, dt))
+            }
             State::Limp | State::Settling => {}
         }
         match outcome {

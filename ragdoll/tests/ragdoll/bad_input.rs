@@ -32,7 +32,8 @@ fn a_bad_root_or_pose_is_reported_and_the_last_good_one_kept() {
     let _ = far.set_translation(JointId::new(3), Vec3::splat(1e11));
     let roots = BAD.map(|bad| Transform::from_translation(Vec3::splat(bad))).into_iter();
     let roots = roots.chain([Quat::NAN, Quat::from_array([0.0; 4])].map(Transform::from_rotation));
-    let roots: Vec<_> = roots.chain([0.0, 2.0].map(|scale| Transform::IDENTITY.with_scale(Vec3::splat(scale)))).collect();
+    let roots: Vec<_> =
+        roots.chain([0.0, 2.0].map(|scale| Transform::IDENTITY.with_scale(Vec3::splat(scale)))).collect();
     for mut stage in in_every_state() {
         let (root, pose) = (stage.root, stage.pose.clone());
         for bad in &roots {
@@ -57,7 +58,9 @@ fn a_bad_root_or_pose_is_reported_and_the_last_good_one_kept() {
 fn zero_and_huge_steps_change_nothing() {
     for mut stage in in_every_state() {
         let (bodies, shown) = (stage.ragdoll.bodies().to_vec(), stage.shown());
-        for (dt, status) in [(0.0, Status::Paused), (1e6, Status::BadStep), (0.5, Status::BadStep), (-1.0, Status::BadStep)] {
+        for (dt, status) in
+            [(0.0, Status::Paused), (1e6, Status::BadStep), (0.5, Status::BadStep), (-1.0, Status::BadStep)]
+        {
             stage.world.integration_parameters.dt = dt;
             assert_eq!(stage.tick(), status);
             assert_eq!(stage.shown(), shown);
@@ -145,14 +148,23 @@ fn bad_requests_are_refused_by_name() {
     let (good, world) = (*stage.ragdoll.settings(), &mut stage.world);
     let mut settings = [good; 3];
     (settings[0].thresholds.fall, settings[1].substeps, settings[2].hit_response.spread) = (f32::NAN, 0, 2.0);
-    assert_eq!(settings.map(|bad| field(stage.ragdoll.set_settings(bad))), ["thresholds.fall", "substeps", "hit_response"]);
+    assert_eq!(
+        settings.map(|bad| field(stage.ragdoll.set_settings(bad))),
+        ["thresholds.fall", "substeps", "hit_response"]
+    );
     assert_eq!(stage.ragdoll.settings(), &good);
 
     assert_eq!(field(DEF.spawn(world, 0, Transform::IDENTITY, &Pose::identity(2)).map(drop)), "pose");
-    assert_eq!(field(DEF.spawn(world, 0, Transform::IDENTITY.with_scale(Vec3::new(1.0, 2.0, 1.0)), &stage.pose).map(drop)), "root");
+    assert_eq!(
+        field(DEF.spawn(world, 0, Transform::IDENTITY.with_scale(Vec3::new(1.0, 2.0, 1.0)), &stage.pose).map(drop)),
+        "root"
+    );
     for bad in BAD.into_iter().chain([0.0, -1.0]) {
         assert_eq!(field(stage.ragdoll.hold(world, "hand_r", &Item::disc(bad, 0.1, 1.0)).map(drop)), "item shape");
-        assert_eq!(field(stage.ragdoll.hold(world, "hand_r", &Item::rod(Vec3::ZERO, Vec3::Y, 0.1, bad)).map(drop)), "item mass");
+        assert_eq!(
+            field(stage.ragdoll.hold(world, "hand_r", &Item::rod(Vec3::ZERO, Vec3::Y, 0.1, bad)).map(drop)),
+            "item mass"
+        );
     }
     for joint in ["root", "tentacle"] {
         assert!(stage.ragdoll.hold(world, joint, &Item::disc(0.3, 0.1, 1.0)).unwrap_err().to_string().contains(joint));

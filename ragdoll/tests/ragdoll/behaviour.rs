@@ -149,7 +149,9 @@ fn it_curls_up_in_a_tumble() {
 
 #[test]
 fn a_hand_goes_to_a_wound_and_comes_back() {
-    for (part, offset) in [(Part::Abdomen, Vec3::Z * 0.11), (Part::UpperArm(Side::Right), Vec3::Z * 0.05), (Part::Head, Vec3::X * 0.09)] {
+    for (part, offset) in
+        [(Part::Abdomen, Vec3::Z * 0.11), (Part::UpperArm(Side::Right), Vec3::Z * 0.05), (Part::Head, Vec3::X * 0.09)]
+    {
         let mut stage = Stage::new();
         let wound = stage.center(part) + offset;
         stage.ragdoll.clutch(body(part), wound, 1.0);

@@ -21,7 +21,8 @@ fn outside(capsule: &Capsule, point: Vec3) -> f32 {
 /// The mean distance from a vertex to the surface of the shapes.
 fn misfit(def: &RagdollDef, model: &Model) -> f32 {
     let (capsules, points) = (capsules(def), model.meshes[0].posed_positions(model.skeleton.rest_model()));
-    let distance = |point: &Vec3| capsules.iter().map(|capsule| outside(capsule, *point)).fold(f32::MAX, f32::min).abs();
+    let distance =
+        |point: &Vec3| capsules.iter().map(|capsule| outside(capsule, *point)).fold(f32::MAX, f32::min).abs();
     points.iter().map(distance).sum::<f32>() / points.len() as f32
 }
 
@@ -47,9 +48,15 @@ fn lives(def: &RagdollDef) {
 fn shapes_do_not_depend_on_bone_axes_scale_or_facing() {
     let turns = [Quat::IDENTITY, Quat::from_rotation_y(PI), Quat::from_rotation_x(FRAC_PI_2)];
     for (turn, armature) in turns.into_iter().zip([0.01, 69.183, 100.0]) {
-        let def = RagdollDef::from_model(&Variant { turn, armature, axes: Some(1), ..Variant::default() }.build(), 75.0).unwrap();
+        let def =
+            RagdollDef::from_model(&Variant { turn, armature, axes: Some(1), ..Variant::default() }.build(), 75.0)
+                .unwrap();
         for ((own, plain), part) in capsules(&def).iter().zip(capsules(&DEF)).zip(def.bodies()) {
-            assert!(own.a.abs_diff_eq(turn * plain.a, 2e-3) && own.b.abs_diff_eq(turn * plain.b, 2e-3), "{}", part.joint);
+            assert!(
+                own.a.abs_diff_eq(turn * plain.a, 2e-3) && own.b.abs_diff_eq(turn * plain.b, 2e-3),
+                "{}",
+                part.joint
+            );
             assert!((own.radius - plain.radius).abs() < 1e-3);
         }
     }
@@ -81,12 +88,24 @@ fn no_level_cut_passes_through_a_character_untouched() {
 
 #[test]
 fn odd_humanoids_stand_fall_and_get_up() {
-    let moved = &[("foot_l", "root"), ("foot_r", "root"), ("thigh_l", "spine_01"), ("thigh_r", "spine_01"), ("clavicle_l", "neck_01")];
+    let moved = &[
+        ("foot_l", "root"),
+        ("foot_r", "root"),
+        ("thigh_l", "spine_01"),
+        ("thigh_r", "spine_01"),
+        ("clavicle_l", "neck_01"),
+    ];
     let models = [
         chibi(),
         Variant { moved, axes: Some(7), ..Variant::default() }.build(),
         Variant { without: &["spine_02", "spine_03", "neck_01", "ball_l", "ball_r"], ..Variant::default() }.build(),
-        Variant { rest: stage::running(0.1, 0.5), turn: Quat::from_rotation_y(PI), armature: 100.0, ..Variant::default() }.build(),
+        Variant {
+            rest: stage::running(0.1, 0.5),
+            turn: Quat::from_rotation_y(PI),
+            armature: 100.0,
+            ..Variant::default()
+        }
+        .build(),
         Variant { stretch: Box::new(|_| 2.9), ..Variant::default() }.build(),
     ];
     for model in models {
@@ -97,7 +116,8 @@ fn odd_humanoids_stand_fall_and_get_up() {
 /// Whatever the rest pose, knees and elbows fold the right way only, and hips go much further forward than back.
 #[test]
 fn limits_are_anatomical_in_any_rest_pose() {
-    let rests = [Pose::new(&MODEL.skeleton), STANDING.pose(), Angles { elbows: [1.2; 2], knees: [0.9; 2], ..STANDING }.pose()];
+    let rests =
+        [Pose::new(&MODEL.skeleton), STANDING.pose(), Angles { elbows: [1.2; 2], knees: [0.9; 2], ..STANDING }.pose()];
     for rest in rests {
         let model = Variant { rest, ..Variant::default() }.build();
         let def = RagdollDef::humanoid(&model.skeleton, model.humanoid.as_ref().unwrap(), 75.0).unwrap();
@@ -140,7 +160,8 @@ fn swing_is_elliptical_and_twist_holds_at_any_swing() {
             let beyond = vec3(0.0, (swing_y + 0.25) * cos, (swing_z + 0.25) * sin);
             for tick in 1..=90 {
                 let t = (tick as f32 / 45.0).min(1.0);
-                let _ = stage.pose.set_rotation(limb, Quat::from_scaled_axis(beyond * t) * Quat::from_rotation_x(0.6 * t));
+                let _ =
+                    stage.pose.set_rotation(limb, Quat::from_scaled_axis(beyond * t) * Quat::from_rotation_x(0.6 * t));
                 stage.tick();
             }
             let q = stage.ragdoll.bodies()[1].frame.rotation;
@@ -157,7 +178,11 @@ fn swing_is_elliptical_and_twist_holds_at_any_swing() {
 fn a_dog_and_a_snake_get_bodies_automatically() {
     let def = RagdollDef::automatic(&dog(), 25.0).unwrap();
     let joints: Vec<&str> = def.bodies().iter().map(|body| body.joint.as_str()).collect();
-    assert!(joints[0] == "hips0" && ["hind_l0", "hind_r1", "fore_l1", "neck1", "tail0"].iter().all(|joint| joints.contains(joint)), "{joints:?}");
+    assert!(
+        joints[0] == "hips0"
+            && ["hind_l0", "hind_r1", "fore_l1", "neck1", "tail0"].iter().all(|joint| joints.contains(joint)),
+        "{joints:?}"
+    );
     assert!(joints.iter().filter(|joint| joint.starts_with("tail")).count() <= 3 && !joints.contains(&"fore_l3"));
     lives(&def);
 
@@ -200,7 +225,8 @@ fn an_impossible_definition_is_refused_by_joint_name() {
     assert!(refusal(&|bodies| bodies.push(bodies[calf].clone())).contains("`calf_l`"));
     assert!(refusal(&Vec::clear).contains("no bodies"));
 
-    let flat = Variant { stretch: Box::new(|name| if name == "hand_r" { 0.0 } else { 1.0 }), ..Variant::default() }.build();
+    let flat =
+        Variant { stretch: Box::new(|name| if name == "hand_r" { 0.0 } else { 1.0 }), ..Variant::default() }.build();
     assert!(RagdollDef::from_model(&flat, 70.0).unwrap_err().to_string().contains("`lowerarm_r`"));
     assert!(RagdollDef::from_model(&MODEL, -1.0).unwrap_err().to_string().contains("`mass`"));
     assert!(RagdollDef::humanoid(&dog(), MODEL.humanoid.as_ref().unwrap(), 70.0).is_err());

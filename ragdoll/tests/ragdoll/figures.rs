@@ -1,7 +1,7 @@
 //! The mannequin, rebuilt the ways that real rigs differ.
 
 use sinew_ragdoll::glam::{Quat, Vec3};
-use sinew_rig::{Humanoid, JointId, Model, ModelPose, Pose, SkinJoint, SkinnedMesh, Skeleton, Transform};
+use sinew_rig::{Humanoid, JointId, Model, ModelPose, Pose, Skeleton, SkinJoint, SkinnedMesh, Transform};
 
 use crate::stage::{Dice, MODEL};
 
@@ -61,10 +61,14 @@ impl Variant {
         let rebind = |mesh: &SkinnedMesh| {
             let skin = mesh.skin().iter().map(|skin| {
                 let (joint, model) = made[skin.joint.index()];
-                SkinJoint { joint, inverse_bind: model.to_mat4().inverse() * posed.matrix(skin.joint) * skin.inverse_bind }
+                SkinJoint {
+                    joint,
+                    inverse_bind: model.to_mat4().inverse() * posed.matrix(skin.joint) * skin.inverse_bind,
+                }
             });
             let (vertices, triangles) = (mesh.vertices().to_vec(), mesh.triangles().to_vec());
-            SkinnedMesh::new(&skeleton, mesh.name(), vertices, triangles, skin.collect(), mesh.material().clone()).unwrap()
+            SkinnedMesh::new(&skeleton, mesh.name(), vertices, triangles, skin.collect(), mesh.material().clone())
+                .unwrap()
         };
         let meshes = MODEL.meshes.iter().map(rebind).collect();
         let mut model = Model::new(skeleton);
@@ -76,7 +80,9 @@ impl Variant {
 /// Short limbs, no neck or clavicles, one spine joint fewer, and a head three times the size.
 pub fn chibi() -> Model {
     let mut rest = Pose::new(&MODEL.skeleton);
-    for (joint, scale) in [("head", 3.0), ("thigh_l", 0.45), ("thigh_r", 0.45), ("upperarm_l", 0.6), ("upperarm_r", 0.6)] {
+    for (joint, scale) in
+        [("head", 3.0), ("thigh_l", 0.45), ("thigh_r", 0.45), ("upperarm_l", 0.6), ("upperarm_r", 0.6)]
+    {
         let _ = rest.set_scale(MODEL.skeleton.find(joint).unwrap(), Vec3::splat(scale));
     }
     let stretch = |name: &str| if name == "pelvis" { 0.48 } else { 1.0 };
@@ -98,7 +104,9 @@ pub fn dog() -> Skeleton {
     let chest = chain("spine", hips, &[[0.0, 0.0, 0.2]; 3]);
     chain("neck", chest, &[[0.0, 0.1, 0.1], [0.0, 0.12, 0.1], [0.0, 0.0, 0.22]]);
     chain("tail", hips, &[[0.0, 0.01, -0.05]; 8]);
-    for (name, parent, x) in [("hind_l", hips, 0.1), ("hind_r", hips, -0.1), ("fore_l", chest, 0.1), ("fore_r", chest, -0.1)] {
+    for (name, parent, x) in
+        [("hind_l", hips, 0.1), ("hind_r", hips, -0.1), ("fore_l", chest, 0.1), ("fore_r", chest, -0.1)]
+    {
         chain(name, parent, &[[x, -0.05, 0.0], [0.0, -0.27, 0.04], [0.0, -0.26, -0.04], [0.0, 0.0, 0.03]]);
     }
     builder.build().unwrap()

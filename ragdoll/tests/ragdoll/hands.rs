@@ -73,7 +73,8 @@ fn items_pass_through_things_while_standing_and_rest_on_the_floor_when_down() {
 #[test]
 fn a_grabbed_object_is_carried_until_it_is_released_or_removed() {
     for removed in [false, true] {
-        let mut stage = Stage::of(&DEF, stage::floor(), Transform::IDENTITY, Angles { elbows: [1.5; 2], ..STANDING }.pose());
+        let mut stage =
+            Stage::of(&DEF, stage::floor(), Transform::IDENTITY, Angles { elbows: [1.5; 2], ..STANDING }.pose());
         let palm = stage.center(RIGHT);
         let load = add_crate(&mut stage.world, palm - Vec3::Y * 0.26, Vec3::ZERO, 3.0);
         stage.ragdoll.grab(&mut stage.world, body(RIGHT), load, palm).unwrap();
@@ -81,7 +82,9 @@ fn a_grabbed_object_is_carried_until_it_is_released_or_removed() {
             stage.root.translation.z += DT;
             stage.tick();
         }
-        assert!(stage.world.bodies[load].translation().distance(stage.center(RIGHT)) < 0.28 && stage.center(RIGHT).z > 1.6);
+        assert!(
+            stage.world.bodies[load].translation().distance(stage.center(RIGHT)) < 0.28 && stage.center(RIGHT).z > 1.6
+        );
         if removed {
             stage.world.remove_body(load);
         } else {
@@ -101,7 +104,8 @@ fn a_limp_body_hangs_from_a_moving_grip() {
 #[test]
 fn a_limp_body_hangs_from_another_characters_hand() {
     let mut world = PhysicsWorld::new();
-    let (reaching, hanging) = (Angles { shoulders: [0.0, 0.9], ..STANDING }.pose(), Angles { shoulders: [3.0, 0.0], ..STANDING }.pose());
+    let (reaching, hanging) =
+        (Angles { shoulders: [0.0, 0.9], ..STANDING }.pose(), Angles { shoulders: [3.0, 0.0], ..STANDING }.pose());
     let mut holder = DEF.spawn(&mut world, 0, Transform::IDENTITY, &reaching).unwrap();
     holder.set_motors(&[sinew_ragdoll::Motor::ANIMATED; 16], 0.0);
     let palm = |ragdoll: &Ragdoll, part| ragdoll.hurt_shapes().nth(body(part)).unwrap().world().center();
@@ -129,7 +133,8 @@ fn a_limp_body_hangs_from_another_characters_hand() {
 #[test]
 fn a_standing_character_drags_a_fallen_one() {
     let mut stage = Stage::new();
-    let mut other = DEF.spawn(&mut stage.world, 1, Transform::from_translation(vec3(-0.6, 0.0, -0.1)), &stage.pose).unwrap();
+    let mut other =
+        DEF.spawn(&mut stage.world, 1, Transform::from_translation(vec3(-0.6, 0.0, -0.1)), &stage.pose).unwrap();
     stage.ragdoll.grab_character(&mut stage.world, body(RIGHT), &mut other, body(LEFT)).unwrap();
     other.kill();
     for tick in 0..300 {

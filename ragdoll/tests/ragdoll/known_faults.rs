@@ -170,9 +170,7 @@ fn motor_gives_no_nan(count: usize) {
             actor.aim(half_turn);
         }
         cast.run(1);
-    }
-    for actor in &cast.actors {
-        assert!(degrees(actor.limb(), half_turn) < 2.0, "{}", degrees(actor.limb(), half_turn));
+        assert!(step < 60 || cast.actors.iter().all(|actor| degrees(actor.limb(), half_turn) < 2.0), "step {step}");
     }
 }
 
@@ -235,7 +233,8 @@ fn mass_ratios_stay_tame(count: usize) {
     let def = RagdollDef::from_model(&model, 70.0).unwrap();
     let cast = Cast::new(count, |_| (def.clone(), Pose::new(&model.skeleton)));
     for actor in &cast.actors {
-        let masses: Vec<f32> = actor.ragdoll.rigid_bodies().iter().map(|body| cast.world.bodies[*body].mass()).collect();
+        let masses: Vec<f32> =
+            actor.ragdoll.rigid_bodies().iter().map(|body| cast.world.bodies[*body].mass()).collect();
         assert!((masses.iter().sum::<f32>() - 70.0).abs() < 0.01);
         for (mass, parent) in masses.iter().zip(def.map().parents()).skip(1) {
             let ratio = mass / masses[parent.unwrap()];
@@ -248,17 +247,26 @@ fn teleport_does_not_fling(count: usize) {
     let mut cast = Cast::new(count, |_| (DEF.clone(), STANDING.pose()));
     cast.world.gravity = Vec3::NEG_Y * 9.81;
     stage::add_block(&mut cast.world, Vec3::NEG_Y, vec3(200.0, 1.0, 200.0));
-    let on_the_way = stage::add_crate(&mut cast.world, cast.actors[0].root.translation + vec3(50.0, 0.2, 0.0), Vec3::ZERO, 5.0);
+    let on_the_way =
+        stage::add_crate(&mut cast.world, cast.actors[0].root.translation + vec3(50.0, 0.2, 0.0), Vec3::ZERO, 5.0);
     cast.run(10);
     let before = cast.world.bodies[on_the_way].translation();
     // By a root that jumps, and by asking.
     for asked in [false, true] {
         for actor in &mut cast.actors {
-            actor.root = Transform::new(actor.root.translation + Vec3::X * 100.0, actor.root.rotation * Quat::from_rotation_y(PI));
+            actor.root = Transform::new(
+                actor.root.translation + Vec3::X * 100.0,
+                actor.root.rotation * Quat::from_rotation_y(PI),
+            );
             if asked {
                 actor.ragdoll.teleport(&mut cast.world, actor.root);
                 // The hurt shapes are there at once, so a trace between this tick and the next meets nothing on the way.
-                assert!(actor.ragdoll.hurt_shapes().all(|shape| shape.frame.position.distance(actor.root.translation) < 2.0));
+                assert!(
+                    actor
+                        .ragdoll
+                        .hurt_shapes()
+                        .all(|shape| shape.frame.position.distance(actor.root.translation) < 2.0)
+                );
             }
         }
         let (speed, _) = cast.run(2);
@@ -287,7 +295,9 @@ fn model_keeps_its_size(count: usize) {
         for actor in &cast.actors {
             let off = farthest(&actor.shown(), &joint_positions(&def, actor.root, &actor.pose));
             assert!(off < 1e-4, "{armature}: {off}");
-            assert!(actor.ragdoll.pose().iter().zip(actor.pose.iter()).all(|(shown, given)| shown.scale == given.scale));
+            assert!(
+                actor.ragdoll.pose().iter().zip(actor.pose.iter()).all(|(shown, given)| shown.scale == given.scale)
+            );
         }
     }
 }

@@ -46,7 +46,10 @@ fn despawning_leaves_nothing() {
     let mut stage = Stage::new();
     let mut other = DEF.spawn(&mut stage.world, 1, Transform::from_translation(Vec3::X * 0.5), &stage.pose).unwrap();
     stage.draw_sword();
-    stage.ragdoll.grab_character(&mut stage.world, body(Part::Hand(Side::Left)), &mut other, body(Part::Hand(Side::Right))).unwrap();
+    stage
+        .ragdoll
+        .grab_character(&mut stage.world, body(Part::Hand(Side::Left)), &mut other, body(Part::Hand(Side::Right)))
+        .unwrap();
     stage.ragdoll.kill();
     stage.run(0.3);
     let Stage { mut world, ragdoll, .. } = stage;
@@ -79,7 +82,11 @@ fn queries_for_controllers_and_scenery_pass_through_a_ragdoll() {
         let ray = Ray::new(stage.center(Part::Head) + Vec3::Y, Vec3::NEG_Y);
         let height = |filter| ray.origin.y - stage.world.cast_ray(&ray, 9.0, true, filter).unwrap().1;
         assert!(height(QueryFilter::new()) > 1.5);
-        assert!([groups::CONTROLLER, groups::SCENERY].iter().all(|groups| height(QueryFilter::new().groups(*groups)).abs() < 1e-4));
+        assert!(
+            [groups::CONTROLLER, groups::SCENERY]
+                .iter()
+                .all(|groups| height(QueryFilter::new().groups(*groups)).abs() < 1e-4)
+        );
         stage.ragdoll.kill();
     }
 }
@@ -89,7 +96,9 @@ fn replays_from(copy: impl Fn(&Stage) -> (PhysicsWorld, sinew_ragdoll::Ragdoll),
     let script = |stage: &mut Stage, tick: u32| {
         match tick {
             20 => _ = stage.hit(Part::Chest, Vec3::X * 110.0),
-            50 => _ = add_crate(&mut stage.world, stage.root.translation + vec3(0.0, 1.4, 2.0), Vec3::NEG_Z * 12.0, 25.0),
+            50 => {
+                _ = add_crate(&mut stage.world, stage.root.translation + vec3(0.0, 1.4, 2.0), Vec3::NEG_Z * 12.0, 25.0)
+            }
             _ => {}
         }
         stage.tick();
@@ -104,11 +113,22 @@ fn replays_from(copy: impl Fn(&Stage) -> (PhysicsWorld, sinew_ragdoll::Ragdoll),
         for tick in start..start + every {
             script(&mut stage, tick);
             script(&mut replay, tick);
-            assert_eq!((stage.ragdoll.pose(), stage.ragdoll.root()), (replay.ragdoll.pose(), replay.ragdoll.root()), "tick {tick}");
-            assert_eq!((stage.ragdoll.bodies(), &stage.events), (replay.ragdoll.bodies(), &replay.events), "tick {tick}");
+            assert_eq!(
+                (stage.ragdoll.pose(), stage.ragdoll.root()),
+                (replay.ragdoll.pose(), replay.ragdoll.root()),
+                "tick {tick}"
+            );
+            assert_eq!(
+                (stage.ragdoll.bodies(), &stage.events),
+                (replay.ragdoll.bodies(), &replay.events),
+                "tick {tick}"
+            );
         }
     }
-    assert!(stage.states().starts_with(&[State::Staggering]) && stage.states().ends_with(&[State::GettingUp, State::Upright]));
+    assert!(
+        stage.states().starts_with(&[State::Staggering])
+            && stage.states().ends_with(&[State::GettingUp, State::Upright])
+    );
 }
 
 #[test]
@@ -119,7 +139,10 @@ fn a_clone_replays_to_the_bit() {
 #[cfg(feature = "serde")]
 #[test]
 fn a_serialised_snapshot_replays_to_the_bit() {
-    replays_from(|stage| postcard::from_bytes(&postcard::to_allocvec(&(&stage.world, &stage.ragdoll)).unwrap()).unwrap(), 16);
+    replays_from(
+        |stage| postcard::from_bytes(&postcard::to_allocvec(&(&stage.world, &stage.ragdoll)).unwrap()).unwrap(),
+        16,
+    );
 }
 
 #[test]
@@ -154,8 +177,23 @@ fn hurt_shapes_go_into_a_trace_scene() {
     let ball = Motion::straight(Placement::at(vec3(0.0, 1.7, 2.0)), Placement::at(vec3(0.0, 1.7, -2.0)));
     let struck = stage.ragdoll.hurt_shapes().filter(|shape| {
         let (hurt, placement) = shape.to_traces();
-        assert_eq!(hurt, sinew_traces::Hurt::body(0, shape.body as u32, Shape::capsule(shape.local.a, shape.local.b, shape.local.radius)));
-        sweep(&Shape::sphere(Vec3::ZERO, 0.01), &ball, &Shape::capsule(shape.local.a, shape.local.b, shape.local.radius), &Motion::still(placement), DT).unwrap().is_some()
+        assert_eq!(
+            hurt,
+            sinew_traces::Hurt::body(
+                0,
+                shape.body as u32,
+                Shape::capsule(shape.local.a, shape.local.b, shape.local.radius)
+            )
+        );
+        sweep(
+            &Shape::sphere(Vec3::ZERO, 0.01),
+            &ball,
+            &Shape::capsule(shape.local.a, shape.local.b, shape.local.radius),
+            &Motion::still(placement),
+            DT,
+        )
+        .unwrap()
+        .is_some()
     });
     assert_eq!(struck.map(|shape| shape.part).collect::<Vec<_>>(), [Part::Head]);
 }

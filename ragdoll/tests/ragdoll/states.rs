@@ -88,7 +88,10 @@ fn it_gets_up_from_any_heap() {
 fn it_gets_up_on_a_slope() {
     let mut world = sinew_ragdoll::rapier3d::prelude::PhysicsWorld::new();
     let slope = Quat::from_rotation_x(0.3);
-    world.insert_collider(ColliderBuilder::cuboid(20.0, 1.0, 20.0).rotation(Vec3::X * 0.3).translation(slope * Vec3::NEG_Y), None);
+    world.insert_collider(
+        ColliderBuilder::cuboid(20.0, 1.0, 20.0).rotation(Vec3::X * 0.3).translation(slope * Vec3::NEG_Y),
+        None,
+    );
     let mut stage = Stage::of(&DEF, world, Transform::IDENTITY, STANDING.pose());
     stage.hit(Part::Chest, Vec3::Z * 220.0);
     stage.gets_up = true;
@@ -159,7 +162,8 @@ fn a_thrown_crate_knocks_down_and_a_light_or_slow_one_does_not() {
         let mut stage = Stage::new();
         let thrown = add_crate(&mut stage.world, vec3(0.0, 1.2, 1.0), vec3(0.0, 0.7, -speed), mass);
         stage.run(1.0);
-        let reported = stage.events.iter().any(|event| matches!(event, Event::Impact { other, .. } if *other == thrown));
+        let reported =
+            stage.events.iter().any(|event| matches!(event, Event::Impact { other, .. } if *other == thrown));
         (stage.states().contains(&Falling), reported)
     };
     assert_eq!(outcome(8.0, 25.0), (true, true));
@@ -183,7 +187,8 @@ fn running_into_a_crate_is_no_impact() {
 #[test]
 fn a_slow_piston_walks_it_backward() {
     let mut stage = Stage::new();
-    let piston = RigidBodyBuilder::kinematic_velocity_based().translation(vec3(0.0, 1.2, 0.7)).linvel(Vec3::NEG_Z * 0.7);
+    let piston =
+        RigidBodyBuilder::kinematic_velocity_based().translation(vec3(0.0, 1.2, 0.7)).linvel(Vec3::NEG_Z * 0.7);
     stage.world.insert(piston, ColliderBuilder::cuboid(0.5, 0.3, 0.3));
     stage.run(2.0);
     assert!(stage.states().contains(&Staggering) && stage.root.translation.z < -0.8, "{}", stage.root.translation);

@@ -71,7 +71,8 @@ fn rotate(q: Quat, v: [f32; 3]) -> [f32; 3] {
 fn widest_gap(parts: &[Part], pose: &SkeletonPose) -> f32 {
     let carried = |body: usize, point: [f32; 3]| -> [f32; 3] {
         let (bind, middle, now) = (rotation(&parts[body]), center(&parts[body]), &pose.joints[body]);
-        let local = rotate(Quat::from_xyzw(-bind.x, -bind.y, -bind.z, bind.w), std::array::from_fn(|i| point[i] - middle[i]));
+        let local =
+            rotate(Quat::from_xyzw(-bind.x, -bind.y, -bind.z, bind.w), std::array::from_fn(|i| point[i] - middle[i]));
         let [x, y, z] = rotate(now.rotation, local);
         [x + now.translation.x, y + now.translation.y, z + now.translation.z]
     };
@@ -89,19 +90,25 @@ fn run(powered: bool, watch_gaps: bool) -> Result<(f64, f64), Box<dyn Error>> {
     world.create_body(&Shape::new_box(Vec3::new(200.0, 1.0, 200.0))?, &floor)?;
 
     let names: Vec<String> = (0..parts.len()).map(|i| i.to_string()).collect();
-    let joints = parts.iter().zip(&names).map(|(part, name)| SkeletonJoint { name, parent: part.parent().map(|p| p as u32) });
+    let joints =
+        parts.iter().zip(&names).map(|(part, name)| SkeletonJoint { name, parent: part.parent().map(|p| p as u32) });
     let skeleton = Skeleton::new(&joints.collect::<Vec<_>>())?;
     let shapes = parts.iter().map(|part| Shape::new_capsule(0.5 * part.length - part.radius, part.radius));
     let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
     let bodies = parts.iter().zip(&shapes).map(|(part, shape)| {
         let body = BodySettings::new_dynamic().position(point(center(part))).rotation(rotation(part));
-        RagdollPart { shape, body: body.mass(part.mass).friction(figure::FRICTION).allow_sleeping(false), joint: joint(part) }
+        RagdollPart {
+            shape,
+            body: body.mass(part.mass).friction(figure::FRICTION).allow_sleeping(false),
+            joint: joint(part),
+        }
     });
     let settings = RagdollSettings::new_stabilized(&skeleton, &bodies.collect::<Vec<_>>())?;
 
     let mut ragdolls = Vec::new();
     for (position, velocity) in (0..COUNT).map(figure::start) {
-        let joints = parts.iter().map(|part| JointTransform { translation: center(part).into(), rotation: rotation(part) });
+        let joints =
+            parts.iter().map(|part| JointTransform { translation: center(part).into(), rotation: rotation(part) });
         let pose = SkeletonPose { root_offset: point(position), joints: joints.collect() };
         let id = world.create_ragdoll(&settings, Some(&pose), Activation::Activate)?;
         let mut ragdoll = world.ragdoll_mut(id)?;
