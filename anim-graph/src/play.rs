@@ -3,7 +3,7 @@
 use glam::Vec3;
 use sinew_rig::{Pose, Status};
 
-use crate::run::slot::{Entry, Warp};
+use crate::run::slot::{Entry, Origin, Warp};
 use crate::tree::INSTANT;
 use crate::{EventKind, Graph, GraphState, MontageId, SectionId, SlotId};
 
@@ -88,13 +88,14 @@ impl Graph {
         let time = f64::from(play.time).clamp(0.0, montage.duration);
         let index = montage.sections.iter().rposition(|section| section.offset <= time + 1e-6).unwrap_or(0);
         let section = &montage.sections[index];
+        let time = section.from + (time - section.offset).max(0.0);
         let entry = Entry {
             montage: play.montage,
             run: state.ledger.new_run(),
             from: 0.0,
             section: index,
-            time: section.from + (time - section.offset).max(0.0),
-            previous: None,
+            time,
+            origin: Origin::new(index, time),
             queued: None,
             rate: f64::from(play.speed).min(montage.max_speed),
             driven: None,
@@ -151,7 +152,17 @@ impl Graph {
         let Some(target) = montage.sections.get(section.1) else { return Status::Mismatch };
         let (run, driven) = (state.ledger.new_run(), entry.driven.map(|_| 0.0));
         let (section, time) = (section.1, target.from);
-        let entry = Entry { run, from: 0.0, section, time, previous: None, queued: None, driven, fresh: true, ..entry };
+        let entry = Entry {
+            run,
+            from: 0.0,
+            section,
+            time,
+            origin: Origin::new(section, time),
+            queued: None,
+            driven,
+            fresh: true,
+            ..entry
+        };
         self.cross_to(state, entry, montage.blend_in)
     }
 

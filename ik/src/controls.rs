@@ -17,9 +17,19 @@ pub(crate) enum Solver {
 impl Solver {
     /// `joints` are at least two, each below the one before.
     pub fn new(skeleton: &Skeleton, joints: &[JointId]) -> Result<Self, Error> {
-        match *joints {
-            [upper, lower, end] => TwoBone::new(skeleton, upper, lower, end).map(Self::TwoBone),
-            _ => Chain::new(skeleton, joints[0], joints[joints.len() - 1]).map(Self::Chain),
+        let (upper, end) = (joints[0], joints[joints.len() - 1]);
+        let at = |joint| skeleton.rest_model().position(joint);
+        let bend =
+            |[a, b, c]: [JointId; 3]| (at(b) - at(a)).normalize_or_zero().cross((at(c) - at(b)).normalize_or_zero());
+        // Joints on the straight stretches either side of a single bend are helpers, not knees.
+        let mut knees = joints.array_windows().filter(|&&three| bend(three).length() > 0.01).map(|three| three[1]);
+        match (knees.next(), knees.next(), joints) {
+            // With no animation to lead it, even a slight bend in the rest pose is the best guide.
+            (Some(knee), None, _) => {
+                TwoBone::new(skeleton, upper, knee, end)?.hinge(skeleton, bend([upper, knee, end])).map(Self::TwoBone)
+            }
+            (_, _, &[_, knee, _]) => TwoBone::new(skeleton, upper, knee, end).map(Self::TwoBone),
+            _ => Chain::new(skeleton, upper, end).map(Self::Chain),
         }
     }
 

@@ -74,7 +74,7 @@ impl Builder<'_> {
             |mark: &Mark| Some((sync.iter().position(|name| name.text == self.graph.names[mark.name])?, mark.start));
         let mut found: Vec<(usize, f64)> =
             if sync.is_empty() { vec![(0, 0.0)] } else { track.marks.iter().filter_map(beat).collect() };
-        if found.is_empty() || track.duration == 0.0 {
+        if found.is_empty() || track.duration < 1e-3 {
             return Ok(Vec::new());
         }
         // A marker at the very end of a loop repeats one at its start.

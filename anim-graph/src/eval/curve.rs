@@ -13,8 +13,7 @@ impl Graph {
     /// A stepped curve, such as the frame of a face, is not blended: it is that of the heavier side.
     pub fn curve_value(&self, state: &GraphState, curve: CurveId, default: f32) -> f32 {
         let Some(known) = self.curves.get(curve.0).filter(|_| self.owns(state)) else { return default };
-        let value =
-            Moment { graph: self, state, offset: 0.0 }.output(&mut OneCurve { curve: curve.0, stepped: known.stepped });
+        let value = Moment::new(self, state, 0.0).output(&mut OneCurve { curve: curve.0, stepped: known.stepped });
         value.sum + if value.share < 1.0 { default * (1.0 - value.share) } else { 0.0 }
     }
 }

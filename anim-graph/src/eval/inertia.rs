@@ -16,24 +16,26 @@ const PEAK: f32 = 4.0 / 27.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Inertia {
     pub fade: Fade,
+    /// Whether the jump wiped out what came before it: a clock that showed, or earlier inertia.
+    pub hides_past: bool,
     /// As additive poses: the difference at the start, and the furthest that the velocity carries.
     changes: [Pose; 2],
 }
 
 impl Clone for Inertia {
     fn clone(&self) -> Self {
-        Self { fade: self.fade, changes: self.changes.clone() }
+        Self { changes: self.changes.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.fade = source.fade;
+        (self.fade, self.hides_past) = (source.fade, source.hides_past);
         self.changes.clone_from_slice(&source.changes);
     }
 }
 
 impl Inertia {
     pub fn new(joints: usize) -> Self {
-        Self { fade: Fade::default(), changes: [Pose::identity(joints), Pose::identity(joints)] }
+        Self { fade: Fade::default(), hides_past: false, changes: [Pose::identity(joints), Pose::identity(joints)] }
     }
 
     /// Each change with its weight `offset` seconds from now, while there is any.
@@ -64,11 +66,11 @@ impl Graph {
             return Status::BadNumber;
         }
         for joint in self.skeleton.joints() {
-            let own = Moment { graph: self, state, offset: 0.0 }.joint(joint);
+            let own = Moment::new(self, state, 0.0).joint(joint);
             state.inertia.changes[0].set(joint, difference(pose.get(joint), own));
             state.inertia.changes[1].set(joint, Transform::IDENTITY);
         }
-        state.inertia.fade = Fade::new(seconds);
+        (state.inertia.fade, state.inertia.hides_past) = (Fade::new(seconds), false);
         Status::Done
     }
 
@@ -80,7 +82,7 @@ impl Graph {
         let moments = [0.0, f64::from(PROBE)];
         // Until the change is made, the two poses hold what was shown now and a moment on.
         for joint in self.skeleton.joints() {
-            let shown = moments.map(|offset| Moment { graph: self, state, offset }.shown(joint));
+            let shown = moments.map(|offset| Moment::new(self, state, offset).shown(joint));
             for (pose, local) in state.inertia.changes.iter_mut().zip(shown) {
                 pose.set(joint, local);
             }
@@ -90,7 +92,7 @@ impl Graph {
         let reach = PEAK * seconds / PROBE;
         for joint in self.skeleton.joints() {
             let [now, soon] = [0, 1].map(|i| {
-                let own = Moment { graph: self, state, offset: moments[i] }.joint(joint);
+                let own = Moment::new(self, state, moments[i]).joint(joint);
                 difference(state.inertia.changes[i].get(joint), own)
             });
             let drift = difference(soon, now);
@@ -103,6 +105,6 @@ impl Graph {
                 }
             }
         }
-        state.inertia.fade = Fade::new(seconds);
+        (state.inertia.fade, state.inertia.hides_past) = (Fade::new(seconds), false);
     }
 }

@@ -102,7 +102,10 @@ impl Graph {
         };
         // A state has one clock, so restarting one that still shows is a jump, which inertia hides.
         if transition.inertial || (shows && !resumes) {
+            let earlier = state.inertia.fade;
+            let overrides = earlier.duration > 0.0 && earlier.elapsed - state.now < earlier.duration.into();
             self.smooth_over(state, transition.fade, change);
+            state.inertia.hides_past |= transition.fade > 0.0 && (overrides || (shows && !resumes));
         } else {
             change(state);
         }

@@ -52,7 +52,7 @@ impl Graph {
                 let playing = state.slots.iter().filter_map(|slot| slot.playing());
                 let seconds =
                     playing.fold(due.wait, |wait, entry| entry.remaining(&self.montages[entry.montage.0], wait));
-                let seconds = seconds.max(INSTANT).min(left);
+                let seconds = if seconds + 2.0 * INSTANT >= left { left } else { seconds.max(INSTANT) };
                 self.pass(state, seconds, if seconds < left { seconds / left } else { 1.0 });
                 (left, must_pass) = (left - seconds, false);
             } else {
@@ -220,14 +220,23 @@ impl Graph {
         let point = DVec2::from(space.axes.map(|axis| axis.get(&state.parameters).clamp(-1e9, 1e9)));
         let weights = &mut state.weights[space.weights..][..space.samples.len()];
         weights.iter_mut().for_each(|weight| *weight = [weight[1], 0.0]);
-        let found = space.layout.weights(point, space.match_speed);
+        let mut found = space.layout.weights(point, space.match_speed);
+        if space.match_speed {
+            // In step, a clip with a long beat is sped up and travels further than its share. This evens that out.
+            let per_beat = |(sample, weight): (usize, f64)| {
+                Some(space.samples[sample].mean_beat()).filter(|&beat| beat > 0.0).map(|beat| (weight, weight / beat))
+            };
+            let sums = found.into_iter().filter_map(per_beat).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+            for entry in found.iter_mut().filter(|entry| entry.1 > 0.0) {
+                entry.1 = per_beat(*entry).map_or(entry.1, |share| share.1 * sums.0 / sums.1);
+            }
+        }
         for (sample, weight) in found {
             weights[sample][1] += weight as f32;
         }
         let speed = space.speed.get(&state.parameters).clamp(-MAX_SPEED, MAX_SPEED);
         let mut rate = speed;
         if let Some(beat) = self.synced(state, space).mean(Sample::mean_beat).filter(|_| space.match_speed) {
-            // Strides blend, and beats do, but their quotient is not the blend of the speeds.
             let strides = found.map(|(i, weight)| space.layout.points[i] * space.samples[i].mean_beat() * weight);
             let stride = strides.into_iter().sum::<DVec2>().length();
             rate *= if stride > 1e-9 { (point.length() * beat / stride).clamp(0.25, 4.0) } else { 1.0 };

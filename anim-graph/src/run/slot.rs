@@ -32,12 +32,13 @@ pub(crate) struct Entry {
     /// Its weight when the slot's fade began.
     pub from: f32,
     pub section: usize,
-    /// In the section's clip. After the last section it runs on, so that earlier times can still be found.
+    /// In the section's clip. After the last section it runs on.
     pub time: f64,
-    /// The section that led to this one, and one that is to follow in place of the usual.
-    pub previous: Option<usize>,
+    /// A section that is to follow in place of the usual.
     pub queued: Option<usize>,
     pub rate: f64,
+    /// Where it was at the start of the step, from which any time since can be found.
+    pub origin: Origin,
     /// On the caller's clock, how far it has still to go in the coming or present update.
     pub driven: Option<f64>,
     /// Whether it still gives events and root motion.
@@ -46,6 +47,23 @@ pub(crate) struct Entry {
     pub warp: Option<Warp>,
     /// The metres that warping may still add.
     pub warp_left: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Origin {
+    section: usize,
+    time: f64,
+    queued: Option<usize>,
+    rate: f64,
+    /// The seconds since.
+    age: f64,
+}
+
+impl Origin {
+    pub fn new(section: usize, time: f64) -> Self {
+        Self { section, time, queued: None, rate: 0.0, age: 0.0 }
+    }
 }
 
 /// Where the character should be when the warp window closes, in its present model space.
@@ -66,7 +84,7 @@ impl Entry {
     fn following(&self, montage: &Montage, forward: bool) -> Option<usize> {
         match (self.driven, forward) {
             (None, true) => self.queued.or(montage.sections[self.section].next),
-            (None, false) => self.previous,
+            (None, false) => None,
             (Some(_), true) => Some(self.section + 1).filter(|&next| next < montage.sections.len()),
             (Some(_), false) => self.section.checked_sub(1),
         }
@@ -95,14 +113,17 @@ impl Entry {
             let entered = &montage.sections[next];
             self.time = if forward { entered.from } else { entered.to };
             self.fresh = forward || entered.track != section.track;
-            self.previous = Some(self.section).filter(|_| forward);
             (self.section, self.queued) = (next, None);
             (left, start) = ((left - length).max(0.0), end);
         }
     }
 
     /// The entry `offset` seconds from now.
-    pub fn at(mut self, graph: &Graph, offset: f64) -> Self {
+    pub fn at(mut self, graph: &Graph, mut offset: f64) -> Self {
+        if offset < 0.0 {
+            let Origin { section, time, queued, rate, age } = self.origin;
+            (self, offset) = (Self { section, time, queued, rate, ..self }, (age + offset).max(0.0));
+        }
         if offset != 0.0 {
             self.walk(graph, self.rate * offset, 0.0, |_, _| ());
         }
@@ -228,9 +249,12 @@ impl SlotState {
             let ended = entry.driven.is_none() && entry.remaining(montage, 1.0) <= INSTANT;
             if !entry.playing && (ended || (self.fade.is_over() && !is_target)) {
                 *place = None;
-            } else if let (Some(delta), true) = (entry.driven, entry.playing) {
+                continue;
+            }
+            if let (Some(delta), true) = (entry.driven, entry.playing) {
                 entry.rate = if seconds > 0.0 { (delta / seconds).clamp(-1e6, 1e6) } else { 0.0 };
             }
+            entry.origin = Origin { queued: entry.queued, rate: entry.rate, ..Origin::new(entry.section, entry.time) };
         }
     }
 
@@ -239,6 +263,7 @@ impl SlotState {
         self.moved = None;
         self.fade.elapsed += seconds;
         for entry in self.entries.iter_mut().flatten() {
+            entry.origin.age += seconds;
             if !entry.playing {
                 *entry = entry.at(graph, seconds);
                 continue;

@@ -17,17 +17,22 @@ pub(super) fn ccd(links: &mut [Link], mut tip: Vec3, target: Vec3) {
     }
 }
 
-/// FABRIK (Aristidou and Lasenby, 2011): drag the chain by its tip, then rebuild it from the root within its limits.
+/// FABRIK (Aristidou and Lasenby, 2011): drag the chain by its tip, then by its root, each time within its limits.
 pub(super) fn fabrik(links: &mut [Link], target: Vec3) {
-    let mut end = target;
+    let (mut end, mut below): (Vec3, Option<Link>) = (target, None);
     for link in links.iter_mut().rev() {
         link.wanted = end;
-        end += (link.position - end).normalize_or_zero() * link.bone.length();
+        link.frame = math::arc(link.frame * link.bone, end - link.position) * link.frame;
+        if let Some(mut below) = below {
+            below.set(link.frame.conjugate() * below.frame);
+            link.frame = below.frame * below.rotation.conjugate();
+        }
+        end -= link.frame * link.bone;
+        below = Some(*link);
     }
     let (mut position, mut frame) = (Vec3::ZERO, Quat::IDENTITY);
     for link in links {
-        link.frame = frame * link.rotation;
-        link.point(link.frame * link.bone, link.wanted - position);
+        link.set(frame.conjugate() * math::arc(link.frame * link.bone, link.wanted - position) * link.frame);
         frame *= link.rotation;
         position += frame * link.bone;
     }

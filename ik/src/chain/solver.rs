@@ -17,7 +17,7 @@ pub enum Method {
     LeastSquares,
     /// Cyclic coordinate descent. It bends the joints near the tip first: tails and tentacles that curl.
     Ccd,
-    /// FABRIK. It drags the chain like a rope, and converges fastest when there are no limits.
+    /// FABRIK. It drags the chain like a rope. Hinges often stop it short of a target that the others reach.
     Fabrik,
 }
 

@@ -70,7 +70,7 @@ pub(super) struct FootState {
     shift: Vec3,
     yaw: f32,
     normal: Vec3,
-    /// The height added to clear a step ahead.
+    /// How much higher the ground ahead is. The foot rises early for a step up, and the pelvis sinks for one down.
     rise: f32,
     /// The part of a sudden change in height that the foot has still to follow.
     lag: f32,
@@ -104,6 +104,11 @@ impl FootState {
         self.hold == Hold::Planted
     }
 
+    /// How far the foot is about to come down to lower ground; zero or less.
+    pub fn descent(&self) -> f32 {
+        (self.rise.min(0.0) - self.lag).min(0.0)
+    }
+
     fn is_held(&self) -> bool {
         !matches!(self.hold, Hold::Free { .. })
     }
@@ -133,7 +138,7 @@ impl FootState {
         let travel = tick.probe.level(foot.sole[lowest] - self.animated[lowest]);
         let velocity = if dt > 0.0 { travel / dt } else { Vec3::ZERO };
         let height = heights[lowest].max(0.0);
-        let clearance = |state: &Self| if state.is_held() { 0.0 } else { height + state.rise };
+        let clearance = |state: &Self| if state.is_held() { 0.0 } else { height + state.rise.max(0.0) };
         let before = *self;
 
         // A foot that is held needs half as much again to be let go, so that it does not chatter.
@@ -235,6 +240,6 @@ impl FootState {
         }
         let front = sole[usize::from((sole[1] - sole[0]).dot(ahead) > 0.0)];
         let up = probe.up;
-        probe.under(front + ahead).map_or(0.0, |ground| self.support.surface.clearance(ground.point, up).max(0.0))
+        probe.under(front + ahead).map_or(0.0, |ground| self.support.surface.clearance(ground.point, up))
     }
 }

@@ -160,12 +160,12 @@ impl FootPlanter {
             let animated = foot.ankle;
             memory.update(foot, state.contacts.get(index).copied().flatten(), &mut tick);
             normal += memory.support.surface.normal;
-            lowest = lowest.min((foot.ankle - animated).dot(up));
             // The highest pelvis from which the leg still reaches, without straightening more than the animation.
             let reach = animated.distance(foot.hip).max(0.99 * foot.length);
             let leg = foot.hip - foot.ankle;
             let limit = (reach * reach - tick.probe.level(leg).length_squared()).max(0.0).sqrt() - leg.dot(up);
             highest = highest.min(limit);
+            lowest = lowest.min((foot.ankle - animated).dot(up).min(limit) + memory.descent());
             if limit < -range {
                 memory.tear_loose();
             }

@@ -35,7 +35,7 @@ struct Leg {
 
 impl Walker {
     /// A walker whose `legs`, each given as its first and last joint, hang from `body`.
-    /// A leg of two bones is solved in closed form, and any other as a chain.
+    /// A leg with one knee is solved in closed form, and any other as a chain.
     pub fn new<K: JointKey>(
         skeleton: &Skeleton,
         body: impl JointKey,

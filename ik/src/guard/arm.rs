@@ -6,6 +6,9 @@ use glam::{Quat, Vec3};
 
 use crate::{Limb, Target, math};
 
+/// How far a blade may lean from square to the blow in order to reach it, in radians.
+const MAX_LEAN: f32 = 0.8;
+
 /// An arm in model space, for engines with their own skeleton type. See [`ArmGuard`](super::ArmGuard).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Arm {
@@ -97,9 +100,12 @@ impl<'a> Holder<'a> {
         (arm.positions[joint] + arm.rotations[joint] * self.build.offset, arm.rotations[joint])
     }
 
-    /// Puts the point `along` metres up the held thing's axis on `point`, with that axis as near `axis` as the wrist
-    /// allows. The elbow stays near `pole`. The answer depends on nothing but the arguments.
-    pub fn hold(&self, point: Vec3, along: f32, axis: Vec3, pole: Vec3, limits: [f32; 2]) -> Holding {
+    /// Puts the held thing on `point`, with its axis as near `ideal` as the wrist allows and the elbow near `pole`.
+    /// The answer depends on nothing but the arguments.
+    ///
+    /// A blade meets the point `along[0]` metres from its base. Where the arm is too short for that, it leans toward the
+    /// point and meets it up to `along[1]` out.
+    pub fn hold(&self, point: Vec3, along: [f32; 2], ideal: Vec3, pole: Vec3, limits: [f32; 2]) -> Holding {
         let build = self.build;
         let forearm = self.bones[1].normalize();
         // All that follows is in the forearm's frame. A strapped shield is a hand, part-way down, that only twists.
@@ -109,14 +115,20 @@ impl<'a> Holder<'a> {
             (Quat::IDENTITY, forearm * build.offset.dot(forearm).max(0.25 * self.bones[1].length()), 0.0)
         };
         let own_axis = rest * build.axis;
-        let lever = rest * build.offset + own_axis * along - if build.in_hand { Vec3::ZERO } else { lower };
+        let base = rest * build.offset - if build.in_hand { Vec3::ZERO } else { lower };
 
         let mid = self.shoulder + self.bones[0];
         let limb = Limb::new(self.shoulder, mid, mid + build.rest[0] * lower).hinge(build.hinge);
-        let mut wrist = point - axis * lever.dot(own_axis);
+        let (mut axis, mut out) = (ideal, along[0]);
+        let mut wrist = point - axis * (base.dot(own_axis) + out);
         let mut answer = Holding { joints: Joints::default(), strain: 0.0 };
         for round in 0..10 {
             let bend = limb.solve(Target::at(wrist).pole(pole).soften(0.02));
+            if out > 0.0 && round > 0 {
+                let blade = axis * out + wrist - bend.tip;
+                axis = math::clamp_angle(math::arc(ideal, blade), MAX_LEAN) * ideal;
+                out = blade.dot(axis).clamp(along[0], along[1]);
+            }
             let swivel = swivel(self.shoulder, bend.mid, bend.tip, axis, own_axis.dot(forearm));
             let frame = swivel * bend.upper * bend.lower * build.rest[0];
             let wanted = frame.conjugate() * axis;
@@ -135,7 +147,7 @@ impl<'a> Holder<'a> {
             let strain = (twist / PI).powi(2) + (math::angle(swing) / PI).powi(2);
             answer = Holding { joints: Joints([swivel * bend.upper, elbow, hand]), strain };
             // Moving the wrist turns the forearm and so the lever; the damping keeps that from swinging to and fro.
-            wrist = wrist.lerp(point - frame * turn * lever, if round == 0 { 1.0 } else { 0.6 });
+            wrist = wrist.lerp(point - frame * turn * (base + own_axis * out), if round == 0 { 1.0 } else { 0.6 });
         }
         answer
     }

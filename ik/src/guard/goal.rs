@@ -86,7 +86,13 @@ impl<'a> Meeting<'a> {
         // The face never turns in on the defender, whatever way the blow curls.
         let facing = -self.direction;
         let facing = facing + self.body.forward * (0.15 - facing.dot(self.body.forward)).max(0.0);
-        self.holder.hold(self.point, 0.0, facing.normalize_or(self.body.forward), self.pole(), self.limits).joints
+        let facing = facing.normalize_or(self.body.forward);
+        let hold = |centre| self.holder.hold(centre, [0.0; 2], facing, self.pole(), self.limits).joints;
+        let joints = hold(self.point);
+        // An arm that is stretched across the body shows the blow only the shield's edge. Then the blow is met further
+        // along its line, where the elbow can bend.
+        let edge_on = math::smoothstep(0.75, 0.1, (self.holder.held(&joints).1 * self.holder.build.axis).dot(facing));
+        if edge_on > 0.0 { hold(self.point + self.direction * edge_on * 0.25 * self.holder.length()) } else { joints }
     }
 
     /// A blade crosses another in two ways, point this way or that. `lie` remembers the one in use, which is kept
@@ -105,7 +111,7 @@ impl<'a> Meeting<'a> {
         let attempt = |across: Vec3| {
             let axis = upright.lerp(across, cut).normalize_or(across);
             let along = (self.point - comfortable).dot(axis).clamp(0.18 * length, 0.42 * length);
-            let holding = self.holder.hold(self.point, along, axis, self.pole(), self.limits);
+            let holding = self.holder.hold(self.point, [along, 0.48 * length], axis, self.pole(), self.limits);
             let (miss, actual) = self.sword_miss(&holding.joints, length);
             let cost =
                 miss / (0.1 * length) + 2.0 * (1.0 - actual.dot(axis)) + holding.strain - 0.15 * axis.dot(natural);
@@ -126,9 +132,9 @@ impl<'a> Meeting<'a> {
         (self.point.distance(base + axis * along), axis)
     }
 
-    /// The metres from the shield's centre to the threat's line, before the point where it arrives.
+    /// The metres from the shield's centre to the threat's line.
     pub fn shield_miss(&self, joints: &Joints, threat: &Threat) -> f32 {
         let from_point = self.holder.held(joints).0 - threat.point;
-        from_point.distance(self.direction * from_point.dot(self.direction).min(0.0))
+        from_point.distance(self.direction * from_point.dot(self.direction).min(0.25 * self.holder.length()))
     }
 }

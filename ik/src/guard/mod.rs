@@ -8,11 +8,14 @@ pub use arm::Arm;
 pub use goal::Threat;
 pub use motion::{ArmGuard, GuardSettings, GuardState, Held};
 
-use glam::{Affine3A, Vec3};
-use sinew_rig::{Humanoid, JointId, JointKey, Pose, Side, Skeleton, Transform};
+use glam::{Affine3A, Quat, Vec3};
+use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Side, Skeleton, Transform};
 
-use crate::path::Path;
+use crate::path::{self, Path};
 use crate::{Error, Reach, TwoBone, math};
+
+/// How fast the torso leans into a guard and out of it, in radians per second.
+const LEAN_SPEED: [f32; 2] = [2.5, 0.75];
 
 /// Moves one arm of a humanoid so that its shield or sword meets a [`Threat`].
 ///
@@ -21,6 +24,11 @@ use crate::{Error, Reach, TwoBone, math};
 pub struct Guard {
     limb: TwoBone,
     guard: ArmGuard,
+    /// The chest and clavicle, as far as the arm hangs from them.
+    torso: Vec<(JointId, Path)>,
+    max_lean: f32,
+    /// The turn about +Y that brings this shoulder forward is negative on the left.
+    side: Side,
 }
 
 impl Guard {
@@ -81,7 +89,18 @@ impl Guard {
         let facing = humanoid.facing(skeleton);
         let guard =
             ArmGuard::new(&rest, facing * Vec3::Z, facing * Vec3::X * side.sign(), held(in_hand, origin, axes))?;
-        Ok(Self { limb: TwoBone::arm(skeleton, humanoid, side)?, guard })
+        let torso =
+            [Some(humanoid.joint(Role::UpperChest)), humanoid.get(Role::LeftShoulder.on(side))].into_iter().flatten();
+        let torso = torso.filter(|&joint| skeleton.is_within(joints[0], joint));
+        let torso = torso.map(|joint| (joint, Path::above(skeleton, joint))).collect();
+        Ok(Self { limb: TwoBone::arm(skeleton, humanoid, side)?, guard, torso, max_lean: 0.45, side })
+    }
+
+    /// Sets how far the chest and the clavicle each turn to bring the shoulder toward a threat that is hard to reach,
+    /// 0 to 1 radian. Default 0.45; at 0 only the arm moves.
+    pub fn lean(mut self, radians: f32) -> Result<Self, Error> {
+        self.max_lean = crate::error::within("lean", radians, 0.0..=1.0)?;
+        Ok(self)
     }
 
     /// The settings in use.
@@ -105,11 +124,40 @@ impl Guard {
             return Reach::Reached;
         }
         let Some(mut arm) = self.limb.model(pose).map(arm_of) else { return Reach::Invalid };
+        if !arm.is_sound() || threat.is_some_and(|threat| !threat.is_sound()) {
+            return Reach::Invalid;
+        }
+        self.ease_lean(state, pose, &arm, threat, math::step(dt));
+        if state.lean != 0.0 {
+            for (joint, above) in &self.torso {
+                path::turn_joint(
+                    pose,
+                    *joint,
+                    &above.affine(pose),
+                    Quat::from_rotation_y(-self.side.sign() * state.lean),
+                );
+            }
+            arm = self.limb.model(pose).map_or(arm, arm_of);
+        }
+        let before = arm;
         let reach = self.guard.update(state, &mut arm, threat, dt);
-        if reach != Reach::Invalid && state.is_active() {
+        if arm != before {
             self.limb.set_rotations(pose, arm.rotations);
         }
         reach
+    }
+
+    fn ease_lean(&self, state: &mut GuardState, pose: &Pose, arm: &Arm, threat: Option<Threat>, dt: f32) {
+        let (Some(threat), Some((chest, above))) = (threat, self.torso.first()) else {
+            state.lean = math::toward(state.lean, 0.0, LEAN_SPEED[1] * dt);
+            return;
+        };
+        let [shoulder, elbow, wrist] = arm.positions;
+        let chest = above.affine(pose).transform_point3(pose.translation(*chest));
+        let stretch = threat.point.distance(shoulder) / (shoulder.distance(elbow) + elbow.distance(wrist));
+        let way = -self.side.sign() * math::angle_about(Vec3::Y, shoulder - chest, threat.point - chest);
+        let wanted = (0.5 * way).clamp(0.0, self.max_lean) * math::smoothstep(0.7, 1.1, stretch);
+        state.lean = math::toward(state.lean, wanted * state.weight(), LEAN_SPEED[0] * state.weight() * dt);
     }
 }
 

@@ -60,7 +60,10 @@ pub struct GuardState {
     weight: f32,
     /// Last tick's joints as shown and as animated; `None` while the arm is the animation's alone.
     joints: Option<[Joints; 2]>,
+    shoulder: Vec3,
     lie: Vec3,
+    /// How far chest and clavicle bring the shoulder forward, in radians.
+    pub(super) lean: f32,
 }
 
 impl GuardState {
@@ -71,7 +74,7 @@ impl GuardState {
 
     /// Whether the guard is changing the arm.
     pub fn is_active(&self) -> bool {
-        self.joints.is_some()
+        self.joints.is_some() || self.lean != 0.0
     }
 }
 
@@ -150,6 +153,10 @@ impl ArmGuard {
         let (dt, settings) = (math::step(dt), &self.settings);
         let holder = Holder::new(&self.build, arm);
         let animated = holder.joints(arm);
+        // What the shoulder moves is taken from what the arm may.
+        let carried = if state.joints.is_some() { holder.shoulder.distance(state.shoulder) } else { 0.0 };
+        let travel = (settings.speed * dt - carried).max(0.25 * settings.speed * dt);
+        state.shoulder = holder.shoulder;
         let wanted = if threat.is_some() { settings.weight } else { 0.0 };
         state.weight += (wanted - state.weight) * math::ease(settings.ease_rate, dt);
 
@@ -166,7 +173,7 @@ impl ArmGuard {
                     goal.0[2] = animated.0[2];
                 }
                 let from = last.map_or(animated, |[shown, _]| shown);
-                let shown = self.limit_speed(&holder, &from, &animated.toward(&goal, state.weight), dt);
+                let shown = self.limit_speed(&holder, &from, &animated.toward(&goal, state.weight), travel, dt);
                 let meets = |joints: &Joints| match self.is_sword {
                     true => meeting.sword_miss(joints, self.size).0 < 0.03 * self.size,
                     false => meeting.shield_miss(joints, &threat) < 0.8 * self.size,
@@ -180,11 +187,11 @@ impl ArmGuard {
                 let ride = |i: usize| (animated.0[i] * before.0[i].conjugate() * shown.0[i]).normalize();
                 let from = Joints([0, 1, 2].map(ride));
                 if from.0.iter().zip(animated.0).all(|(&a, b)| math::angle_between(a, b) < 2e-3) {
-                    *state = GuardState::default();
+                    *state = GuardState { lean: state.lean, ..GuardState::default() };
                     return Reach::Reached;
                 }
                 let goal = from.toward(&animated, math::ease(settings.ease_rate, dt));
-                (self.limit_speed(&holder, &from, &goal, dt), Reach::Limited)
+                (self.limit_speed(&holder, &from, &goal, travel, dt), Reach::Limited)
             }
         };
         state.joints = Some([shown, animated]);
@@ -193,9 +200,9 @@ impl ArmGuard {
         reach
     }
 
-    /// As far from `from` toward `to` as the held thing may move and turn in `dt`.
-    fn limit_speed(&self, holder: &Holder<'_>, from: &Joints, to: &Joints, dt: f32) -> Joints {
-        if dt == 0.0 {
+    /// As far from `from` toward `to` as the held thing gets by moving `travel` metres and turning for `dt`.
+    fn limit_speed(&self, holder: &Holder<'_>, from: &Joints, to: &Joints, travel: f32, dt: f32) -> Joints {
+        if travel == 0.0 {
             return *from;
         }
         let (position, rotation) = holder.held(from);
@@ -205,7 +212,7 @@ impl ArmGuard {
         for _ in 0..12 {
             let joints = from.toward(to, share);
             let (moved, turned) = holder.held(&joints);
-            let over = (moved.distance(position) / (self.settings.speed * dt))
+            let over = (moved.distance(position) / travel)
                 .max(math::angle_between(rotation, turned) / (self.settings.turn_speed * dt));
             if over <= 1.0 {
                 return joints;

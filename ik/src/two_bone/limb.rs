@@ -102,9 +102,8 @@ impl Limb {
         let span = span.max(shortest).max(1e-6 * length);
 
         // The law of cosines for half the bend, in the form that does not cancel at either end.
-        let quarter = 0.25 / (a * b);
-        let cos = ((span - shortest) * (span + shortest) * quarter).sqrt();
-        let sin = ((length - span).max(0.0) * (length + span) * quarter).sqrt();
+        let (cos, sin) = ((span - shortest) * (span + shortest), (length - span).max(0.0) * (length + span));
+        let (cos, sin) = ((cos / (cos + sin)).sqrt(), (sin / (cos + sin)).sqrt());
         let across = 2.0 * sin * cos;
 
         let pole = target.pole_from(self.root.into()).map(Vec3A::from);
@@ -125,7 +124,7 @@ impl Limb {
         let norm = (along * along + aside * aside).sqrt().recip();
         let (along, aside) = (along * norm, aside * norm);
         let pointing = u * along + side * aside;
-        let goal = if distance > 1e-6 * length { to_target / distance } else { pointing };
+        let goal = if distance > 1e-6 * length { to_target / distance } else { (upper + lower).normalize_or(pointing) };
         let mut swing = arc_a(pointing, goal, hinge);
         let mut elbow = swing * (u * aside - side * along);
         if let Some(pole) = pole {

@@ -1,0 +1,48 @@
+use proptest::prelude::*;
+use sinew_ik::Controls;
+use sinew_ik::glam::{Quat, Vec3, vec3};
+use sinew_ik::rig::{JointId, Pose, Skeleton, Transform, mannequin};
+
+use crate::rigs::*;
+
+#[test]
+fn arms_and_legs_are_found_picked_and_dragged() {
+    let skeleton = mannequin::skeleton();
+    let mut controls = Controls::new(&skeleton);
+    let limb = |end: &str| -> Vec<&str> {
+        controls.controls()[skeleton.joint(end).unwrap().index()].limb().iter().map(|&j| skeleton.name(j)).collect()
+    };
+    assert_eq!(limb("hand_l"), ["upperarm_l", "lowerarm_l", "hand_l"]);
+    assert_eq!(limb("foot_r"), ["thigh_r", "calf_r", "foot_r"]);
+    assert!(limb("calf_r").is_empty());
+
+    let (foot, mut pose, eye) = (skeleton.joint("foot_r").unwrap(), Pose::new(&skeleton), vec3(-0.3, 0.085, -2.0));
+    assert_eq!(controls.pick(skeleton.rest_model(), eye, Vec3::Z), None);
+    controls.set_radius(&skeleton, foot, 0.25).unwrap();
+    assert_eq!(controls.pick(skeleton.rest_model(), eye, Vec3::Z), Some(foot));
+    assert!(controls.drag(&mut pose, foot, vec3(-0.2, 0.4, 0.2)).is_reached());
+    assert!(at(&skeleton, &pose, foot).distance(vec3(-0.2, 0.4, 0.2)) < 1e-5);
+    assert_eq!(pose.translation(foot), skeleton.rest_pose().translation(foot));
+    controls.turn(&mut pose, skeleton.joint("upperarm_l").unwrap(), Quat::from_rotation_z(1.57));
+    assert!(at(&skeleton, &pose, "hand_l").y > 1.99);
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn any_skeleton_gets_a_control_per_joint_that_goes_where_it_says(
+        joints in prop::collection::vec((0usize..3, vector(0.3), rotation()), 1..20), pick: prop::sample::Index, target in vector(0.5),
+    ) {
+        let mut builder = Skeleton::builder();
+        for (index, &(back, offset, turn)) in joints.iter().enumerate() {
+            builder.joint(index.to_string(), index.checked_sub(1 + back / 2).map(JointId::new), Transform::new(offset, turn));
+        }
+        let skeleton = builder.build().unwrap();
+        let (controls, joint, mut pose) = (Controls::new(&skeleton), JointId::new(pick.index(joints.len())), Pose::new(&skeleton));
+        prop_assert!(controls.controls().iter().map(|control| control.joint()).eq(skeleton.joints()));
+        let reach = controls.drag(&mut pose, joint, target);
+        prop_assert!(reach.is_reached() || !controls.controls()[joint.index()].limb().is_empty());
+        prop_assert!(!reach.is_reached() || at(&skeleton, &pose, joint).distance(target) < 2e-4);
+    }
+}

@@ -1,0 +1,14 @@
+//! Every solver, checked through the public API by forward kinematics.
+
+mod aim;
+mod bad_input;
+mod chain;
+mod controls;
+mod feet;
+mod gait;
+mod guard;
+mod hands;
+mod known_faults;
+mod rigs;
+mod scenes;
+mod two_bone;
