@@ -1,4 +1,5 @@
-//! Runs `fighter.ron`: the fighter walks, draws its sword and lunges. Empty clips stand in for real ones.
+//! Runs `fighter.ron`, or your edited copy given as an argument: the fighter walks, draws its sword and lunges.
+//! Empty clips stand in for real ones.
 
 use sinew_anim_graph::glam::vec3;
 use sinew_anim_graph::rig::{Clip, Pose, Transform, mannequin};
@@ -13,7 +14,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let clips = ["idle", "ready", "guard", "slash", "recoil"].map(clip).into_iter().chain(steps).chain(hands);
     let clips: Vec<Clip> = clips.map(|clip| clip.build()).collect::<Result<_, _>>()?;
 
-    let def = GraphDef::from_ron(include_str!("fighter.ron"))?;
+    let text = std::env::args().nth(1).map_or(Ok(include_str!("fighter.ron").into()), std::fs::read_to_string)?;
+    let def = GraphDef::from_ron(&text)?;
     let graph = Graph::new(&def, &Assets::new(&skeleton).humanoid(&humanoid).clips(clips))?;
     let (forward, armed, slash) = (graph.param("z")?, graph.param("armed")?, graph.montage("slash")?);
 

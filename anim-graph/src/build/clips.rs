@@ -7,7 +7,7 @@ use crate::Error;
 use crate::def::{self, Name};
 use crate::graph::CurveInfo;
 use crate::root::RootJoint;
-use crate::tree::{ClipData, Edge, Mark, Track};
+use crate::tree::{ClipData, Edge, LayerNode, Mark, Node, Track};
 
 impl Builder<'_> {
     /// The clip that `name` stands for here, after each link on the way in has had its say.
@@ -106,6 +106,13 @@ impl Builder<'_> {
             let name = def.joint.clone().unwrap_or_else(|| skeleton.name(joint).into());
             let root = root.ok_or_else(|| Error::invalid("root joint", &name, "its parent is scaled to nothing"))?;
             self.graph.clips.iter_mut().for_each(|data| data.root = root.measure(&data.clip));
+            for &(node, clip, time) in &self.later.references {
+                if let (Node::Layer(LayerNode { reference: Some(pose), .. }), Some(track)) =
+                    (&mut self.graph.nodes[node], &self.graph.clips[clip].root)
+                {
+                    pose.set(joint, root.strip(pose.get(joint), track.at(time)));
+                }
+            }
             self.graph.root = Some(root);
         }
         let graph = &mut self.graph;

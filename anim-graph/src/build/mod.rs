@@ -121,13 +121,15 @@ struct Scope<'a> {
     following: Vec<usize>,
 }
 
-/// Names that can be checked only when all linked graphs are in, each with the linked graph that wrote it.
+/// What can be settled only when all linked graphs are in. Each name comes with the linked graph that wrote it.
 #[derive(Default)]
 struct Later {
     /// The slot of each montage.
     slots: Vec<(Name, Option<Name>)>,
     /// Events that move items.
     events: Vec<(Name, Option<Name>)>,
+    /// Additive layers whose reference is a clip's frame, from which root motion is still to be taken.
+    references: Vec<(NodeId, usize, f32)>,
     /// Montages that warp.
     warps: Vec<(Name, Option<Name>)>,
 }

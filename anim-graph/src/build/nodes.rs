@@ -226,6 +226,8 @@ impl Builder<'_> {
         };
         if let Some((clip, time)) = frame {
             self.graph.clips[clip].clip.sample(time, &mut pose);
+            // The layer is the next node to be added.
+            self.later.references.push((self.graph.nodes.len(), clip, time));
         }
         Ok(pose)
     }

@@ -2,7 +2,7 @@
 
 use super::ledger::Voice;
 use crate::state::{Fade, MachineRun};
-use crate::tree::{INSTANT, Machine, Node, NodeId, Transition};
+use crate::tree::{INSTANT, Machine, Node, NodeId, Sample, Transition};
 use crate::{EventKind, Graph, GraphState};
 
 /// The seconds that a state lasts at least, unless a trigger ends it. It keeps transitions that lead in a circle from
@@ -72,7 +72,13 @@ impl Graph {
             }
             Node::Space(space) => {
                 let left = share * space.beats as f64 - state.players[space.player].played;
-                if left <= INSTANT { 0.0 } else { self.synced(state, space).until(left, horizon) }
+                let synced = self.synced(state, space);
+                // While only clips without markers show, there is no stride to wait for.
+                if left <= INSTANT || synced.mean(Sample::mean_beat).is_none() {
+                    0.0
+                } else {
+                    synced.until(left, horizon)
+                }
             }
             Node::Machine(machine) => {
                 let current = &machine.states[state.machines[machine.index].current];

@@ -201,3 +201,14 @@ fn templates_take_other_clips_and_linked_graphs_change_the_output() {
     let at = |joint| ghost.pose().model_affine(&SKELETON, SKELETON.joint(joint).unwrap()).translation;
     assert!(at("ball_l") == at("thigh_l") && at("ball_r") != at("thigh_r"));
 }
+
+#[test]
+fn an_exit_waits_for_the_stride_but_not_for_an_idle() {
+    for (speed, expected) in [(1.5, 1.0), (0.0, 0.0)] {
+        let machine = Machine::new("m").state("move", locomotion()).state("stop", Node::Rest);
+        let mut actor =
+            Actor::new(GraphDef::new(machine.transition(Transition::new("move", "stop").exit(1.0))), gaits());
+        let (name, time) = actor.set("x", speed).step(3.0).log.last().unwrap();
+        assert!(name == ">stop" && (time - expected).abs() < 1e-6, "{name} {time}");
+    }
+}

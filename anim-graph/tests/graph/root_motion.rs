@@ -118,3 +118,12 @@ fn a_rig_without_a_root_bone_gives_its_hips_travel_in_metres_and_keeps_the_sway(
     let hips = actor.pose().model_affine(&skeleton, skeleton.joint("pelvis").unwrap()).translation;
     assert!(Vec3::from(hips).distance(vec3(0.1, 1.0, 0.0)) < 2e-3);
 }
+
+#[test]
+fn an_additive_leaves_the_root_alone_whatever_its_reference() {
+    let layer = Additive::new(Node::Rest, clip("a")).reference(Reference::Frame("a".into(), 0.5));
+    let mut actor = Actor::new(moving(layer), [travelling("a", 1.0, Vec3::X)]);
+    near(actor.step(0.2).x("root"), 0.0);
+    near(actor.head(), -0.3);
+    assert_eq!(actor.travelled.translation, Vec3::ZERO);
+}

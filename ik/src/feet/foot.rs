@@ -9,12 +9,16 @@ use super::support::{Sole, Support, along};
 use crate::ground::Probe;
 use crate::math;
 
-/// How fast a foot follows a change of ground height, in leg lengths per second: in the air, and when it is late.
-const CLIMB: [f32; 2] = [2.0, 6.0];
+/// The top speed and acceleration with which a foot follows a change of ground height, in leg lengths and seconds.
+const CLIMB: [f32; 2] = [4.0, 100.0];
+/// How fast a foot that the animation leaves hovering is pressed down, in leg lengths per second.
+const PRESS: f32 = 0.35;
+/// A held foot lets go when the animation lifts it this many leg lengths.
+const LIFT_OFF: f32 = 0.007;
 /// How fast a sole turns to a new slope, in radians per second.
 const TILT_SPEED: f32 = 8.0;
 /// How many seconds ahead a swinging foot looks for a step to clear.
-const LOOK_AHEAD: f32 = 0.08;
+const LOOK_AHEAD: f32 = 0.1;
 
 /// An animated leg in world space, for engines with their own skeleton type. See [`FootPlanter`](super::FootPlanter).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,12 +34,14 @@ pub struct Foot {
     pub length: f32,
     /// Coming out: the foot's new rotation is `turn * animated`.
     pub turn: Quat,
+    /// The ankle as it came in.
+    pub(super) animated: Vec3,
 }
 
 impl Foot {
     /// A leg as the animation has it on level ground at the height of the root.
     pub const fn new(hip: Vec3, ankle: Vec3, sole: [Vec3; 2], length: f32) -> Self {
-        Self { hip, ankle, sole, length, turn: Quat::IDENTITY }
+        Self { hip, ankle, sole, length, turn: Quat::IDENTITY, animated: ankle }
     }
 
     pub(super) fn is_sound(&self) -> bool {
@@ -72,8 +78,13 @@ pub(super) struct FootState {
     normal: Vec3,
     /// How much higher the ground ahead is. The foot rises early for a step up, and the pelvis sinks for one down.
     rise: f32,
-    /// The part of a sudden change in height that the foot has still to follow.
+    /// The part of a sudden change in height that the foot has still to follow, and how fast that changes.
     lag: f32,
+    lag_speed: f32,
+    /// The animated height of the sole: last tick's, and the least since it was held.
+    heights: [f32; 2],
+    /// How far above the ground a held foot still is.
+    hover: f32,
 }
 
 /// What every foot shares in one tick.
@@ -97,6 +108,9 @@ impl FootState {
             normal: support.surface.normal,
             rise: 0.0,
             lag: 0.0,
+            lag_speed: 0.0,
+            heights: [probe.height(foot.sole[0]).min(probe.height(foot.sole[1])).max(0.0); 2],
+            hover: 0.0,
         }
     }
 
@@ -109,8 +123,25 @@ impl FootState {
         (self.rise.min(0.0) - self.lag).min(0.0)
     }
 
-    fn is_held(&self) -> bool {
+    /// How high the animation has lifted it.
+    pub fn lifted(&self) -> f32 {
+        self.heights[0]
+    }
+
+    /// Its horizontal offset from the animation.
+    pub fn shift(&self) -> Vec3 {
+        self.shift
+    }
+
+    pub fn is_held(&self) -> bool {
         !matches!(self.hold, Hold::Free { .. })
+    }
+
+    /// Keeps a foot that cannot reach the ground yet from counting as planted.
+    pub fn fall_short(&mut self) {
+        if self.is_planted() {
+            self.hold = Hold::Landing;
+        }
     }
 
     pub fn tear_loose(&mut self) {
@@ -138,17 +169,26 @@ impl FootState {
         let travel = tick.probe.level(foot.sole[lowest] - self.animated[lowest]);
         let velocity = if dt > 0.0 { travel / dt } else { Vec3::ZERO };
         let height = heights[lowest].max(0.0);
-        let clearance = |state: &Self| if state.is_held() { 0.0 } else { height + state.rise.max(0.0) };
+        let clearance =
+            |state: &Self| if state.is_held() { state.hover.min(height) } else { height + state.rise.max(0.0) };
         let before = *self;
 
-        // A foot that is held needs half as much again to be let go, so that it does not chatter.
-        let slack = if self.is_held() { 1.5 } else { 1.0 };
-        let low = tick.settings.contact_height * length * slack;
-        let slow = (0.4 * length + 0.4 * tick.root_speed) * slack;
-        let down = contact.unwrap_or(height < low && velocity.length() < slow) && self.support.found;
+        let low = tick.settings.contact_height * length;
+        let slow = 0.4 * length + 0.4 * tick.root_speed;
+        // Holding on is easier than taking hold, so that a foot does not chatter.
+        let looks_down = if self.is_held() {
+            height < self.heights[1] + LIFT_OFF * length && velocity.length() < 1.5 * slow
+        } else {
+            height < low && height <= self.heights[0] + 0.05 * length * dt && velocity.length() < slow
+        };
         if dt > 0.0 {
-            self.change_hold(down, length, tick);
+            self.change_hold(contact.unwrap_or(looks_down) && self.support.found, length, tick);
         }
+        (self.heights, self.hover) = if before.is_held() {
+            ([height, self.heights[1].min(height)], (self.hover - PRESS * length * dt).clamp(0.0, height))
+        } else {
+            ([height; 2], height)
+        };
         if before.is_held() && self.is_held() && heights[1 - lowest] < low {
             // Only a flat foot keeps its heading: one that is up on its ball may pivot there.
             self.yaw -= math::angle_about(up, self.animated[1] - self.animated[0], foot.sole[1] - foot.sole[0]);
@@ -180,10 +220,11 @@ impl FootState {
         }
 
         let lift = clearance(self) - self.support.nearest(sole, up).1;
-        self.lag += clearance(&before) - before.support.nearest(sole, up).1 - lift;
-        let late = self.is_held() || self.lag < -clearance(self) || (self.lag > 0.0 && height < 3.0 * low);
-        self.lag = math::toward(self.lag, 0.0, CLIMB[usize::from(late)] * length * dt);
-        if self.hold == Hold::Landing && self.lag == 0.0 && self.normal.distance(self.support.surface.normal) < 1e-3 {
+        let pressed = if before.is_held() && self.is_held() { clearance(self) } else { clearance(&before) };
+        self.lag += pressed - before.support.nearest(sole, up).1 - lift;
+        self.catch_up(length, dt);
+        let settled = self.lag == 0.0 && self.hover < 1e-3 * length;
+        if self.hold == Hold::Landing && settled && self.normal.distance(self.support.surface.normal) < 1e-3 {
             self.hold = Hold::Planted;
         }
         let arc = match self.hold {
@@ -194,8 +235,19 @@ impl FootState {
         let lift = up * (lift + self.lag + arc);
         self.animated = foot.sole;
         self.placed = sole.map(|point| point + lift);
+        foot.animated = foot.ankle;
         foot.ankle = self.placed[0] + turn * (foot.ankle - foot.sole[0]);
         foot.turn = turn;
+    }
+
+    /// Takes the lag to zero as soon as its speed and acceleration allow.
+    fn catch_up(&mut self, length: f32, dt: f32) {
+        let [most, acceleration] = CLIMB.map(|limit| limit * length);
+        let change = acceleration * dt;
+        let braking = (0.25 * change * change + 2.0 * acceleration * self.lag.abs()).sqrt() - 0.5 * change;
+        self.lag_speed = math::toward(self.lag_speed, -braking.min(most).copysign(self.lag), change);
+        let next = self.lag + self.lag_speed * dt;
+        (self.lag, self.lag_speed) = if next * self.lag > 0.0 { (next, self.lag_speed) } else { (0.0, 0.0) };
     }
 
     fn change_hold(&mut self, down: bool, length: f32, tick: &Tick<'_, '_>) {

@@ -10,6 +10,9 @@ use crate::error::{Error, within};
 use crate::ground::{Probe, Ray, Surface};
 use crate::math;
 
+/// A planted foot lets go when holding it would lower the pelvis by this many leg lengths.
+const MAX_DRAG: f32 = 0.03;
+
 /// How feet are placed. Lengths are shares of the leg's length, so that the defaults fit any size of character.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -26,7 +29,7 @@ pub struct FeetSettings {
     pub max_twist: f32,
     /// The seconds in which a released foot returns to the animation, and a new weight takes effect. Default 0.2.
     pub release_time: f32,
-    /// How quickly the pelvis follows the ground, per second. Default 12.
+    /// How quickly the pelvis follows the ground, per second. Default 25.
     pub pelvis_rate: f32,
 }
 
@@ -39,7 +42,7 @@ impl Default for FeetSettings {
             max_drift: 0.25,
             max_twist: 0.7,
             release_time: 0.2,
-            pelvis_rate: 12.0,
+            pelvis_rate: 25.0,
         }
     }
 }
@@ -52,6 +55,7 @@ pub struct FeetState {
     contacts: SmallVec<[Option<bool>; 8]>,
     root: Vec3,
     pelvis: f32,
+    pelvis_speed: f32,
     /// One minus the weight, so that the default is fully on: as asked for, and as eased.
     off: [f32; 2],
 }
@@ -113,7 +117,7 @@ impl FootPlanter {
         within("max_drift", settings.max_drift, 0.0..=1.0)?;
         within("max_twist", settings.max_twist, 0.0..=PI)?;
         within("release_time", settings.release_time, 1e-3..=f32::MAX)?;
-        within("pelvis_rate", settings.pelvis_rate, 0.0..=f32::MAX)?;
+        within("pelvis_rate", settings.pelvis_rate, 0.0..=1e4)?;
         Ok(Self { settings })
     }
 
@@ -157,29 +161,55 @@ impl FootPlanter {
 
         let (mut lowest, mut highest, mut normal) = (range, range, Vec3::ZERO);
         for (index, (foot, memory)) in feet.iter_mut().zip(&mut state.feet).enumerate() {
-            let animated = foot.ankle;
+            let (animated, was_planted) = (foot.ankle, memory.is_planted());
             memory.update(foot, state.contacts.get(index).copied().flatten(), &mut tick);
             normal += memory.support.surface.normal;
-            // The highest pelvis from which the leg still reaches, without straightening more than the animation.
-            let reach = animated.distance(foot.hip).max(0.99 * foot.length);
-            let leg = foot.hip - foot.ankle;
-            let limit = (reach * reach - tick.probe.level(leg).length_squared()).max(0.0).sqrt() - leg.dot(up);
-            highest = highest.min(limit);
-            lowest = lowest.min((foot.ankle - animated).dot(up).min(limit) + memory.descent());
-            if limit < -range {
+            let limit_at = |ankle: Vec3| ceiling(foot, animated, ankle, up);
+            let (limit, offset) = (limit_at(foot.ankle), (foot.ankle - animated).dot(up));
+            // A lock must not drag the body down.
+            let unlocked = limit_at(foot.ankle - memory.shift()).min(offset);
+            if limit < (unlocked - MAX_DRAG * foot.length).max(-range) {
                 memory.tear_loose();
+            }
+            if fresh || (was_planted && memory.is_planted()) {
+                highest = highest.min(limit);
+            }
+            // A foot high in its swing has less say, so that a runner is not pulled down by the step behind.
+            let spared = (-0.5 * offset).clamp(0.0, memory.lifted());
+            let wanted = if memory.is_held() { offset.min(limit) } else { unlocked };
+            lowest = lowest.min(wanted + memory.descent() + spared);
+        }
+
+        // The root's climb along a slope carries the pelvis. The rest, such as a hop up a step, is smoothed away by a
+        // critically damped spring.
+        let hop = moved.dot(normal) / up.dot(normal).max(0.1);
+        let (gap, speed) = if fresh { (0.0, 0.0) } else { (state.pelvis - hop - lowest, state.pelvis_speed) };
+        let (rate, decay) = (settings.pelvis_rate, (-settings.pelvis_rate * dt).exp());
+        let pull = (speed + rate * gap) * dt;
+        let free = lowest + (gap + pull) * decay;
+        state.pelvis = free.min(highest).clamp(-range, range);
+        state.pelvis_speed = (speed - rate * pull) * decay + (state.pelvis - free) * rate;
+
+        for (foot, memory) in feet.iter_mut().zip(&mut state.feet) {
+            // A foot on its way down waits for the pelvis.
+            let animated = foot.animated;
+            let short = state.pelvis - ceiling(foot, animated, foot.ankle, up);
+            if short > 1e-4 * length {
+                foot.ankle += up * short;
+                memory.fall_short();
             }
             if weight < 1.0 {
                 (foot.ankle, foot.turn) = (animated.lerp(foot.ankle, weight), math::part(foot.turn, weight));
             }
         }
-
-        // The root's climb along a slope carries the pelvis. The rest, such as a hop up a step, is smoothed away.
-        let hop = moved.dot(normal) / up.dot(normal).max(0.1);
-        let pelvis = if fresh { lowest } else { state.pelvis - hop };
-        let pelvis = pelvis + (lowest - pelvis) * math::ease(settings.pelvis_rate, dt);
-        state.pelvis = pelvis.min(highest).clamp(-range, range);
         state.root = root;
         Some(state.pelvis_offset())
     }
+}
+
+/// The most that the hip can rise with the leg still reaching `ankle`, and no straighter than nearly straight or
+/// than it is with the `animated` ankle.
+fn ceiling(foot: &Foot, animated: Vec3, ankle: Vec3, up: Vec3) -> f32 {
+    let (reach, leg) = (animated.distance(foot.hip).max(0.99 * foot.length), foot.hip - ankle);
+    (reach * reach - leg.reject_from_normalized(up).length_squared()).max(0.0).sqrt() - leg.dot(up)
 }

@@ -27,7 +27,7 @@ fn planted_feet_hold_on_stairs_and_slopes() {
                 work.slide < 0.002 && share(work.grounded) > 0.9 && share(work.planted) > 0.85,
                 "{terrain:?} {work:?}"
             );
-            assert!(work.ankle_step < 0.14 && work.hips_step < 0.08, "{terrain:?} {work:?}");
+            assert!(work.ankle_jolt < 4.0 && work.hips_jolt < 2.5, "{terrain:?} {work:?}");
         }
     }
 }
@@ -61,6 +61,19 @@ fn turning_on_the_spot_holds_the_feet_and_then_steps_smoothly() {
         (last, was_planted) = (ball, planted);
     }
     assert!((3..=6).contains(&steps), "{steps}");
+}
+
+#[test]
+fn a_lunge_pulls_a_locked_foot_loose_and_not_the_pelvis_down() {
+    let ((skeleton, feet, mut state), humanoid) = (standing(), mannequin::humanoid());
+    let stance = Walk::new(&skeleton, &humanoid).pose(0.58);
+    (0..2).for_each(|foot| state.set_contact(foot, Some(true)));
+    for tick in 0..50 {
+        let root = Affine3A::from_translation(Vec3::Z * 0.06 * tick.clamp(10, 20) as f32);
+        feet.update(&mut state, &mut stance.clone(), root, DT, floor(0.0));
+        assert!(state.pelvis_offset() > -0.03, "tick {tick}: {}", state.pelvis_offset());
+    }
+    assert!(state.is_planted(0) && state.is_planted(1));
 }
 
 #[test]

@@ -119,9 +119,9 @@ pub struct Footwork {
     pub stance: u32,
     pub grounded: u32,
     pub planted: u32,
-    /// The largest move of an ankle and of the hips in one tick, in metres.
-    pub ankle_step: f32,
-    pub hips_step: f32,
+    /// The largest change of velocity of an ankle and of the hips in one tick, in metres per second.
+    pub ankle_jolt: f32,
+    pub hips_jolt: f32,
 }
 
 /// Walks for 10 s at `heading` radians from +Z, at `pace` times the speed that the animation was made for. The root
@@ -131,7 +131,7 @@ fn walk_over(walk: &Walk<'_>, terrain: Terrain, heading: f32, pace: f32, work: &
     let (feet, mut state) = (Feet::humanoid(skeleton, humanoid).unwrap(), FeetState::default());
     let rotation = Quat::from_rotation_y(heading) * humanoid.facing(skeleton).inverse();
     let (mut last, mut travel): (Option<[[Vec3; 2]; 2]>, _) = (None, [0.0_f32; 2]);
-    let (mut last_joints, mut was_planted) = ([Vec3::ZERO; 3], [false; 2]);
+    let (mut last_joints, mut was_planted) = ([[Vec3::ZERO; 3]; 2], [false; 2]);
     for tick in 0..600 {
         let time = (tick as f32 + 0.37) * DT;
         let position = Quat::from_rotation_y(heading) * Vec3::Z * (Walk::SPEED * pace * time - 5.0);
@@ -168,11 +168,12 @@ fn walk_over(walk: &Walk<'_>, terrain: Terrain, heading: f32, pace: f32, work: &
                 work.grounded += u32::from(points().map(|t| gap(sole, t)).fold(f32::MAX, f32::min).abs() <= 0.005);
             }
         }
-        if last.is_some() {
-            let [left, right, hips] = [0, 1, 2].map(|i| joints[i].distance(last_joints[i]));
-            (work.ankle_step, work.hips_step) = (work.ankle_step.max(left).max(right), work.hips_step.max(hips));
+        if tick >= 2 {
+            let [left, right, hips] =
+                [0, 1, 2].map(|i| (joints[i] - 2.0 * last_joints[0][i] + last_joints[1][i]).length() / DT);
+            (work.ankle_jolt, work.hips_jolt) = (work.ankle_jolt.max(left).max(right), work.hips_jolt.max(hips));
         }
-        (last, last_joints) = (Some(soles), joints);
+        (last, last_joints) = (Some(soles), [joints, last_joints[0]]);
     }
 }
 
