@@ -1,7 +1,7 @@
 //! What the drive reads from a physics engine, and what it hands back.
 
-use crate::frame::{Frame, in_range};
-use crate::glam::{Mat3, Vec3};
+use crate::frame::Frame;
+use crate::glam::{Mat3, Vec3, Vec3A};
 
 /// The state of one rigid body, as the physics engine has it before a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,11 +47,11 @@ impl Body {
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        let inertia = self.local_inertia;
-        self.frame.is_valid()
-            && (0.0..1e9).contains(&self.mass)
-            && [self.linear_velocity, self.angular_velocity, self.local_center].into_iter().all(in_range)
-            && in_range(inertia.x_axis.abs() + inertia.y_axis.abs() + inertia.z_axis.abs())
+        let Mat3 { x_axis, y_axis, z_axis } = self.local_inertia;
+        let vectors = [self.linear_velocity, self.angular_velocity, self.local_center, x_axis, y_axis, z_axis];
+        // One sum fails for a NaN or a huge number anywhere.
+        let size = vectors.into_iter().fold(Vec3A::ZERO, |sum, v| sum + Vec3A::from(v).abs());
+        self.frame.is_valid() && (0.0..1e9).contains(&self.mass) && size.element_sum() < 1e9
     }
 }
 

@@ -10,13 +10,13 @@ use crate::glam::Vec3;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct HitResponse {
-    /// The share of its strength that the struck body loses, 0 to 1. Default 0.88.
+    /// The share of its strength that the struck body loses, 0 to 1. Default 0.95.
     pub weakness: f32,
-    /// What is left of the weakness after each joint that it crosses, 0 to 1. Default 0.9.
+    /// What is left of the weakness after each joint that it crosses, 0 to 1. Default 0.93.
     pub spread: f32,
-    /// How long the lightest blow is felt, in seconds. Default 0.3.
+    /// How long the lightest blow is felt, in seconds. Default 0.34.
     pub duration: f32,
-    /// Seconds added for each N·s of the blow. Default 0.001.
+    /// Seconds added for each N·s of the blow. Default 0.0008.
     pub duration_per_impulse: f32,
     /// The longest reaction, in seconds. Default 1.2.
     pub max_duration: f32,
@@ -24,7 +24,7 @@ pub struct HitResponse {
     /// sooner, so that the impact itself is seen.
     pub peak: f32,
     /// The most speed that a blow adds to one body, in m/s. The rest of its momentum passes to the parent, so a blow
-    /// meant for a torso does not tear off a hand. Default 5.
+    /// meant for a torso does not tear off a hand. Default 7.
     pub max_speed: f32,
     /// The most spin that a blow adds to one body, in rad/s. Default 15.
     pub max_spin: f32,
@@ -33,13 +33,13 @@ pub struct HitResponse {
 impl Default for HitResponse {
     fn default() -> Self {
         Self {
-            weakness: 0.88,
-            spread: 0.9,
-            duration: 0.3,
-            duration_per_impulse: 0.001,
+            weakness: 0.95,
+            spread: 0.93,
+            duration: 0.34,
+            duration_per_impulse: 0.0008,
             max_duration: 1.2,
             peak: 0.15,
-            max_speed: 5.0,
+            max_speed: 7.0,
             max_spin: 15.0,
         }
     }

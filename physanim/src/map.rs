@@ -5,7 +5,7 @@ use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton, Transform};
 use crate::drive::misplaced;
 use crate::error::{Error, Status};
 use crate::frame::Frame;
-use crate::glam::{Affine3A, Quat};
+use crate::glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Site {
@@ -103,10 +103,7 @@ impl BodyMap {
         model: &'a ModelPose,
     ) -> impl ExactSizeIterator<Item = Frame> + Clone + 'a {
         let root = root.to_affine();
-        self.sites.iter().map(move |site| {
-            let world = Transform::from_affine(root * model.affine(site.joint));
-            Frame::new(world.translation, world.rotation)
-        })
+        self.sites.iter().map(move |site| frame_of(root * model.affine(site.joint)))
     }
 
     /// Writes the simulation into a pose.
@@ -136,8 +133,12 @@ impl BodyMap {
         // First each frame is replaced by the rigid move from its animated to its shown place. The moves are taken
         // about the root's position, where numbers are small.
         let mut status = Status::Ok;
-        let centred = Transform { translation: crate::glam::Vec3::ZERO, ..root };
+        let centred = Transform { translation: Vec3::ZERO, ..root };
+        let mut remembered = [Frame::IDENTITY; 32];
         for (i, animated) in self.frames(centred, model).enumerate() {
+            if let Some(slot) = remembered.get_mut(i) {
+                *slot = animated;
+            }
             let mut share = weight(i).clamp(0.0, 1.0);
             if !frames[i].is_valid() || share.is_nan() {
                 (status, share) = (Status::BadInput, 0.0);
@@ -164,7 +165,7 @@ impl BodyMap {
             let above = to_world * site.above.map_or(Affine3A::IDENTITY, |above| model.affine(above));
             let to_local = above.matrix3.inverse();
             // An axis of rotation is a pseudovector: a mirror reverses it.
-            let axis = own.rotation.xyz();
+            let axis = Vec3A::from(own.rotation.xyz());
             let axis = (to_local * axis).normalize_or_zero() * axis.length() * above.matrix3.determinant().signum();
             let turn = Quat::from_vec4(axis.extend(own.rotation.w));
             let _ = pose.set_rotation(site.joint, turn * pose.rotation(site.joint));
@@ -174,12 +175,28 @@ impl BodyMap {
                     .set_translation(site.joint, pose.translation(site.joint) + to_local * (own * animated - animated));
             }
         }
-        for (frame, animated) in frames.iter_mut().zip(self.frames(centred, model)) {
-            *frame = *frame * animated;
+        for (i, (frame, site)) in frames.iter_mut().zip(&self.sites).enumerate() {
+            *frame =
+                *frame * remembered.get(i).copied().unwrap_or_else(|| frame_of(to_world * model.affine(site.joint)));
             frame.position += root.translation;
         }
         status
     }
+}
+
+/// A matrix without its scale, split as by [`Transform::from_affine`]; the usual, uniform scale takes a short cut.
+#[inline]
+fn frame_of(matrix: Affine3A) -> Frame {
+    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
+    let scale = x.length();
+    let uniform =
+        (x.cross(y) - z * scale).length_squared() + (y.cross(z) - x * scale).length_squared() < 1e-10 * scale.powi(4);
+    let rotation = if uniform {
+        Quat::from_mat3a(&(matrix.matrix3 / scale)).normalize()
+    } else {
+        Transform::from_affine(matrix).rotation
+    };
+    Frame::new(matrix.translation.into(), rotation)
 }
 
 pub(crate) fn find(skeleton: &Skeleton, key: impl JointKey) -> Result<JointId, Error> {

@@ -7,7 +7,7 @@ use crate::body::Body;
 use crate::drive::Drive;
 use crate::error::{Error, Status};
 use crate::frame::Frame;
-use crate::glam::Mat3;
+use crate::glam::{Mat3, Mat3A};
 
 impl From<Pose> for Frame {
     fn from(pose: Pose) -> Self {
@@ -22,12 +22,15 @@ impl From<Frame> for Pose {
 }
 
 impl From<&RigidBody> for Body {
+    #[inline]
     fn from(body: &RigidBody) -> Self {
         let mass = &body.mass_properties().local_mprops;
         let mut state = Self::new((*body.position()).into(), 0.0, mass.local_com, Mat3::ZERO);
         (state.linear_velocity, state.angular_velocity) = (body.linvel(), body.angvel());
         if body.is_dynamic() {
-            (state.mass, state.local_inertia) = (mass.mass(), mass.reconstruct_inertia_matrix());
+            let axes = Mat3A::from_quat(mass.principal_inertia_local_frame);
+            let inertia = axes.mul_diagonal_scale(mass.principal_inertia()) * axes.transpose();
+            (state.mass, state.local_inertia) = (mass.mass(), inertia.into());
         }
         state
     }

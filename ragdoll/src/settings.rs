@@ -125,7 +125,8 @@ pub struct Settings {
     /// simulation and it shows pure animation, until a blow or a nearby rigid body wakes it. While dormant its limbs
     /// pass through walls, and rapier's queries do not find it. Default `None`, never.
     pub dormant_after: Option<f32>,
-    /// Solver substeps, 1 to 64; the world's own count if that is higher. Fewer are faster, and let joints open
+    /// Solver substeps while it is being thrown about, 1 to 64. A calm body, and any body in a world whose own count is
+    /// higher, gets the world's count. Fewer are faster, and let joints open
     /// further in a hard landing. Default 8.
     pub substeps: u32,
     /// Whether a fallen body collides with itself and with other characters. Default true.

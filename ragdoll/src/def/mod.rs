@@ -15,11 +15,19 @@ use std::sync::Arc;
 pub(crate) use anatomy::{Anatomy, Limb};
 pub use body::{BodyDef, Capsule, Limit, Part, Range};
 pub(crate) use mass::steady;
+use rapier3d::prelude::SharedShape;
 use sinew_physanim::{BodyMap, Frame, Motor, Profile};
 use sinew_rig::{JointId, Model, Skeleton, Transform};
 
 use crate::error::Error;
 use crate::glam::Quat;
+
+/// The share of its radius that a fallen body's collider keeps; the rest becomes contact skin.
+///
+/// rapier's swept test stops a fast body where its shape first touches, by itself and after the joints were solved, so
+/// an ordinary landing tears them open by centimetres. The test ignores the skin: contacts still act at the full
+/// radius, and it is left to catch only what is really about to pass through.
+pub(crate) const CORE: f32 = 0.25;
 
 /// Bodies, shapes, masses and limits for one skeleton: checked once, then immutable. Cloning it shares it.
 ///
@@ -49,6 +57,8 @@ pub(crate) struct Checked {
     pub neighbours: Vec<[usize; 2]>,
     pub anatomy: Anatomy,
     pub mass: f32,
+    /// Each body's collider: whole, and as its [`CORE`].
+    pub shapes: Vec<[SharedShape; 2]>,
 }
 
 impl RagdollDef {
@@ -120,8 +130,21 @@ impl RagdollDef {
             .collect();
         let neighbours = neighbours(&bodies, map.parents(), &rest);
         let anatomy = Anatomy::new(&bodies, map.parents(), &rest);
+        let shape = |Capsule { a, b, radius }| [1.0, CORE].map(|share| SharedShape::capsule(a, b, radius * share));
+        let shapes = bodies.iter().map(|body| shape(body.shape)).collect();
         let (skeleton, mass) = (skeleton.clone(), bodies.iter().map(|body| body.mass).sum());
-        Ok(Self(Arc::new(Checked { skeleton, bodies, map, rest, scale, parent_axes, neighbours, anatomy, mass })))
+        Ok(Self(Arc::new(Checked {
+            skeleton,
+            bodies,
+            map,
+            rest,
+            scale,
+            parent_axes,
+            neighbours,
+            anatomy,
+            mass,
+            shapes,
+        })))
     }
 
     /// The same ragdoll for a root of another uniform scale. Masses stay as they are.

@@ -5,13 +5,10 @@ use rapier3d::prelude::{
 };
 
 use super::Physics;
-use crate::def::Checked;
+use crate::def::{CORE, Checked};
 use crate::groups::{self, FALLEN, OTHERS, STANDING, both_agree};
 use crate::settings::Settings;
 
-/// How far ahead a fallen body looks for contacts, m: a step at 60 m/s. rapier's swept test alone stops each body
-/// separately after the joints are solved, which tears them open; contacts that are seen coming are solved with them.
-const LOOK_AHEAD: f32 = 1.0;
 /// Damping on a fallen body's spin, 1/s, without which round limbs rock for a long time.
 const SPIN_DAMPING: f32 = 1.0;
 
@@ -50,20 +47,29 @@ impl Physics {
         self.touch.fill(None);
     }
 
-    pub fn set_touch(&mut self, world: &mut PhysicsWorld, settings: &Settings, body: usize, touch: Touch) {
+    pub fn set_touch(
+        &mut self,
+        world: &mut PhysicsWorld,
+        def: &Checked,
+        settings: &Settings,
+        body: usize,
+        touch: Touch,
+    ) {
         if self.touch[body].replace(touch) == Some(touch) {
             return;
         }
+        let fallen = touch == Touch::Fallen;
         if let Some(collider) = world.colliders.get_mut(self.colliders[body]) {
             collider.set_collision_groups(touch.groups(settings));
             collider.set_friction(settings.friction);
+            let [whole, core] = &def.shapes[body];
+            collider.set_shape(if fallen { core } else { whole }.clone());
+            collider.set_contact_skin(if fallen { (1.0 - CORE) * def.bodies[body].shape.radius } else { 0.0 });
         }
-        let fallen = touch == Touch::Fallen;
         for held in self.items.iter().filter(|held| held.body == body) {
             held.set_touch(world, settings, fallen);
         }
         if let Some(body) = world.bodies.get_mut(self.handles()[body]) {
-            body.set_soft_ccd_prediction(if fallen { LOOK_AHEAD } else { 0.0 });
             body.set_angular_damping(if fallen { SPIN_DAMPING } else { 0.0 });
         }
     }

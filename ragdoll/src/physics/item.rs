@@ -9,7 +9,7 @@ use sinew_rig::Transform;
 use super::Physics;
 use crate::def::{Checked, steady};
 use crate::error::Error;
-use crate::glam::{Quat, Vec3};
+use crate::glam::Vec3;
 use crate::groups::{ITEM, OTHERS, both_agree};
 use crate::settings::Settings;
 
@@ -21,7 +21,6 @@ use crate::settings::Settings;
 pub struct Item {
     /// `None` for a size that is not a positive number, which is refused when the item is taken up.
     shape: Option<SharedShape>,
-    frame: Frame,
     offset: Transform,
     mass: f32,
 }
@@ -29,24 +28,25 @@ pub struct Item {
 impl Item {
     /// Any rapier shape with a volume, in metres, of `mass` kg.
     pub fn new(shape: SharedShape, mass: f32) -> Self {
-        Self { shape: Some(shape), frame: Frame::IDENTITY, offset: Transform::IDENTITY, mass }
+        Self { shape: Some(shape), offset: Transform::IDENTITY, mass }
     }
 
     /// A rod from `a` to `b`, in metres: a sword, a staff.
     pub fn rod(a: Vec3, b: Vec3, radius: f32, mass: f32) -> Self {
-        Self::new(SharedShape::capsule(a, b, radius), mass).only_if(crate::Capsule::new(a, b, radius).is_valid())
+        let shape = crate::Capsule::new(a, b, radius).is_valid().then(|| SharedShape::capsule(a, b, radius));
+        Self { shape, offset: Transform::IDENTITY, mass }
     }
 
     /// A round plate about the origin that faces +Z, in metres: a shield.
     pub fn disc(radius: f32, thickness: f32, mass: f32) -> Self {
         let valid = [radius, thickness].iter().all(|size| (1e-4..1e3).contains(size));
-        let shape = if valid { SharedShape::cylinder(0.5 * thickness, radius) } else { SharedShape::ball(1.0) };
-        let frame = Frame::new(Vec3::ZERO, Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
-        Self { frame, ..Self::new(shape, mass) }.only_if(valid)
-    }
-
-    fn only_if(self, valid: bool) -> Self {
-        Self { shape: self.shape.filter(|_| valid), ..self }
+        // rapier's swept test stops a cylinder that only slides along the floor, so the plate is a 16-sided prism.
+        let corner = |i: u8| {
+            let (sin, cos) = (f32::from(i / 2) * std::f32::consts::TAU / 16.0).sin_cos();
+            Vec3::new(radius * cos, radius * sin, thickness * (f32::from(i % 2) - 0.5))
+        };
+        let shape = valid.then(|| SharedShape::convex_hull(&(0..32).map(corner).collect::<Vec<_>>())).flatten();
+        Self { shape, offset: Transform::IDENTITY, mass }
     }
 
     /// Puts its origin at `offset` in the joint's space, as a [`Socket`](sinew_rig::Socket) gives it. The shape stays in
@@ -103,10 +103,11 @@ impl Physics {
         let handle =
             Some(self.handles()[body]).filter(|handle| world.bodies.contains(*handle)).ok_or(Error::LostBody)?;
 
-        let pose = (origin * item.frame).into();
+        let pose = origin.into();
         let collider =
             ColliderBuilder::new(shape).position(pose).density(0.0).collision_groups(InteractionGroups::none());
-        let collider = world.insert_collider(collider, Some(handle));
+        // The skin keeps ordinary landings from rapier's swept test, as it does for the bodies.
+        let collider = world.insert_collider(collider.contact_skin(0.015 * def.anatomy.size), Some(handle));
         self.items.push(Held { body, collider, mass: mass.transform_by(&pose) });
         self.touch[body] = None;
         self.weigh(world, def, body);

@@ -17,6 +17,19 @@ use crate::glam::{Quat, Vec2, Vec3};
 const CLOSING: f32 = 1.5;
 /// Room left beyond an animated pose that the limits were widened for, rad.
 const MARGIN: f32 = 0.1;
+/// A calm joint that is this far inside its limits goes without them, which halves the solver's work on it; rad.
+const CLEAR: f32 = 0.09;
+/// The cosine of half the turn, 0.02 rad, for which a cone's aim stays good.
+const STILL_AIMED: f32 = 0.99995;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    /// Whether the limits make room for the target: an animation that a body is pinned to has the last word.
+    pub widen: bool,
+    /// Whether nothing is throwing the body about.
+    pub calm: bool,
+    pub dt: f32,
+}
 
 /// A rotation in a joint's axes, as a twist about X followed by a swing about an axis across it.
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +78,9 @@ pub(crate) struct Link {
     extra: Vec2,
     /// What a hinge is turned by off its axis. Animations do that to elbows and knees all the time.
     off_axis: Quat,
+    /// The child's rotation on its parent when a cone was last aimed, and whether its limits were left out then.
+    aimed: Quat,
+    free: bool,
 }
 
 impl Link {
@@ -82,14 +98,19 @@ impl Link {
         };
         let joint = GenericJointBuilder::new(locked).contacts_enabled(false);
         let handle = world.impulse_joints.insert(handles[0], handles[1], joint, false);
-        let mut link = Self { handle, anchor: Vec3::ZERO, extra: Vec2::ZERO, off_axis: Quat::IDENTITY };
-        link.aim(world, limit, parent_axes, local.rotation, local, true, 0.0);
+        let mut link = Self {
+            handle,
+            anchor: Vec3::ZERO,
+            extra: Vec2::ZERO,
+            off_axis: Quat::IDENTITY,
+            aimed: Quat::IDENTITY,
+            free: false,
+        };
+        link.aim(world, limit, parent_axes, local.rotation, local, Aim { widen: true, calm: false, dt: 0.0 });
         link
     }
 
-    /// Sets the joint up for the next step. `now` and `target` are the child in the parent's frame. With `widen`, the
-    /// limits make room for the target: an animation that a body is pinned to has the last word.
-    #[expect(clippy::too_many_arguments)]
+    /// Sets the joint up for the next step. `now` and `target` are the child in the parent's frame.
     pub fn aim(
         &mut self,
         world: &mut PhysicsWorld,
@@ -97,12 +118,14 @@ impl Link {
         parent_axes: Quat,
         now: Quat,
         target: Frame,
-        widen: bool,
-        dt: f32,
+        Aim { widen, calm, dt }: Aim,
     ) {
         let in_axes = |rotation: Quat| parent_axes.conjugate() * rotation * limit.axes;
         let before = (self.anchor, self.extra, self.off_axis);
-        self.anchor = target.position;
+        // Rounding alone is no reason to touch the joint.
+        if target.position.distance_squared(self.anchor) > 1e-10 {
+            self.anchor = target.position;
+        }
         self.extra = (self.extra - CLOSING * dt).max(Vec2::ZERO);
         match limit.range {
             Range::Hinge { min, max } if widen => {
@@ -125,7 +148,8 @@ impl Link {
         }
         // Touching a joint makes rapier rebuild it.
         let same = before == (self.anchor, self.extra, self.off_axis);
-        if same && dt > 0.0 && !matches!(limit.range, Range::Cone { .. }) {
+        let stale = now.dot(self.aimed).abs() < STILL_AIMED || (self.free && !calm);
+        if same && dt > 0.0 && !(stale && matches!(limit.range, Range::Cone { .. })) {
             return;
         }
         let Some(joint) = world.impulse_joints.get_mut(self.handle, false) else { return };
@@ -136,6 +160,13 @@ impl Link {
             }
             Range::Cone { swing_y, swing_z, twist } => {
                 let q = SwingTwist::of(in_axes(now));
+                let room = Vec2::new(q.edge(Vec2::new(swing_y, swing_z)) - q.swing, twist - q.twist.abs()) + self.extra;
+                (self.aimed, self.free) = (now, calm && room.min_element() > CLEAR);
+                if self.free {
+                    joint.data.limit_axes = JointAxesMask::empty();
+                    joint.data.set_local_anchor1(self.anchor);
+                    return;
+                }
                 let axes = parent_axes * self.aim_cone(&mut joint.data, q, Vec2::new(swing_y, swing_z), twist);
                 (axes, now.conjugate() * axes)
             }

@@ -10,9 +10,9 @@ pub(crate) use contact::Touch;
 use grip::Grip;
 use item::Held;
 pub use item::{Item, ItemId};
-use link::Link;
+use link::{Aim, Link};
 use rapier3d::prelude::{
-    ColliderBuilder, ColliderHandle, ImpulseJointHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+    ColliderBuilder, ColliderHandle, ImpulseJointHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 pub(crate) use sense::{Ground, Senses};
 use sinew_physanim::{Body, Frame, RapierDrive};
@@ -24,6 +24,12 @@ use crate::settings::Settings;
 
 /// A body whose farthest point is slower than twice this may sleep, m/s. rapier's default keeps limbs twitching.
 const SLEEP_SPEED: f32 = 0.15;
+/// A person is calm once no body has been faster than this (m/s) for so long (s).
+const CALM_SPEED: f32 = 0.8;
+const CALM_TIME: f32 = 0.15;
+/// How far ahead a fallen body looks for contacts, m: a step at 60 m/s. Contacts that are seen coming are solved
+/// together with the joints, so a fast body stops at a thin wall in one piece.
+const LOOK_AHEAD: f32 = 1.0;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -39,22 +45,21 @@ pub(crate) struct Physics {
     items: Vec<Held>,
     grips: Vec<Grip>,
     enabled: bool,
+    /// Seconds until it counts as calm.
+    restless: f32,
 }
 
 impl Physics {
     pub fn spawn(world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) -> Result<Self, Error> {
-        let insert = |(body, frame): (&crate::BodyDef, &Frame)| {
+        let insert = |(shapes, frame): (&[SharedShape; 2], &Frame)| {
             // Gyroscopic torque pulls a swung sword several centimetres off its path, and nobody misses it.
             let builder = RigidBodyBuilder::dynamic()
                 .pose((*frame).into())
                 .gyroscopic_forces_enabled(false)
                 .allow_fast_rotation(true);
-            world.insert(
-                builder,
-                ColliderBuilder::capsule_from_endpoints(body.shape.a, body.shape.b, body.shape.radius).density(0.0),
-            )
+            world.insert(builder, ColliderBuilder::new(shapes[0].clone()).density(0.0))
         };
-        let (handles, colliders): (Vec<_>, Vec<_>) = def.bodies.iter().zip(frames).map(insert).unzip();
+        let (handles, colliders): (Vec<_>, Vec<_>) = def.shapes.iter().zip(frames).map(insert).unzip();
         let parents = def.map.parents();
         let link = |i: usize| {
             let parent = parents[i].unwrap_or(0);
@@ -79,6 +84,7 @@ impl Physics {
             items: Vec::new(),
             grips: Vec::new(),
             enabled: true,
+            restless: CALM_TIME,
         };
         (0..handles.len()).for_each(|body| physics.weigh(world, def, body));
         physics.drive.read(world);
@@ -144,7 +150,8 @@ impl Physics {
         for (i, link) in (1..).zip(&mut self.links) {
             let now = bodies[def.map.parents()[i].unwrap_or(0)].frame.rotation.conjugate() * bodies[i].frame.rotation;
             let target = def.local(targets, i);
-            link.aim(world, &def.bodies[i].limit, def.parent_axes[i], now, target, pinned(&self.drive, i), dt);
+            let aim = Aim { widen: pinned(&self.drive, i), calm: self.restless == 0.0, dt };
+            link.aim(world, &def.bodies[i].limit, def.parent_axes[i], now, target, aim);
         }
     }
 
@@ -153,20 +160,44 @@ impl Physics {
         (parent.frame * self.links[body - 1].anchor).distance(self.bodies()[body].frame.position)
     }
 
-    /// Applies the settings that live on rapier's bodies, where they have changed.
-    pub fn tune(&self, world: &mut PhysicsWorld, settings: &Settings) {
+    /// Notes whether anything is throwing the body about: `disturbed`, or a body moving other than as it is pinned to.
+    pub fn judge_calm(
+        &mut self,
+        def: &Checked,
+        disturbed: bool,
+        pinned: impl Fn(&RapierDrive, usize) -> bool,
+        dt: f32,
+    ) {
+        let drive = self.drive.drive();
+        let restless = |(i, body): (usize, &Body)| {
+            let expected = if pinned(&self.drive, i) { drive.target_velocity(i).0 } else { Vec3::ZERO };
+            body.linear_velocity.distance_squared(expected) > CALM_SPEED * CALM_SPEED * def.anatomy.size
+        };
+        let disturbed = disturbed || drive.is_reacting() || self.bodies().iter().enumerate().any(restless);
+        self.restless = if disturbed { CALM_TIME } else { (self.restless - dt).max(0.0) };
+    }
+
+    /// Applies the settings that live on rapier's bodies, where they have changed. Extra substeps and the look-ahead for
+    /// contacts are what make a ragdoll dear, and a calm one needs neither.
+    pub fn tune(&self, world: &mut PhysicsWorld, settings: &Settings, fallen: bool) {
         let extra = (settings.substeps as usize).saturating_sub(world.integration_parameters.num_solver_iterations);
+        let extra = if self.restless > 0.0 { extra } else { 0 };
+        let ahead = if self.restless > 0.0 && fallen { LOOK_AHEAD } else { 0.0 };
         let sleep = if settings.can_sleep { SLEEP_SPEED } else { -1.0 };
         for handle in self.handles() {
             let Some(body) = world.bodies.get(*handle) else { continue };
-            if body.additional_solver_iterations() == extra && body.activation().normalized_linear_threshold == sleep {
+            let threshold = body.activation().normalized_linear_threshold;
+            if (body.additional_solver_iterations(), body.soft_ccd_prediction(), threshold) == (extra, ahead, sleep) {
                 // All bodies are tuned together.
                 return;
             }
             let body = &mut world.bodies[*handle];
             body.set_additional_solver_iterations(extra);
-            body.activation_mut().normalized_linear_threshold = sleep;
-            body.wake_up(true);
+            body.set_soft_ccd_prediction(ahead);
+            if threshold != sleep {
+                body.activation_mut().normalized_linear_threshold = sleep;
+                body.wake_up(true);
+            }
         }
     }
 

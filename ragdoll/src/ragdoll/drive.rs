@@ -8,7 +8,7 @@ use super::{Fall, Ragdoll, is_near, is_root};
 use crate::def::Part;
 use crate::glam::Vec3;
 use crate::mind::{Balance, Figure, Outcome, Reflex, Situation, ease, hold_up, stance_motor};
-use crate::physics::{Ground, Touch};
+use crate::physics::{Ground, Senses, Touch};
 use crate::settings::Stance;
 use crate::state::{Event, State};
 
@@ -69,6 +69,8 @@ impl Ragdoll {
             status = status.max(self.physics.drive.follow(&self.targets, dt));
         } else {
             self.behave(world, moved, dt);
+            let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied(world);
+            self.physics.judge_calm(&self.def.0, disturbed, is_pinned, dt);
             self.set_up_bodies(world);
             status = status.max(self.pull(world, dt));
         }
@@ -81,7 +83,8 @@ impl Ragdoll {
 
     fn look(&mut self, world: &PhysicsWorld, velocity: Vec3) {
         if matches!(self.state, State::Limp | State::Settling) {
-            return self.senses.movers.clear();
+            self.senses = Senses::default();
+            return;
         }
         let (low, high) = (self.shown_frames.iter())
             .fold((Vec3::MAX, Vec3::MIN), |(low, high), frame| (low.min(frame.position), high.max(frame.position)));
@@ -245,7 +248,7 @@ impl Ragdoll {
         let state = self.driven_state;
         let standing = matches!(state, State::Upright | State::Staggering);
         self.physics.drive.drive_mut().set_strength(if standing { self.strength } else { 1.0 });
-        self.physics.tune(world, &self.settings);
+        self.physics.tune(world, &self.settings, state.is_down());
         for body in 0..self.targets.len() {
             let motor = self.motor(body);
             self.physics.drive.drive_mut().set_motor(
@@ -261,7 +264,7 @@ impl Ragdoll {
                 _ if def.is_foot(body) && is_held_up(&self.physics.drive, body) => Touch::Ghost,
                 _ => Touch::Standing,
             };
-            self.physics.set_touch(world, &self.settings, body, touch);
+            self.physics.set_touch(world, def, &self.settings, body, touch);
         }
     }
 

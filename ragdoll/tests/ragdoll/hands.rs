@@ -70,6 +70,33 @@ fn items_pass_through_things_while_standing_and_rest_on_the_floor_when_down() {
     }
 }
 
+/// rapier's swept test stops a hand that holds something long by itself, which tears the wrist open and makes it shake.
+#[test]
+fn armed_hands_neither_tear_nor_shake_in_a_fall() {
+    for seed in 0..12 {
+        let mut dice = stage::Dice::new(seed);
+        let guard =
+            Angles { shoulders: [0.7, dice.between(0.0, 1.5)], elbows: [1.4, dice.between(0.3, 1.5)], ..STANDING };
+        let mut stage = Stage::of(&DEF, stage::floor(), Transform::IDENTITY, guard.pose());
+        stage.draw_sword();
+        let strap = MODEL.skeleton.socket("shield_l").unwrap();
+        stage.ragdoll.hold(&mut stage.world, strap.joint, &Item::disc(0.3, 0.03, 2.0).at(strap.offset)).unwrap();
+        stage.hit(Part::Chest, dice.heading() * dice.between(210.0, 400.0));
+        stage.run(2.0 * DT);
+        let mut history = Vec::new();
+        for _ in 0..150 {
+            stage.tick();
+            assert!(stage.ragdoll.joint_gap() < 0.06, "{seed}: {}", stage.ragdoll.joint_gap());
+            history.push([LEFT, RIGHT].map(|hand| stage.ragdoll.bodies()[body(hand)].linear_velocity));
+        }
+        // A landing is one jolt. Shaking is a jolt that the next tick takes back.
+        for (ticks, hand) in history.windows(3).flat_map(|ticks| [(ticks, 0), (ticks, 1)]) {
+            let (first, second) = (ticks[1][hand] - ticks[0][hand], ticks[2][hand] - ticks[1][hand]);
+            assert!(first.dot(second) > 0.0 || first.length().min(second.length()) < 5.0, "{seed}: {first} {second}");
+        }
+    }
+}
+
 #[test]
 fn a_grabbed_object_is_carried_until_it_is_released_or_removed() {
     for removed in [false, true] {

@@ -307,7 +307,8 @@ fn get_up_neither_pops_nor_spins(count: usize) {
     cast.world.gravity = Vec3::NEG_Y * 9.81;
     stage::add_block(&mut cast.world, Vec3::NEG_Y, vec3(200.0, 1.0, 200.0));
     for actor in &mut cast.actors {
-        actor.ragdoll.hit(2, actor.ragdoll.bodies()[2].world_center(), Vec3::Z * 210.0);
+        actor.ragdoll.hit(2, actor.ragdoll.bodies()[2].world_center(), Vec3::Z * 100.0);
+        actor.ragdoll.knock_down();
     }
     cast.run(150);
     assert!(cast.actors.iter().all(|actor| actor.ragdoll.ready_to_get_up() == Some(Lying::Front)));

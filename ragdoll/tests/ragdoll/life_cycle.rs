@@ -152,7 +152,8 @@ fn a_steady_tick_does_not_allocate() {
     for round in 0..2 {
         stage.ragdoll.reset(&mut stage.world, stage.root, &stage.pose);
         for tick in 0..240 {
-            let state = stage.ragdoll.state();
+            // A tick is steady if the state stays, and no joint that excuses an overlap comes or goes.
+            let before = (stage.ragdoll.state(), stage.world.impulse_joints.len());
             stage::grow_rapiers_lists(&mut stage.world);
             let mut count = allocation_counter::measure(|| {
                 if tick % 60 == 10 {
@@ -164,7 +165,10 @@ fn a_steady_tick_does_not_allocate() {
             .count_total;
             stage.world.step();
             count += allocation_counter::measure(|| _ = stage.ragdoll.update(&stage.world)).count_total;
-            assert!(count == 0 || round == 0 || stage.ragdoll.state() != state, "{count} at tick {tick}");
+            assert!(
+                count == 0 || round == 0 || (stage.ragdoll.state(), stage.world.impulse_joints.len()) != before,
+                "{count} at tick {tick}"
+            );
         }
     }
 }

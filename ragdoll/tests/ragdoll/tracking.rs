@@ -50,6 +50,20 @@ fn a_harder_blow_throws_further_and_lasts_longer() {
 }
 
 #[test]
+fn a_sword_blow_is_plain_to_see() {
+    for part in [Part::Head, Part::Chest] {
+        let mut stage = Stage::new();
+        let start = stage.center(part);
+        stage.ragdoll.flinch(body(part), start, Vec3::NEG_Z * 60.0);
+        let thrown = |_: &u32| {
+            stage.tick();
+            stage.center(part).distance(start) > 0.12
+        };
+        assert!((0..30).filter(thrown).count() >= 6, "{part:?}");
+    }
+}
+
+#[test]
 fn animation_beyond_the_limits_is_followed_and_then_eased_back() {
     let mut stage = Stage::new();
     let (elbow, wrist) = (MODEL.skeleton.find("lowerarm_r").unwrap(), MODEL.skeleton.find("hand_r").unwrap());
