@@ -1,4 +1,4 @@
-//! The sword and the shield: their sizes, and where a hand holds them.
+//! The sword, the shield and the bow: their sizes, and where a hand holds them.
 
 use sinew_rig::glam::{Affine3A, Quat, Vec3, vec3};
 use sinew_rig::{Error, JointId, Pose, Skeleton, Transform};
@@ -15,7 +15,7 @@ pub const SHIELD_DEPTH: f32 = 0.018;
 
 /// Something held in a hand.
 #[derive(Clone, Copy, Debug)]
-pub struct Grip {
+pub(crate) struct Grip {
     /// The hand.
     pub joint: JointId,
     /// The thing in the hand's space. Its scale undoes the armature's.
@@ -24,11 +24,13 @@ pub struct Grip {
 
 /// How one character holds its gear.
 #[derive(Clone, Copy, Debug)]
-pub struct Grips {
+pub(crate) struct Grips {
     /// In the right hand.
     pub sword: Grip,
     /// In the left hand.
     pub shield: Grip,
+    /// In the left hand, with its limbs along Y, shooting toward +Z.
+    pub bow: Grip,
 }
 
 impl Grips {
@@ -40,6 +42,7 @@ impl Grips {
         };
         Ok(Self {
             sword: grip("grip_r", Quat::from_rotation_x(0.5), Vec3::ZERO)?,
+            bow: grip("grip_l", Quat::IDENTITY, Vec3::ZERO)?,
             shield: grip("grip_l", Quat::from_rotation_y(0.75), vec3(0.0, 0.0, 0.07))?,
         })
     }
@@ -54,5 +57,17 @@ impl Grip {
     /// The same, given the hand's matrix.
     pub fn in_hand(&self, hand: Affine3A) -> Transform {
         Transform::from_affine(hand * self.offset.to_affine()).with_scale(Vec3::ONE)
+    }
+}
+
+/// Whether the game's clip of this name is made for holding the sword, the shield and the bow throughout.
+#[cfg(any(test, feature = "render"))]
+pub(crate) fn held_in(clip: &str) -> [bool; 3] {
+    match clip {
+        "ready_sword" | "ready_fencer" | "parry" => [true, false, false],
+        "ready_bow" | "shoot" => [false, false, true],
+        "ready_both" | "ready_shouldered" | "guard" | "slash" | "backhand" | "thrust" | "heavy" | "recoil"
+        | "stagger" | "dodge" | "get_up_back" | "get_up_front" | "run" | "sprint" => [true, true, false],
+        _ => [false; 3],
     }
 }

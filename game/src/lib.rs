@@ -4,9 +4,9 @@
 //! it, and sits behind the default feature `render`.
 //!
 //! ```
-//! use sinew_game::{Character, Game};
+//! use sinew_game::{Character, Game, Opponent};
 //!
-//! let mut game = Game::duel(Character::mannequin()?.into(), 0, 1)?;
+//! let mut game = Game::duel(&Character::mannequin()?.into(), Opponent::Knight, 0, 1)?;
 //! for _ in 0..60 {
 //!     game.tick(&[]);
 //! }
@@ -17,7 +17,7 @@
 mod character;
 pub mod cli;
 mod clips;
-mod gear;
+pub mod gear;
 mod sim;
 
 #[cfg(feature = "render")]
@@ -30,7 +30,7 @@ mod screens;
 mod view;
 
 pub use character::Character;
-pub use sim::{Counts, Game, Intent, Pace, RollbackCheck, Score, Summary};
+pub use sim::{Arms, Counts, Game, Intent, Match, Opponent, Pace, RollbackCheck, Score, Seen, Summary};
 
 /// The length of a tick in seconds. Slow motion runs fewer ticks, never shorter ones.
 pub const TICK: f32 = 1.0 / 60.0;

@@ -29,6 +29,9 @@ pub struct Args {
     /// The same seed gives the same bot match
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
+    /// The duel's first opponent; the others follow round by round [default: knight]
+    #[arg(long, value_enum, value_name = "TYPE")]
+    pub opponent: Option<crate::Opponent>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
@@ -69,6 +72,7 @@ impl Args {
         let misplaced = [
             (!lab && args.station.is_some(), "--station is for `sinew lab`"),
             (!lab && args.clip.is_some(), "--clip is for `sinew lab`"),
+            (args.mode != Mode::Duel && args.opponent.is_some(), "--opponent is for `sinew duel`"),
             (lab && args.json, "--json is for a match, and the lab has none"),
             (lab && args.check_rollback, "--check-rollback is for a match, and the lab has none"),
             (args.from > args.length(), "--from is after the end of the run; raise --seconds"),

@@ -4,7 +4,7 @@ mod args;
 #[cfg(feature = "render")]
 mod shown;
 
-use crate::{Character, Error, Game, RollbackCheck};
+use crate::{Character, Error, Game, Match, RollbackCheck, Summary};
 use args::{Args, Mode, ticks};
 use std::io::Write;
 use std::process::ExitCode;
@@ -30,25 +30,33 @@ fn run(args: &Args) -> Result<(), Error> {
     if args.mode == Mode::Lab {
         return shown::lab(args, &character);
     }
-    let start = |bots: bool| Game::duel(character.clone(), usize::from(!bots), args.seed);
-    let game = if args.headless && !args.wants_pictures() {
+    let start = |bots: bool| Game::duel(&character, args.opponent.unwrap_or_default(), usize::from(!bots), args.seed);
+    play(args, start, shown::duel)
+}
+
+/// Plays a match as the flags ask, and prints its result. `show` gives `None` where there is no display.
+fn play<M: Match>(
+    args: &Args,
+    start: impl Fn(bool) -> Result<M, Error>,
+    show: impl FnOnce(&Args, M) -> Result<Option<Summary>, Error>,
+) -> Result<(), Error> {
+    let summary = if args.headless && !args.wants_pictures() {
         play_unseen(start(args.bots)?, args)
-    } else if let Some(game) = shown::play(args, start(args.bots)?)? {
-        game
+    } else if let Some(summary) = show(args, start(args.bots)?)? {
+        summary
     } else {
-        eprintln!("There is no display to open a window on, so two bots play {} s without one.", args.length());
+        eprintln!("There is no display to open a window on, so bots play {} s without one.", args.length());
         play_unseen(start(true)?, args)
     };
-    let summary = game.summary();
     print(&if args.json { serde_json::to_string(&summary)? } else { summary.to_string() })
 }
 
-fn play_unseen(mut game: Game, args: &Args) -> Game {
+fn play_unseen<M: Match>(mut game: M, args: &Args) -> Summary {
     let mut check = RollbackCheck::default();
     for _ in 0..ticks(args.length()) {
         if args.check_rollback { check.tick(&mut game, &[]) } else { game.tick(&[]) }
     }
-    game
+    check.summary(&game)
 }
 
 /// Prints a result. A reader that has gone away, such as `head`, is no error.
@@ -65,7 +73,7 @@ mod shown {
 
     const NO_RENDERER: &str = "this build cannot draw; build it with the `render` feature";
 
-    pub fn play(args: &Args, _: Game) -> Result<Option<Game>, Error> {
+    pub fn duel(args: &Args, _: Game) -> Result<Option<Summary>, Error> {
         if args.wants_pictures() { Err(NO_RENDERER.into()) } else { Ok(None) }
     }
 

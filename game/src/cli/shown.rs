@@ -5,13 +5,13 @@ use crate::app::capture::{self, Shoot};
 use crate::app::window::Display;
 use crate::app::{Controls, Screen};
 use crate::screens::{Duel, Viewer};
-use crate::{Character, Error, Game, TICK};
+use crate::{Character, Error, Game, Summary, TICK};
 use std::sync::Arc;
 
-/// Plays a match on screen, and returns it as it ended; `None` if that needs a window and there is no display.
-pub fn play(args: &Args, game: Game) -> Result<Option<Game>, Error> {
+/// Plays a duel on screen, and returns its result; `None` if that needs a window and there is no display.
+pub fn duel(args: &Args, game: Game) -> Result<Option<Summary>, Error> {
     let mut duel = Duel::new(game, !args.bots, args.check_rollback);
-    Ok(show(args, &mut duel)?.then_some(duel.game))
+    Ok(show(args, &mut duel)?.then(|| duel.summary()))
 }
 
 pub fn lab(args: &Args, character: &Arc<Character>) -> Result<(), Error> {

@@ -1,6 +1,6 @@
 //! A pose as an animator would give it, by hips, chest, hands and feet, and how that becomes joint rotations.
 
-use crate::gear::Grips;
+use crate::gear::{Grip, Grips};
 use serde::Deserialize;
 use sinew_ik::{Target, TwoBone};
 use sinew_rig::glam::{EulerRot, Mat3, Quat, Vec3, vec3};
@@ -20,6 +20,8 @@ pub enum Channel {
     ArmR,
     ElbowL,
     ElbowR,
+    WristL,
+    WristR,
     PlantL,
     PlantR,
 }
@@ -27,7 +29,8 @@ pub enum Channel {
 use Channel::*;
 
 impl Channel {
-    pub const ALL: [Self; 12] = [Root, Hips, Chest, Head, FootL, FootR, ArmL, ArmR, ElbowL, ElbowR, PlantL, PlantR];
+    pub const ALL: [Self; 14] =
+        [Root, Hips, Chest, Head, FootL, FootR, ArmL, ArmR, ElbowL, ElbowR, WristL, WristR, PlantL, PlantR];
 
     /// For a channel of the left side, the one on `side`.
     pub fn on(self, side: Side) -> Self {
@@ -94,7 +97,7 @@ impl<'a> Poser<'a> {
         for side in Side::BOTH {
             self.leg(figure, side, pose);
             self.arm(figure, side, chest, pose);
-            self.fist(side, pose);
+            self.fist(side, 1.0 - 0.65 * figure[WristL.on(side)][0], pose);
         }
     }
 
@@ -116,7 +119,7 @@ impl<'a> Poser<'a> {
         let hinge = turn(0.7 * yaw + 0.3 * figure[Hips][3], 0.0, 0.0) * Vec3::X;
         let knee = (ankle - self.position(pose, thigh)).cross(hinge);
         self.legs[side as usize].solve(pose, Target::at(ankle).pole(knee).rotation(rotation));
-        let pressed = (1.0 - lift / 6.0).max(0.0);
+        let pressed = (1.0 - lift / 14.0).max(0.0);
         pose.set_rotation(toes, turn(0.0, -pitch.clamp(0.0, 70.0) * pressed, 0.0));
     }
 
@@ -137,27 +140,27 @@ impl<'a> Poser<'a> {
         // What the hand holds points as keyed, and rolls to keep the wrist as straight as it can.
         let forearm = (self.position(pose, hand) - self.position(pose, lower)).normalize();
         let aim = direction(aim_yaw, aim_pitch);
+        let [loose, upright, ..] = figure[WristL.on(side)];
+        let holding = |grip: Grip, y: Vec3, z: Vec3| {
+            Quat::from_mat3(&Mat3::from_cols(y.cross(z), y, z)) * grip.offset.rotation.conjugate()
+        };
+        let rod = |grip: Grip| holding(grip, aim, (forearm + pole * 0.4).reject_from(aim).normalize());
         let rotation = match side {
-            Side::Right => {
-                let edge = (forearm + pole * 0.4).reject_from(aim).normalize();
-                Quat::from_mat3(&Mat3::from_cols(aim.cross(edge), aim, edge))
-                    * self.grips.sword.offset.rotation.conjugate()
-            }
+            Side::Right => rod(self.grips.sword),
             Side::Left => {
                 let inward = (forearm - chest * Vec3::X * 0.4).reject_from(aim).normalize();
-                Quat::from_mat3(&Mat3::from_cols(-inward, inward.cross(aim), aim))
-                    * self.grips.shield.offset.rotation.conjugate()
+                holding(self.grips.shield, inward.cross(aim), aim).slerp(rod(self.grips.bow), upright)
             }
         };
         pose.set_model_rotation(self.skeleton, hand, rotation);
         // The forearm takes half of the wrist's twist.
-        let wrist = pose.rotation(hand);
+        let wrist = pose.rotation(hand).slerp(Quat::IDENTITY, loose);
         let twist = Quat::from_rotation_x((wrist.x / wrist.w).atan());
         pose.set_rotation(lower, pose.rotation(lower) * twist);
         pose.set_rotation(hand, twist.conjugate() * wrist);
     }
 
-    fn fist(&self, side: Side, pose: &mut Pose) {
+    fn fist(&self, side: Side, grip: f32, pose: &mut Pose) {
         let s = side.sign();
         for finger in Finger::ALL {
             let curls = match finger {
@@ -167,7 +170,7 @@ impl<'a> Poser<'a> {
                 _ => [62.0, 82.0, 60.0].map(|curl| turn(0.0, 0.0, -curl * s)),
             };
             for (role, curl) in finger.roles(side).into_iter().zip(curls) {
-                pose.set_rotation(self.humanoid.joint(role), curl);
+                pose.set_rotation(self.humanoid.joint(role), Quat::IDENTITY.slerp(curl, grip));
             }
         }
     }

@@ -15,7 +15,7 @@ pub struct Gait {
     /// How the body is carried, and the middle of each foot's stride.
     pub pose: String,
     /// To the left and forward, in metres a second.
-    velocity: (f32, f32),
+    pub velocity: (f32, f32),
     /// Seconds for two steps.
     pub cycle: f32,
     /// The share of the cycle for which each foot is down. Under a half is a run.

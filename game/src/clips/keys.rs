@@ -15,6 +15,7 @@ pub struct Library {
     /// Each is another pose, or none, with changes.
     poses: BTreeMap<String, (String, Values)>,
     pub clips: Vec<Keyed>,
+    pub reversed: Vec<(String, String, String)>,
     pub gaits: Vec<Gait>,
 }
 
@@ -26,6 +27,8 @@ pub struct Keyed {
     keys: Vec<(f32, String, Values)>,
     #[serde(default)]
     pub windows: Vec<(String, f32, f32)>,
+    #[serde(default)]
+    pub points: Vec<(String, f32)>,
 }
 
 impl Keyed {

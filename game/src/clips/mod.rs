@@ -3,6 +3,8 @@
 mod figure;
 mod gait;
 mod keys;
+#[cfg(test)]
+mod tests;
 
 use crate::Error;
 use figure::Poser;
@@ -24,7 +26,14 @@ pub fn build(mannequin: &Model) -> Result<Vec<Clip>, Error> {
         for (name, start, end) in &keyed.windows {
             builder = builder.window(name, *start, *end);
         }
-        clips.push(builder.build()?);
+        clips.push(keyed.points.iter().fold(builder, |builder, (name, time)| builder.event(name, *time)).build()?);
+        for (_, name, prefix) in library.reversed.iter().filter(|reversed| reversed.0 == keyed.name) {
+            let length = keyed.length();
+            let builder = Clip::builder(&mannequin.skeleton, name, length)
+                .poses(RATE, |time, pose| poser.pose(&paths.at(length - time), pose));
+            let events = keyed.points.iter().map(|(name, time)| (name.replace("take_", prefix), length - time));
+            clips.push(events.fold(builder, |builder, (name, time)| builder.event(name, time)).build()?);
+        }
     }
     for gait in &library.gaits {
         let carriage = library.pose(&gait.pose)?;

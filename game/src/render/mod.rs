@@ -14,7 +14,7 @@ use uploads::Uploads;
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 const SHADOW_SIZE: u32 = 2048;
-const TO_SUN: Vec3 = Vec3::new(0.48, 0.768, 0.424);
+const TO_SUN: Vec3 = Vec3::new(-0.48, 0.768, -0.424);
 
 /// `View` in the shader.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

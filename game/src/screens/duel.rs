@@ -1,9 +1,9 @@
 //! The duel on screen: the player's controls, the camera and the HUD.
 
-use super::stage::Stage;
+use super::stage::{Stage, paint};
 use crate::app::{Controls, Screen};
-use crate::view::{Orbit, Scene, TEAM_COLORS, hud};
-use crate::{Game, Intent, Pace, RollbackCheck};
+use crate::view::{Orbit, Scene, hud};
+use crate::{Arms, Game, Intent, Pace, RollbackCheck, Summary};
 use egui::{Align2, Color32, Rect, pos2, vec2};
 use sinew_combat::{Action, Event, HitStop, MatchResult, Outcome};
 use sinew_rig::glam::{Quat, Vec3, vec3};
@@ -14,21 +14,23 @@ const HELP: &[(&str, &str)] = &[
     ("W A S D", "move"),
     ("Shift", "run; sprint when not locked on"),
     ("Left click, J", "attack; again for a combo"),
-    ("E, K", "heavy attack"),
+    ("E, K", "heavy attack; shoot at the legs"),
     ("Right click, L", "guard; just in time to parry"),
     ("Space", "dodge"),
     ("F", "feint"),
     ("Q", "lock on or off"),
+    ("1 2 3 4", "sword and shield, sword, bow, grenades"),
+    ("X", "put arms away"),
     ("Mouse, arrows", "look; wheel to zoom"),
     ("R", "restart"),
     ("Esc", "free the mouse, then quit"),
 ];
 
 pub struct Duel {
-    pub game: Game,
+    game: Game,
     /// The first fighter's input, unless a bot has it.
     player: Option<Intent>,
-    check: Option<RollbackCheck>,
+    check: Option<RollbackCheck<Game>>,
     stage: Stage,
     camera: Orbit,
     /// Seconds until the camera may turn by itself again, after the player has turned it.
@@ -56,10 +58,14 @@ impl Duel {
         duel
     }
 
+    pub fn summary(&self) -> Summary {
+        self.check.as_ref().map_or_else(|| self.game.summary(), |check| check.summary(&self.game))
+    }
+
     fn read(&mut self, controls: &Controls) {
         if controls.pressed(KeyCode::KeyR) {
             self.game.next_round();
-            self.check = self.check.take().map(|_| RollbackCheck::default());
+            self.check.iter_mut().for_each(RollbackCheck::restart);
         }
         let Some(intent) = &mut self.player else { return };
         intent.lock_on ^= controls.pressed(KeyCode::KeyQ);
@@ -79,6 +85,19 @@ impl Duel {
         ];
         // A press waits for the next tick, which in slow motion may be many frames away.
         intent.press = presses.into_iter().find(|press| press.0).map(|press| press.1).or(intent.press);
+        let racks = [KeyCode::KeyX, KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3, KeyCode::Digit4];
+        let arms = [Arms::Nothing, Arms::SwordAndShield, Arms::Sword, Arms::Bow, Arms::Grenades];
+        intent.arms =
+            racks.into_iter().zip(arms).find(|(key, _)| controls.pressed(*key)).map(|rack| rack.1).or(intent.arms);
+        let own = &self.game.fighters[0];
+        let shooting = matches!(own.arms, Arms::Bow | Arms::Grenades) && !intent.lock_on;
+        let view = self.camera.viewpoint();
+        let sight = (view.target - view.eye).normalize() * 30.0;
+        intent.aim =
+            shooting.then(|| crate::sim::ray(&self.game.world, view.target, sight).unwrap_or(view.target + sight));
+        if shooting && !hurrying {
+            intent.pace = Pace::Walk;
+        }
     }
 
     /// Over the player's shoulder; from the side when bots play.
@@ -92,15 +111,19 @@ impl Duel {
         let limit = if self.player.is_some() { 0.8 } else { f32::MAX };
         let chest =
             Vec3::Y * self.game.fighters[0].kind.heights[0].max(1.0) * if self.player.is_some() { 1.1 } else { 0.85 };
-        self.camera.follow(own + ((foe - own) * share).clamp_length_max(limit) + chest, seconds);
+        // While aiming, the camera looks past the right shoulder.
+        let aiming = self.player.is_some_and(|intent| intent.aim.is_some());
+        let shoulder = Quat::from_rotation_y(self.camera.yaw) * vec3(-0.55, 0.25, 0.0) * f32::from(aiming);
+        self.camera.follow(own + ((foe - own) * share).clamp_length_max(limit) + chest + shoulder, seconds);
         self.hands_on -= seconds;
         if let Some(side) = side.filter(|_| self.hands_on <= 0.0) {
             let side = side * if self.player.is_some() { (2.5 / own.distance(foe)).min(1.0) } else { 1.0 };
             self.camera.turn_to((foe.x - own.x).atan2(foe.z - own.z) + side, 2.5, seconds);
         }
         if self.player.is_none() && self.hands_on <= 0.0 {
-            let wanted = 2.5 + 0.7 * own.distance(foe).max(1.6);
+            let wanted = 2.3 + 0.8 * own.distance(foe).max(1.6);
             self.camera.distance += (wanted - self.camera.distance) * (2.0 * seconds).min(1.0);
+            self.camera.pitch = 0.07 * self.camera.distance;
         }
         self.camera.avoid(&self.game.world, seconds);
     }
@@ -129,12 +152,13 @@ impl Screen for Duel {
             None => self.game.tick(self.player.as_slice()),
         }
         if let Some(intent) = &mut self.player {
-            intent.press = None;
+            (intent.press, intent.arms) = (None, None);
         }
         self.stage.note(&self.game);
         for event in self.game.events() {
             if let Event::Blow(blow) = event
                 && blow.outcome != Outcome::Dodged
+                && blow.severity > 0.0
             {
                 let severity = if blow.lethal || blow.outcome == Outcome::Parry { 1.0 } else { blow.severity };
                 self.hit_stop.add(severity);
@@ -161,7 +185,7 @@ impl Screen for Duel {
             };
             let health = [
                 (self.fading_health[index], Color32::WHITE),
-                (fighter.health() / fighter.def().health, hud::color(TEAM_COLORS[index])),
+                (fighter.health() / fighter.def().health, hud::color(paint(&self.game.fighters[index]))),
             ];
             hud::bar(ui, row(44.0, 1.0, 16.0), right, &health);
             hud::bar(
@@ -183,12 +207,17 @@ impl Screen for Duel {
             28.0,
             &format!("{} : {}", scores[0].wins, scores[1].wins),
         );
-        if let Some(result) = self.game.combat.result().filter(|_| self.game.over_for > 0.6) {
+        if let Some(result) =
+            self.game.combat.result().filter(|_| self.game.rounds.as_ref().is_some_and(|rounds| rounds.over_for > 0.6))
+        {
             let words = match result {
                 MatchResult::Winner(team) => format!("{} wins", scores[team as usize].name),
                 _ => "Draw".into(),
             };
             hud::text(ui, screen.lerp_inside([0.5, 0.25]), Align2::CENTER_CENTER, 56.0, &words);
+        }
+        if self.player.is_some_and(|intent| intent.aim.is_some()) {
+            hud::text(ui, screen.center(), Align2::CENTER_CENTER, 28.0, "+");
         }
         hud::controls(ui, if self.player.is_some() { HELP } else { &HELP[HELP.len() - 3..] });
     }

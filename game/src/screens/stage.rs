@@ -1,11 +1,13 @@
 //! Draws a game between two ticks: its level, fighters, trails and bursts.
 
 use crate::gear::BLADE;
-use crate::view::{Bursts, FigureLook, Finish, Mesh, Scene, TEAM_COLORS, TRAIL_LIFE, draw_trail};
-use crate::{Game, TICK};
+use crate::sim::Fighter;
+use crate::sim::missiles::{FIRE_LIFE, FIRE_RADIUS};
+use crate::view::{Bursts, Color, FigureLook, Finish, Mesh, Scene, TRAIL_LIFE, draw_fire, draw_trail};
+use crate::{Arms, Game, TICK};
 use sinew_combat::{Event, MoveKind, Phase};
 use sinew_rig::glam::{Affine3A, Mat4, Vec3};
-use sinew_rig::{ModelPose, Pose, Transform};
+use sinew_rig::{ModelPose, Pose, Socket, Transform};
 use sinew_traces::{Motion, Placement, Trail};
 use std::sync::Arc;
 
@@ -15,6 +17,11 @@ struct Shown {
     poses: [Pose; 2],
     sword: Placement,
     trail: Trail,
+}
+
+/// The colour of a fighter's shell and shield.
+pub fn paint(fighter: &Fighter) -> Color {
+    Vec3::from(fighter.kind.traits.color).extend(1.0).into()
 }
 
 pub struct Stage {
@@ -65,8 +72,8 @@ impl Stage {
             }
         }
         for event in game.events() {
+            self.bursts.show(event);
             let Event::Blow(blow) = event else { continue };
-            self.bursts.blow(blow);
             // Hit-stop then lingers on the contact, and not on the way to it.
             if blow.stopped_at.is_some() {
                 let both = [blow.contact.source.fighter(), blow.contact.target.fighter()];
@@ -83,16 +90,66 @@ impl Stage {
 
     pub fn draw(&self, game: &Game, scene: &mut Scene, between: f32) {
         scene.add(&self.level, Mat4::IDENTITY, [1.0; 4], Finish::Stone);
-        for (index, (shown, fighter)) in self.fighters.iter().zip(&game.fighters).enumerate() {
+        for (shown, fighter) in self.fighters.iter().zip(&game.fighters) {
             let character = &fighter.kind.character;
             let (mut pose, mut model) = (shown.poses[0].clone(), ModelPose::new(&character.model.skeleton));
             pose.mix(&shown.poses[1], between);
             model.update(&character.model.skeleton, &pose);
             let root = shown.roots[0].lerp(shown.roots[1], between).to_mat4();
-            self.look.draw_armed(scene, root, &model, &character.grips, TEAM_COLORS[index % TEAM_COLORS.len()]);
+            self.look.draw(scene, root, &model, paint(fighter));
+            self.draw_gear(scene, fighter, &game.combat[fighter.id], root, &model);
             draw_trail(&shown.trail, (1.0 - between) * TICK, &mut scene.glow);
         }
+        for missile in &game.missiles.loosed {
+            let behind = if missile.flight.is_flying() { (1.0 - between) * TICK } else { 0.0 };
+            let point = missile.flight.position() - missile.flight.velocity() * behind;
+            if missile.is_grenade {
+                self.look.gear.grenade(scene, point);
+            } else {
+                self.look.gear.arrow(scene, point - missile.heading * 0.7, missile.heading);
+            }
+        }
+        for fire in &game.missiles.fires {
+            let strength = (fire.age * 6.0).min(FIRE_LIFE - fire.age).min(1.0);
+            draw_fire(fire.centre, FIRE_RADIUS, fire.age + between * TICK, strength, &mut scene.glow);
+        }
         self.bursts.draw(&mut scene.glow);
+    }
+
+    /// All that it carries, each thing in the socket where the graph has it.
+    fn draw_gear(
+        &self,
+        scene: &mut Scene,
+        fighter: &Fighter,
+        rules: &sinew_combat::Fighter,
+        root: Mat4,
+        model: &ModelPose,
+    ) {
+        let (kind, gear) = (&fighter.kind, &self.look.gear);
+        let carries = |arms| kind.traits.arms.contains(&arms);
+        let place = |socket: &Socket| root * model.matrix(socket.joint) * socket.offset.to_mat4();
+        let [shield, sword, bow, _] =
+            kind.handles.items.map(|item| kind.graph.item_socket(&fighter.graph, item).map_or(root, place));
+        let grip = kind.character.grips.sword;
+        let hand = (root * model.matrix(grip.joint)).transform_point3(grip.offset.translation);
+        if carries(Arms::SwordAndShield) {
+            gear.shield(scene, shield, paint(fighter));
+        }
+        if carries(Arms::SwordAndShield) || carries(Arms::Sword) {
+            gear.sword(scene, sword);
+        }
+        if carries(Arms::Bow) {
+            gear.bow(scene, bow, kind.graph.is_open(&fighter.graph, "drawn").then_some(hand));
+            if let Ok(quiver) = kind.graph.skeleton().socket("arrow_home") {
+                gear.quiver(scene, place(quiver).w_axis.truncate(), root);
+            }
+            if fighter.holds(2) && fighter.holds(3) {
+                gear.arrow(scene, hand, (bow.w_axis.truncate() - hand).normalize_or(Vec3::Y));
+            }
+        }
+        if fighter.arms == Arms::Grenades && rules.phase() == Phase::WindUp && rules.clock() > 0.18 {
+            gear.grenade(scene, hand);
+        }
     }
 }
 

@@ -50,7 +50,14 @@ impl Screen for Viewer {
         let (mut pose, mut posed) = (Pose::new(&model.skeleton), ModelPose::new(&model.skeleton));
         model.clips[self.clip].sample(self.time - (1.0 - between) * TICK, &mut pose);
         posed.update(&model.skeleton, &pose);
-        self.look.draw_armed(scene, Mat4::IDENTITY, &posed, grips, TEAM_COLORS[0]);
+        self.look.draw_armed(
+            scene,
+            Mat4::IDENTITY,
+            &posed,
+            grips,
+            crate::gear::held_in(model.clips[self.clip].name()),
+            TEAM_COLORS[0],
+        );
         scene.add(&self.floor, Mat4::from_translation(Vec3::NEG_Y), [0.2, 0.18, 0.15, 1.0], Finish::Stone);
         self.camera.focus = vec3(0.0, 1.1, posed.position(humanoid.joint(Role::Hips)).z + 0.2);
         scene.viewpoints.push(self.camera.viewpoint());

@@ -16,6 +16,22 @@ pub enum Pace {
     Sprint,
 }
 
+/// What a fighter has in its hands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[non_exhaustive]
+pub enum Arms {
+    /// Everything is put away.
+    Nothing,
+    /// It guards with the shield.
+    SwordAndShield,
+    /// It guards with the blade.
+    Sword,
+    /// A light attack shoots at the chest, and a heavy one at the legs.
+    Bow,
+    /// Incendiary grenades, taken from the belt as they are thrown.
+    Grenades,
+}
+
 /// One fighter's input for one tick. The default stands still.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -30,4 +46,8 @@ pub struct Intent {
     pub press: Option<Action>,
     /// Whether the guard is held.
     pub guard: bool,
+    /// Asks for other arms, which it takes up once it is free, if it carries them.
+    pub arms: Option<Arms>,
+    /// The point in world space to face, shoot or throw at, when not locked on.
+    pub aim: Option<Vec3>,
 }

@@ -7,6 +7,7 @@ use sinew_rig::glam::{Quat, Vec3, vec3};
 
 #[derive(Deserialize)]
 struct File {
+    open_radius: f32,
     spawns: Vec<[f32; 4]>,
     pieces: Vec<Piece>,
 }
@@ -46,6 +47,8 @@ pub(crate) struct Block {
 pub(crate) struct Level {
     /// Where each fighter starts.
     pub spawns: Vec<Transform>,
+    /// Bots drift back to within this many metres of the origin.
+    pub open_radius: f32,
     pub blocks: Vec<Block>,
 }
 
@@ -85,7 +88,11 @@ impl Level {
                 }
             }
         }
-        Ok(Self { spawns: file.spawns.iter().map(|&[x, y, z, yaw]| standing(vec3(x, y, z), yaw)).collect(), blocks })
+        Ok(Self {
+            spawns: file.spawns.iter().map(|&[x, y, z, yaw]| standing(vec3(x, y, z), yaw)).collect(),
+            open_radius: file.open_radius,
+            blocks,
+        })
     }
 
     /// A physics world that holds this level, ready for queries.

@@ -38,10 +38,6 @@ impl Mover {
         Self { root, root_before: root, velocity: Vec3::ZERO, blocked: false, falling: 0.0, shape, body }
     }
 
-    pub fn despawn(self, world: &mut PhysicsWorld) {
-        world.remove_body(self.body);
-    }
-
     /// Turns by `yaw` radians, and slides as far as it can along `shift`, up steps and down under gravity.
     pub fn step(&mut self, world: &PhysicsWorld, shift: Vec3, yaw: f32) {
         let controller = KinematicCharacterController {

@@ -1,43 +1,89 @@
-//! Starting a round, and adding up the rounds.
+//! The duel: one round after another, each against the next type of opponent.
 
-use super::kind::Kind;
-use super::{Fighter, Game, Level, Summary};
-use crate::Error;
-use rapier3d::prelude::PhysicsWorld;
-use sinew_combat::{Combat, MatchResult, Rules};
+use super::{Game, Kind, Level, Random, Summary};
+use crate::{Character, Error, TICK};
+use sinew_combat::{MatchResult, Rules};
 use std::sync::Arc;
 
 /// Seconds from the result of a round to the start of the next.
-pub(super) const PAUSE: f32 = 4.0;
+const PAUSE: f32 = 4.0;
 
-/// Fresh rules, and a fighter at each of the first two spawns.
-pub(super) fn line_up(
-    kind: &Arc<Kind>,
-    level: &Level,
-    world: &mut PhysicsWorld,
-) -> Result<(Combat, Vec<Fighter>), Error> {
-    let mut rules = Rules::default();
-    // The recoil and stagger clips are stretched over these, so they are near the clips' own lengths.
-    (rules.block_recoil, rules.parry_recoil, rules.world_recoil) = (0.5, 0.8, 0.9);
-    (rules.opening, rules.guard_break, rules.flinch) = (1.2, 1.1, 0.3);
-    let mut combat = Combat::new(rules)?;
-    let mut fighters = Vec::new();
-    for (team, &spawn) in (0..2).zip(&level.spawns) {
-        fighters.push(Fighter::spawn(kind, combat.add(&kind.rules, team)?, world, spawn)?);
-    }
-    Ok((combat, fighters))
+/// A type of opponent. A duel meets them in this order, round by round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Opponent {
+    /// Sword and shield
+    #[default]
+    Knight,
+    /// A light sword alone, and many feints
+    Duellist,
+    /// A bow, and a sword once you are close
+    Archer,
+    /// Grenades, then a heavy sword and a shield
+    Brute,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rounds {
+    player: Arc<Kind>,
+    /// The present one first.
+    opponents: [Arc<Kind>; 4],
+    players: usize,
+    random: Random,
+    /// Seconds since the round was decided.
+    pub over_for: f32,
 }
 
 impl Game {
-    /// Ends this round, decided or not, and starts the next.
-    pub fn next_round(&mut self) {
-        // The same set-up has worked once, so it cannot fail now.
-        let Ok((combat, fighters)) = line_up(&self.fighters[0].kind, &self.level, &mut self.world) else { return };
-        self.summary = self.summary();
-        for fighter in std::mem::replace(&mut self.fighters, fighters) {
-            fighter.despawn(&mut self.world);
+    /// A duel between two copies of `character`, starting against `opponent`.
+    /// The first `players` of the two take [`Intent`](crate::Intent)s; bots play the rest.
+    pub fn duel(character: &Arc<Character>, opponent: Opponent, players: usize, seed: u64) -> Result<Self, Error> {
+        let level = Arc::new(Level::parse(include_str!("../../data/courtyard.ron"))?);
+        let kind = |key| Kind::new(character, key);
+        let mut opponents = [kind("knight")?, kind("duellist")?, kind("archer")?, kind("brute")?];
+        opponents.rotate_left(opponent as usize);
+        Self::round(level, Rounds { player: kind("player")?, opponents, players, random: Random(seed), over_for: 0.0 })
+    }
+
+    /// The rules of a sword fight.
+    pub(crate) fn sword_rules() -> Rules {
+        let mut rules = Rules::default();
+        // The recoil and stagger clips are stretched over these, so they are near the clips' own lengths.
+        (rules.block_recoil, rules.parry_recoil, rules.world_recoil) = (0.5, 0.8, 0.9);
+        (rules.opening, rules.guard_break, rules.flinch) = (1.2, 1.1, 0.3);
+        // The shield needs about this long to get across.
+        rules.parry_window = 0.22;
+        rules
+    }
+
+    fn round(level: Arc<Level>, mut rounds: Rounds) -> Result<Self, Error> {
+        let mut game = Self::new(level.clone(), Self::sword_rules())?;
+        for (place, kind) in [&rounds.player, &rounds.opponents[0]].into_iter().enumerate() {
+            let bot = Some(rounds.random.bits()).filter(|_| place >= rounds.players);
+            game.add(kind, place as u32, level.spawns[place], bot)?;
         }
-        (self.combat, self.over_for) = (combat, 0.0);
+        game.rounds = Some(Rounds { over_for: 0.0, ..rounds });
+        Ok(game)
+    }
+
+    /// Ends this round of a duel, decided or not, and starts another: against the next opponent if this one was decided.
+    pub fn next_round(&mut self) {
+        let Some(mut rounds) = self.rounds.clone() else { return };
+        rounds.opponents.rotate_left(usize::from(self.combat.result().is_some()));
+        // A set-up like this has worked once already, so it cannot fail now.
+        let Ok(mut next) = Self::round(self.level.clone(), rounds) else { return };
+        let mut so_far = self.summary();
+        so_far.fighters[1].name = std::mem::take(&mut next.summary.fighters[1].name);
+        *self = Self { summary: so_far, ..next };
+    }
+
+    pub(super) fn end_round_when_over(&mut self) {
+        if let (Some(rounds), Some(_)) = (&mut self.rounds, self.combat.result()) {
+            rounds.over_for += TICK;
+            if rounds.over_for >= PAUSE {
+                self.next_round();
+            }
+        }
     }
 
     /// All that has happened so far.

@@ -1,7 +1,7 @@
 //! What happened in a run, counted as it happens.
 
 use serde::Serialize;
-use sinew_combat::{Event, Outcome};
+use sinew_combat::{Event, Outcome, Source};
 use std::fmt;
 
 /// How often each thing happened.
@@ -36,6 +36,9 @@ impl Counts {
     pub(super) fn note(&mut self, event: &Event) {
         match event {
             Event::Missed(..) => self.miss += 1,
+            Event::Exploded(_) => self.explosion += 1,
+            // A fire burns on every tick.
+            Event::Blow(blow) if matches!(blow.contact.source, Source::Hazard { .. }) => {}
             Event::Blow(blow) => match blow.outcome {
                 Outcome::Hit => self.hit += 1,
                 Outcome::Dodged => self.miss += 1,
@@ -62,6 +65,10 @@ pub struct Score {
     pub score: f32,
     /// Rounds won.
     pub wins: u32,
+    /// Swings that got as far as being able to hit.
+    pub strikes: u32,
+    /// How far it has walked or run, in metres. Lunges and falls do not count.
+    pub walked_m: f32,
 }
 
 /// The result of a run. It serialises to the JSON of `--json`, and displays as a short table.
@@ -109,7 +116,7 @@ impl fmt::Display for Summary {
             writeln!(f, "{}", counts.join(", "))?;
         }
         write!(f, "{:<12} {:>5} {:>8} {:>9} {:>8}", "fighter", "wins", "dealt", "received", "score")?;
-        for Score { name, dealt, received, score, wins } in &self.fighters {
+        for Score { name, dealt, received, score, wins, .. } in &self.fighters {
             write!(f, "\n{name:<12} {wins:>5} {dealt:>8.0} {received:>9.0} {score:>8.0}")?;
         }
         Ok(())

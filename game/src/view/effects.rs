@@ -2,9 +2,10 @@
 
 use super::{Color, Glow};
 use crate::sim::Random;
-use sinew_combat::{Blow, Outcome};
-use sinew_rig::glam::{Vec3, vec3};
+use sinew_combat::{Event, Outcome, Source};
+use sinew_rig::glam::{Vec2, Vec3, vec3};
 use sinew_traces::Trail;
+use std::f32::consts::TAU;
 
 /// How long a blade's trail lasts, in seconds.
 pub const TRAIL_LIFE: f32 = 0.13;
@@ -29,8 +30,15 @@ impl Bursts {
         Self { particles: Vec::new(), random: Random(0) }
     }
 
-    /// Red chips for a hit, yellow sparks for a block, a blue flash for a parry, and dust off a wall.
-    pub fn blow(&mut self, blow: &Blow) {
+    /// Red chips for a hit, yellow sparks for a block, a blue flash for a parry, dust off a wall and flame for a blast.
+    pub fn show(&mut self, event: &Event) {
+        let blow = match event {
+            Event::Exploded(blast) => {
+                return self.burst(blast.center, Vec3::Y * 2.5, 140, 8.0, 0.06, [1.0, 0.4, 0.05, 0.8]);
+            }
+            Event::Blow(blow) if !matches!(blow.contact.source, Source::Hazard { .. }) => blow,
+            _ => return,
+        };
         let contact = &blow.contact;
         let onward = contact.velocity.clamp_length_max(1.5);
         match blow.outcome {
@@ -73,6 +81,19 @@ impl Bursts {
             let streak = (velocity * 0.025).clamp_length_min(width);
             glow.line(position, position + streak, width, [r, g, b, a * (life * 6.0).min(1.0)]);
         }
+    }
+}
+
+/// Tongues of flame over a disc of ground, `age` seconds into the fire, at a `strength` from 0 to 1.
+pub fn draw_fire(centre: Vec3, radius: f32, age: f32, strength: f32, glow: &mut Glow) {
+    let mut random = Random(1);
+    for _ in 0..90 {
+        let spot = Vec2::from_angle(random.range(0.0, TAU)) * random.range(0.0, 1.0).sqrt();
+        let risen = (age * random.range(1.2, 2.2) + random.range(0.0, 1.0)).fract();
+        let height = (1.1 - 0.7 * spot.length()) * strength;
+        let foot = centre + vec3(spot.x, 0.0, spot.y) * radius * (1.0 - 0.25 * risen) + Vec3::Y * risen * height * 0.8;
+        let color = [1.0, 0.65 * (1.0 - risen).powi(2) + 0.06, 0.02, 0.7 * strength * (1.0 - risen)];
+        glow.line(foot, foot + Vec3::Y * 0.3 * height, 0.12 * (1.0 - 0.7 * risen), color);
     }
 }
 

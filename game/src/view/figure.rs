@@ -1,7 +1,7 @@
 //! What a character looks like: its meshes, and the gear in its hands.
 
 use super::{Color, Finish, GearLook, Mesh, Scene};
-use crate::gear::Grips;
+use crate::gear::{Grip, Grips};
 use sinew_rig::glam::{Mat4, Vec4};
 use sinew_rig::{Model, ModelPose, SkinnedMesh, Texture};
 use std::sync::Arc;
@@ -45,12 +45,26 @@ impl FigureLook {
         }
     }
 
-    /// The body with sword and shield.
-    pub fn draw_armed(&self, scene: &mut Scene, root: Mat4, pose: &ModelPose, grips: &Grips, paint: Color) {
+    /// The body, holding the sword, the shield and the bow as `held` says.
+    pub fn draw_armed(
+        &self,
+        scene: &mut Scene,
+        root: Mat4,
+        pose: &ModelPose,
+        grips: &Grips,
+        held: [bool; 3],
+        paint: Color,
+    ) {
         self.draw(scene, root, pose, paint);
-        let [sword, shield] =
-            [grips.sword, grips.shield].map(|grip| root * pose.matrix(grip.joint) * grip.offset.to_mat4());
-        self.gear.sword(scene, sword);
-        self.gear.shield(scene, shield, paint);
+        let place = |grip: Grip| root * pose.matrix(grip.joint) * grip.offset.to_mat4();
+        if held[0] {
+            self.gear.sword(scene, place(grips.sword));
+        }
+        if held[1] {
+            self.gear.shield(scene, place(grips.shield), paint);
+        }
+        if held[2] {
+            self.gear.bow(scene, place(grips.bow), None);
+        }
     }
 }

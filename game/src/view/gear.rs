@@ -1,14 +1,18 @@
-//! What the sword and the shield look like. Their sizes are those that the traces use.
+//! What the gear looks like. Their sizes are those that the traces use.
 
 use super::{Color, Finish, Mesh, Scene};
 use crate::gear::{BLADE, BLADE_RADIUS, SHIELD_DEPTH, SHIELD_RADIUS};
-use sinew_rig::glam::{Affine3A, Mat4, Vec2, Vec3, vec3};
+use sinew_rig::glam::{Affine3A, Mat4, Quat, Vec2, Vec3, vec3};
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 const WHITE: Color = [1.0; 4];
 const STEEL: Color = [0.75, 0.78, 0.82, 1.0];
 const BRASS: Color = [0.7, 0.45, 0.12, 1.0];
+const WOOD: Color = [0.3, 0.14, 0.04, 1.0];
+const FEATHER: Color = [0.9, 0.85, 0.75, 1.0];
+/// The upper end of the bow's string, in the bow's space.
+const NOCK: Vec3 = vec3(0.0, 0.6, -0.16);
 const LEATHER: Color = [0.06, 0.025, 0.012, 1.0];
 
 #[derive(Debug)]
@@ -16,6 +20,10 @@ pub struct GearLook {
     sword: Arc<Mesh>,
     board: Arc<Mesh>,
     fittings: Arc<Mesh>,
+    bow: Arc<Mesh>,
+    arrow: Arc<Mesh>,
+    quiver: Arc<Mesh>,
+    grenade: Arc<Mesh>,
 }
 
 impl GearLook {
@@ -40,7 +48,16 @@ impl GearLook {
                 LEATHER,
             )
         };
+        let quiver = Mesh::default().with(Mesh::cylinder(-0.5, -0.08, 0.045), Affine3A::IDENTITY, LEATHER);
+        let quiver = [-0.02, 0.0, 0.02].into_iter().fold(quiver, |quiver, x| {
+            let down = Affine3A::from_scale(vec3(1.0, -0.7, 1.0));
+            quiver.with(arrow(), Affine3A::from_translation(vec3(x, 0.04, x.abs() - 0.01)) * down, FEATHER)
+        });
         Self {
+            bow: Arc::new(bow()),
+            arrow: Arc::new(arrow()),
+            quiver: Arc::new(quiver),
+            grenade: Arc::new(Mesh::capsule(0.01, 0.055)),
             sword: Arc::new(sword()),
             board: Arc::new(board),
             fittings: Arc::new([-0.07, 0.07].into_iter().fold(fittings, post)),
@@ -51,10 +68,59 @@ impl GearLook {
         scene.add(&self.sword, world, WHITE, Finish::Metal);
     }
 
+    /// A bow whose string is at rest, or pulled to a point in world space.
+    pub fn bow(&self, scene: &mut Scene, world: Mat4, pulled_to: Option<Vec3>) {
+        scene.add(&self.bow, world, WHITE, Finish::Plastic);
+        let middle = pulled_to.unwrap_or(world.transform_point3(NOCK.with_y(0.0)));
+        for end in [NOCK, NOCK.with_y(-NOCK.y)] {
+            scene.glow.line(world.transform_point3(end), middle, 0.005, FEATHER);
+        }
+    }
+
+    /// An arrow 0.8 m long, from its tail along a unit vector.
+    pub fn arrow(&self, scene: &mut Scene, tail: Vec3, heading: Vec3) {
+        scene.add(
+            &self.arrow,
+            Mat4::from_rotation_translation(Quat::from_rotation_arc(Vec3::Y, heading), tail),
+            WHITE,
+            Finish::Matte,
+        );
+    }
+
+    /// A quiver that hangs back from its mouth, on a character at `root`.
+    pub fn quiver(&self, scene: &mut Scene, mouth: Vec3, root: Mat4) {
+        let hang = Quat::from_mat4(&root) * Quat::from_rotation_x(0.6);
+        scene.add(&self.quiver, Mat4::from_rotation_translation(hang, mouth), WHITE, Finish::Matte);
+    }
+
+    pub fn grenade(&self, scene: &mut Scene, centre: Vec3) {
+        scene.add(&self.grenade, Mat4::from_translation(centre), [0.45, 0.06, 0.02, 1.0], Finish::Plastic);
+    }
+
     pub fn shield(&self, scene: &mut Scene, world: Mat4, paint: Color) {
         scene.add(&self.board, world, paint, Finish::Matte);
         scene.add(&self.fittings, world, WHITE, Finish::Metal);
     }
+}
+
+fn bow() -> Mesh {
+    let point = |i: i32| vec3(0.0, NOCK.y * i as f32 / 6.0, NOCK.z * (i as f32 / 6.0).powi(2));
+    (-6..6).fold(Mesh::default(), |bow, i| {
+        let (from, to) = (point(i), point(i + 1));
+        let place = Affine3A::from_rotation_translation(
+            Quat::from_rotation_arc(Vec3::Y, (to - from).normalize()),
+            from.midpoint(to),
+        );
+        bow.with(Mesh::capsule(from.distance(to) / 2.0, 0.018 - 0.016 * from.midpoint(to).y.abs()), place, WOOD)
+    })
+}
+
+fn arrow() -> Mesh {
+    let cone = |points: [(f32, f32); 3]| Mesh::lathe(&points.map(Vec2::from));
+    Mesh::default()
+        .with(Mesh::cylinder(0.0, 0.74, 0.006), Affine3A::IDENTITY, WOOD)
+        .with(cone([(0.0, 0.73), (0.015, 0.74), (0.0, 0.8)]), Affine3A::IDENTITY, STEEL)
+        .with(cone([(0.0, 0.03), (0.02, 0.02), (0.0, 0.16)]), Affine3A::IDENTITY, FEATHER)
 }
 
 fn sword() -> Mesh {

@@ -9,7 +9,7 @@ mod mesh;
 mod scene;
 
 pub use camera::Orbit;
-pub use effects::{Bursts, TRAIL_LIFE, draw_trail};
+pub use effects::{Bursts, TRAIL_LIFE, draw_fire, draw_trail};
 pub use figure::{FigureLook, TEAM_COLORS};
 pub use gear::GearLook;
 pub use mesh::{Color, Mesh, Vertex};

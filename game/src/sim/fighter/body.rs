@@ -28,6 +28,7 @@ impl Fighter {
                 );
                 self.ragdoll.knock_down();
             }
+            (Target::Body(..), _) if blow.impulse == Vec3::ZERO => {}
             (Target::Body(..), _) => _ = self.ragdoll.hit(body, point, blow.impulse),
             (target, _) => {
                 let hand = self.kind.hands[if matches!(target, Target::Shield(_)) { SHIELD } else { SWORD }];
@@ -43,6 +44,7 @@ impl Fighter {
     /// Pulls the bodies toward the target pose during the world's next step.
     pub fn drive(&mut self, world: &mut PhysicsWorld) {
         self.mover.sync(world);
+        self.weigh_hands(world);
         self.ragdoll.drive(world, self.mover.root, &self.target);
     }
 

@@ -1,24 +1,25 @@
 //! One fighter's state in every crate. Each step of the tick has its own file.
 
 mod animate;
+mod arms;
 mod body;
 mod strike;
 
-pub(crate) use animate::Foe;
+pub(super) use strike::contact;
 
-use super::Intent;
 use super::kind::Kind;
 use super::mover::Mover;
+use super::{Arms, Intent};
 use crate::Error;
-use crate::gear::{BLADE, BLADE_RADIUS, Grip, SHIELD_DEPTH, SHIELD_RADIUS};
+use crate::gear::Grip;
 use rapier3d::prelude::PhysicsWorld;
 use sinew_anim_graph::GraphState;
 use sinew_combat::FighterId;
 use sinew_ik::{FeetState, GuardState};
-use sinew_ragdoll::{Item, Ragdoll};
+use sinew_ragdoll::{ItemId, Ragdoll};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Transform};
-use sinew_traces::Tracer;
+use sinew_traces::{Threat, Tracer};
 use std::sync::Arc;
 
 /// Fighters' roots stay twice this far apart, in metres, so that their bodies never press deep into each other.
@@ -29,14 +30,25 @@ pub(crate) struct Fighter {
     pub kind: Arc<Kind>,
     /// In the rules. Its number is also the owner of its hurt shapes and its ragdoll.
     pub id: FighterId,
+    /// The bit of its team among the layers of hurt shapes.
+    layer: u32,
     pub intent: Intent,
+    pub foe: Option<Foe>,
+    /// What its guard is to meet, in world space.
+    pub threat: Option<Threat>,
+    /// The arms that are ready for use, and those that it is to take up.
+    pub arms: Arms,
+    wanted: Arms,
+    /// The mass of the shield and of the sword, while the ragdoll holds them.
+    loads: [Option<ItemId>; 2],
     pub mover: Mover,
     pub ragdoll: Ragdoll,
     pub graph: GraphState,
     pub feet: FeetState,
     /// The swing whose montage was last started.
     swing: u32,
-    guard: GuardState,
+    /// With the shield, and with the sword.
+    guards: [GuardState; 2],
     /// How far the head follows the opponent, from 0 to 1.
     attention: f32,
     tracer: Tracer,
@@ -48,22 +60,34 @@ pub(crate) struct Fighter {
     pub gear: [[Transform; 2]; 2],
 }
 
+/// What a fighter knows of its opponent, in world space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Foe {
+    pub index: usize,
+    /// On the ground.
+    pub position: Vec3,
+    pub chest: Vec3,
+    pub head: Vec3,
+}
+
+impl Foe {
+    pub fn of(index: usize, foe: &Fighter) -> Self {
+        let [chest, head] = foe.kind.heights;
+        Self { index, position: foe.position(), chest: foe.chest(), head: foe.chest() + Vec3::Y * (head - chest) }
+    }
+}
+
 /// Working memory, shared by all fighters. It never affects a result.
 #[derive(Debug)]
 pub(crate) struct Scratch {
     graph: sinew_anim_graph::Scratch,
     pose: Pose,
-    model: ModelPose,
+    model: Option<ModelPose>,
 }
 
-impl Scratch {
-    pub fn new(kind: &Kind) -> Self {
-        let skeleton = &kind.character.model.skeleton;
-        Self {
-            graph: sinew_anim_graph::Scratch::new(&kind.graph),
-            pose: Pose::new(skeleton),
-            model: ModelPose::new(skeleton),
-        }
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { graph: Default::default(), pose: Pose::identity(0), model: None }
     }
 }
 
@@ -71,43 +95,49 @@ const SHIELD: usize = 0;
 const SWORD: usize = 1;
 
 impl Fighter {
-    pub fn spawn(kind: &Arc<Kind>, id: FighterId, world: &mut PhysicsWorld, root: Transform) -> Result<Self, Error> {
-        let (graph, grips) = (GraphState::new(&kind.graph), kind.character.grips);
-        let mut scratch = Scratch::new(kind);
-        kind.graph.pose(&graph, &mut scratch.graph, &mut scratch.pose);
-        let target = scratch.pose;
-        let mut ragdoll = kind.ragdoll.spawn(world, id.0, root, &target)?;
-        let sword = Item::rod(Vec3::ZERO, Vec3::Y * BLADE.end, BLADE_RADIUS, kind.rules.weapon_mass);
-        ragdoll.hold(world, grips.sword.joint, &sword.at(grips.sword.offset))?;
-        ragdoll.hold(
-            world,
-            grips.shield.joint,
-            &Item::disc(SHIELD_RADIUS, 2.0 * SHIELD_DEPTH, 2.0).at(grips.shield.offset),
-        )?;
+    /// A fighter with the first of its arms already in hand.
+    pub fn spawn(
+        kind: &Arc<Kind>,
+        id: FighterId,
+        team: u32,
+        world: &mut PhysicsWorld,
+        root: Transform,
+    ) -> Result<Self, Error> {
+        let (target, layer) = (Pose::new(&kind.character.model.skeleton), 1 << (team % 32));
         let mut fighter = Self {
             kind: kind.clone(),
             id,
+            layer,
             intent: Intent::default(),
+            foe: None,
+            threat: None,
+            arms: Arms::Nothing,
+            wanted: kind.traits.arms[0],
+            loads: [None; 2],
             mover: Mover::spawn(world, root, RADIUS),
-            ragdoll,
-            graph,
+            ragdoll: kind.ragdoll.spawn(world, id.0, root, &target)?,
+            graph: GraphState::new(&kind.graph),
             feet: FeetState::default(),
             swing: 0,
-            guard: GuardState::default(),
+            guards: Default::default(),
             attention: 0.0,
-            tracer: Tracer::new(id.0),
+            tracer: Tracer::new(id.0).with_layers(!layer),
             physics_offset: Pose::identity(target.len()),
             target,
             gear: Default::default(),
         };
+        fighter.select(fighter.wanted);
+        // Each starts at another point of its idle, so that a crowd does not sway as one.
+        kind.graph.update(&mut fighter.graph, 2.0 + (id.0 % 8) as f32 * 0.37);
+        kind.graph.pose(&fighter.graph, &mut Default::default(), &mut fighter.target);
+        fighter.ragdoll.reset(world, root, &fighter.target);
         fighter.note_shown();
         Ok(fighter)
     }
 
-    /// Takes it out of the world.
-    pub fn despawn(self, world: &mut PhysicsWorld) {
-        self.mover.despawn(world);
-        self.ragdoll.despawn(world);
+    /// About the middle of its chest, standing or lying, in world space.
+    pub fn chest(&self) -> Vec3 {
+        self.position() + Vec3::Y * if self.ragdoll.state().is_down() { 0.2 } else { self.kind.heights[0] }
     }
 
     /// On the ground under it, in world space.

@@ -3,13 +3,17 @@
 use super::{Fighter, SHIELD, SWORD, Scratch};
 use crate::TICK;
 use crate::gear::{SHIELD_DEPTH, SHIELD_RADIUS};
+use crate::sim::missiles::Missiles;
+use crate::sim::{Arms, Kind};
 use rapier3d::prelude::PhysicsWorld;
 use sinew_anim_graph::Play;
 use sinew_combat::{BodyPart, Combat, Contact, FighterId, Section, Source, Target};
 use sinew_ragdoll::{HurtShape, Part};
-use sinew_rig::Transform;
 use sinew_rig::glam::Vec3;
-use sinew_traces::{GuardVolume, Hits, Hurt, Motion, Placement, RapierLevel, Scene, Shape, Struck, Threat};
+use sinew_rig::{ModelPose, Transform};
+use sinew_traces::{
+    GuardVolume, Hit, Hits, Hurt, Motion, Placement, RapierLevel, Scene, Shape, Struck, Threat, Tracer,
+};
 
 /// How many seconds ahead a guard sees a blow coming.
 const FORESIGHT: f32 = 0.45;
@@ -29,52 +33,68 @@ impl Fighter {
             scratch.pose.clone_from(&self.target);
             scratch.pose.add(&self.physics_offset, 1.0);
         }
-        scratch.model.clone_from(kind.character.model.skeleton.rest_model());
-        scratch.model.update(&kind.character.model.skeleton, &scratch.pose);
-        for (from, to) in self.ragdoll.hurt_shapes().zip(kind.ragdoll.hurt_shapes(owner, root, &scratch.model)) {
+        let skeleton = &kind.character.model.skeleton;
+        let model = scratch.model.get_or_insert_with(|| ModelPose::new(skeleton));
+        model.update(skeleton, &scratch.pose);
+        for (from, to) in self.ragdoll.hurt_shapes().zip(kind.ragdoll.hurt_shapes(owner, root, model)) {
+            // The capsule of an open hand would poke through the shield that the fist is behind.
+            if from.body == kind.hands[SHIELD] && self.holds(SHIELD) {
+                continue;
+            }
             let place = |shape: HurtShape| Placement::new(shape.frame.position, shape.frame.rotation);
-            let shape = Shape::capsule(from.local.a, from.local.b, from.local.radius);
-            scene.add(Hurt::body(owner, from.body as u32, shape), Motion::straight(place(from), place(to)));
+            let hurt =
+                Hurt::body(owner, from.body as u32, Shape::capsule(from.local.a, from.local.b, from.local.radius));
+            scene.add(hurt.with_layers(self.layer), Motion::straight(place(from), place(to)));
         }
-        self.gear[1] = self.grips().map(|grip| root * grip.in_hand(scratch.model.affine(grip.joint)));
-        let shield = Motion::straight(placement(self.gear[0][SHIELD]), placement(self.gear[1][SHIELD]));
-        scene.add(Hurt::shield(owner, 0, Shape::disc(SHIELD_RADIUS, 2.0 * SHIELD_DEPTH)), shield);
-        if !self.ragdoll.state().is_down() {
+        self.gear[1] = self.grips().map(|grip| root * grip.in_hand(model.affine(grip.joint)));
+        if self.holds(SHIELD) {
+            let shield = Hurt::shield(owner, 0, Shape::disc(SHIELD_RADIUS, 2.0 * SHIELD_DEPTH)).with_layers(self.layer);
+            scene.add(shield, Motion::straight(placement(self.gear[0][SHIELD]), placement(self.gear[1][SHIELD])));
+        }
+        if self.holds(SWORD) && !self.ragdoll.state().is_down() {
             let path = self.sword_path();
-            scene.add_blade(owner, u32::MAX, &kind.sword, |time| placement(path(time)));
+            scene.add_blade(owner, self.layer, &kind.sword, |time| placement(path(time)));
         }
     }
 
     /// Sweeps the blade over this tick and reports what it touched.
     pub fn sweep(&mut self, combat: &mut Combat, scene: &Scene, world: &PhysicsWorld, hits: &mut Hits) {
-        let mut tracer = self.tracer.clone();
+        let mut tracer = std::mem::replace(&mut self.tracer, Tracer::new(0));
         tracer.set_window(combat[self.id].swing(), combat[self.id].window());
-        let path = self.sword_path();
-        tracer.sweep(&self.kind.sword, |time| placement(path(time)), scene, &RapierLevel::fixed(world), hits);
+        let path = std::cell::LazyCell::new(|| self.sword_path());
+        let place = |time: f32| placement(if time < TICK { path(time) } else { self.gear[1][SWORD] });
+        tracer.sweep(&self.kind.sword, place, scene, &RapierLevel::fixed(world), hits);
         drop(path);
         self.tracer = tracer;
         for hit in &*hits {
-            let (target, body) = match hit.struck {
-                Struck::Body { owner, part } => (Target::Body(FighterId(owner), self.body_part(part)), u64::from(part)),
-                Struck::Shield { owner, .. } => (Target::Shield(FighterId(owner)), 0),
-                Struck::Blade { owner, .. } => (Target::Blade(FighterId(owner)), 0),
-                _ => (Target::World, 0),
-            };
             let section = Section::from_name(self.kind.sword.sections()[hit.section].name()).unwrap_or(Section::Edge);
-            let contact = Contact::new(Source::Weapon(self.id, section), target, hit.velocity);
-            combat.report(contact.at(hit.time, hit.point, hit.normal).with_user_data(body));
+            combat.report(contact(Source::Weapon(self.id, section), hit, &self.kind));
         }
+    }
+
+    /// Looses an arrow or throws a grenade, and returns whether it was a throw.
+    pub fn loose(&self, rules: &sinew_combat::Fighter, missiles: &mut Missiles, gravity: Vec3) -> bool {
+        let thrown = self.arms == Arms::Grenades;
+        if thrown || self.arms == Arms::Bow {
+            let hand = self.gear[1][if thrown { SWORD } else { SHIELD }].translation;
+            missiles.launch(self.id, hand, self.mark(rules), thrown, gravity);
+        }
+        thrown
+    }
+
+    /// The space that it can guard.
+    pub fn reach(&self) -> GuardVolume {
+        GuardVolume::sphere(self.chest(), 0.55)
     }
 
     /// Where this fighter's coming strike will enter a defender's reach.
     pub fn threat_to(&self, rules: &sinew_combat::Fighter, defender: &Fighter) -> Option<Threat> {
         let window = rules.coming_window().filter(|window| window.start < FORESIGHT)?;
-        let chest = defender.position() + Vec3::Y * defender.kind.heights[0];
         let ahead = |time: f32| {
             let root = self.mover.root * self.kind.graph.root_motion_ahead(&self.graph, time).to_transform();
             placement(root * self.animated_sword(TICK + time))
         };
-        GuardVolume::sphere(chest, 0.55).predict_swing(&self.kind.sword, ahead, window).ok()?
+        defender.reach().predict_swing(&self.kind.sword, ahead, window).ok()?
     }
 
     /// How the shield or sword that stopped a blow at `time` moves on until it is shown at the end of the tick.
@@ -116,14 +136,21 @@ impl Fighter {
         let grip = self.grips()[SWORD];
         grip.in_hand(self.kind.graph.joint_at(&self.graph, grip.joint, time))
     }
+}
 
-    /// Every fighter in a match has the same ragdoll, so its own tells what an opponent's body is.
-    fn body_part(&self, body: u32) -> BodyPart {
-        match self.kind.ragdoll.bodies()[body as usize].part {
-            Part::Head => BodyPart::Head,
-            Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) => BodyPart::Arm,
-            Part::Thigh(_) | Part::Shin(_) | Part::Foot(_) => BodyPart::Leg,
-            _ => BodyPart::Torso,
-        }
-    }
+/// A hit as the rules want it. Its user data is the ragdoll body that was struck.
+pub(crate) fn contact(source: Source, hit: &Hit, kind: &Kind) -> Contact {
+    let body_part = |body: u32| match kind.ragdoll.bodies()[body as usize].part {
+        Part::Head => BodyPart::Head,
+        Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) => BodyPart::Arm,
+        Part::Thigh(_) | Part::Shin(_) | Part::Foot(_) => BodyPart::Leg,
+        _ => BodyPart::Torso,
+    };
+    let (target, body) = match hit.struck {
+        Struck::Body { owner, part } => (Target::Body(FighterId(owner), body_part(part)), part),
+        Struck::Shield { owner, .. } => (Target::Shield(FighterId(owner)), 0),
+        Struck::Blade { owner, .. } => (Target::Blade(FighterId(owner)), 0),
+        _ => (Target::World, 0),
+    };
+    Contact::new(source, target, hit.velocity).at(hit.time, hit.point, hit.normal).with_user_data(body.into())
 }

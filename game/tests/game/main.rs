@@ -1,0 +1,15 @@
+//! The game as players and scripts see it.
+
+mod fights;
+mod program;
+#[cfg(all(feature = "render", target_os = "linux"))]
+mod window;
+
+use sinew_game::{Character, Game, Opponent};
+use std::sync::{Arc, LazyLock};
+
+static MANNEQUIN: LazyLock<Arc<Character>> = LazyLock::new(|| Character::mannequin().unwrap().into());
+
+fn duel(players: usize, seed: u64) -> Game {
+    Game::duel(&MANNEQUIN, Opponent::Knight, players, seed).unwrap()
+}
