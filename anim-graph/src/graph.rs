@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use sinew_rig::{Skeleton, Socket};
 
+use crate::def::Name;
 use crate::eval::mirror::MirrorMap;
 use crate::handle::ParamKind;
 use crate::root::RootJoint;
@@ -55,14 +56,40 @@ pub(crate) struct CurveInfo {
     pub stepped: bool,
 }
 
+/// A name that a definition wrote or a caller gave. Looking one up allocates only if it fails.
+pub(crate) trait Key {
+    fn text(&self) -> &str;
+    fn to_name(&self) -> Name;
+}
+
+impl Key for Name {
+    fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn to_name(&self) -> Name {
+        self.clone()
+    }
+}
+
+impl Key for str {
+    fn text(&self) -> &str {
+        self
+    }
+
+    fn to_name(&self) -> Name {
+        self.into()
+    }
+}
+
 /// The place of `name` among `names`, or an error that lists them.
 pub(crate) fn find<'a>(
     what: &str,
-    name: &crate::def::Name,
+    name: &(impl Key + ?Sized),
     names: impl IntoIterator<Item = &'a String, IntoIter: Clone>,
 ) -> Result<usize, Error> {
     let names = names.into_iter().map(String::as_str);
-    names.clone().position(|known| known == name.as_str()).ok_or_else(|| Error::unknown(what, name, names))
+    names.clone().position(|known| known == name.text()).ok_or_else(|| Error::unknown(what, &name.to_name(), names))
 }
 
 impl Graph {
@@ -73,49 +100,48 @@ impl Graph {
 
     /// The parameter of this name and type.
     pub fn param<T: ParamValue>(&self, name: &str) -> Result<Param<T>, Error> {
-        Ok(Param(self.parameter(&name.into(), &[T::KIND])?, PhantomData))
+        Ok(Param(self.parameter(name, &[T::KIND])?, PhantomData))
     }
 
     /// The trigger of this name.
     pub fn trigger(&self, name: &str) -> Result<Trigger, Error> {
-        self.parameter(&name.into(), &[ParamKind::Trigger]).map(Trigger)
+        self.parameter(name, &[ParamKind::Trigger]).map(Trigger)
     }
 
     /// The montage of this name.
     pub fn montage(&self, name: &str) -> Result<MontageId, Error> {
-        find("montage", &name.into(), self.montages.iter().map(|montage| &self.names[montage.name])).map(MontageId)
+        find("montage", name, self.montages.iter().map(|montage| &self.names[montage.name])).map(MontageId)
     }
 
     /// The section of this name in `montage`.
     pub fn section(&self, montage: MontageId, name: &str) -> Result<SectionId, Error> {
         let sections = self.montages.get(montage.0).map_or(&[][..], |montage| &montage.sections);
-        find("section", &name.into(), sections.iter().map(|section| &section.name))
-            .map(|index| SectionId(montage, index))
+        find("section", name, sections.iter().map(|section| &section.name)).map(|index| SectionId(montage, index))
     }
 
     /// The slot of this name.
     pub fn slot(&self, name: &str) -> Result<SlotId, Error> {
-        find("slot", &name.into(), &self.slots).map(SlotId)
+        find("slot", name, &self.slots).map(SlotId)
     }
 
     /// The state that `path` names as `machine/state`.
     pub fn state(&self, path: &str) -> Result<StateId, Error> {
-        find("state", &path.into(), &self.states).map(StateId)
+        find("state", path, &self.states).map(StateId)
     }
 
     /// The curve of this name, which at least one of the graph's clips has.
     pub fn curve(&self, name: &str) -> Result<CurveId, Error> {
-        find("curve", &name.into(), self.curves.iter().map(|curve| &curve.name)).map(CurveId)
+        find("curve", name, self.curves.iter().map(|curve| &curve.name)).map(CurveId)
     }
 
     /// The input pose of this name.
     pub fn input(&self, name: &str) -> Result<InputId, Error> {
-        find("input", &name.into(), &self.inputs).map(InputId)
+        find("input", name, &self.inputs).map(InputId)
     }
 
     /// The item of this name.
     pub fn item(&self, name: &str) -> Result<ItemId, Error> {
-        find("item", &name.into(), self.items.iter().map(|item| &item.name)).map(ItemId)
+        find("item", name, self.items.iter().map(|item| &item.name)).map(ItemId)
     }
 
     /// The length of a montage's time line, in seconds.
@@ -157,14 +183,18 @@ impl Graph {
     }
 
     /// The parameter of this name, if it is of one of the `kinds`.
-    pub(crate) fn parameter(&self, name: &crate::def::Name, kinds: &[ParamKind]) -> Result<usize, Error> {
+    pub(crate) fn parameter(&self, name: &(impl Key + ?Sized), kinds: &[ParamKind]) -> Result<usize, Error> {
         let index = find("parameter", name, self.parameters.iter().map(|parameter| &parameter.name))?;
         let kind = self.parameters[index].kind;
         if kinds.contains(&kind) {
             return Ok(index);
         }
         let wanted: Vec<String> = kinds.iter().map(|kind| format!("{kind:?}")).collect();
-        Err(Error::invalid("parameter", name, format!("it is {kind:?}, but must be {} here", wanted.join(" or "))))
+        Err(Error::invalid(
+            "parameter",
+            &name.to_name(),
+            format!("it is {kind:?}, but must be {} here", wanted.join(" or ")),
+        ))
     }
 
     pub(crate) fn owns(&self, state: &GraphState) -> bool {

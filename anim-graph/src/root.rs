@@ -50,6 +50,10 @@ fn turned(v: Vec3, yaw: f32) -> Vec3 {
         return v;
     }
     let (sin, cos) = yaw.sin_cos();
+    turned_by(v, sin, cos)
+}
+
+fn turned_by(v: Vec3, sin: f32, cos: f32) -> Vec3 {
     Vec3::new(cos * v.x + sin * v.z, v.y, cos * v.z - sin * v.x)
 }
 
@@ -77,6 +81,8 @@ pub(crate) struct RootJoint {
 #[derive(Clone, Debug)]
 pub(crate) struct RootTrack {
     times: Vec<f32>,
+    /// The mean number of frames in a second.
+    rate: f32,
     places: Vec<Vec4>,
     /// The length of the path up to each frame.
     distances: Vec<f32>,
@@ -120,27 +126,40 @@ impl RootJoint {
             Some(*sum)
         });
         let distances = [0.0].into_iter().chain(steps).collect();
-        places.iter().any(|place| place.abs().max_element() > 1e-6).then_some(RootTrack { times, places, distances })
+        let rate = (times.len() - 1) as f32 / clip.duration();
+        places.iter().any(|place| place.abs().max_element() > 1e-6).then_some(RootTrack {
+            times,
+            rate,
+            places,
+            distances,
+        })
     }
 
     /// The joint's `local` transform without `motion`.
+    #[inline]
     pub fn strip(&self, mut local: Transform, motion: RootMotion) -> Transform {
         let position = self.parent[0].transform_point3(local.translation) - motion.translation;
-        local.translation = self.parent[1].transform_point3(turned(position, -motion.yaw));
-        if motion.yaw != 0.0 {
-            local.rotation = Quat::from_axis_angle(self.up, -motion.yaw) * local.rotation;
-        }
+        let (sin, cos) = if motion.yaw == 0.0 { (0.0, 1.0) } else { (-0.5 * motion.yaw).sin_cos() };
+        local.translation =
+            self.parent[1].transform_point3(turned_by(position, 2.0 * sin * cos, 1.0 - 2.0 * sin * sin));
+        local.rotation = Quat::from_vec4((self.up * sin).extend(cos)) * local.rotation;
         local
     }
 }
 
 impl RootTrack {
+    #[inline]
     fn locate(&self, time: f32) -> (usize, f32) {
-        let frame = self.times.partition_point(|&t| t <= time).clamp(1, self.times.len() - 1) - 1;
+        // Most clips have evenly spaced frames, and then the guess spares the search.
+        let mut frame = ((time * self.rate) as u32 as usize).min(self.times.len() - 2);
+        if !(self.times[frame] <= time && time < self.times[frame + 1]) {
+            frame = self.times.partition_point(|&t| t <= time).clamp(1, self.times.len() - 1) - 1;
+        }
         let span = self.times[frame + 1] - self.times[frame];
         (frame, if span > 0.0 { ((time - self.times[frame]) / span).clamp(0.0, 1.0) } else { 1.0 })
     }
 
+    #[inline]
     pub fn at(&self, time: f32) -> RootMotion {
         let (frame, share) = self.locate(time);
         let place = self.places[frame].lerp(self.places[frame + 1], share);

@@ -199,6 +199,8 @@ pub(crate) struct Montage {
     pub warp: Option<usize>,
     pub max_warp: f32,
     pub max_speed: f64,
+    /// Whether its slot includes the root joint anywhere.
+    pub moves_root: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -105,7 +105,7 @@ pub(crate) fn into_frame(frame: &Mat3A, turn: Quat) -> Quat {
     let squared = x.length_squared();
     let factor = x.cross(y).dot(z) / (squared * squared);
     let axis = Vec3A::from_vec4(turn.into());
-    let inside = Vec3A::new(x.dot(axis), y.dot(axis), z.dot(axis)) * factor;
+    let inside = (frame.transpose() * factor) * axis;
     Quat::from_vec4(inside.extend(turn.w))
 }
 

@@ -113,6 +113,14 @@ impl Builder<'_> {
                     pose.set(joint, root.strip(pose.get(joint), track.at(time)));
                 }
             }
+            for montage in &mut self.graph.montages {
+                montage.moves_root = self.graph.nodes.iter().any(|node| match node {
+                    Node::Slot { slot, mask, .. } => {
+                        *slot == montage.slot && mask.as_ref().is_none_or(|m| m.get(joint) > 0.0)
+                    }
+                    _ => false,
+                });
+            }
             self.graph.root = Some(root);
         }
         let graph = &mut self.graph;

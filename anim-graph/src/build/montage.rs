@@ -39,6 +39,7 @@ impl Builder<'_> {
         Ok(Montage {
             name,
             slot: 0,
+            moves_root: false,
             duration: sections.iter().map(|section| section.to - section.from).sum(),
             max_speed: looped.map(|(_, section)| (section.to - section.from) * MAX_LAPS).fold(100.0, f64::min),
             sections,

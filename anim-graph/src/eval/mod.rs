@@ -37,6 +37,11 @@ trait Canvas: Sized {
     fn mirror(&mut self, inner: impl FnOnce(&mut Self) -> Self::Value) -> Self::Value;
     fn modify(&mut self, value: Self::Value, joint: JointId, change: &Transform) -> Self::Value;
 
+    /// Makes a value that will be applied through `mask`.
+    fn through<T>(&mut self, _mask: Option<&Mask>, inner: impl FnOnce(&mut Self) -> T) -> T {
+        inner(self)
+    }
+
     /// The least and the most weight that `mask` gives to anything that is being made.
     fn range(&self, _mask: &Mask) -> [f32; 2] {
         [0.0, 1.0]
@@ -117,7 +122,7 @@ impl<'a> Moment<'a> {
                 if weight * most <= 0.0 || (layer.shows_base && self.is_base(layer.over)) {
                     return base;
                 }
-                let over = self.node(canvas, layer.over, Some(base));
+                let over = canvas.through(mask, |canvas| self.node(canvas, layer.over, Some(base)));
                 return match &layer.reference {
                     Some(reference) => canvas.add(base, over, reference, weight, mask),
                     None => canvas.mix(base, over, weight, mask),
@@ -161,7 +166,7 @@ impl<'a> Moment<'a> {
         let base = (total * least < 1.0 - 1e-6).then(|| self.node(canvas, base, under));
         let mut mean = Mean::EMPTY;
         for &(track, time, weight) in shown.iter().filter(|shown| shown.2 > 0.0) {
-            let value = self.track(canvas, track, time);
+            let value = canvas.through(mask, |canvas| self.track(canvas, track, time));
             mean.push(canvas, value, weight);
         }
         match (base, mean.value) {

@@ -3,6 +3,7 @@
 use sinew_rig::{JointId, Mask, Pose, Status, Transform};
 
 use super::{Canvas, Moment, added};
+use crate::root::RootJoint;
 use crate::tree::ClipData;
 use crate::{Graph, GraphState};
 
@@ -53,7 +54,7 @@ impl Graph {
         let (moment, stack) = (Moment::at(self, state, time), scratch.stack(self));
         // The result is made at the bottom of the stack, so the caller's pose stands in there.
         std::mem::swap(pose, &mut stack[0]);
-        moment.output(&mut Poses { graph: self, stack, used: 0 });
+        moment.output(&mut Poses { graph: self, stack, used: 0, root: self.root.as_ref() });
         std::mem::swap(pose, &mut stack[0]);
         state.inertia.apply(pose, moment.offset);
         Status::Done
@@ -64,6 +65,8 @@ struct Poses<'a> {
     graph: &'a Graph,
     stack: &'a mut [Pose],
     used: usize,
+    /// The joint to take root motion from; `None` also where a mask will drop that joint anyway.
+    root: Option<&'a RootJoint>,
 }
 
 impl Poses<'_> {
@@ -92,9 +95,12 @@ impl Canvas for Poses<'_> {
     fn clip(&mut self, clip: &ClipData, time: f32) -> usize {
         let top = self.push();
         let pose = &mut self.stack[top];
+        let taken = self.root.zip(clip.root.as_ref()).map(|(root, track)| (root, track.at(time)));
         clip.clip.sample(time, pose);
-        if let (Some(root), Some(track)) = (&self.graph.root, &clip.root) {
-            pose.set(root.joint, root.strip(pose.get(root.joint), track.at(time)));
+        if let Some((root, motion)) = taken {
+            let local = root.strip(Transform::new(pose.translation(root.joint), pose.rotation(root.joint)), motion);
+            pose.set_translation(root.joint, local.translation);
+            pose.set_rotation(root.joint, local.rotation);
         }
         top
     }
@@ -122,6 +128,14 @@ impl Canvas for Poses<'_> {
             None => pose.add(add, weight),
         };
         base
+    }
+
+    fn through<T>(&mut self, mask: Option<&Mask>, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let root = self.root;
+        self.root = root.filter(|root| mask.is_none_or(|mask| mask.get(root.joint) > 0.0));
+        let value = inner(self);
+        self.root = root;
+        value
     }
 
     fn mirror(&mut self, inner: impl FnOnce(&mut Self) -> usize) -> usize {

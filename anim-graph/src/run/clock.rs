@@ -34,8 +34,10 @@ impl Span {
         }
         // Play that has reached an end of the loop is already at the other.
         let (edge, lap, nudge) = if self.forward { (duration, duration, INSTANT) } else { (0.0, -duration, -INSTANT) };
-        let laps = ((self.from + nudge) / duration).floor() * duration;
-        (self.from, self.to) = (self.from - laps, self.to - laps);
+        if !(0.0..duration).contains(&(self.from + nudge)) {
+            let laps = floor((self.from + nudge) / duration) as f64 * duration;
+            (self.from, self.to) = (self.from - laps, self.to - laps);
+        }
         while (self.to + nudge - edge) * lap >= 0.0 {
             let time = self.time_of(edge);
             each(&Self { to: edge, end: time, ..self });
@@ -45,11 +47,25 @@ impl Span {
     }
 }
 
+/// `f64::floor` for the sizes that clocks reach. On plain x86-64 the standard one is a library call.
+#[inline]
+fn floor(x: f64) -> i64 {
+    let whole = x as i64;
+    whole - i64::from(whole as f64 > x)
+}
+
+/// The quotient rounded down and the remainder. The usual counts of markers need no division.
+#[inline]
+fn laps_and_rest(beat: i64, count: usize) -> (i64, usize) {
+    let laps = if count.is_power_of_two() { beat >> count.trailing_zeros() } else { beat.div_euclid(count as i64) };
+    (laps, (beat - laps * count as i64) as usize)
+}
+
 fn wrap(time: f64, duration: f64) -> f64 {
     if (0.0..duration).contains(&time) {
         time
     } else if duration > 0.0 {
-        time.rem_euclid(duration)
+        (time - floor(time / duration) as f64 * duration).clamp(0.0, duration)
     } else {
         0.0
     }
@@ -82,11 +98,12 @@ impl ClipNode {
 
 impl Sample {
     /// The clip's time at `phase`, counting on through its laps.
+    #[inline]
     fn time(&self, phase: f64) -> f64 {
-        let (count, beat) = (self.markers.len() - 1, phase.floor());
-        let (lap, index) = ((beat as i64).div_euclid(count as i64), (beat as i64).rem_euclid(count as i64) as usize);
+        let beat = floor(phase);
+        let (lap, index) = laps_and_rest(beat, self.markers.len() - 1);
         let (from, to) = (self.markers[index], self.markers[index + 1]);
-        lap as f64 * self.lap() + from + (to - from) * (phase - beat)
+        lap as f64 * self.lap() + from + (to - from) * (phase - beat as f64)
     }
 
     fn lap(&self) -> f64 {
@@ -94,8 +111,8 @@ impl Sample {
     }
 
     /// The seconds from marker `beat` to the next.
-    fn beat(&self, beat: f64) -> f64 {
-        let index = (beat as i64).rem_euclid(self.markers.len() as i64 - 1) as usize;
+    fn beat(&self, beat: i64) -> f64 {
+        let index = laps_and_rest(beat, self.markers.len() - 1).1;
         self.markers[index + 1] - self.markers[index]
     }
 
@@ -134,12 +151,12 @@ impl Synced<'_> {
         let (sign, rate) = ((self.player.rate * seconds).signum(), self.player.rate.abs());
         let (seconds, goal) = (seconds.abs(), phase + sign * beats);
         loop {
-            let beat = if sign > 0.0 { phase.floor() } else { phase.ceil() - 1.0 };
+            let beat = if sign > 0.0 { floor(phase) } else { -floor(-phase) - 1 };
             let Some(length) = self.mean(|sample| sample.beat(beat)).filter(|_| rate > 0.0) else {
                 return (phase, seconds);
             };
             let length = (length / rate).max(1.0 / MAX_LAPS);
-            let edge = if sign > 0.0 { (beat + 1.0).min(goal) } else { beat.max(goal) };
+            let edge = if sign > 0.0 { ((beat + 1) as f64).min(goal) } else { (beat as f64).max(goal) };
             let arrival = time + (edge - phase).abs() * length;
             let next =
                 if arrival > seconds { (phase + sign * (seconds - time) / length, seconds) } else { (edge, arrival) };
@@ -171,17 +188,34 @@ impl Synced<'_> {
         wrap(time, self.tracks[sample.track].duration)
     }
 
-    /// What a sample plays in the next `seconds`.
-    pub fn spans(&self, sample: &Sample, seconds: f64, mut each: impl FnMut(&Span)) {
-        let duration = self.tracks[sample.track].duration;
-        let mut span = self.player.span(sample.track, self.player.free, self.player.free_rate, seconds);
-        if sample.markers.is_empty() {
-            return span.lap(duration, &mut each);
+    /// Gives `each` what the samples at `indices` play in the next `seconds`, with each one's rank among them, and
+    /// returns the phase at the end.
+    pub fn spans(
+        &self,
+        indices: impl IntoIterator<Item = usize> + Clone,
+        seconds: f64,
+        mut each: impl FnMut(usize, &Span),
+    ) -> f64 {
+        let samples = || indices.clone().into_iter().map(|index| &self.space.samples[index]).enumerate();
+        let own = |sample: &Sample| self.player.span(sample.track, self.player.free, self.player.free_rate, seconds);
+        for (rank, sample) in samples().filter(|(_, sample)| sample.markers.is_empty()) {
+            own(sample).lap(self.tracks[sample.track].duration, &mut |span| each(rank, span));
         }
-        self.walk(seconds, f64::INFINITY, |phases, [start, end]| {
-            let [from, to] = phases.map(|phase| sample.time(phase));
-            Span { from, to, start, end, ..span }.lap(duration, &mut each);
-            span.entering = false;
-        });
+        let mut entering = self.player.fresh;
+        let stretch = |phases: [f64; 2], [start, end]: [f64; 2]| {
+            for (rank, sample) in samples().filter(|(_, sample)| !sample.markers.is_empty()) {
+                let span = Span {
+                    from: sample.time(phases[0]),
+                    to: sample.time(phases[1]),
+                    start,
+                    end,
+                    entering,
+                    ..own(sample)
+                };
+                span.lap(self.tracks[sample.track].duration, &mut |span| each(rank, span));
+            }
+            entering = false;
+        };
+        self.walk(seconds, f64::INFINITY, stretch).0
     }
 }

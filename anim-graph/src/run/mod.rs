@@ -11,7 +11,7 @@ use sinew_rig::Status;
 
 use crate::handle::ParamKind;
 use crate::state::{MachineRun, Player};
-use crate::tree::{ClipNode, INSTANT, LayerNode, MAX_LAPS, Node, NodeId, Sample, Space};
+use crate::tree::{ClipNode, INSTANT, LayerNode, MAX_LAPS, Node, NodeId, Sample, Space, Track};
 use crate::{EventKind, Graph, GraphState, RootMotion};
 use clock::Synced;
 use ledger::Voice;
@@ -55,6 +55,9 @@ impl Graph {
                 let seconds = if seconds + 2.0 * INSTANT >= left { left } else { seconds.max(INSTANT) };
                 self.pass(state, seconds, if seconds < left { seconds / left } else { 1.0 });
                 (left, must_pass) = (left - seconds, false);
+                if left == 0.0 && due.change.is_none() {
+                    break;
+                }
             } else {
                 break;
             }
@@ -173,7 +176,7 @@ impl Graph {
             }
             Node::Clip(clip) => {
                 let (player, track) = (&mut state.players[clip.player], &self.tracks[clip.track]);
-                if let Some(voice) = listen(&mut state.ledger, player, seconds, heard) {
+                if let Some(voice) = listen(&mut state.ledger, player, track, seconds, heard) {
                     clip.spans(player, track, seconds, |span| state.ledger.hear(voice, track, span));
                 }
                 player.move_to(player.at + player.rate * seconds, seconds);
@@ -181,12 +184,14 @@ impl Graph {
             Node::Space(space) => {
                 let (player, weights) = (state.players[space.player], &state.weights[space.weights..]);
                 let synced = Synced { space, player: &player, weights, tracks: &self.tracks };
-                if let Some(voice) = listen(&mut state.ledger, &player, seconds, heard) {
-                    let heaviest = (0..space.samples.len()).max_by(|&a, &b| weights[a][1].total_cmp(&weights[b][1]));
-                    let sample = &space.samples[heaviest.unwrap_or(0)];
-                    synced.spans(sample, seconds, |span| state.ledger.hear(voice, &self.tracks[sample.track], span));
-                }
-                state.players[space.player].move_to(synced.phase(seconds), seconds);
+                let heaviest = (0..space.samples.len()).max_by(|&a, &b| weights[a][1].total_cmp(&weights[b][1]));
+                let leader = heaviest.unwrap_or(0);
+                let track = &self.tracks[space.samples[leader].track];
+                let voice = listen(&mut state.ledger, &player, track, seconds, heard);
+                let phase = synced.spans(voice.map(|_| leader), seconds, |_, span| {
+                    voice.into_iter().for_each(|voice| state.ledger.hear(voice, track, span));
+                });
+                state.players[space.player].move_to(phase, seconds);
             }
             Node::Layer(layer) => {
                 let [before, level] = state.weights[layer.level];
@@ -254,8 +259,14 @@ impl Graph {
 }
 
 /// The voice with which to report a player's events, if any can come in this pass.
-fn listen(ledger: &mut ledger::Ledger, player: &Player, seconds: f64, heard: Option<f32>) -> Option<Voice> {
-    let weight = heard?;
+fn listen(
+    ledger: &mut ledger::Ledger,
+    player: &Player,
+    track: &Track,
+    seconds: f64,
+    heard: Option<f32>,
+) -> Option<Voice> {
+    let weight = heard.filter(|_| !track.marks.is_empty())?;
     ledger.hold(player.run);
     (seconds > 0.0 && (player.rate != 0.0 || player.fresh)).then_some(Voice { run: player.run, weight, montage: None })
 }

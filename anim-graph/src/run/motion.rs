@@ -55,11 +55,12 @@ impl Walk<'_> {
             }
             Node::Space(space) => {
                 let synced = graph.synced(state, space);
-                for (sample, weight) in space.samples.iter().zip(synced.weights).filter(|pair| pair.1[1] > 0.0) {
-                    let mut motion = RootMotion::ZERO;
-                    synced.spans(sample, seconds, |span| self.add(&mut motion, span));
-                    sum = sum.plus(motion, weight[1]);
-                }
+                // At most three samples have weight.
+                let weighted = (0..space.samples.len()).filter(|&index| synced.weights[index][1] > 0.0).take(3);
+                let mut motions = [RootMotion::ZERO; 3];
+                synced.spans(weighted.clone(), seconds, |rank, span| self.add(&mut motions[rank], span));
+                sum =
+                    weighted.zip(motions).fold(sum, |sum, (index, motion)| sum.plus(motion, synced.weights[index][1]));
             }
             Node::Layer(layer) => {
                 sum = self.node(layer.base, under);

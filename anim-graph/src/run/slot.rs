@@ -144,6 +144,9 @@ impl Entry {
     /// The factor by which it gives way as it nears its end.
     pub fn tail(&self, montage: &Montage) -> f32 {
         let blend = f64::from(montage.blend_out).max(INSTANT);
+        if self.driven.is_some() || montage.sections[self.section].to - self.time >= blend {
+            return 1.0;
+        }
         // Measured on the montage's time line, so that a change of speed does not change the weight.
         let left = Self { rate: 1.0, ..*self }.remaining(montage, blend);
         if montage.blend_out == 0.0 { (left > -INSTANT).into() } else { smooth((left.max(0.0) / blend) as f32) }
@@ -161,6 +164,9 @@ impl Entry {
         let (montage, track) = (&graph.montages[self.montage.0], &graph.tracks[span.track]);
         let clip = &graph.clips[track.clip];
         let (mut motion, mut time) = (RootMotion::ZERO, span.from);
+        if !montage.moves_root {
+            return motion;
+        }
         let Some(warp) = self.warp else { return clip.motion(span.from, span.to) };
         let goal = RootMotion { translation: warp.position, yaw: warp.yaw.unwrap_or(0.0) };
         for mark in track.marks.iter().filter(|mark| Some(mark.name) == montage.warp) {

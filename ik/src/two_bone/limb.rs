@@ -1,6 +1,6 @@
 //! The closed-form two-bone solve, on plain values.
 
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use crate::math::{self, TINY, arc_a, perpendicular};
 use crate::{Reach, Target};
@@ -120,26 +120,21 @@ impl Limb {
         };
         let bend = Quat::from_vec4((u.cross(side) * sin).extend(cos)) * arc_a(l, u, -hinge);
 
-        let (along, aside) = (a - b + 2.0 * b * cos * cos, b * across);
-        let norm = (along * along + aside * aside).sqrt().recip();
-        let (along, aside) = (along * norm, aside * norm);
-        let pointing = u * along + side * aside;
+        // The tip lies `along` the upper bone and `aside` from it; `bulge` is square to that line, toward the elbow.
+        let (along, aside) = ((a - b + 2.0 * b * cos * cos) / span, b * across / span);
+        let (pointing, bulge) = (u * along + side * aside, u * aside - side * along);
         let goal = if distance > 1e-6 * length { to_target / distance } else { (upper + lower).normalize_or(pointing) };
-        let mut swing = arc_a(pointing, goal, hinge);
-        let mut elbow = swing * (u * aside - side * along);
-        if let Some(pole) = pole {
-            let flat = pole - goal * pole.dot(goal);
-            let (squared, fade) = (flat.length_squared(), POLE_FADE * POLE_FADE * pole.length_squared());
-            if squared > fade {
-                let wanted = flat / squared.sqrt();
-                swing = roll(goal, elbow, wanted) * swing;
-                elbow = wanted;
-            } else if squared > 0.0 {
-                let angle = math::angle_about(goal.into(), elbow.into(), flat.into()) * squared / fade;
-                let turn = Quat::from_axis_angle(goal.into(), angle);
-                (swing, elbow) = (turn * swing, turn * elbow);
-            }
-        }
+        let pole = pole.unwrap_or(Vec3A::ZERO);
+        let flat = pole - goal * pole.dot(goal);
+        let (squared, fade) = (flat.length_squared(), POLE_FADE * POLE_FADE * pole.length_squared());
+        let (swing, elbow) = if squared > fade.max(1e-30) {
+            let elbow = flat / squared.sqrt();
+            (between_frames([pointing, bulge, side.cross(u)], [goal, elbow, goal.cross(elbow)]), elbow)
+        } else {
+            let swing = arc_a(pointing, goal, hinge);
+            let swing = if squared > 1e-30 { rolled(swing, goal, swing * bulge, flat, squared / fade) } else { swing };
+            (swing, swing * bulge)
+        };
 
         if target.weight < 1.0 {
             return self.weighted(swing, bend, stretch, target.weight, reach);
@@ -182,11 +177,22 @@ impl Limb {
     }
 }
 
-/// The turn exactly about `axis` from `from` to `to`, which are unit and square to it.
+/// The rotation that takes one set of square unit axes to another.
 #[inline]
-fn roll(axis: Vec3A, from: Vec3A, to: Vec3A) -> Quat {
-    let (sin, cos) = (axis.dot(from.cross(to)), from.dot(to));
-    // Two forms of the half angle's tangent; each is exact where the other cancels.
-    let (s, c) = if cos >= 0.0 { (sin, 1.0 + cos) } else { (1.0 - cos, sin) };
-    Quat::from_vec4((axis * s).extend(c) / (s * s + c * c).sqrt())
+fn between_frames(from: [Vec3A; 3], to: [Vec3A; 3]) -> Quat {
+    // The matrix is the sum of `to[i] from[i]ᵀ`, whose trace and skew part give the quaternion directly.
+    let trace = (from[0] * to[0] + from[1] * to[1] + from[2] * to[2]).element_sum();
+    if trace > -0.5 {
+        let skew = from[0].cross(to[0]) + from[1].cross(to[1]) + from[2].cross(to[2]);
+        return Quat::from_vec4(skew.extend(1.0 + trace).normalize());
+    }
+    // Near a half turn both vanish.
+    let [from, to] = [from, to].map(|[x, y, z]| Mat3A::from_cols(x, y, z));
+    Quat::from_mat3a(&(to * from.transpose())).normalize()
+}
+
+/// `swing`, and then `share` of the roll about `axis` from `from` to `to`.
+#[cold]
+fn rolled(swing: Quat, axis: Vec3A, from: Vec3A, to: Vec3A, share: f32) -> Quat {
+    Quat::from_axis_angle(axis.into(), math::angle_about(axis.into(), from.into(), to.into()) * share) * swing
 }
