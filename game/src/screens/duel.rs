@@ -177,7 +177,8 @@ impl Screen for Duel {
     fn hud(&mut self, ui: &mut egui::Ui, _: &Scene) {
         let (screen, scores) = (ui.max_rect(), self.game.summary().fighters);
         let width = (screen.width() * 0.34).min(460.0);
-        for (index, (fighter, score)) in self.game.combat.fighters().zip(&scores).enumerate() {
+        let name = |index: usize| &self.game.fighters[index].kind.traits.name;
+        for (index, fighter) in self.game.combat.fighters().enumerate() {
             let right = index == 1;
             let (x, anchor) = if right { (screen.right() - 24.0, Align2::RIGHT_TOP) } else { (24.0, Align2::LEFT_TOP) };
             let row = |y: f32, share: f32, height: f32| -> Rect {
@@ -195,7 +196,7 @@ impl Screen for Duel {
                 &[(fighter.stamina() / fighter.def().stamina, Color32::from_rgb(120, 210, 110))],
             );
             let you = if index == 0 && self.player.is_some() { " (you)" } else { "" };
-            hud::text(ui, pos2(x, 16.0), anchor, 20.0, &format!("{}{you}", score.name));
+            hud::text(ui, pos2(x, 16.0), anchor, 20.0, &format!("{}{you}", name(index)));
             if fighter.combo() > 1 {
                 hud::text(ui, pos2(x, 82.0), anchor, 22.0, &format!("Combo {}", fighter.combo()));
             }
@@ -211,7 +212,7 @@ impl Screen for Duel {
             self.game.combat.result().filter(|_| self.game.rounds.as_ref().is_some_and(|rounds| rounds.over_for > 0.6))
         {
             let words = match result {
-                MatchResult::Winner(team) => format!("{} wins", scores[team as usize].name),
+                MatchResult::Winner(team) => format!("{} wins", name(team as usize)),
                 _ => "Draw".into(),
             };
             hud::text(ui, screen.lerp_inside([0.5, 0.25]), Align2::CENTER_CENTER, 56.0, &words);

@@ -102,7 +102,7 @@ impl Bot {
         } else if foe_down {
             0.9
         } else {
-            0.4
+            0.55
         };
         let closing = ((distance - sight.range - margin) * 2.5).clamp(-1.0, 1.0);
         let around = if sight.blocked {
@@ -152,7 +152,7 @@ impl Bot {
             return false;
         }
         intent.guard = answer == Answer::Block || (answer == Answer::Parry && seconds_left < 0.06);
-        if answer == Answer::Dodge && sight.own.phase().is_free() && (0.0..0.2).contains(&seconds_left) {
+        if answer == Answer::Dodge && sight.own.phase().is_free() && (0.0..0.3).contains(&seconds_left) {
             intent.press = Some(Action::Dodge);
         }
         intent.travel *= if strike.is_some() { 0.3 } else { 1.0 };
@@ -167,8 +167,8 @@ impl Bot {
                 intent.press = Some(if self.random.chance(heavy) { Action::Heavy } else { Action::Light });
                 self.burst.0 = self.random.bits() as u32 % 3;
                 self.feint = self.random.chance(style.feint);
-                self.patience = self.random.range(0.6, 2.6);
-                self.misjudged = self.random.range(-0.35, 0.6);
+                self.patience = self.random.range(0.4, 2.0);
+                self.misjudged = self.random.range(-0.35, 0.8);
             }
             Phase::WindUp if self.feint && own.clock() > 0.22 => {
                 intent.press = Some(Action::Feint);

@@ -10,6 +10,8 @@ use sinew_rig::glam::{Quat, Vec3};
 const HEIGHT: f32 = 1.8;
 /// The gap that the controller keeps to all that it touches, in metres.
 const SKIN: f32 = 0.02;
+/// The highest step that it walks up or down, in metres.
+const STEP: f32 = 0.3;
 /// From the root up to the middle of the capsule.
 const CENTRE: Vec3 = Vec3::new(0.0, HEIGHT / 2.0 + SKIN, 0.0);
 
@@ -43,29 +45,39 @@ impl Mover {
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(SKIN),
             autostep: Some(CharacterAutostep {
-                max_height: CharacterLength::Absolute(0.3),
+                max_height: CharacterLength::Absolute(STEP),
                 min_width: CharacterLength::Absolute(0.1),
                 include_dynamic_bodies: false,
             }),
-            snap_to_ground: Some(CharacterLength::Absolute(0.3)),
+            snap_to_ground: None,
             max_slope_climb_angle: 1.0,
             min_slope_slide_angle: 1.0,
             ..Default::default()
         };
+        let on_ground = self.falling == 0.0;
         self.falling -= world.gravity.y * TICK;
         let queries = world
             .query_pipeline_with_filter(QueryFilter::new().groups(groups::CONTROLLER).exclude_rigid_body(self.body));
-        let at = Pose::from_translation(self.root.translation + CENTRE);
-        let moved = controller.move_shape(TICK, &queries, &self.shape, &at, shift.with_y(-self.falling * TICK), |_| {});
-        if moved.grounded {
+        let from = |root: Vec3| Pose::from_translation(root + CENTRE);
+        // Across, just clear of the ground, and then down. In one move the controller now and then catches on a flat floor.
+        let lifted = self.root.translation + Vec3::Y * SKIN;
+        let across =
+            controller.move_shape(TICK, &queries, &self.shape, &from(lifted), shift.with_y(0.0), |_| {}).translation;
+        let drop = SKIN + self.falling * TICK;
+        let probe = Vec3::NEG_Y * if on_ground { drop + STEP } else { drop };
+        let plumb = KinematicCharacterController { slide: false, autostep: None, ..controller };
+        let mut landed = false;
+        let down =
+            plumb.move_shape(TICK, &queries, &self.shape, &from(lifted + across), probe, |_| landed = true).translation;
+        if landed {
             self.falling = 0.0;
         }
-        self.blocked = moved.translation.dot(shift) < 0.3 * shift.length_squared();
+        self.blocked = across.dot(shift) < 0.3 * shift.length_squared();
         if self.blocked {
             self.velocity *= 0.8;
         }
         self.root_before = self.root;
-        self.root.translation += moved.translation;
+        self.root.translation = lifted + across + Vec3::Y * if landed { down.y } else { -drop };
         self.root.rotation = (Quat::from_rotation_y(yaw) * self.root.rotation).normalize();
     }
 

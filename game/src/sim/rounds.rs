@@ -71,9 +71,11 @@ impl Game {
         let Some(mut rounds) = self.rounds.clone() else { return };
         rounds.opponents.rotate_left(usize::from(self.combat.result().is_some()));
         // A set-up like this has worked once already, so it cannot fail now.
-        let Ok(mut next) = Self::round(self.level.clone(), rounds) else { return };
+        let Ok(next) = Self::round(self.level.clone(), rounds) else { return };
         let mut so_far = self.summary();
-        so_far.fighters[1].name = std::mem::take(&mut next.summary.fighters[1].name);
+        if so_far.fighters[1].name != next.summary.fighters[1].name {
+            so_far.fighters[1].name = "Opponents".into();
+        }
         *self = Self { summary: so_far, ..next };
     }
 

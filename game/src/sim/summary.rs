@@ -55,7 +55,7 @@ impl Counts {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Score {
-    /// As the HUD shows it.
+    /// A duel's opponents share one entry.
     pub name: String,
     /// Damage done to opponents.
     pub dealt: f32,
