@@ -4,6 +4,8 @@ mod blend;
 mod clip;
 mod error;
 mod humanoid;
+#[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
+mod import;
 mod kernel;
 pub mod mannequin;
 mod mask;
@@ -20,6 +22,8 @@ pub use blend::Layer;
 pub use clip::{Clip, ClipBuilder, ClipEvent, Curve, Interpolation, Track, TrackValue};
 pub use error::{Error, Status};
 pub use humanoid::{Finger, Humanoid, Role, Side};
+#[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
+pub use import::{Import, ImportError, UpAxis};
 pub use mask::Mask;
 pub use mesh::{Material, SkinJoint, SkinnedMesh, Texture, Vertex};
 pub use model::Model;

@@ -28,6 +28,17 @@ impl Vertex {
     pub const fn new(position: Vec3, normal: Vec3) -> Self {
         Self { position, normal, uv: Vec2::ZERO, color: [1.0; 4], joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }
     }
+
+    /// Puts a joint in place of the weakest if it is stronger, and says whether some weight was lost.
+    #[cfg(any(feature = "gltf", feature = "fbx"))]
+    pub(crate) fn influence(&mut self, joint: u16, weight: f32) -> bool {
+        let weakest = (0..4).min_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b])).unwrap_or(0);
+        let lost = self.weights[weakest].min(weight) > 0.0;
+        if weight > self.weights[weakest] {
+            (self.joints[weakest], self.weights[weakest]) = (joint, weight);
+        }
+        lost
+    }
 }
 
 /// A joint that a mesh follows.
@@ -70,12 +81,21 @@ pub struct Material {
     pub base_color: [f32; 4],
     /// An sRGB image, multiplied with `base_color`.
     pub texture: Option<Texture>,
+    /// The rest of a glTF material, kept for writing it out again.
+    #[cfg(feature = "gltf")]
+    pub(crate) finish: Option<Arc<crate::import::gltf::Finish>>,
 }
 
 impl Material {
     /// A plain colour, in linear RGBA.
     pub fn new(name: impl Into<String>, base_color: [f32; 4]) -> Self {
-        Self { name: name.into(), base_color, texture: None }
+        Self {
+            name: name.into(),
+            base_color,
+            texture: None,
+            #[cfg(feature = "gltf")]
+            finish: None,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A skeleton with all that belongs to it.
 
-use crate::{Clip, Humanoid, Skeleton, SkinnedMesh};
+use crate::{Clip, Humanoid, Pose, Skeleton, SkinnedMesh};
 
 /// A skeleton with its meshes and clips, as a file or the [mannequin](crate::mannequin) gives them.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Model {
     pub clips: Vec<Clip>,
     /// The roles of the joints, if the figure is a humanoid.
     pub humanoid: Option<Humanoid>,
+    /// The pose in which the skin was bound, where a file gives one. The figure as a whole may be turned or moved in it.
+    pub bind_pose: Option<Pose>,
     /// What an import assumed or left out, one sentence each.
     pub warnings: Vec<String>,
 }
@@ -21,7 +23,7 @@ pub struct Model {
 impl Model {
     /// A bare skeleton.
     pub fn new(skeleton: Skeleton) -> Self {
-        Self { skeleton, meshes: Vec::new(), clips: Vec::new(), humanoid: None, warnings: Vec::new() }
+        Self { skeleton, meshes: Vec::new(), clips: Vec::new(), humanoid: None, bind_pose: None, warnings: Vec::new() }
     }
 
     /// The first clip with this name.

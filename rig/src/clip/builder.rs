@@ -16,6 +16,7 @@ pub struct ClipBuilder<'a> {
     name: String,
     duration: f32,
     tolerance: f32,
+    joint_frames: usize,
     joints: Vec<JointTracks>,
     events: Vec<ClipEvent>,
     curves: Vec<Curve>,
@@ -26,8 +27,17 @@ pub struct ClipBuilder<'a> {
 impl<'a> ClipBuilder<'a> {
     pub(super) fn new(skeleton: &'a Skeleton, name: String, duration: f32) -> Self {
         let joints = vec![JointTracks::default(); skeleton.len()];
-        let mut builder =
-            Self { skeleton, name, duration, tolerance: 1e-3, joints, events: vec![], curves: vec![], error: None };
+        let mut builder = Self {
+            skeleton,
+            name,
+            duration,
+            tolerance: 1e-3,
+            joint_frames: fit::MAX_JOINT_FRAMES,
+            joints,
+            events: vec![],
+            curves: vec![],
+            error: None,
+        };
         if !(0.0..=1e6).contains(&duration) {
             builder.refuse("duration", format!("{duration} s is not between 0 and 1,000,000"));
         }
@@ -43,6 +53,12 @@ impl<'a> ClipBuilder<'a> {
             self.refuse("tolerance", format!("{metres} m is not a positive number"));
         }
         Self { tolerance: metres, ..self }
+    }
+
+    /// Lowers the limit on frames times joints.
+    #[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
+    pub(crate) fn joint_frames(self, limit: usize) -> Self {
+        Self { joint_frames: limit.min(self.joint_frames), ..self }
     }
 
     /// Animates a joint's translation.
@@ -127,8 +143,9 @@ impl<'a> ClipBuilder<'a> {
         if let Some(error) = self.error {
             return Err(error);
         }
-        let (timeline, frames, error) = fit::fit(self.skeleton, &self.joints, self.duration, self.tolerance)
-            .map_err(|why| Error::invalid(format!("clip `{}`", self.name), why))?;
+        let (timeline, frames, error) =
+            fit::fit(self.skeleton, &self.joints, self.duration, self.tolerance, self.joint_frames)
+                .map_err(|why| Error::invalid(format!("clip `{}`", self.name), why))?;
         self.events.sort_by(|a, b| a.time.total_cmp(&b.time));
         let Self { name, events, curves, skeleton, .. } = self;
         Ok(Clip { name, joints: skeleton.len(), timeline, frames, error, events, curves })

@@ -34,8 +34,9 @@ pub(super) fn fit(
     tracks: &[JointTracks],
     duration: f32,
     tolerance: f32,
+    limit: usize,
 ) -> Result<(Timeline, Frames, f32), String> {
-    let mut fitter = Fitter::new(skeleton, tracks);
+    let mut fitter = Fitter::new(skeleton, tracks, limit);
     let keys = key_times(tracks, duration);
     fitter.check_size(keys.len())?;
     for (time, before) in keys {
@@ -81,22 +82,29 @@ fn key_times(tracks: &[JointTracks], duration: f32) -> Vec<(f32, bool)> {
 struct Fitter<'a> {
     skeleton: &'a Skeleton,
     tracks: &'a [JointTracks],
+    /// The most frames times joints.
+    limit: usize,
     times: Vec<f32>,
     poses: Vec<Pose>,
     models: [ModelPose; 2],
 }
 
 impl<'a> Fitter<'a> {
-    fn new(skeleton: &'a Skeleton, tracks: &'a [JointTracks]) -> Self {
-        Self { skeleton, tracks, times: vec![], poses: vec![], models: [(); 2].map(|()| ModelPose::new(skeleton)) }
+    fn new(skeleton: &'a Skeleton, tracks: &'a [JointTracks], limit: usize) -> Self {
+        Self {
+            skeleton,
+            tracks,
+            limit,
+            times: vec![],
+            poses: vec![],
+            models: [(); 2].map(|()| ModelPose::new(skeleton)),
+        }
     }
 
     fn check_size(&self, frames: usize) -> Result<(), String> {
-        let joints = self.skeleton.len();
-        if frames.saturating_mul(joints.max(8)) > MAX_JOINT_FRAMES {
-            return Err(format!(
-                "{frames} frames of {joints} joints are beyond the limit of {MAX_JOINT_FRAMES} in all"
-            ));
+        let (joints, limit) = (self.skeleton.len(), self.limit);
+        if frames.saturating_mul(joints.max(8)) > limit {
+            return Err(format!("{frames} frames of {joints} joints are beyond the limit of {limit} in all"));
         }
         Ok(())
     }

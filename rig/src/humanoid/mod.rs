@@ -1,5 +1,6 @@
 //! Which joint of a skeleton is which part of a human body.
 
+mod detect;
 mod role;
 
 pub use role::{Finger, Role, Side};
@@ -36,6 +37,23 @@ impl Humanoid {
             }
         }
         Ok(humanoid)
+    }
+
+    /// Finds the roles from names, hierarchy and the rest pose together. Names need not follow any convention, but a
+    /// figure whose names say nothing must stand along +Y.
+    ///
+    /// Fails with [`Error::MissingRoles`], or says that the figure is an animal.
+    pub fn detect(skeleton: &Skeleton) -> Result<Self, Error> {
+        Self::new(skeleton, detect::roles(skeleton, &[])?)
+    }
+
+    /// As [`Humanoid::detect`], but takes the `known` roles as given and finds the rest around them.
+    pub fn detect_with<K: JointKey>(
+        skeleton: &Skeleton,
+        known: impl IntoIterator<Item = (Role, K)>,
+    ) -> Result<Self, Error> {
+        let known = known.into_iter().map(|(role, joint)| Ok((role, skeleton.joint(joint)?)));
+        Self::new(skeleton, detect::roles(skeleton, &known.collect::<Result<Vec<_>, Error>>()?)?)
     }
 
     /// The joint for a role, if this skeleton has one.

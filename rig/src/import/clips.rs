@@ -1,0 +1,43 @@
+//! Builds a file's clips, to a precision that suits the figure and within the file's budget.
+
+use super::error::Fault;
+use super::limits::Budget;
+use crate::{Clip, ClipBuilder, Skeleton};
+use glam::Vec3;
+
+/// The stored error, as a share of the skeleton's size: 0.4 mm for a person.
+const TOLERANCE: f32 = 2e-4;
+
+pub struct Clips<'a> {
+    skeleton: &'a Skeleton,
+    tolerance: f32,
+    budget: Budget,
+}
+
+impl<'a> Clips<'a> {
+    pub fn new(skeleton: &'a Skeleton, file_bytes: usize) -> Self {
+        let positions = || skeleton.joints().map(|joint| skeleton.rest_model().position(joint));
+        let size = (positions().fold(Vec3::MIN, Vec3::max) - positions().fold(Vec3::MAX, Vec3::min)).max_element();
+        let tolerance = TOLERANCE * if size > 1e-3 { size.min(1e12) } else { 1.0 };
+        Self { skeleton, tolerance, budget: Budget::new("frames times joints", 1 << 20, 32, file_bytes) }
+    }
+
+    /// Refuses at once a clip whose `frames` could not be stored.
+    pub fn start(&mut self, name: &str, duration: f32, frames: usize) -> Result<ClipBuilder<'a>, Fault> {
+        let (left, cost) = (self.budget.left(), self.cost(frames));
+        if cost > left {
+            self.budget.spend(cost).map_err(|fault| fault.within(format_args!("clip `{name}`")))?;
+        }
+        Ok(Clip::builder(self.skeleton, name, duration).tolerance(self.tolerance).joint_frames(left))
+    }
+
+    pub fn finish(&mut self, builder: ClipBuilder) -> Result<Clip, Fault> {
+        let clip = builder.build()?;
+        self.budget.spend(self.cost(clip.frame_times().len()))?;
+        Ok(clip)
+    }
+
+    fn cost(&self, frames: usize) -> usize {
+        frames.max(2).saturating_mul(self.skeleton.len().max(8))
+    }
+}

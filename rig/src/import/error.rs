@@ -1,0 +1,59 @@
+//! Why a file could not be read.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// Why a file could not be read. It prints as the file, the place in it and the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImportError {
+    path: Option<PathBuf>,
+    message: String,
+}
+
+impl ImportError {
+    pub(super) fn new(path: Option<&Path>, fault: Fault) -> Self {
+        Self { path: path.map(Path::to_owned), message: fault.0 }
+    }
+
+    /// The file, unless it was read from memory.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The place and the cause, without the file.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for ImportError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(f, "{}: {}", path.display(), self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for ImportError {}
+
+/// A cause, which gathers its places on the way out.
+#[derive(Debug)]
+pub(super) struct Fault(pub String);
+
+impl Fault {
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        Self(format!("{place}: {}", self.0))
+    }
+}
+
+impl From<crate::Error> for Fault {
+    fn from(error: crate::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+macro_rules! fault {
+    ($($format:tt)*) => { $crate::import::error::Fault(format!($($format)*)) };
+}
+pub(super) use fault;

@@ -1,0 +1,122 @@
+//! The parts of glTF's JSON that are read. Indices are checked where they are used.
+
+use crate::import::error::{Fault, fault};
+use serde::Deserialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+macro_rules! objects {
+    ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        pub struct $name { $($(#[$attribute])* pub $field: $type),* }
+    )*};
+}
+
+objects! {
+    Root {
+        asset: Asset,
+        extensions_required: Vec<String>,
+        extensions: Value,
+        scene: Option<usize>,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        skins: Vec<Skin>,
+        meshes: Vec<Mesh>,
+        animations: Vec<Animation>,
+        materials: Vec<Value>,
+        textures: Vec<Value>,
+        samplers: Vec<Value>,
+        images: Vec<Image>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<View>,
+        buffers: Vec<Buffer>,
+    }
+    Asset { version: String }
+    Scene { nodes: Vec<usize> }
+    Node {
+        name: Option<String>,
+        children: Vec<usize>,
+        matrix: Option<[f32; 16]>,
+        translation: Option<[f32; 3]>,
+        rotation: Option<[f32; 4]>,
+        scale: Option<[f32; 3]>,
+        mesh: Option<usize>,
+        skin: Option<usize>,
+    }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
+    Mesh { name: Option<String>, primitives: Vec<Primitive> }
+    Primitive {
+        attributes: BTreeMap<String, usize>,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+        targets: Vec<serde::de::IgnoredAny>,
+        extensions: Value,
+    }
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Sampler>, extras: Value }
+    Channel { sampler: usize, target: Target }
+    Target { node: Option<usize>, path: String }
+    Sampler { input: usize, output: usize, interpolation: Option<String> }
+    Image { uri: Option<String>, buffer_view: Option<usize> }
+    Accessor {
+        buffer_view: Option<usize>,
+        byte_offset: usize,
+        component_type: u32,
+        normalized: bool,
+        count: usize,
+        #[serde(rename = "type")]
+        kind: String,
+        sparse: Option<Sparse>,
+    }
+    Sparse { count: usize, indices: SparsePart, values: SparsePart }
+    SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32 }
+    View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, extensions: ViewExtensions }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Value>,
+    }
+    Buffer { uri: Option<String>, extensions: Value }
+}
+
+/// The item at an index that the file gave.
+pub fn item<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T, Fault> {
+    list.get(index).ok_or_else(|| fault!("there is no {what} {index}; the file has {}", list.len()))
+}
+
+/// A value that is an index or a count.
+pub fn index(value: &Value) -> Option<usize> {
+    value.as_u64()?.try_into().ok()
+}
+
+/// The JSON of a glTF or GLB file, and a GLB's binary chunk.
+pub fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Fault> {
+    let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let json = crate::import::text::decode(json);
+    let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    let root: Root = serde_json::from_str(json).map_err(|error| fault!("its JSON is not glTF 2.0: {error}"))?;
+    if !root.asset.version.starts_with('2') {
+        return Err(fault!("`asset.version` is `{}`, and only glTF 2 is read", root.asset.version));
+    }
+    Ok((root, binary))
+}
+
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
+    let cut_short = |at: usize| fault!("byte {at}: the file is cut short; it ends at byte {}", bytes.len());
+    let word = |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).copied().ok_or_else(|| cut_short(at));
+    let chunk = |at: usize| {
+        let (length, kind) = (u32::from_le_bytes(word(at)?) as usize, word(at + 4)?);
+        Ok::<_, Fault>((kind, bytes[at + 8..].get(..length).ok_or_else(|| cut_short(at))?))
+    };
+    match u32::from_le_bytes(word(4)?) {
+        2 => {}
+        version => return Err(fault!("byte 4: it is GLB version {version}, and only 2 is read")),
+    }
+    let (kind, json) = chunk(12)?;
+    if &kind != b"JSON" {
+        return Err(fault!("byte 16: the first chunk is not JSON"));
+    }
+    let next = 20 + json.len();
+    let binary = if word(next + 4).is_ok_and(|kind| &kind == b"BIN\0") { Some(chunk(next)?.1) } else { None };
+    Ok((json, binary))
+}

@@ -1,0 +1,145 @@
+//! Reads models and motion from files.
+
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+mod bind;
+//BVH
+mod clips;
+mod error;
+//FBX
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+mod folder;
+#[cfg(feature = "gltf")]
+pub(crate) mod gltf;
+mod limits;
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+mod nodes;
+mod text;
+
+pub use error::ImportError;
+
+use crate::{Humanoid, Model};
+use error::{Fault, fault};
+use std::io::Read;
+use std::path::Path;
+
+/// The axis that points up in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UpAxis {
+    /// As in Sinew and glTF.
+    Y,
+    /// As in Blender and 3ds Max. A point (x, y, z) arrives as (x, z, -y).
+    Z,
+}
+
+/// How to read a file, where [`Model::load`] is not enough.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use = "settings do nothing until `load` or `read`"]
+pub struct Import {
+    unit: Option<f32>,
+    up: Option<UpAxis>,
+    outside_folder: bool,
+}
+
+impl Model {
+    /// Reads a glTF, GLB, VRM, VRMA, FBX or BVH file, as far as the crate's features allow, into metres with +Y up.
+    ///
+    /// The content tells the format, not the extension. What was assumed or left out is in [`Model::warnings`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ImportError> {
+        Import::new().load(path)
+    }
+}
+
+impl Import {
+    /// The settings of [`Model::load`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The length of a BVH file's unit in metres, instead of a guess. Other formats state their own, and refuse this.
+    pub fn unit(self, metres: f32) -> Self {
+        Self { unit: Some(metres), ..self }
+    }
+
+    /// The up axis of a BVH file, instead of a guess. Other formats state their own, and refuse this.
+    pub fn up(self, axis: UpAxis) -> Self {
+        Self { up: Some(axis), ..self }
+    }
+
+    /// Whether a model may refer to buffers and textures outside its own folder; off by default. Nothing is ever
+    /// fetched over a network.
+    pub fn outside_folder(self, allowed: bool) -> Self {
+        Self { outside_folder: allowed, ..self }
+    }
+
+    /// Reads the file at `path`, and those that it refers to.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Model, ImportError> {
+        let path = path.as_ref();
+        let model = read_file(path).and_then(|bytes| self.model(&bytes, Some(path)));
+        model.map_err(|fault| ImportError::new(Some(path), fault))
+    }
+
+    /// Reads a file that is in memory. It cannot refer to other files.
+    pub fn read(&self, bytes: &[u8]) -> Result<Model, ImportError> {
+        self.model(bytes, None).map_err(|fault| ImportError::new(None, fault))
+    }
+
+    fn model(&self, bytes: &[u8], path: Option<&Path>) -> Result<Model, Fault> {
+        limits::check("bytes", bytes.len(), limits::FILE_BYTES)?;
+        let bytes = &*text::to_utf8(bytes);
+        let format = Format::of(bytes)?;
+        if format != Format::Bvh && (self.unit.is_some() || self.up.is_some()) {
+            return Err(fault!("it states its own unit and up axis; those settings are for BVH"));
+        }
+        let mut model = match format {
+            #[cfg(feature = "gltf")]
+            Format::Gltf => gltf::read(bytes, &folder::Folder::of(path, self.outside_folder)),
+            //READERS
+            #[allow(unreachable_patterns, reason = "with every feature on")]
+            _ => Err(fault!("reading it needs the `{}` feature of sinew-rig", format!("{format:?}").to_lowercase())),
+        }?;
+        model.humanoid = model.humanoid.or_else(|| Humanoid::detect(&model.skeleton).ok());
+        let mut seen = std::collections::BTreeSet::new();
+        model.warnings.retain(|warning| seen.insert(warning.clone()));
+        Ok(model)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Format {
+    Gltf,
+    Fbx,
+    Bvh,
+}
+
+impl Format {
+    fn of(bytes: &[u8]) -> Result<Self, Fault> {
+        let text = bytes.trim_ascii_start();
+        let head = String::from_utf8_lossy(&text[..text.len().min(4096)]).to_lowercase();
+        let starts_line = |word: &str| head.split(['\n', '\r']).any(|line| line.trim_start().starts_with(word));
+        match () {
+            () if text.is_empty() => Err(fault!("it is empty")),
+            () if bytes.starts_with(b"glTF") || text.starts_with(b"{") => Ok(Self::Gltf),
+            () if head.starts_with("kaydara fbx") || starts_line("; fbx") || starts_line("fbxheader") => Ok(Self::Fbx),
+            () if starts_line("hierarchy") => Ok(Self::Bvh),
+            () if head.starts_with("version https://git-lfs") => {
+                Err(fault!("it is a Git LFS pointer; fetch the file itself with `git lfs pull`"))
+            }
+            () if bytes.starts_with(b"PK\x03\x04") => Err(fault!("it is a ZIP archive; unpack it first")),
+            () => Err(fault!("it does not begin as a glTF, GLB, VRM, FBX or BVH file does")),
+        }
+    }
+}
+
+/// The bytes of a plain file within the size limit. A pipe or a device might never end, so it is not opened.
+fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
+    let unreadable = |error: std::io::Error| fault!("cannot read it: {error}");
+    let metadata = path.metadata().map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(fault!("it is not a file"));
+    }
+    limits::check("bytes", metadata.len().try_into().unwrap_or(usize::MAX), limits::FILE_BYTES)?;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    std::fs::File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes)).map_err(unreadable)?;
+    Ok(bytes)
+}
