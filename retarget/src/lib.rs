@@ -1,1 +1,20 @@
-//! Motion from one skeleton onto another.
+#![doc = include_str!("../README.md")]
+
+mod bake;
+mod error;
+mod figure;
+mod map;
+mod math;
+mod plan;
+mod retargeter;
+mod root;
+mod settings;
+
+pub use glam;
+pub use sinew_rig as rig;
+
+pub use error::{End, Error};
+pub use map::Map;
+pub use retargeter::Retargeter;
+pub use root::{standard_form, with_root};
+pub use settings::Settings;

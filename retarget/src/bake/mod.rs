@@ -1,0 +1,70 @@
+//! Turns a whole clip into one for the target.
+
+mod contacts;
+mod path;
+
+use crate::Error;
+use crate::plan::{Place, Plan};
+use glam::Vec3;
+use sinew_rig::{Clip, Pose};
+
+/// The longest time between baked frames, in seconds. A little over 1/30, so that such clips keep their own frames.
+const LONGEST_STEP: f32 = 0.034;
+/// The stored error, in leg lengths.
+const TOLERANCE: f32 = 3e-4;
+/// The most frames times joints that a clip can have.
+const MOST_FRAMES: f32 = (1 << 24) as f32;
+
+pub fn clip(plan: &Plan, clip: &Clip) -> Result<Clip, Error> {
+    let (source, target) = (&plan.source, &plan.target);
+    let refuse = |why: String| Err(Error::invalid(format!("clip `{}`", clip.name()), why));
+    if clip.joint_count() != source.skeleton.len() {
+        return refuse(format!(
+            "it is for {} joints, and the source has {}",
+            clip.joint_count(),
+            source.skeleton.len()
+        ));
+    }
+    let step = if plan.limbs.is_some() { LONGEST_STEP / 2.0 } else { LONGEST_STEP };
+    if (clip.duration() / step + clip.frame_times().len() as f32) * target.skeleton.len() as f32 > MOST_FRAMES {
+        return refuse(format!("{} s are too long to bake for {} joints", clip.duration(), target.skeleton.len()));
+    }
+    let times = frame_times(clip, step);
+    let mut from = Pose::new(&source.skeleton);
+    let (mut places, mut upright, mut feet): (Vec<Place>, Vec<f32>, [Vec<_>; 2]) = Default::default();
+    for i in 0..times.len() {
+        sample_frame(clip, &times, i, &mut from);
+        places.push(plan.travel.place(source, &from));
+        upright.push((source.turn(&from, source.hips) * Vec3::Y).y);
+        for (side, foot) in feet.iter_mut().enumerate() {
+            foot.extend(plan.limbs.as_ref().map(|limbs| limbs.footing(plan, &from, side)));
+        }
+    }
+    if source.root.is_none() {
+        path::smooth(&times, &mut places, &upright);
+    }
+    let holds = feet.map(|foot| contacts::holds(&times, &foot, target));
+    let mut frame = 0;
+    let builder = Clip::builder(&target.skeleton, clip.name(), clip.duration()).tolerance(TOLERANCE * target.leg);
+    let builder = builder.poses_at(times.iter().copied(), |_, onto| {
+        sample_frame(clip, &times, frame, &mut from);
+        plan.pose(&from, onto, places[frame], [holds[0][frame], holds[1][frame]]);
+        frame += 1;
+    });
+    Ok(builder.events_and_curves_of(clip).build()?)
+}
+
+/// The clip's own frames, and more wherever they are over `step` apart.
+fn frame_times(clip: &Clip, step: f32) -> Vec<f32> {
+    let between = clip.frame_times().windows(2).flat_map(|span| {
+        let parts = ((span[1] - span[0]) / step).ceil().max(1.0);
+        (0..parts as u32).map(move |i| (span[0] + (span[1] - span[0]) * (i as f32 / parts)).min(span[1]))
+    });
+    between.chain([clip.duration()]).collect()
+}
+
+/// The pose at one of `times`. The first of two frames at one time is the pose before a jump.
+pub fn sample_frame(clip: &Clip, times: &[f32], frame: usize, pose: &mut Pose) {
+    let time = times[frame];
+    clip.sample(if times.get(frame + 1) == Some(&time) { time * (1.0 - 1e-6) } else { time }, pose);
+}
