@@ -11,7 +11,7 @@ fn main() -> Result<(), Error> {
     let cut = Threat::new(vec3(0.0, 1.8, 0.3), vec3(0.0, -1.0, -0.4)).blade(vec3(0.0, 0.4, -1.0));
 
     let mut state = GuardState::default();
-    for tick in 1..=18 {
+    for tick in 1..=24 {
         let mut pose = Pose::new(&skeleton);
         let reach = sword.update(&mut state, &mut pose, Some(cut), 1.0 / 60.0);
         let held = pose.model_transform(&skeleton, grip.joint) * grip.offset;

@@ -26,6 +26,9 @@ impl GraphDef {
         }
 
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        if text.trim().is_empty() {
+            return Err(Error::new(ErrorKind::Syntax, None, "the file is empty".into()));
+        }
         let options = ron::Options::default()
             .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES);
         // The version comes first: a newer file's unknown fields are no mistake of its author's.

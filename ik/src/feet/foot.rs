@@ -222,6 +222,7 @@ impl FootState {
         let lift = clearance(self) - self.support.nearest(sole, up).1;
         let pressed = if before.is_held() && self.is_held() { clearance(self) } else { clearance(&before) };
         self.lag += pressed - before.support.nearest(sole, up).1 - lift;
+        self.lag = self.lag.clamp(-tick.probe.range, tick.probe.range);
         self.catch_up(length, dt);
         let settled = self.lag == 0.0 && self.hover < 1e-3 * length;
         if self.hold == Hold::Landing && settled && self.normal.distance(self.support.surface.normal) < 1e-3 {

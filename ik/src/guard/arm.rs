@@ -4,7 +4,8 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec3};
 
-use crate::{Limb, Target, math};
+use super::goal::Body;
+use crate::{Bend, Limb, Target, math};
 
 /// How far a blade may lean from square to the blow in order to reach it, in radians.
 const MAX_LEAN: f32 = 0.8;
@@ -100,12 +101,12 @@ impl<'a> Holder<'a> {
         (arm.positions[joint] + arm.rotations[joint] * self.build.offset, arm.rotations[joint])
     }
 
-    /// Puts the held thing on `point`, with its axis as near `ideal` as the wrist allows and the elbow near `pole`.
+    /// Puts the held thing on `point`, with its axis as near `ideal` as the wrist allows.
     /// The answer depends on nothing but the arguments.
     ///
     /// A blade meets the point `along[0]` metres from its base. Where the arm is too short for that, it leans toward the
     /// point and meets it up to `along[1]` out.
-    pub fn hold(&self, point: Vec3, along: [f32; 2], ideal: Vec3, pole: Vec3, limits: [f32; 2]) -> Holding {
+    pub fn hold(&self, point: Vec3, along: [f32; 2], ideal: Vec3, body: &Body, limits: [f32; 2]) -> Holding {
         let build = self.build;
         let forearm = self.bones[1].normalize();
         // All that follows is in the forearm's frame. A strapped shield is a hand, part-way down, that only twists.
@@ -123,13 +124,13 @@ impl<'a> Holder<'a> {
         let mut wrist = point - axis * (base.dot(own_axis) + out);
         let mut answer = Holding { joints: Joints::default(), strain: 0.0 };
         for round in 0..10 {
-            let bend = limb.solve(Target::at(wrist).pole(pole).soften(0.02));
+            let bend = limb.solve(Target::at(wrist).pole(body.pole(wrist - self.shoulder)).soften(0.02));
             if out > 0.0 && round > 0 {
                 let blade = axis * out + wrist - bend.tip;
                 axis = math::clamp_angle(math::arc(ideal, blade), MAX_LEAN) * ideal;
                 out = blade.dot(axis).clamp(along[0], along[1]);
             }
-            let swivel = swivel(self.shoulder, bend.mid, bend.tip, axis, own_axis.dot(forearm));
+            let swivel = self.swivel(body, &bend, axis, own_axis.dot(forearm));
             let frame = swivel * bend.upper * bend.lower * build.rest[0];
             let wanted = frame.conjugate() * axis;
             // The twist fades out where it has no meaning (an axis along the forearm) and where its two ends meet.
@@ -151,18 +152,26 @@ impl<'a> Holder<'a> {
         }
         answer
     }
-}
 
-/// A turn of the elbow round the line from shoulder to wrist that brings the cosine between the forearm and `axis`
-/// nearer to `comfortable`, traded against leaving the elbow where it is.
-fn swivel(shoulder: Vec3, elbow: Vec3, wrist: Vec3, axis: Vec3, comfortable: f32) -> Quat {
-    const STAY: f32 = 0.2;
-    let (line, forearm) = ((wrist - shoulder).normalize_or(Vec3::Z), (wrist - elbow).normalize_or_zero());
-    let mut angle = 0.0;
-    for _ in 0..3 {
-        let turned = Quat::from_axis_angle(line, angle) * forearm;
-        let (miss, slope) = (turned.dot(axis) - comfortable, line.cross(turned).dot(axis));
-        angle = (angle - (slope * miss + STAY * angle) / (slope * slope + STAY)).clamp(-1.2, 1.2);
+    /// A turn of the elbow round the line from shoulder to wrist that brings the cosine between the forearm and `axis`
+    /// nearer to `comfortable`, traded against leaving the elbow where it is and keeping it off the ribs.
+    fn swivel(&self, body: &Body, bend: &Bend, axis: Vec3, comfortable: f32) -> Quat {
+        const STAY: f32 = 0.2;
+        let line = (bend.tip - self.shoulder).normalize_or(Vec3::Z);
+        let (upper, forearm) = (bend.mid - self.shoulder, (bend.tip - bend.mid).normalize_or_zero());
+        let (ribs, room) = ((body.outward * -0.35 - body.up * 0.25) * self.length(), 0.4 * self.length());
+        let mut angle = 0.0;
+        for _ in 0..4 {
+            let turn = Quat::from_axis_angle(line, angle);
+            let (forearm, elbow) = (turn * forearm, turn * upper);
+            let (miss, slope) = (forearm.dot(axis) - comfortable, line.cross(forearm).dot(axis));
+            let depth = (1.0 - elbow.distance(ribs) / room).max(0.0);
+            let deeper = -line.cross(elbow).dot((elbow - ribs).normalize_or_zero()) / room;
+            // Gauss-Newton on the squares of the miss and the angle, and the cube of the depth.
+            let stiffness = 40.0 * depth;
+            let gradient = slope * miss + STAY * angle + stiffness * depth * deeper;
+            angle = (angle - gradient / (slope * slope + STAY + 2.0 * stiffness * deeper * deeper)).clamp(-1.2, 1.2);
+        }
+        Quat::from_axis_angle(line, angle)
     }
-    Quat::from_axis_angle(line, angle)
 }

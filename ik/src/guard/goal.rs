@@ -52,6 +52,14 @@ pub(super) struct Body {
     pub outward: Vec3,
 }
 
+impl Body {
+    /// Where the elbow points when the arm reaches `toward` a place: down and out for one straight ahead, and carried
+    /// along with the arm from there. A fixed direction would flip the elbow when the arm points against it.
+    pub fn pole(&self, toward: Vec3) -> Vec3 {
+        math::arc(self.forward, toward) * (self.outward * 0.7 - self.up)
+    }
+}
+
 pub(super) struct Meeting<'a> {
     pub holder: &'a Holder<'a>,
     pub body: Body,
@@ -77,17 +85,12 @@ impl<'a> Meeting<'a> {
         self.holder.shoulder - self.body.outward * 0.3 * self.holder.length()
     }
 
-    /// The elbow hangs down, out and a little back, a direction in which no frontal guard puts the hand.
-    fn pole(&self) -> Vec3 {
-        self.body.outward * 0.7 - self.body.up - self.body.forward * 0.3
-    }
-
     pub fn shield(&self) -> Joints {
         // The face never turns in on the defender, whatever way the blow curls.
         let facing = -self.direction;
         let facing = facing + self.body.forward * (0.15 - facing.dot(self.body.forward)).max(0.0);
         let facing = facing.normalize_or(self.body.forward);
-        let hold = |centre| self.holder.hold(centre, [0.0; 2], facing, self.pole(), self.limits).joints;
+        let hold = |centre| self.holder.hold(centre, [0.0; 2], facing, &self.body, self.limits).joints;
         let joints = hold(self.point);
         // An arm that is stretched across the body shows the blow only the shield's edge. Then the blow is met further
         // along its line, where the elbow can bend.
@@ -111,10 +114,12 @@ impl<'a> Meeting<'a> {
         let attempt = |across: Vec3| {
             let axis = upright.lerp(across, cut).normalize_or(across);
             let along = (self.point - comfortable).dot(axis).clamp(0.18 * length, 0.42 * length);
-            let holding = self.holder.hold(self.point, [along, 0.48 * length], axis, self.pole(), self.limits);
+            let holding = self.holder.hold(self.point, [along, 0.48 * length], axis, &self.body, self.limits);
             let (miss, actual) = self.sword_miss(&holding.joints, length);
-            let cost =
-                miss / (0.1 * length) + 2.0 * (1.0 - actual.dot(axis)) + holding.strain - 0.15 * axis.dot(natural);
+            let head = self.chest() + up * 0.43 * self.holder.length() - self.holder.held(&holding.joints).0;
+            let clearance = head.distance(actual * head.dot(actual).clamp(0.0, length)) / self.holder.length();
+            let awkward = holding.strain - 0.15 * axis.dot(natural) + math::smoothstep(0.3, 0.1, clearance);
+            let cost = miss / (0.1 * length) + 2.0 * (1.0 - actual.dot(axis)) + awkward;
             (cost, holding.joints)
         };
         let (kept, other) = (attempt(across), attempt(-across));

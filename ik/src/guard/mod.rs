@@ -17,7 +17,7 @@ use crate::{Error, Reach, TwoBone, math};
 /// How fast the torso leans into a guard and out of it, in radians per second.
 const LEAN_SPEED: [f32; 2] = [2.5, 0.75];
 
-/// Moves one arm of a humanoid so that its shield or sword meets a [`Threat`].
+/// Moves one arm of a humanoid, with some help from chest and clavicle, so that its shield or sword meets a [`Threat`].
 ///
 /// It works in model space, so the answer is the same wherever the character stands and whichever way it faces.
 #[derive(Clone, Debug, PartialEq)]

@@ -31,8 +31,8 @@ proptest! {
         let (muzzle, joints) = (vec3(-0.3, 0.1, 0.0), [("spine_03", 1.0), ("upperarm_r", 4.0)]);
         let aim = Aim::new(&skeleton, joints, "hand_r", muzzle, Vec3::NEG_X).unwrap();
         let animated = disturbed(&skeleton, seed, 0.2);
+        let way = if aim.ray(&animated).1.dot(way) > -0.7 { way } else { -way };
         let (mut pose, target) = (animated.clone(), Vec3::Y * 1.4 + way * distance);
-        prop_assume!(aim.ray(&pose).1.dot(way) > -0.7);
         aim.solve(&mut pose, target, 0.0);
         prop_assert_eq!(&pose, &animated);
         prop_assert_eq!(aim.solve(&mut pose, target, 1.0), Reach::Reached);

@@ -65,7 +65,7 @@ proptest! {
         for _ in 0..40 {
             feet.update(&mut states.0, &mut Pose::new(&skeleton), Affine3A::IDENTITY, DT, |ray| Terrain::Slope(0.0).cast(ray));
         }
-        prop_assert!(states.0.is_planted(0) && states.0.is_planted(1));
+        prop_assert!(states.0.is_planted(0) && states.0.is_planted(1), "{:?}", states.0);
     }
 }
 

@@ -17,7 +17,9 @@ proptest! {
     fn every_method_reaches_without_limits(method in method(), seed: u32, way in direction(), distance in 0.1f32..0.9) {
         let root = Transform::new(Vec3::ONE, Quat::from_rotation_x(1.0)).with_scale(Vec3::splat(0.01));
         let skeleton = line(root, &[Vec3::Y * 20.0; 5]);
-        let chain = Chain::new(&skeleton, "j0", "j5").unwrap().solver(ChainSolver::new(method));
+        // CCD creeps near full extension.
+        let solver = ChainSolver::new(method).iterations(if method == Method::Ccd { 1000 } else { 100 }).unwrap();
+        let chain = Chain::new(&skeleton, "j0", "j5").unwrap().solver(solver);
         let (mut pose, target) = (disturbed(&skeleton, seed, 0.5), Vec3::ONE + way * distance);
         prop_assert_eq!(chain.solve(&mut pose, target), Reach::Reached);
         prop_assert!(at(&skeleton, &pose, "j5").distance(target) < 1.1e-4);

@@ -103,6 +103,46 @@ proptest! {
             let (defender, mut state) = (Defender::new(&skeleton, &humanoid, SOCKETS[socket]), GuardState::default());
             (0..30).map(|_| defender.tick(&mut state, Some(threat)).1).last().unwrap()
         });
-        prop_assert!(here.translation.distance(there.translation) < 2e-3 && angle_between(here.rotation, there.rotation) < 1e-2);
+        prop_assert!(here.translation.distance(there.translation) < 2e-3 && angle_between(here.rotation, there.rotation) < 1e-2, "{here:?} {there:?} {blow:?}");
     }
+}
+
+#[test]
+fn a_threat_that_barely_moves_barely_moves_the_guard() {
+    let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
+    let twitches = SOCKETS.map(|socket| {
+        let (defender, mut random) = (Defender::new(&skeleton, &humanoid, socket), Random(5));
+        let twitches = (0..300).filter(|_| {
+            let (mut blow, mut state, drift) =
+                (Blow::random(&mut random), GuardState::default(), random.vector() * 1e-3);
+            let mut tick = |_| {
+                blow.point += drift;
+                defender.tick(&mut state, Some(blow.threat())).1.rotation
+            };
+            let turns: Vec<Quat> = (0..60).map(&mut tick).collect();
+            turns[35..].windows(2).any(|pair| angle_between(pair[0], pair[1]).to_degrees() > 5.0)
+        });
+        twitches.count()
+    });
+    // A few drift across the place where the other way of holding it becomes the better one.
+    assert!(twitches.iter().all(|&count| count <= 3), "{twitches:?}");
+}
+
+#[test]
+fn frontal_guards_seldom_put_the_elbow_in_the_chest_or_the_blade_in_the_head() {
+    let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
+    let counts = SOCKETS.map(|socket| {
+        let (defender, mut random) = (Defender::new(&skeleton, &humanoid, socket), Random(6));
+        let clips = (0..300).filter(|_| {
+            let (blow, mut state) = (Blow::random(&mut random), GuardState::default());
+            let (pose, held) = (0..25).map(|_| defender.tick(&mut state, Some(blow.threat()))).last().unwrap();
+            let chest = pose.model_transform(&skeleton, skeleton.joint("spine_03").unwrap());
+            let elbow = at(&skeleton, &pose, if defender.is_sword { "lowerarm_r" } else { "lowerarm_l" });
+            let head = held.inverse_transform_point(vec3(0.0, 1.69, 0.01));
+            (chest.inverse_transform_point(elbow) / vec3(0.17, 0.3, 0.13)).length() < 1.0
+                || (defender.is_sword && head.distance(Vec3::Y * head.y.clamp(0.0, 0.9)) < 0.11)
+        });
+        clips.count()
+    });
+    assert!(counts.iter().all(|&count| count <= 5), "{counts:?} of 300");
 }
