@@ -11,6 +11,9 @@
 //! | Held item, standing | no | no | no | no | no |
 //! | Held item, fallen | yes | yes | no | no | no |
 //!
+//! A fallen body's colliders are thin cores with a contact skin, so rapier's rays find them thinner than they are;
+//! aim at the hurt shapes instead.
+//!
 //! Standing characters do not touch themselves or each other, because animations overlap freely and two sets of pins
 //! that fight over one place shake; their controllers keep them apart. Pinned shins and feet pass through scenery,
 //! because friction against a floor that the animation only roughly meets makes an idle body creep.

@@ -41,7 +41,7 @@ pub struct Thresholds {
     pub impact_speed: f32,
     /// The impact, summed over three steps, that knocks down, m/s. Half of it staggers. Default 1.1.
     pub impact: f32,
-    /// How fast the root must be dropping for a standing character to start falling, m/s. Default 8, a drop of 3.3 m.
+    /// How fast the root must be dropping, three ticks in a row, for a standing character to start falling, m/s. Default 8, a drop of 3.6 m.
     pub drop_speed: f32,
     /// How long a fall through the air lasts before it goes limp, s. Default 1.5.
     pub long_fall: f32,

@@ -75,12 +75,16 @@ impl Physics {
         self.grips.iter().any(|grip| grip.hand == hand)
     }
 
-    /// Lets go of whatever has left the world or broken free.
+    /// Lets go of whatever has left the world or broken free. Walking every body's joints for the grips of others is
+    /// dear, so a calm character skips that; a pull ends the calm.
     pub fn check_grips(&mut self, world: &mut PhysicsWorld) {
         for i in (0..self.grips.len()).rev() {
             if !self.grips[i].joints.iter().all(|joint| world.impulse_joints.contains(*joint)) {
                 self.release(world, self.grips[i].hand);
             }
+        }
+        if self.held || self.restless > 0.0 {
+            self.notice_grips(world);
         }
     }
 
@@ -89,9 +93,14 @@ impl Physics {
         joints.find(|(.., joint)| joint.data.user_data == GRIP_MARK).map(|(_, _, handle, _)| handle)
     }
 
-    /// Whether it holds anything, or is held.
-    pub fn is_tied(&self, world: &PhysicsWorld) -> bool {
-        !self.grips.is_empty() || self.grip_joint(world).is_some()
+    /// Looks whether another has hold of it.
+    pub fn notice_grips(&mut self, world: &PhysicsWorld) {
+        self.held = self.grip_joint(world).is_some();
+    }
+
+    /// Whether it holds anything, or was held when it last looked.
+    pub fn is_tied(&self) -> bool {
+        self.held || !self.grips.is_empty()
     }
 
     /// Ends its own grips, and those of others on it.

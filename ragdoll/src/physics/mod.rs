@@ -44,6 +44,7 @@ pub(crate) struct Physics {
     overlaps: Vec<([usize; 2], ImpulseJointHandle)>,
     items: Vec<Held>,
     grips: Vec<Grip>,
+    held: bool,
     enabled: bool,
     /// Seconds until it counts as calm.
     restless: f32,
@@ -83,6 +84,7 @@ impl Physics {
             overlaps: Vec::new(),
             items: Vec::new(),
             grips: Vec::new(),
+            held: false,
             enabled: true,
             restless: CALM_TIME,
         };

@@ -69,13 +69,15 @@ impl Ragdoll {
             status = status.max(self.physics.drive.follow(&self.targets, dt));
         } else {
             self.behave(world, moved, dt);
-            let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied(world);
+            let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied();
             self.physics.judge_calm(&self.def.0, disturbed, is_pinned, dt);
             self.set_up_bodies(world);
             status = status.max(self.pull(world, dt));
         }
-        // It has had this step's share of the drop, so it falls on from the next at the same speed.
-        if -moved.y / dt > self.settings.thresholds.drop_speed && status < Status::Jumped {
+        // A controller that snaps down a stair is as fast for one tick, so it takes three in a row. The bodies have the
+        // root's speed by now, and fall on with it.
+        self.dropping = if -moved.y / dt > self.settings.thresholds.drop_speed { self.dropping + 1 } else { 0 };
+        if self.dropping >= 3 {
             self.knock_down();
         }
         status
@@ -104,7 +106,10 @@ impl Ragdoll {
     /// Goes dormant, or wakes.
     fn doze(&mut self, world: &mut PhysicsWorld) {
         let due = self.settings.dormant_after.is_some_and(|after| self.quiet > 0.0 && self.quiet >= after);
-        if due && self.state == State::Upright && (self.dormant || !self.physics.is_tied(world)) {
+        if due && !self.dormant {
+            self.physics.notice_grips(world);
+        }
+        if due && self.state == State::Upright && !self.physics.is_tied() {
             self.dormant = true;
         } else if due || self.dormant {
             self.wake(world);

@@ -73,6 +73,7 @@ impl Ragdoll {
         other.wake(world);
         let held = (object, other.def.bodies()[body].shape.center());
         self.physics.grip(world, &self.def.0, hand, held, other.physics.tether(&other.def.0, body));
+        other.physics.notice_grips(world);
         Ok(())
     }
 

@@ -75,6 +75,8 @@ pub struct Ragdoll {
     jolts: [Vec3; 3],
     /// The same by the blows since the last step.
     blows: Vec3,
+    /// For how many ticks the root has been dropping too fast.
+    dropping: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -149,6 +151,7 @@ impl RagdollDef {
             fall: Fall::default(),
             jolts: [Vec3::ZERO; 3],
             blows: Vec3::ZERO,
+            dropping: 0,
         };
         ragdoll.restart_drive();
         ragdoll.set_up_bodies(world);

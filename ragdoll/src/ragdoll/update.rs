@@ -65,7 +65,7 @@ impl Ragdoll {
             let figure = Figure { def, frames: &mut self.targets };
             let offset = flat(center - figure.center_of_mass());
             let moved = offset.length() > 0.01 * def.anatomy.size;
-            if moved && (self.physics.is_pushed(world, &self.senses) || self.physics.is_tied(world)) {
+            if moved && (self.physics.is_pushed(world, &self.senses) || self.physics.is_tied()) {
                 pushed = Some((offset, Balance::overhang(&figure, center) > 0.0));
             }
         }
@@ -123,8 +123,7 @@ impl Ragdoll {
         let bodies = self.physics.bodies();
         let chest = bodies[self.def.0.anatomy.chest].linear_velocity;
         let speed = velocity.length().max(0.5 * chest.length());
-        let slid_out =
-            self.fall.grounded > LONGEST_SLIDE && thresholds.settle_speed > 0.0 && !self.physics.is_tied(world);
+        let slid_out = self.fall.grounded > LONGEST_SLIDE && thresholds.settle_speed > 0.0 && !self.physics.is_tied();
         let slow = supported && speed < thresholds.settle_speed && self.clock > 0.4;
         match self.state {
             State::Falling if jolt.length() >= thresholds.limp || self.fall.airborne > thresholds.long_fall => {

@@ -157,6 +157,16 @@ fn a_short_drop_is_landed_and_a_long_one_is_not() {
 }
 
 #[test]
+fn snapping_down_stairs_is_no_fall() {
+    let mut stage = Stage::of(&DEF, stage::floor(), Transform::from_translation(Vec3::Y * 6.0), STANDING.pose());
+    for tick in 0..60 {
+        stage.root.translation += vec3(0.0, if tick % 3 == 0 { -0.25 } else { 0.0 }, 6.0 * DT);
+        stage.tick();
+        assert!(stage.error() < 0.01 && stage.ragdoll.state() == Upright);
+    }
+}
+
+#[test]
 fn a_thrown_crate_knocks_down_and_a_light_or_slow_one_does_not() {
     let outcome = |speed: f32, mass: f32| {
         let mut stage = Stage::new();

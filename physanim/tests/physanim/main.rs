@@ -1,0 +1,11 @@
+//! Tests of `sinew-physanim` through its public API. The cases that need joints and limits are with `sinew-ragdoll`.
+
+mod hits;
+mod map;
+mod muscles;
+mod pins;
+mod profiles;
+#[cfg(feature = "rapier")]
+mod rapier;
+mod secondary;
+mod support;

@@ -1,0 +1,83 @@
+//! From a pose to bodies and back, against forward kinematics.
+
+use proptest::prelude::*;
+use sinew_physanim::glam::{Quat, Vec3};
+use sinew_physanim::{BodyMap, Frame, Status};
+use sinew_rig::{JointId, ModelPose, Pose, Skeleton, Transform, mannequin};
+
+use crate::support::{config, frame};
+
+fn model(skeleton: &Skeleton, pose: &Pose) -> ModelPose {
+    let mut model = ModelPose::new(skeleton);
+    let _ = model.update(skeleton, pose);
+    model
+}
+
+fn close(a: Frame, b: Frame) -> bool {
+    a.position.distance(b.position) < 2e-4 && (a.rotation.inverse() * b.rotation).xyz().length() < 2e-4
+}
+
+#[test]
+fn parents_come_from_the_hierarchy_and_bad_lists_are_refused_by_name() {
+    let skeleton = mannequin::skeleton();
+    let map = BodyMap::new(&skeleton, ["pelvis", "spine_03", "thigh_l", "hand_r"]).unwrap();
+    assert_eq!(map.parents(), [None, Some(0), Some(0), Some(1)]);
+    let body = |name| map.body_of(skeleton.find(name).unwrap());
+    assert_eq!(["root", "spine_02", "head", "index_02_r"].map(body), [None, Some(0), Some(1), Some(3)]);
+    for (joints, named) in [
+        (["pelvis", "tail"], "tail"),
+        (["head", "head"], "head"),
+        (["hand_l", "hand_r"], "hand_r"),
+        (["head", "pelvis"], "head"),
+    ] {
+        assert!(BodyMap::new(&skeleton, joints).unwrap_err().to_string().contains(named));
+    }
+}
+
+#[test]
+fn a_bad_frame_shows_the_animation() {
+    let skeleton = mannequin::skeleton();
+    let (map, mut pose) = (BodyMap::new(&skeleton, ["pelvis", "head"]).unwrap(), Pose::new(&skeleton));
+    let mut frames = [Frame::new(Vec3::NAN, Quat::NAN); 2];
+    assert_eq!(map.show(Transform::IDENTITY, skeleton.rest_model(), &mut frames, |_| 1.0, &mut pose), Status::BadInput);
+    assert!(&pose == skeleton.rest_pose() && frames.iter().all(|frame| frame.is_valid()));
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    /// A chain with a body on every other joint, under any scale, mirrors included; with `detached`, the last body's
+    /// joint hangs from the top of the skeleton.
+    #[test]
+    fn the_shown_pose_has_the_simulated_rotations_and_the_animated_lengths(
+        locals in prop::collection::vec(frame(0.4), 8),
+        simulated in prop::collection::vec(frame(1.0), 4),
+        root in frame(5.0),
+        scale in prop::sample::select(vec![Vec3::ONE, Vec3::splat(0.01), Vec3::splat(100.0), Vec3::new(-1.0, 1.0, 1.0)]),
+        detached: bool,
+        weight in prop_oneof![Just(0.0), Just(1.0), 0f32..1.0],
+    ) {
+        let mut builder = Skeleton::builder();
+        builder.joint("armature", None, Transform::IDENTITY.with_scale(scale));
+        for (i, local) in locals.iter().enumerate() {
+            let parent = JointId::new(if detached && i == 6 { 0 } else { i });
+            builder.joint(i.to_string(), Some(parent), Transform::new(local.position / scale.y, local.rotation));
+        }
+        let skeleton = builder.build().unwrap();
+        let map = BodyMap::with_parents(&skeleton, (0..4usize).map(|i| (JointId::new(1 + 2 * i), i.checked_sub(1)))).unwrap();
+        let root = Transform::new(root.position, root.rotation);
+        let animated: Vec<Frame> = map.frames(root, skeleton.rest_model()).collect();
+
+        let (mut pose, mut shown) = (Pose::new(&skeleton), simulated.clone());
+        prop_assert_eq!(map.show(root, skeleton.rest_model(), &mut shown, |_| weight, &mut pose), Status::Ok);
+        for (i, posed) in map.frames(root, &model(&skeleton, &pose)).enumerate() {
+            let mut expected = animated[i].lerp(simulated[i], weight);
+            if i > 0 {
+                expected.position = shown[i - 1] * (animated[i - 1].inverse() * animated[i].position);
+            }
+            prop_assert!(close(posed, expected) && close(shown[i], expected), "body {i}: {posed:?} {expected:?}");
+        }
+        prop_assert!(pose.iter().zip(skeleton.rest_pose().iter()).all(|(shown, rest)| shown.scale == rest.scale));
+        prop_assert!(weight > 0.0 || &pose == skeleton.rest_pose());
+    }
+}
