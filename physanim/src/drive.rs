@@ -234,14 +234,19 @@ impl Drive {
         };
         self.work.resize(bodies.len(), Work::default());
         self.pull_pins(bodies, dt);
-        self.pull_muscles(bodies, dt);
+        let pinned = self.parts.iter().any(|part| !(part.motor.position.is_off() && part.motor.rotation.is_off()));
+        self.pull_muscles(bodies, pinned, dt);
         for ((out, work), body) in self.corrections.iter_mut().zip(&self.work).zip(bodies) {
-            out.force = (work.pin_linear * (body.mass / dt)).into();
-            out.torque = (work.inertia * work.pin_angular / dt).into();
-            // Muscles act at once. As forces they would keep their directions while the body turned under them, and
-            // spin a tumbling character faster and faster.
-            out.add_linear_velocity += Vec3::from(work.linear + work.angular.cross(work.lever));
-            out.add_angular_velocity += Vec3::from(work.angular);
+            let (linear, angular) = (work.linear + work.angular.cross(work.lever), work.angular);
+            if pinned {
+                // Muscles answer the pins, so they must act over the same time as those do.
+                out.force = ((work.pin_linear + linear) * (body.mass / dt)).into();
+                out.torque = (work.inertia * (work.pin_angular + angular) / dt).into();
+            } else {
+                // Alone, they act at once. As forces they would keep their directions while the body turned under them,
+                // and spin a tumbling character faster and faster.
+                (out.add_linear_velocity, out.add_angular_velocity) = (linear.into(), angular.into());
+            }
         }
         // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
         for (i, part) in self.parts.iter_mut().enumerate() {
@@ -343,9 +348,19 @@ impl Drive {
 
     /// Muscles see the velocities that the pins leave, so that the two never correct one error twice. Each is sized for
     /// the inertia of the whole branch that it turns.
-    fn pull_muscles(&mut self, bodies: &[Body], dt: f32) {
+    fn pull_muscles(&mut self, bodies: &[Body], pinned: bool, dt: f32) {
         if self.parts.iter().all(|part| part.motor.muscle.is_off()) {
             return;
+        }
+        // A pin that turns one link of a chain achieves far less than it would on a free body. A muscle that answered
+        // the free body's motion would overshoot, so the joints have their say first.
+        if pinned {
+            for (work, out) in self.work.iter_mut().zip(&self.corrections) {
+                work.linear = work.pin_linear + Vec3A::from(out.add_linear_velocity);
+                work.angular = work.pin_angular + Vec3A::from(out.add_angular_velocity);
+                (work.impulse, work.damper) = (Vec3A::ZERO, 0.0);
+            }
+            muscle::solve(&self.parents, bodies, &mut self.work);
         }
         muscle::weigh_branches(&self.parents, bodies, &mut self.work);
         for (i, part) in self.parts.iter().enumerate() {
@@ -354,9 +369,10 @@ impl Drive {
                 (self.work[i].impulse, self.work[i].damper) = (Vec3A::ZERO, 0.0);
                 continue;
             };
+            // A body that is not simulated has last step's velocity, and takes on its target's in this one.
             let spin = |i: usize| {
-                Vec3A::from(bodies[i].angular_velocity + self.corrections[i].add_angular_velocity)
-                    + self.work[i].pin_angular
+                let own = if self.parts[i].motor.simulated { bodies[i].angular_velocity } else { self.parts[i].angular };
+                Vec3A::from(own) + self.work[i].angular
             };
             let (spring, damper) = gain.factors(self.strength * (1.0 - part.reaction.weakness()), dt);
             let mut push = (spin(p) - spin(i)) * damper;
@@ -374,6 +390,7 @@ impl Drive {
                 if size > cap * (1.0 + damper) { cap / (size - cap * damper).max(cap).max(1e-20) } else { 1.0 };
             (self.work[i].impulse, self.work[i].damper) = (push * (softened * inertia), damper * softened * inertia);
         }
+        self.work.iter_mut().for_each(|work| (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO));
         muscle::solve(&self.parents, bodies, &mut self.work);
     }
 }

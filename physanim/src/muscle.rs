@@ -22,7 +22,8 @@ pub(crate) struct Work {
     /// The muscle's angular impulse is `impulse - damper · (the change of the joint's velocity)`.
     pub impulse: Vec3A,
     pub damper: f32,
-    /// After [`solve`], the change of velocity that the muscles cause: of the joint's point, and angular.
+    /// Before [`solve`], a change of velocity from outside, at the centre of mass and as if the body were free.
+    /// After it, the whole change, at the joint.
     pub linear: Vec3A,
     pub angular: Vec3A,
     /// Mass, and its first and second moments, of the branch from this body on.
@@ -71,7 +72,8 @@ pub(crate) fn solve(parents: &[Option<usize>], bodies: &[Body], work: &mut [Work
     for (w, body) in work.iter_mut().zip(bodies) {
         let b = cross(w.lever * body.mass);
         let (a, c) = (w.inertia - b * cross(w.lever), Mat3A::IDENTITY * body.mass);
-        w.branch = Branch { a, b, c, torque: Vec3A::ZERO, force: Vec3A::ZERO };
+        let force = w.linear * -body.mass;
+        w.branch = Branch { a, b, c, torque: w.lever.cross(force) - w.inertia * w.angular, force };
     }
     // Toward the root, each branch is folded into its parent with its own joint left free to turn.
     for (i, parent) in parents.iter().enumerate().rev() {

@@ -135,10 +135,10 @@ impl VerletChain {
         let (h, start, end) = (dt / steps as f32, step as f32 / steps as f32, (step + 1) as f32 / steps as f32);
         let place = |links: &[Link], i: usize, t: f32| links[i].animated.lerp(animated[i] - origin, t);
         self.links[0].position = place(&self.links, 0, end);
-        for i in 1..self.links.len() {
+        for (i, goal) in animated.iter().enumerate().skip(1) {
             let offset = self.links[i].position - place(&self.links, i, start);
             let link = &mut self.links[i];
-            let carried = (animated[i] - origin - link.animated) / dt;
+            let carried = (goal - origin - link.animated) / dt;
             link.previous = link.position;
             link.position += self.jiggle.accelerate(link.velocity, offset, carried, self.jiggle.gravity, h) * h;
         }

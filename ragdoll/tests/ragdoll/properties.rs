@@ -139,13 +139,13 @@ proptest! {
         let mut stage = standing(&def, stage::floor(), height);
         stage.ragdoll.kill();
         stage.launch(velocity, spin);
-        // In the step after a landing, closing the joints gives back some of what the landing took. So each step is
-        // compared with the launch and with all steps but the last five, and allowed the energy of a 3 cm lift.
-        let (mut history, allowance) = (vec![energy(&stage); 6], def.mass() * 9.81 * 0.03);
+        // The step of a landing leaves the joints open, and closing them gives back some of what it took. So a level
+        // counts once it has lasted two steps. Being pushed out of the floor is allowed the energy of a 3 cm lift.
+        let (mut history, allowance) = (vec![energy(&stage); 2], def.mass() * 9.81 * 0.03);
         for _ in 0..150 {
             stage.tick();
-            let least = history[..history.len() - 5].iter().copied().fold(f32::MAX, f32::min);
-            prop_assert!(energy(&stage) < least + allowance, "{} J after {least} J", energy(&stage));
+            let least = history.windows(2).map(|steps| steps[0].max(steps[1])).fold(f32::MAX, f32::min);
+            prop_assert!(energy(&stage) < least + allowance, "{} J after {:.0?}", energy(&stage), &history[history.len().saturating_sub(12)..]);
             history.push(energy(&stage));
         }
     }

@@ -382,7 +382,7 @@ pub fn get_up_failure(seed: u32) -> Option<&'static str> {
     let mut stage = Stage::of(&DEF, floor(), root, running(dice.between(0.0, 1.0), dice.between(0.0, 1.0)));
     stage.ragdoll.knock_down();
     stage.launch(dice.heading() * dice.between(1.0, 5.0), dice.vector(5.0));
-    if seed % 2 == 0 {
+    if seed.is_multiple_of(2) {
         stage.hit(Part::Chest, dice.heading() * 600.0);
     }
     if stage.run_until(10.0, |stage| stage.ragdoll.ready_to_get_up().is_some()).is_none() {
