@@ -14,6 +14,7 @@
 //! # Ok::<(), sinew_game::Error>(())
 //! ```
 
+mod arena;
 mod character;
 pub mod cli;
 mod clips;
@@ -22,6 +23,8 @@ mod sim;
 
 #[cfg(feature = "render")]
 mod app;
+#[cfg(feature = "render")]
+mod lab;
 #[cfg(feature = "render")]
 mod render;
 #[cfg(feature = "render")]

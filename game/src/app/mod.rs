@@ -26,4 +26,9 @@ pub trait Screen {
     fn wants_mouse(&self) -> bool {
         false
     }
+
+    /// The result so far, if this is a match.
+    fn summary(&self) -> Option<crate::Summary> {
+        None
+    }
 }

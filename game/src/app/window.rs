@@ -130,6 +130,9 @@ impl App<'_> {
         let seconds = std::mem::replace(&mut open.last_frame, Instant::now()).elapsed().as_secs_f32();
         self.owed += self.screen.frame(seconds.min(LONGEST_FRAME), &self.controls);
         self.controls.end_frame();
+        if open.captured && !self.screen.wants_mouse() {
+            open.capture_mouse(false);
+        }
         while self.owed >= TICK && self.ticks_left != Some(0) {
             self.screen.tick();
             self.owed -= TICK;

@@ -1,5 +1,7 @@
 //! A figure that is ready to fight: a model at a common size, with the game's clips and gear fitted to it.
 
+mod fit;
+
 use crate::gear::Grips;
 use crate::{Error, clips};
 use sinew_rig::{Humanoid, Model, Pose, Role, Transform, mannequin};

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 pub enum Mode {
     /// Sword and shield, one against one
     Duel,
+    /// Crash-test dummies, gravity guns and traps, against the clock
+    Arena,
     /// One technique at a time
     Lab,
 }
@@ -35,6 +37,15 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+    /// How many people play in the arena, in split screen [default: 1]
+    #[arg(long, value_name = "N", conflicts_with = "bots", value_parser = clap::value_parser!(u8).range(1..=4))]
+    pub players: Option<u8>,
+    /// How many fight in the lab's crowd
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=crate::Game::MAX_FIGHTERS as i64))]
+    pub fighters: Option<u32>,
+    /// Files of motion for the lab's viewer; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub clips: Vec<PathBuf>,
     /// A rigged humanoid to use instead of the mannequin
     #[arg(long, value_name = "FILE")]
     pub character: Option<PathBuf>,
@@ -73,6 +84,9 @@ impl Args {
             (!lab && args.station.is_some(), "--station is for `sinew lab`"),
             (!lab && args.clip.is_some(), "--clip is for `sinew lab`"),
             (args.mode != Mode::Duel && args.opponent.is_some(), "--opponent is for `sinew duel`"),
+            (!lab && !args.clips.is_empty(), "--clips is for `sinew lab`"),
+            (!lab && args.fighters.is_some(), "--fighters is for `sinew lab`"),
+            (args.mode != Mode::Arena && args.players > Some(1), "--players above 1 is for `sinew arena`"),
             (lab && args.json, "--json is for a match, and the lab has none"),
             (lab && args.check_rollback, "--check-rollback is for a match, and the lab has none"),
             (args.from > args.length(), "--from is after the end of the run; raise --seconds"),
@@ -81,6 +95,11 @@ impl Args {
             Self::command().error(ErrorKind::ArgumentConflict, why).exit();
         }
         args
+    }
+
+    /// How many people play in a mode.
+    pub fn humans(&self, mode: Mode) -> usize {
+        if self.bots { 0 } else { self.players.filter(|_| mode == Mode::Arena).map_or(1, usize::from) }
     }
 
     pub fn wants_pictures(&self) -> bool {

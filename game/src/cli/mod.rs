@@ -4,8 +4,9 @@ mod args;
 #[cfg(feature = "render")]
 mod shown;
 
-use crate::{Character, Error, Game, Match, RollbackCheck, Summary};
-use args::{Args, Mode, ticks};
+pub(crate) use args::{Args, Mode};
+
+use crate::{Character, Error, Game, Match, RollbackCheck, Summary, arena};
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -21,42 +22,53 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// How a run that draws went.
+enum Shown {
+    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "nothing is drawn"))]
+    Ended(Option<Summary>),
+    NoDisplay,
+}
+
 fn run(args: &Args) -> Result<(), Error> {
     let character = Arc::new(match &args.character {
-        Some(_path) => Character::mannequin()?,
+        Some(path) => Character::load(path)?,
         None => Character::mannequin()?,
     });
     character.model.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    if args.mode == Mode::Lab {
-        return shown::lab(args, &character);
-    }
-    let start = |bots: bool| Game::duel(&character, args.opponent.unwrap_or_default(), usize::from(!bots), args.seed);
-    play(args, start, shown::duel)
-}
-
-/// Plays a match as the flags ask, and prints its result. `show` gives `None` where there is no display.
-fn play<M: Match>(
-    args: &Args,
-    start: impl Fn(bool) -> Result<M, Error>,
-    show: impl FnOnce(&Args, M) -> Result<Option<Summary>, Error>,
-) -> Result<(), Error> {
-    let summary = if args.headless && !args.wants_pictures() {
-        play_unseen(start(args.bots)?, args)
-    } else if let Some(summary) = show(args, start(args.bots)?)? {
-        summary
+    let summary = if args.headless && !args.wants_pictures() && args.mode != Mode::Lab {
+        Some(unseen(args, &character, args.humans(args.mode))?)
     } else {
-        eprintln!("There is no display to open a window on, so bots play {} s without one.", args.length());
-        play_unseen(start(true)?, args)
+        match shown::run(args, &character)? {
+            Shown::Ended(summary) => summary,
+            Shown::NoDisplay if args.mode == Mode::Lab => {
+                return Err("there is no display to open the lab on; ask for a --screenshot or a --filmstrip".into());
+            }
+            Shown::NoDisplay => {
+                eprintln!("There is no display to open a window on, so bots play {} s without one.", args.length());
+                Some(unseen(args, &character, 0)?)
+            }
+        }
     };
-    print(&if args.json { serde_json::to_string(&summary)? } else { summary.to_string() })
+    match summary {
+        Some(summary) if args.json => print(&serde_json::to_string(&summary)?),
+        Some(summary) => print(&summary.to_string()),
+        None => Ok(()),
+    }
 }
 
-fn play_unseen<M: Match>(mut game: M, args: &Args) -> Summary {
-    let mut check = RollbackCheck::default();
-    for _ in 0..ticks(args.length()) {
-        if args.check_rollback { check.tick(&mut game, &[]) } else { game.tick(&[]) }
+/// Plays a match as fast as it will go. Players stand still.
+fn unseen(args: &Args, character: &Arc<Character>, players: usize) -> Result<Summary, Error> {
+    fn play<M: Match>(mut game: M, args: &Args) -> Summary {
+        let mut check = RollbackCheck::default();
+        for _ in 0..args::ticks(args.length()) {
+            if args.check_rollback { check.tick(&mut game, &[]) } else { game.tick(&[]) }
+        }
+        check.summary(&game)
     }
-    check.summary(&game)
+    Ok(match args.mode {
+        Mode::Arena => play(arena::start(character, players, args.seed)?, args),
+        _ => play(Game::duel(character, args.opponent.unwrap_or_default(), players, args.seed)?, args),
+    })
 }
 
 /// Prints a result. A reader that has gone away, such as `head`, is no error.
@@ -71,13 +83,10 @@ fn print(text: &str) -> Result<(), Error> {
 mod shown {
     use super::*;
 
-    const NO_RENDERER: &str = "this build cannot draw; build it with the `render` feature";
-
-    pub fn duel(args: &Args, _: Game) -> Result<Option<Summary>, Error> {
-        if args.wants_pictures() { Err(NO_RENDERER.into()) } else { Ok(None) }
-    }
-
-    pub fn lab(_: &Args, _: &Arc<Character>) -> Result<(), Error> {
-        Err(NO_RENDERER.into())
+    pub fn run(args: &Args, _: &Arc<Character>) -> Result<Shown, Error> {
+        if args.wants_pictures() || args.mode == Mode::Lab {
+            return Err("this build cannot draw; build it with the `render` feature".into());
+        }
+        Ok(Shown::NoDisplay)
     }
 }

@@ -58,10 +58,6 @@ impl Duel {
         duel
     }
 
-    pub fn summary(&self) -> Summary {
-        self.check.as_ref().map_or_else(|| self.game.summary(), |check| check.summary(&self.game))
-    }
-
     fn read(&mut self, controls: &Controls) {
         if controls.pressed(KeyCode::KeyR) {
             self.game.next_round();
@@ -221,6 +217,10 @@ impl Screen for Duel {
             hud::text(ui, screen.center(), Align2::CENTER_CENTER, 28.0, "+");
         }
         hud::controls(ui, if self.player.is_some() { HELP } else { &HELP[HELP.len() - 3..] });
+    }
+
+    fn summary(&self) -> Option<Summary> {
+        Some(self.check.as_ref().map_or_else(|| self.game.summary(), |check| check.summary(&self.game)))
     }
 
     fn wants_mouse(&self) -> bool {

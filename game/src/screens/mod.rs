@@ -1,8 +1,8 @@
-//! What can be played or watched.
+//! The duel on screen, the drawing of any game, and the way from one mode to another.
 
 mod duel;
-mod stage;
-mod viewer;
+mod modes;
+pub mod stage;
 
 pub use duel::Duel;
-pub use viewer::Viewer;
+pub use modes::Modes;

@@ -7,7 +7,7 @@ use crate::view::{Bursts, Color, FigureLook, Finish, Mesh, Scene, TRAIL_LIFE, dr
 use crate::{Arms, Game, TICK};
 use sinew_combat::{Event, MoveKind, Phase};
 use sinew_rig::glam::{Affine3A, Mat4, Vec3};
-use sinew_rig::{ModelPose, Pose, Socket, Transform};
+use sinew_rig::{ModelPose, Pose, Role, Socket, Transform};
 use sinew_traces::{Motion, Placement, Trail};
 use std::sync::Arc;
 
@@ -140,9 +140,9 @@ impl Stage {
         }
         if carries(Arms::Bow) {
             gear.bow(scene, bow, kind.graph.is_open(&fighter.graph, "drawn").then_some(hand));
-            if let Ok(quiver) = kind.graph.skeleton().socket("arrow_home") {
-                gear.quiver(scene, place(quiver).w_axis.truncate(), root);
-            }
+            let [pelvis, hip] = [Role::Hips, Role::RightUpperLeg].map(|role| kind.character.humanoid.joint(role));
+            let turn = model.rotation(pelvis) * kind.graph.skeleton().rest_model().rotation(pelvis).conjugate();
+            gear.quiver(scene, root * Mat4::from_rotation_translation(turn, model.position(hip)));
             if fighter.holds(2) && fighter.holds(3) {
                 gear.arrow(scene, hand, (bow.w_axis.truncate() - hand).normalize_or(Vec3::Y));
             }

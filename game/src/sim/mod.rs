@@ -2,11 +2,12 @@
 //!
 //! `tick.rs` is where the crates meet.
 
+mod battle;
 mod bot;
 mod fighter;
 mod intent;
 mod kind;
-mod level;
+pub(crate) mod level;
 pub(crate) mod missiles;
 mod mover;
 mod random;
@@ -15,6 +16,7 @@ mod rounds;
 mod seen;
 mod senses;
 mod summary;
+mod threads;
 mod tick;
 
 pub use intent::{Arms, Intent, Pace};
@@ -83,10 +85,9 @@ impl std::ops::DerefMut for World {
 /// Working memory. It never affects a result, so a clone starts with none.
 #[derive(Default)]
 struct Scratch {
-    pose: fighter::Scratch,
     scene: Scene,
     hits: Hits,
-    order: Vec<usize>,
+    order: Vec<([i32; 2], usize)>,
 }
 
 impl Clone for Scratch {

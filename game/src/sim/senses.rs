@@ -9,8 +9,10 @@ use sinew_traces::Threat;
 
 /// Opponents are looked for afresh once in this many ticks.
 const LOOK_AROUND: usize = 30;
-/// How many fighters on either side of one, in order of X, are candidates.
-const NEIGHBOURS: usize = 24;
+/// How many fighters on either side of one, along a strip of ground, are candidates.
+const NEIGHBOURS: usize = 8;
+/// The width of such a strip, in metres.
+const STRIP: f32 = 6.0;
 
 impl Game {
     /// Gives every fighter its opponent and its intent: a player's from `players`, a bot's from its own head.
@@ -49,15 +51,17 @@ impl Game {
     pub(crate) fn find_foes(&mut self) {
         let (fighters, order) = (&mut self.fighters, &mut self.scratch.order);
         order.clear();
-        order.extend(0..fighters.len());
-        order.sort_unstable_by(|&a, &b| fighters[a].position().x.total_cmp(&fighters[b].position().x).then(a.cmp(&b)));
-        for (place, &index) in order.iter().enumerate() {
+        let place = |at: Vec3| [(at.z / STRIP).round() as i32, (at.x * 100.0) as i32];
+        order.extend(fighters.iter().map(|fighter| (place(fighter.position()), fighter.id.index())));
+        order.sort_unstable();
+        for (place, &(_, index)) in order.iter().enumerate() {
             let (own, due) = (&fighters[index], (self.summary.ticks as usize + index).is_multiple_of(LOOK_AROUND));
             let rules = |other: usize| &self.combat[fighters[other].id];
             let cost = |other: usize| {
                 fighters[other].position().distance(own.position()) + if rules(other).is_alive() { 0.0 } else { 1e3 }
             };
-            let near = order[place.saturating_sub(NEIGHBOURS)..].iter().take(2 * NEIGHBOURS + 1).copied();
+            let near = order[place.saturating_sub(NEIGHBOURS)..].iter().take(2 * NEIGHBOURS + 1).map(|near| near.1);
+            let near = near.chain(own.foe.map(|foe| foe.index));
             let nearest = || {
                 near.filter(|&other| rules(other).team() != rules(index).team())
                     .min_by(|&a, &b| cost(a).total_cmp(&cost(b)))

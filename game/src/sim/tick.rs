@@ -1,6 +1,6 @@
 //! One tick: where the crates are put together.
 
-use super::{Fighter, Game, Intent};
+use super::{Game, Intent, threads};
 use crate::TICK;
 use sinew_combat::{Blow, Event, Outcome, Source, Target};
 
@@ -25,20 +25,20 @@ impl Game {
     /// 2. `anim-graph` gives the pose and root motion, and rapier's character controller moves the root.
     /// 3. `ik` plants the feet, aims, and places the guard.
     pub(crate) fn pose(&mut self) {
-        for fighter in &mut self.fighters {
-            fighter.animate(&self.combat[fighter.id], &self.world, &mut self.scratch.pose);
-        }
+        let (combat, world) = (&self.combat, &self.world);
+        threads::each(&mut self.fighters, |fighter, scratch| fighter.animate(&combat[fighter.id], world, scratch));
         for index in 0..self.fighters.len() {
             self.fighters[index].threat = self.threat(index);
         }
-        self.fighters.iter_mut().for_each(|fighter| fighter.adjust(&self.combat[fighter.id], &self.world));
+        threads::each(&mut self.fighters, |fighter, _| fighter.adjust(&combat[fighter.id], world));
     }
 
     /// 4. `traces` sweeps each blade and missile over the tick, and tells `combat` what they touched.
     pub(crate) fn trace(&mut self) {
-        let super::Scratch { pose, scene, hits, .. } = &mut self.scratch;
+        threads::each(&mut self.fighters, |fighter, scratch| fighter.expect(scratch));
+        let super::Scratch { scene, hits, .. } = &mut self.scratch;
         scene.begin(TICK);
-        self.fighters.iter_mut().for_each(|fighter| fighter.offer(scene, pose));
+        self.fighters.iter().for_each(|fighter| fighter.offer(scene, self.combat[fighter.id].window().is_some()));
         self.fighters.iter_mut().for_each(|fighter| fighter.sweep(&mut self.combat, scene, &self.world, hits));
         self.missiles.advance(&self.fighters, &mut self.combat, scene, &self.world, hits);
     }
@@ -67,6 +67,7 @@ impl Game {
     pub(crate) fn simulate(&mut self) {
         self.fighters.iter_mut().for_each(|fighter| fighter.drive(&mut self.world));
         self.world.step();
+        threads::each(&mut self.fighters, |fighter, _| fighter.read_step(&self.world));
         for fighter in &mut self.fighters {
             fighter.settle(&self.world, &mut self.combat, &mut self.summary.events);
             self.summary.fighters[fighter.id.index()].walked_m += fighter.mover.velocity.length() * TICK;
@@ -82,10 +83,10 @@ impl Game {
             // In a clash both blades stop where they met; otherwise the blade goes with what stopped it.
             let moves_on = defender.filter(|_| blow.outcome != Outcome::Clash && target != Target::World);
             let carry = moves_on.map_or_else(Default::default, |index| self.fighters[index].carry_from(target, time));
-            self.fighters[attacker.index()].stop_blade(time, carry, &mut self.scratch.pose);
+            threads::with_scratch(|scratch| self.fighters[attacker.index()].stop_blade(time, carry, scratch));
         }
         if let Some(index) = defender {
-            Fighter::feel(&mut self.fighters[index], blow);
+            self.fighters[index].feel(blow);
         }
     }
 }

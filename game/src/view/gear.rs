@@ -87,10 +87,10 @@ impl GearLook {
         );
     }
 
-    /// A quiver that hangs back from its mouth, on a character at `root`.
-    pub fn quiver(&self, scene: &mut Scene, mouth: Vec3, root: Mat4) {
-        let hang = Quat::from_mat4(&root) * Quat::from_rotation_x(0.6);
-        scene.add(&self.quiver, Mat4::from_rotation_translation(hang, mouth), WHITE, Finish::Matte);
+    /// A quiver behind the right hip, given that hip with the model's axes.
+    pub fn quiver(&self, scene: &mut Scene, hip: Mat4) {
+        let hang = Mat4::from_rotation_translation(Quat::from_rotation_x(0.55), vec3(-0.1, 0.2, -0.06));
+        scene.add(&self.quiver, hip * hang, WHITE, Finish::Matte);
     }
 
     pub fn grenade(&self, scene: &mut Scene, centre: Vec3) {

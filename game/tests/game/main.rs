@@ -1,5 +1,6 @@
 //! The game as players and scripts see it.
 
+mod characters;
 mod fights;
 mod program;
 #[cfg(all(feature = "render", target_os = "linux"))]

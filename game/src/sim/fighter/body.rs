@@ -36,7 +36,7 @@ impl Fighter {
                 self.ragdoll.match_animation(hand);
             }
         }
-        if blow.lethal {
+        if blow.lethal && !self.undying {
             self.ragdoll.kill();
         }
     }
@@ -48,9 +48,16 @@ impl Fighter {
         self.ragdoll.drive(world, self.mover.root, &self.target);
     }
 
-    /// Reads the step: tells the rules who is down, starts a get-up, and notes what is shown.
+    /// Reads the step that the world has taken, and notes what is shown.
+    pub fn read_step(&mut self, world: &PhysicsWorld) {
+        self.felt.clear();
+        self.felt.extend(self.ragdoll.update(world));
+        self.note_shown();
+    }
+
+    /// Tells the rules who is down, and starts a get-up.
     pub fn settle(&mut self, world: &PhysicsWorld, combat: &mut Combat, counts: &mut Counts) {
-        for event in self.ragdoll.update(world) {
+        for &event in &self.felt {
             match event {
                 Event::Changed { from, to } if to.is_down() && !from.is_down() => {
                     counts.knockdown += 1;
@@ -72,9 +79,13 @@ impl Fighter {
                 self.mover.place(root);
                 self.kind.graph.play(&mut self.graph, *montage);
                 self.target.clone_from(first);
+                self.note_shown();
+            }
+            if self.undying && !combat[self.id].is_alive() {
+                combat.revive(self.id);
+                combat.set_down(self.id, true);
             }
         }
-        self.note_shown();
     }
 
     pub(super) fn note_shown(&mut self) {

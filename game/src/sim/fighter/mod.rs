@@ -19,7 +19,7 @@ use sinew_ik::{FeetState, GuardState};
 use sinew_ragdoll::{ItemId, Ragdoll};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Transform};
-use sinew_traces::{Threat, Tracer};
+use sinew_traces::{Placement, Threat, Tracer};
 use std::sync::Arc;
 
 /// Fighters' roots stay twice this far apart, in metres, so that their bodies never press deep into each other.
@@ -39,6 +39,8 @@ pub(crate) struct Fighter {
     /// The arms that are ready for use, and those that it is to take up.
     pub arms: Arms,
     wanted: Arms,
+    /// Whether it gets up again, healed, after it has been killed.
+    pub undying: bool,
     /// The mass of the shield and of the sword, while the ragdoll holds them.
     loads: [Option<ItemId>; 2],
     pub mover: Mover,
@@ -56,6 +58,10 @@ pub(crate) struct Fighter {
     pub target: Pose,
     /// How the shown pose differed from the target in the last tick, as an additive pose.
     physics_offset: Pose,
+    /// Where each of the ragdoll's bodies is expected at the end of this tick.
+    expected: Vec<Placement>,
+    /// What the ragdoll reported of the last step.
+    pub felt: Vec<sinew_ragdoll::Event>,
     /// The shield and the sword in world space: as last shown, and where they are expected at the end of this tick.
     pub gear: [[Transform; 2]; 2],
 }
@@ -113,6 +119,7 @@ impl Fighter {
             threat: None,
             arms: Arms::Nothing,
             wanted: kind.traits.arms[0],
+            undying: false,
             loads: [None; 2],
             mover: Mover::spawn(world, root, RADIUS),
             ragdoll: kind.ragdoll.spawn(world, id.0, root, &target)?,
@@ -123,6 +130,8 @@ impl Fighter {
             attention: 0.0,
             tracer: Tracer::new(id.0).with_layers(!layer),
             physics_offset: Pose::identity(target.len()),
+            expected: Vec::new(),
+            felt: Vec::with_capacity(8),
             target,
             gear: Default::default(),
         };

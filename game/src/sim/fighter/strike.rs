@@ -8,7 +8,7 @@ use crate::sim::{Arms, Kind};
 use rapier3d::prelude::PhysicsWorld;
 use sinew_anim_graph::Play;
 use sinew_combat::{BodyPart, Combat, Contact, FighterId, Section, Source, Target};
-use sinew_ragdoll::{HurtShape, Part};
+use sinew_ragdoll::Part;
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Transform};
 use sinew_traces::{
@@ -23,10 +23,9 @@ fn placement(transform: Transform) -> Placement {
 }
 
 impl Fighter {
-    /// Adds its body, shield and blade to the scene, moving from where they were shown to where they are expected:
-    /// the target pose with last tick's physics offset.
-    pub fn offer(&mut self, scene: &mut Scene, scratch: &mut Scratch) {
-        let (kind, root, owner) = (&self.kind, self.mover.root, self.id.0);
+    /// Works out where its body and gear will be at the end of the tick: the target pose with last tick's physics offset.
+    pub fn expect(&mut self, scratch: &mut Scratch) {
+        let (kind, root) = (&self.kind, self.mover.root);
         if self.ragdoll.state().is_down() {
             scratch.pose.clone_from(self.ragdoll.pose());
         } else {
@@ -34,26 +33,37 @@ impl Fighter {
             scratch.pose.add(&self.physics_offset, 1.0);
         }
         let skeleton = &kind.character.model.skeleton;
+        scratch.model.take_if(|model| model.matrices().len() != skeleton.len());
         let model = scratch.model.get_or_insert_with(|| ModelPose::new(skeleton));
         model.update(skeleton, &scratch.pose);
-        for (from, to) in self.ragdoll.hurt_shapes().zip(kind.ragdoll.hurt_shapes(owner, root, model)) {
-            // The capsule of an open hand would poke through the shield that the fist is behind.
-            if from.body == kind.hands[SHIELD] && self.holds(SHIELD) {
-                continue;
-            }
-            let place = |shape: HurtShape| Placement::new(shape.frame.position, shape.frame.rotation);
-            let hurt =
-                Hurt::body(owner, from.body as u32, Shape::capsule(from.local.a, from.local.b, from.local.radius));
-            scene.add(hurt.with_layers(self.layer), Motion::straight(place(from), place(to)));
-        }
+        self.expected.clear();
+        self.expected.extend(kind.ragdoll.hurt_shapes(self.id.0, root, model).map(|shape| shape.to_traces().1));
         self.gear[1] = self.grips().map(|grip| root * grip.in_hand(model.affine(grip.joint)));
+    }
+
+    /// Adds its body, shield and blade to the scene, moving from where they were shown to where they are expected.
+    pub fn offer(&self, scene: &mut Scene, striking: bool) {
+        let (kind, owner) = (&self.kind, self.id.0);
+        for (shape, &to) in self.ragdoll.hurt_shapes().zip(&self.expected) {
+            // The capsule of an open hand would poke through the shield that the fist is behind.
+            if shape.body != kind.hands[SHIELD] || !self.holds(SHIELD) {
+                let (hurt, from) = shape.to_traces();
+                scene.add(hurt.with_layers(self.layer), Motion::straight(from, to));
+            }
+        }
         if self.holds(SHIELD) {
             let shield = Hurt::shield(owner, 0, Shape::disc(SHIELD_RADIUS, 2.0 * SHIELD_DEPTH)).with_layers(self.layer);
             scene.add(shield, Motion::straight(placement(self.gear[0][SHIELD]), placement(self.gear[1][SHIELD])));
         }
         if self.holds(SWORD) && !self.ragdoll.state().is_down() {
-            let path = self.sword_path();
-            scene.add_blade(owner, self.layer, &kind.sword, |time| placement(path(time)));
+            if striking {
+                let path = self.sword_path();
+                scene.add_blade(owner, self.layer, &kind.sword, |time| placement(path(time)));
+            } else {
+                // Outside a strike the blade moves too slowly for its arc to matter.
+                let motion = Motion::straight(placement(self.gear[0][SWORD]), placement(self.gear[1][SWORD]));
+                scene.add_blade(owner, self.layer, &kind.sword, |time| motion.at(time / TICK));
+            }
         }
     }
 
