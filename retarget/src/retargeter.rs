@@ -46,7 +46,12 @@ impl Retargeter {
 
     /// A clip of the source as a clip of the target, with the same name, duration, events and curves.
     pub fn bake(&self, clip: &Clip) -> Result<Clip, Error> {
-        crate::bake::clip(&self.plan, clip)
+        crate::bake::clip(&self.plan, clip, 0.0, clip.duration())
+    }
+
+    /// As [`Retargeter::bake`], for the part of a clip from `start` to `end` seconds. Events and curves move with it.
+    pub fn bake_part(&self, clip: &Clip, start: f32, end: f32) -> Result<Clip, Error> {
+        crate::bake::clip(&self.plan, clip, start, end)
     }
 
     /// Where something held or worn at `offset` from a `joint` of the source sits on the target: the joint of the same

@@ -22,6 +22,8 @@ pub use blend::Layer;
 pub use clip::{Clip, ClipBuilder, ClipEvent, Curve, Interpolation, Track, TrackValue};
 pub use error::{Error, Status};
 pub use humanoid::{Finger, Humanoid, Role, Side};
+#[cfg(feature = "gltf")]
+pub use import::gltf::Glb;
 #[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
 pub use import::{Import, ImportError, UpAxis};
 pub use mask::Mask;

@@ -30,7 +30,7 @@ impl Vertex {
     }
 
     /// Puts a joint in place of the weakest if it is stronger, and says whether some weight was lost.
-    #[cfg(any(feature = "gltf", feature = "fbx"))]
+    #[cfg(feature = "gltf")]
     pub(crate) fn influence(&mut self, joint: u16, weight: f32) -> bool {
         let weakest = (0..4).min_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b])).unwrap_or(0);
         let lost = self.weights[weakest].min(weight) > 0.0;

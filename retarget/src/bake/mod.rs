@@ -1,6 +1,7 @@
 //! Turns a whole clip into one for the target.
 
 mod contacts;
+mod marks;
 mod path;
 
 use crate::Error;
@@ -15,7 +16,7 @@ const TOLERANCE: f32 = 3e-4;
 /// The most frames times joints that a clip can have.
 const MOST_FRAMES: f32 = (1 << 24) as f32;
 
-pub fn clip(plan: &Plan, clip: &Clip) -> Result<Clip, Error> {
+pub fn clip(plan: &Plan, clip: &Clip, start: f32, end: f32) -> Result<Clip, Error> {
     let (source, target) = (&plan.source, &plan.target);
     let refuse = |why: String| Err(Error::invalid(format!("clip `{}`", clip.name()), why));
     if clip.joint_count() != source.skeleton.len() {
@@ -25,11 +26,14 @@ pub fn clip(plan: &Plan, clip: &Clip) -> Result<Clip, Error> {
             source.skeleton.len()
         ));
     }
-    let step = if plan.limbs.is_some() { LONGEST_STEP / 2.0 } else { LONGEST_STEP };
-    if (clip.duration() / step + clip.frame_times().len() as f32) * target.skeleton.len() as f32 > MOST_FRAMES {
-        return refuse(format!("{} s are too long to bake for {} joints", clip.duration(), target.skeleton.len()));
+    if !(0.0 <= start && start <= end && end <= clip.duration()) {
+        return refuse(format!("{start} to {end} s is not within its {} s", clip.duration()));
     }
-    let times = frame_times(clip, step);
+    let step = if plan.limbs.is_some() { LONGEST_STEP / 2.0 } else { LONGEST_STEP };
+    if ((end - start) / step + clip.frame_times().len() as f32) * target.skeleton.len() as f32 > MOST_FRAMES {
+        return refuse(format!("{} s are too long to bake for {} joints", end - start, target.skeleton.len()));
+    }
+    let times = frame_times(clip, start, end, step);
     let mut from = Pose::new(&source.skeleton);
     let (mut places, mut upright, mut feet): (Vec<Place>, Vec<f32>, [Vec<_>; 2]) = Default::default();
     for i in 0..times.len() {
@@ -41,26 +45,28 @@ pub fn clip(plan: &Plan, clip: &Clip) -> Result<Clip, Error> {
         }
     }
     if source.root.is_none() {
-        path::smooth(&times, &mut places, &upright);
+        path::smooth(&times.iter().map(|time| time - start).collect::<Vec<_>>(), &mut places, &upright);
     }
     let holds = feet.map(|foot| contacts::holds(&times, &foot, target));
     let mut frame = 0;
-    let builder = Clip::builder(&target.skeleton, clip.name(), clip.duration()).tolerance(TOLERANCE * target.leg);
-    let builder = builder.poses_at(times.iter().copied(), |_, onto| {
+    let builder = Clip::builder(&target.skeleton, clip.name(), end - start).tolerance(TOLERANCE * target.leg);
+    let builder = builder.poses_at(times.iter().map(|time| time - start), |_, onto| {
         sample_frame(clip, &times, frame, &mut from);
         plan.pose(&from, onto, places[frame], [holds[0][frame], holds[1][frame]]);
         frame += 1;
     });
-    Ok(builder.events_and_curves_of(clip).build()?)
+    Ok(marks::carry(builder, clip, start, end).build()?)
 }
 
 /// The clip's own frames, and more wherever they are over `step` apart.
-fn frame_times(clip: &Clip, step: f32) -> Vec<f32> {
-    let between = clip.frame_times().windows(2).flat_map(|span| {
+fn frame_times(clip: &Clip, start: f32, end: f32, step: f32) -> Vec<f32> {
+    let inner = clip.frame_times().iter().copied().filter(|&time| start < time && time < end);
+    let own: Vec<f32> = [start].into_iter().chain(inner).chain([end]).collect();
+    let between = own.windows(2).flat_map(|span| {
         let parts = ((span[1] - span[0]) / step).ceil().max(1.0);
         (0..parts as u32).map(move |i| (span[0] + (span[1] - span[0]) * (i as f32 / parts)).min(span[1]))
     });
-    between.chain([clip.duration()]).collect()
+    between.chain([end]).collect()
 }
 
 /// The pose at one of `times`. The first of two frames at one time is the pose before a jump.

@@ -21,7 +21,14 @@ pub fn smooth(times: &[f32], places: &mut [Place], upright: &[f32]) {
         }
         vec3(place.position.x, yaw, place.position.z)
     });
-    let points: Vec<Vec3> = points.collect();
+    let mut points: Vec<Vec3> = points.collect();
+    // A calibration pose before the motion is no part of the path.
+    if let [_, held, start, _, ..] = *times
+        && held == start
+        && start < 0.05
+    {
+        (points[0], points[1]) = (points[2], points[2]);
+    }
     let (duration, first, last) = (times[times.len() - 1], points[0], points[points.len() - 1]);
     if duration <= 1e-6 {
         return;

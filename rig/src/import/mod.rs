@@ -2,10 +2,12 @@
 
 #[cfg(any(feature = "gltf", feature = "fbx"))]
 mod bind;
-//BVH
+#[cfg(feature = "bvh")]
+mod bvh;
 mod clips;
 mod error;
-//FBX
+#[cfg(feature = "fbx")]
+mod fbx;
 #[cfg(any(feature = "gltf", feature = "fbx"))]
 mod folder;
 #[cfg(feature = "gltf")]
@@ -94,7 +96,12 @@ impl Import {
         let mut model = match format {
             #[cfg(feature = "gltf")]
             Format::Gltf => gltf::read(bytes, &folder::Folder::of(path, self.outside_folder)),
-            //READERS
+            #[cfg(feature = "fbx")]
+            Format::Fbx => fbx::read(bytes, &folder::Folder::of(path, self.outside_folder)),
+            #[cfg(feature = "bvh")]
+            Format::Bvh => {
+                bvh::read(bytes, &path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy(), self)
+            }
             #[allow(unreachable_patterns, reason = "with every feature on")]
             _ => Err(fault!("reading it needs the `{}` feature of sinew-rig", format!("{format:?}").to_lowercase())),
         }?;

@@ -9,8 +9,10 @@ mod material;
 mod mesh;
 mod meshopt;
 mod vrm;
+mod write;
 
 pub(crate) use material::Finish;
+pub use write::Glb;
 
 use super::error::{Fault, fault};
 use super::folder::Folder;

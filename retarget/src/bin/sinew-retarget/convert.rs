@@ -1,0 +1,94 @@
+//! `convert`.
+
+use crate::args::{Convert, Reading};
+use crate::{input, output};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use sinew_retarget::{End, Error, Map, Retargeter, Settings, with_root};
+use sinew_rig::{Clip, Role};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub fn run(args: &Convert) -> Result<String, String> {
+    output::check(&args.output, args.sources.iter().chain([&args.onto]).chain(&args.map).map(PathBuf::as_path))?;
+    let map = args.map.as_deref().map_or(Ok(Map::new()), input::map)?;
+    let mut target = input::model(&args.onto, Reading { unit: None, up: None, ..args.reading })?;
+    let settings = Settings::new().map(map).in_place(args.in_place).ik(args.ik);
+
+    let style =
+        ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").unwrap_or(ProgressStyle::default_bar());
+    let bar =
+        ProgressBar::new(1000 * args.sources.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut names: BTreeSet<String> = target.clips.iter().map(|clip| clip.name().to_owned()).collect();
+    let (mut baked, mut warnings) = (Vec::new(), vec![(&args.onto, std::mem::take(&mut target.warnings))]);
+    for (done, path) in args.sources.iter().enumerate() {
+        bar.set_message(path.display().to_string());
+        let mut source = input::model(path, args.reading)?;
+        warnings.push((path, std::mem::take(&mut source.warnings)));
+        let explained = |error| explain(error, path, &args.onto);
+        let mut retargeter = Retargeter::with(&source, &target, &settings).map_err(explained)?;
+        if done == 0 && retargeter.root().is_none() {
+            target = with_root(&target).map_err(|error| format!("{}: {error}", args.onto.display()))?;
+            retargeter = Retargeter::with(&source, &target, &settings).map_err(explained)?;
+        }
+        let clips = match &args.clip {
+            Some(key) => std::slice::from_ref(input::clip(&source, path, key)?),
+            None if source.clips.is_empty() => return Err(format!("{}: it has no clips", path.display())),
+            None => &source.clips,
+        };
+        for (i, clip) in clips.iter().enumerate() {
+            let clip = match (args.from, args.to) {
+                (None, None) => retargeter.bake(clip),
+                (from, to) => {
+                    retargeter.bake_part(clip, from.unwrap_or(0.0), to.unwrap_or(f32::MAX).min(clip.duration()))
+                }
+            };
+            baked.push(named(clip.map_err(explained)?, path, &mut names));
+            bar.set_position((1000 * done + 1000 * (i + 1) / clips.len()) as u64);
+        }
+    }
+    bar.set_message(args.output.display().to_string());
+    let mut lines: Vec<String> =
+        baked.iter().map(|clip| format!("{:>8.3} s  {}", clip.duration(), clip.name())).collect();
+    lines.push(format!(
+        "wrote {} with {} new {}",
+        args.output.display(),
+        baked.len(),
+        if baked.len() == 1 { "clip" } else { "clips" }
+    ));
+    target.clips.extend(baked);
+    let glb = target.to_glb().map_err(|error| format!("{}: {error}", args.output.display()))?;
+    output::write(&args.output, &glb.bytes)?;
+    drop(bar);
+    warnings.push((&args.output, glb.warnings));
+    warnings.iter().for_each(|(path, warnings)| output::warn(path, warnings));
+    Ok(lines.join("\n"))
+}
+
+/// Mixamo gives every clip the same name, so its clips and nameless ones take their file's. A repeat gets a number.
+fn named(clip: Clip, path: &Path, taken: &mut BTreeSet<String>) -> Clip {
+    let nameless = clip.name().is_empty() || clip.name().contains("mixamo.com");
+    let base = if nameless {
+        path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    } else {
+        clip.name().to_owned()
+    };
+    let mut names = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
+    clip.renamed(names.find(|name| taken.insert(name.clone())).unwrap_or_default())
+}
+
+/// The error with its file and, for a role that was not found, the map file that would supply it.
+fn explain(error: Error, source: &Path, target: &Path) -> String {
+    let Error::Model(end, cause) = error else { return format!("{}: {error}", source.display()) };
+    let path = if end == End::Source { source } else { target }.display();
+    let chains = r#"(version: 1, chains: [(source: ["JOINT", "JOINT"], target: ["JOINT", "JOINT"])])"#;
+    let hint = match &cause {
+        sinew_rig::Error::MissingRoles(roles) => {
+            let entries: Vec<String> =
+                roles.iter().take(3).map(|role: &Role| format!(r#""{role}": "JOINT""#)).collect();
+            format!("name them with --map FILE, such as (version: 1, {end}: {{{}}})", entries.join(", "))
+        }
+        sinew_rig::Error::UnknownJoint(_) => "the map names it".into(),
+        _ => format!("pair its chains with --map FILE, such as {chains}"),
+    };
+    format!("{path}: {cause}; {hint}; `sinew-retarget inspect` lists the joints")
+}

@@ -1,0 +1,53 @@
+//! Reads what the command line names.
+
+use crate::args::{Reading, Up};
+use sinew_retarget::Map;
+use sinew_rig::{Clip, Import, Model, UpAxis, mannequin};
+use std::path::Path;
+
+/// The largest map file, in bytes.
+const MAP_BYTES: u64 = 1 << 20;
+
+pub fn model(path: &Path, reading: Reading) -> Result<Model, String> {
+    if path == Path::new("mannequin") && reading.unit.is_none() && reading.up.is_none() {
+        return Ok(mannequin::model());
+    }
+    let mut import = Import::new().outside_folder(reading.allow_outside);
+    if let Some(unit) = reading.unit {
+        import = import.unit(unit);
+    }
+    if let Some(up) = reading.up {
+        import = import.up(if matches!(up, Up::Y) { UpAxis::Y } else { UpAxis::Z });
+    }
+    let hint = |message: String| {
+        if message.ends_with("allow outside files") { message + " with --allow-outside" } else { message }
+    };
+    import.load(path).map_err(|error| hint(error.to_string()))
+}
+
+pub fn map(path: &Path) -> Result<Map, String> {
+    let read = || {
+        let metadata = path.metadata().map_err(|error| format!("cannot read it: {error}"))?;
+        if !metadata.is_file() || metadata.len() > MAP_BYTES {
+            return Err(format!("it is not a file of up to {MAP_BYTES} bytes"));
+        }
+        let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read it as UTF-8 text: {error}"))?;
+        Map::from_ron(&text).map_err(|error| error.to_string())
+    };
+    read().map_err(|why| format!("{}: {why}", path.display()))
+}
+
+/// By name, then by index, then by the part of a name after the `|` that FBX exporters put in.
+pub fn clip<'a>(model: &'a Model, path: &Path, key: &str) -> Result<&'a Clip, String> {
+    let by_index = || model.clips.get(key.parse::<usize>().ok()?);
+    let by_ending = || model.clips.iter().find(|clip| clip.name().rsplit('|').next() == Some(key));
+    model.clip(key).or_else(by_index).or_else(by_ending).ok_or_else(|| {
+        let names: Vec<String> =
+            model.clips.iter().enumerate().map(|(i, clip)| format!("{i} `{}`", clip.name())).collect();
+        format!(
+            "{}: there is no clip `{key}`; it has {}",
+            path.display(),
+            if names.is_empty() { "none".into() } else { names.join(", ") }
+        )
+    })
+}

@@ -1,0 +1,139 @@
+//! FBX, binary and ASCII, through ufbx.
+
+mod material;
+mod mesh;
+
+use super::clips::Clips;
+use super::error::{Fault, fault};
+use super::folder::Folder;
+use super::limits;
+use super::nodes::{self, Node, Nodes};
+use crate::{Clip, Model, Track, Transform};
+use glam::{DQuat, DVec3, Mat4, Quat, Vec3};
+
+/// What ufbx may allocate: this much, and `MEMORY_PER_BYTE` for each byte of the file.
+const MEMORY: usize = 64 << 20;
+const MEMORY_PER_BYTE: usize = 128;
+
+pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
+    let memory_limit = bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(MEMORY);
+    let allocator = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
+    let options = ufbx::LoadOpts {
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        file_format: ufbx::FileFormat::Fbx,
+        node_depth_limit: limits::DEPTH as u32,
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_unit_meters: 1.0,
+        space_conversion: ufbx::SpaceConversion::ModifyGeometry,
+        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        scale_helper_name: "scale_helper".into(),
+        use_blender_pbr_material: true,
+        ..Default::default()
+    };
+    let scene = ufbx::load_memory(bytes, options).map_err(|error| {
+        let hint = if bytes.starts_with(b"Kaydara") { "binary" } else { "ASCII" };
+        refusal(&error).within(format_args!("its {hint} FBX data is damaged or beyond a limit"))
+    })?;
+    let mut warnings: Vec<String> =
+        scene.metadata.warnings.iter().take(32).map(|w| format!("FBX: {}", w.description)).collect();
+
+    // Curves are sampled on the file's own frames, and at least 30 times a second.
+    let frames_per_second =
+        Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
+    let mut keys = limits::Budget::new("keys", 1 << 20, 16, bytes.len());
+    let mut takes = Vec::new();
+    for stack in &scene.anim_stacks {
+        let options = ufbx::BakeOpts {
+            temp_allocator: allocator(),
+            result_allocator: allocator(),
+            resample_rate: frames_per_second * (30.0 / frames_per_second).ceil(),
+            max_keyframe_segments: 256,
+            ..Default::default()
+        };
+        let in_take = |fault: Fault| fault.within(format_args!("take `{}`", stack.element.name));
+        let baked = ufbx::bake_anim(&scene, &stack.anim, options).map_err(|error| in_take(refusal(&error)))?;
+        let counts = baked.nodes.iter().map(|n| n.translation_keys.len() + n.rotation_keys.len() + n.scale_keys.len());
+        keys.spend(scene.nodes.len() + counts.sum::<usize>()).map_err(in_take)?;
+        takes.push((stack, baked));
+    }
+
+    let nodes = nodes::build(&tree(&scene, takes.iter().map(|take| &*take.1)))?;
+    let mut clips = Clips::new(&nodes.skeleton, bytes.len());
+    let clips = takes.iter().map(|(stack, baked)| clip(stack, baked, &nodes, &mut clips)).collect::<Result<_, _>>()?;
+    let meshes = mesh::read_all(&scene, &nodes, folder, bytes.len(), &mut warnings)?;
+    let skins: Vec<_> = scene.skin_deformers.iter().map(|skin| mesh::skin(skin, &nodes)).collect();
+    let bind_pose = super::bind::pose(&nodes.skeleton, skins.iter().map(|skin| &skin[..]));
+    Ok(Model { meshes, clips, bind_pose, warnings, ..Model::new(nodes.skeleton) })
+}
+
+fn refusal(error: &ufbx::Error) -> Fault {
+    fault!("{}", format!("{} {}", error.description.to_lowercase(), error.info().escape_debug()).trim_end())
+}
+
+/// Node 0 is ufbx's own, above the file's. It becomes a joint only if it has to carry something.
+fn tree<'a>(scene: &ufbx::Scene, takes: impl Iterator<Item = &'a ufbx::BakedAnim>) -> Vec<Node> {
+    let bare_root = transform(&scene.root_node.local_transform).abs_diff_eq(Transform::IDENTITY, 1e-9);
+    let node = |node: &ufbx::Ref<ufbx::Node>| Node {
+        name: if node.is_root { "scene".into() } else { node.element.name.to_string() },
+        parent: node.parent.as_ref().filter(|parent| !(parent.is_root && bare_root)).map(|parent| index(parent)),
+        local: transform(&node.local_transform),
+        joint: node.bone.is_some(),
+        animated: false,
+        rigid_mesh: node.mesh.as_ref().is_some_and(|mesh| mesh.skin_deformers.is_empty()),
+        skinned_mesh: node.mesh.as_ref().is_some_and(|mesh| !mesh.skin_deformers.is_empty()),
+    };
+    let mut nodes: Vec<Node> = scene.nodes.iter().map(node).collect();
+    for bone in scene.skin_clusters.iter().filter_map(|cluster| cluster.bone_node.as_ref()) {
+        nodes[index(bone)].joint = true;
+    }
+    for take in takes {
+        for baked in &take.nodes {
+            let node = &mut nodes[baked.typed_id as usize];
+            let moves = !(baked.constant_translation && baked.constant_rotation && baked.constant_scale);
+            node.animated |= moves || !node.skinned_mesh;
+        }
+    }
+    nodes
+}
+
+fn clip(stack: &ufbx::AnimStack, baked: &ufbx::BakedAnim, nodes: &Nodes, clips: &mut Clips) -> Result<Clip, Fault> {
+    let (start, end) = match stack.time_end > stack.time_begin || baked.key_time_max <= baked.key_time_min {
+        true => (stack.time_begin, stack.time_end.max(stack.time_begin)),
+        false => (baked.key_time_min, baked.key_time_max),
+    };
+    let mut clip = clips.start(&stack.element.name, (end - start) as f32, 2)?;
+    let vectors =
+        |keys: &[ufbx::BakedVec3]| Track::linear(keys.iter().map(|key| ((key.time - start) as f32, vector(key.value))));
+    for node in &baked.nodes {
+        let Some(joint) = nodes.joints[node.typed_id as usize] else { continue };
+        let rotations = node.rotation_keys.iter().map(|key| ((key.time - start) as f32, rotation(key.value)));
+        clip = clip
+            .translation(joint, vectors(&node.translation_keys))
+            .rotation(joint, Track::linear(rotations))
+            .scale(joint, vectors(&node.scale_keys));
+    }
+    clips.finish(clip)
+}
+
+fn index(node: &ufbx::Node) -> usize {
+    node.element.typed_id as usize
+}
+
+fn vector(v: ufbx::Vec3) -> Vec3 {
+    DVec3::new(v.x, v.y, v.z).as_vec3()
+}
+
+fn rotation(q: ufbx::Quat) -> Quat {
+    DQuat::from_xyzw(q.x, q.y, q.z, q.w).as_quat()
+}
+
+fn transform(t: &ufbx::Transform) -> Transform {
+    Transform { translation: vector(t.translation), rotation: rotation(t.rotation), scale: vector(t.scale) }
+}
+
+fn matrix(m: &ufbx::Matrix) -> Mat4 {
+    let columns =
+        [m.m00, m.m10, m.m20, 0.0, m.m01, m.m11, m.m21, 0.0, m.m02, m.m12, m.m22, 0.0, m.m03, m.m13, m.m23, 1.0];
+    Mat4::from_cols_array(&columns.map(|number| number as f32))
+}
