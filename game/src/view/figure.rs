@@ -57,14 +57,19 @@ impl FigureLook {
     ) {
         self.draw(scene, root, pose, paint);
         let place = |grip: Grip| root * pose.matrix(grip.joint) * grip.offset.to_mat4();
+        self.draw_gear(scene, [grips.sword, grips.shield, grips.bow].map(place), held, paint);
+    }
+
+    /// The sword, the shield and the bow at these places in world space, as far as they are `held`.
+    pub fn draw_gear(&self, scene: &mut Scene, places: [Mat4; 3], held: [bool; 3], paint: Color) {
         if held[0] {
-            self.gear.sword(scene, place(grips.sword));
+            self.gear.sword(scene, places[0]);
         }
         if held[1] {
-            self.gear.shield(scene, place(grips.shield), paint);
+            self.gear.shield(scene, places[1], paint);
         }
         if held[2] {
-            self.gear.bow(scene, place(grips.bow), None);
+            self.gear.bow(scene, places[2], None);
         }
     }
 }

@@ -1,0 +1,49 @@
+//! What every station is: a small simulation with knobs, which draws itself on a [`Canvas`].
+
+use super::canvas::Canvas;
+use crate::Error;
+use crate::view::Orbit;
+use sinew_rig::glam::Vec3;
+use std::ops::RangeInclusive;
+
+pub trait Station {
+    /// Where the camera starts.
+    fn camera(&self) -> Orbit;
+
+    /// The point in world space that the camera keeps in view, if that moves.
+    fn focus(&self) -> Option<Vec3> {
+        None
+    }
+
+    /// The settings that the panel shows. The station reads them in every tick.
+    fn knobs(&mut self) -> Vec<Knob<'_>>;
+
+    /// Steps by [`TICK`](crate::TICK). An error pauses the lab and is shown.
+    fn tick(&mut self) -> Result<(), Error>;
+
+    fn draw(&self, canvas: &mut Canvas<'_>);
+
+    /// Takes the ray under the cursor, as an origin and a unit direction in world space, while the button is down.
+    /// Returns whether the station is using it, so that the camera stays still.
+    fn drag(&mut self, _ray: Option<(Vec3, Vec3)>) -> bool {
+        false
+    }
+}
+
+/// A labelled setting.
+pub enum Knob<'a> {
+    Slider(&'static str, &'a mut f32, RangeInclusive<f32>),
+    Count(&'static str, &'a mut u16, RangeInclusive<u16>),
+    Switch(&'static str, &'a mut bool),
+    Choice(&'static str, &'a mut usize, Vec<&'a str>),
+}
+
+/// Something that can be drawn over a station.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Overlay {
+    Skeleton,
+    Bodies,
+    Limits,
+    Traces,
+    Graph,
+}
