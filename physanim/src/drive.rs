@@ -322,23 +322,30 @@ impl Drive {
                 continue;
             }
             let Motor { position, rotation, .. } = &part.motor;
-            let strength = self.strength * (1.0 - part.reaction.weakness());
+            let vigour = 1.0 - part.reaction.weakness();
+            let strength = self.strength * vigour;
             if !position.is_off() {
                 let hold = position.hold(self.strength);
                 out.gravity_scale = 1.0 - hold;
-                out.add_linear_velocity = part.linear_change * hold;
                 let lever = part.start.rotation * body.local_center - Vec3::from(work.lever);
                 let error = part.start.position - body.frame.position + lever;
-                let lag = part.linear - body.linear_velocity - out.add_linear_velocity;
                 let (spring, damper) = position.factors(strength, dt);
+                out.add_linear_velocity = lead(
+                    part.linear_change * hold,
+                    part.linear - body.linear_velocity + error * (spring / damper.max(1e-9)),
+                    vigour,
+                );
+                let lag = part.linear - body.linear_velocity - out.add_linear_velocity;
                 let change = Vec3A::from(error * spring + lag * damper) / (1.0 + damper);
                 work.pin_linear = change.clamp_length_max(position.cap(body.mass, dt));
             }
             if !rotation.is_off() {
-                out.add_angular_velocity = part.angular_change * rotation.hold(self.strength);
+                let change = part.angular_change * rotation.hold(self.strength);
                 let error = turn(body.frame.rotation, part.start.rotation);
-                let lag = part.angular - body.angular_velocity - out.add_angular_velocity;
                 let (spring, damper) = rotation.factors(strength, dt);
+                out.add_angular_velocity =
+                    lead(change, part.angular - body.angular_velocity + error * (spring / damper.max(1e-9)), vigour);
+                let lag = part.angular - body.angular_velocity - out.add_angular_velocity;
                 let change = Vec3A::from(error * spring + lag * damper) / (1.0 + damper);
                 let moment = rotation.max_force.map_or(1.0, |_| (work.inertia * change.normalize_or_zero()).length());
                 work.pin_angular = change.clamp_length_max(rotation.cap(moment, dt));
@@ -371,7 +378,8 @@ impl Drive {
             };
             // A body that is not simulated has last step's velocity, and takes on its target's in this one.
             let spin = |i: usize| {
-                let own = if self.parts[i].motor.simulated { bodies[i].angular_velocity } else { self.parts[i].angular };
+                let own =
+                    if self.parts[i].motor.simulated { bodies[i].angular_velocity } else { self.parts[i].angular };
                 Vec3A::from(own) + self.work[i].angular
             };
             let (spring, damper) = gain.factors(self.strength * (1.0 - part.reaction.weakness()), dt);
@@ -393,6 +401,15 @@ impl Drive {
         self.work.iter_mut().for_each(|work| (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO));
         muscle::solve(&self.parents, bodies, &mut self.work);
     }
+}
+
+/// What to add to the velocity of a body whose target's velocity has just had this `change`. `behind` is
+/// what the body lacks of the target's velocity and of the spring's steady way back.
+///
+/// In a fast swing the engine's joints have already bent the body's path by about half of that change, and adding all of
+/// it again would throw the limb wide. So the change is trimmed toward what is really missing, by no more than its own size.
+fn lead(change: Vec3, behind: Vec3, vigour: f32) -> Vec3 {
+    change + (behind - change).clamp_length_max(change.length() * vigour)
 }
 
 /// The first body that breaks the rule of one root, first, and parents before children.

@@ -121,7 +121,8 @@ pub(super) fn trunk_capsule(part: Part, frame: Frame, half: Vec3) -> Capsule {
     let across = part != Part::Abdomen && half.x * 1.15 >= half.y;
     let (axis, long, short) = if across { (Vec3::X, half.x, half.y) } else { (Vec3::Y, half.y, half.x) };
     let radius = 0.5 * (half.z + short.clamp(half.z, 1.3 * half.z));
-    let end = axis * (long - radius * if part == Part::Abdomen { 0.4 } else { 1.0 }).max(0.0);
+    let overlap = if part == Part::Abdomen { (0.6 * radius).min(0.35 * long) } else { 0.0 };
+    let end = axis * (long + overlap - radius).max(0.0);
     Capsule::new(-end, end, radius).placed(frame)
 }
 

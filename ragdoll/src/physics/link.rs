@@ -17,6 +17,8 @@ use crate::glam::{Quat, Vec2, Vec3};
 const CLOSING: f32 = 1.5;
 /// Room left beyond an animated pose that the limits were widened for, rad.
 const MARGIN: f32 = 0.1;
+/// The cosine of half the angle, 0.3 rad, by which a joint may miss its animation and still count as led by it.
+const ON_COURSE: f32 = 0.9888;
 /// A calm joint that is this far inside its limits goes without them, which halves the solver's work on it; rad.
 const CLEAR: f32 = 0.09;
 /// The cosine of half the turn, 0.02 rad, for which a cone's aim stays good.
@@ -25,7 +27,9 @@ const STILL_AIMED: f32 = 0.99995;
 #[derive(Clone, Copy)]
 pub(crate) struct Aim {
     /// Whether the limits make room for the target: an animation that a body is pinned to has the last word.
-    pub widen: bool,
+    pub pinned: bool,
+    /// Whether a blow has weakened the pins.
+    pub reeling: bool,
     /// Whether nothing is throwing the body about.
     pub calm: bool,
     pub dt: f32,
@@ -81,33 +85,60 @@ pub(crate) struct Link {
     /// The child's rotation on its parent when a cone was last aimed, and whether its limits were left out then.
     aimed: Quat,
     free: bool,
+    /// The target's rotation on its parent at the last step.
+    wanted: Quat,
+    /// Whether pins are leading the joint along its animation. It then has no hinge and no limits: they could only get
+    /// in the way of a fast or unanatomical clip, and they are most of the solver's work.
+    led: bool,
 }
 
 impl Link {
-    /// Makes the joint between two bodies, with room for how they are now: `local` is the child in the parent's frame.
-    pub fn new(
-        world: &mut PhysicsWorld,
-        handles: [RigidBodyHandle; 2],
-        limit: &Limit,
-        parent_axes: Quat,
-        local: Frame,
-    ) -> Self {
-        let locked = match limit.range {
-            Range::Hinge { .. } => JointAxesMask::LOCKED_REVOLUTE_AXES,
-            Range::Cone { .. } | Range::Free => JointAxesMask::LOCKED_SPHERICAL_AXES,
-        };
-        let joint = GenericJointBuilder::new(locked).contacts_enabled(false);
-        let handle = world.impulse_joints.insert(handles[0], handles[1], joint, false);
-        let mut link = Self {
-            handle,
-            anchor: Vec3::ZERO,
+    /// Makes the joint between two bodies. `local` is the child in the parent's frame.
+    pub fn new(world: &mut PhysicsWorld, handles: [RigidBodyHandle; 2], local: Frame) -> Self {
+        let joint = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES).local_anchor1(local.position);
+        Self {
+            handle: world.impulse_joints.insert(handles[0], handles[1], joint.contacts_enabled(false), false),
+            anchor: local.position,
             extra: Vec2::ZERO,
             off_axis: Quat::IDENTITY,
             aimed: Quat::IDENTITY,
             free: false,
-        };
-        link.aim(world, limit, parent_axes, local.rotation, local, Aim { widen: true, calm: false, dt: 0.0 });
-        link
+            wanted: local.rotation,
+            led: true,
+        }
+    }
+
+    /// Notes that the bodies were put in another pose, for which the limits must make room anew.
+    pub fn reset(&mut self, world: &mut PhysicsWorld, local: Frame) {
+        (self.anchor, self.wanted, self.led) = (local.position, local.rotation, true);
+        self.unlock(world);
+    }
+
+    /// Leaves a ball joint with no limits.
+    fn unlock(&self, world: &mut PhysicsWorld) {
+        if let Some(joint) = world.impulse_joints.get_mut(self.handle, false) {
+            joint.data.locked_axes = JointAxesMask::LOCKED_SPHERICAL_AXES;
+            joint.data.limit_axes = JointAxesMask::empty();
+            joint.data.set_local_anchor1(self.anchor);
+        }
+    }
+
+    /// Widens the limits to take in the rotation `q`. Returns what that turns a hinge by off its axis.
+    fn make_room(&mut self, range: Range, q: Quat) -> Quat {
+        match range {
+            Range::Hinge { min, max } => {
+                let angle = hinge_angle(q, 0.5 * (min + max));
+                self.extra = self.extra.max(Vec2::new(min - angle, angle - max));
+                return (Quat::from_rotation_x(-angle) * q).normalize();
+            }
+            Range::Cone { swing_y, swing_z, twist } => {
+                let q = SwingTwist::of(q);
+                let beyond = Vec2::new(q.swing - q.edge(Vec2::new(swing_y, swing_z)), q.twist.abs() - twist);
+                self.extra = self.extra.max(beyond + MARGIN);
+            }
+            Range::Free => {}
+        }
+        Quat::IDENTITY
     }
 
     /// Sets the joint up for the next step. `now` and `target` are the child in the parent's frame.
@@ -118,43 +149,46 @@ impl Link {
         parent_axes: Quat,
         now: Quat,
         target: Frame,
-        Aim { widen, calm, dt }: Aim,
+        Aim { pinned, reeling, calm, dt }: Aim,
     ) {
         let in_axes = |rotation: Quat| parent_axes.conjugate() * rotation * limit.axes;
-        let before = (self.anchor, self.extra, self.off_axis);
+        let before = (self.anchor, self.extra, self.off_axis, self.led);
         // Rounding alone is no reason to touch the joint.
         if target.position.distance_squared(self.anchor) > 1e-10 {
             self.anchor = target.position;
         }
+        let was_wanted = std::mem::replace(&mut self.wanted, target.rotation);
+        self.led = pinned && !reeling && now.dot(was_wanted).abs() > ON_COURSE;
+        if self.led {
+            if before.0 != self.anchor || !before.3 {
+                self.unlock(world);
+            }
+            return;
+        }
+        if before.3 {
+            self.extra = Vec2::ZERO;
+            self.off_axis = self.make_room(limit.range, in_axes(now));
+        }
         self.extra = (self.extra - CLOSING * dt).max(Vec2::ZERO);
-        match limit.range {
-            Range::Hinge { min, max } if widen => {
-                let q = in_axes(target.rotation);
-                let angle = hinge_angle(q, 0.5 * (min + max));
-                self.extra = self.extra.max(Vec2::new(min - angle, angle - max));
-                self.off_axis = (Quat::from_rotation_x(-angle) * q).normalize();
-            }
-            Range::Hinge { .. } if self.off_axis != Quat::IDENTITY => {
-                let angle = self.off_axis.angle_between(Quat::IDENTITY);
-                let kept = 1.0 - CLOSING * dt / angle.max(1e-6);
-                self.off_axis = if kept > 0.0 { Quat::IDENTITY.slerp(self.off_axis, kept) } else { Quat::IDENTITY };
-            }
-            Range::Cone { swing_y, swing_z, twist } if widen => {
-                let q = SwingTwist::of(in_axes(target.rotation));
-                let beyond = Vec2::new(q.swing - q.edge(Vec2::new(swing_y, swing_z)), q.twist.abs() - twist);
-                self.extra = self.extra.max(beyond + MARGIN);
-            }
-            _ => {}
+        let (mut off_axis, mut turn) = (Quat::IDENTITY, CLOSING * dt);
+        if pinned {
+            off_axis = self.make_room(limit.range, in_axes(target.rotation));
+            turn += was_wanted.angle_between(target.rotation);
+        }
+        if self.off_axis != off_axis {
+            let share = turn / self.off_axis.angle_between(off_axis).max(1e-6);
+            self.off_axis = if share < 1.0 { self.off_axis.slerp(off_axis, share) } else { off_axis };
         }
         // Touching a joint makes rapier rebuild it.
-        let same = before == (self.anchor, self.extra, self.off_axis);
+        let same = before == (self.anchor, self.extra, self.off_axis, false);
         let stale = now.dot(self.aimed).abs() < STILL_AIMED || (self.free && !calm);
-        if same && dt > 0.0 && !(stale && matches!(limit.range, Range::Cone { .. })) {
+        if same && !(stale && matches!(limit.range, Range::Cone { .. })) {
             return;
         }
         let Some(joint) = world.impulse_joints.get_mut(self.handle, false) else { return };
         let (first, second) = match limit.range {
             Range::Hinge { min, max } => {
+                joint.data.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
                 joint.data.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
                 (parent_axes, limit.axes * self.off_axis.conjugate())
             }

@@ -64,13 +64,7 @@ impl Physics {
         let parents = def.map.parents();
         let link = |i: usize| {
             let parent = parents[i].unwrap_or(0);
-            Link::new(
-                world,
-                [handles[parent], handles[i]],
-                &def.bodies[i].limit,
-                def.parent_axes[i],
-                def.local(frames, i),
-            )
+            Link::new(world, [handles[parent], handles[i]], def.local(frames, i))
         };
         let links = (1..handles.len()).map(link).collect();
         for [a, b] in &def.neighbours {
@@ -139,6 +133,16 @@ impl Physics {
         }
     }
 
+    /// Puts every body at its frame, at rest.
+    pub fn pose(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) {
+        frames.iter().enumerate().for_each(|(i, frame)| self.place(world, i, *frame, (Vec3::ZERO, Vec3::ZERO)));
+        self.reset_joints(world, def, frames);
+    }
+
+    pub fn reset_joints(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) {
+        (1..).zip(&mut self.links).for_each(|(i, link)| link.reset(world, def.local(frames, i)));
+    }
+
     /// Sets every joint up for the next step. `pinned` says for which bodies the limits make room for the target.
     pub fn aim_joints(
         &mut self,
@@ -148,11 +152,11 @@ impl Physics {
         pinned: impl Fn(&RapierDrive, usize) -> bool,
         dt: f32,
     ) {
-        let bodies = self.drive.bodies();
+        let (bodies, reeling) = (self.drive.bodies(), self.drive.drive().is_reacting());
         for (i, link) in (1..).zip(&mut self.links) {
             let now = bodies[def.map.parents()[i].unwrap_or(0)].frame.rotation.conjugate() * bodies[i].frame.rotation;
             let target = def.local(targets, i);
-            let aim = Aim { widen: pinned(&self.drive, i), calm: self.restless == 0.0, dt };
+            let aim = Aim { pinned: pinned(&self.drive, i), reeling, calm: self.restless == 0.0, dt };
             link.aim(world, &def.bodies[i].limit, def.parent_axes[i], now, target, aim);
         }
     }

@@ -187,9 +187,7 @@ impl Ragdoll {
         }
         self.shown.clone_from(pose);
         self.shown_frames.copy_from_slice(&self.targets);
-        for (i, frame) in self.targets.iter().enumerate() {
-            self.physics.place(world, i, *frame, (Vec3::ZERO, Vec3::ZERO));
-        }
+        self.physics.pose(world, &self.def.0, &self.targets);
         self.enter(State::Upright);
         (self.dead, self.driven_state, self.fade, self.blows) = (false, State::Upright, 0.0, Vec3::ZERO);
         self.reflex = Reflex::default();

@@ -125,6 +125,7 @@ impl Ragdoll {
             for (i, target) in self.targets.iter().enumerate() {
                 self.physics.place(world, i, *target, self.physics.drive.drive().target_velocity(i));
             }
+            self.physics.reset_joints(world, &self.def.0, &self.targets);
             self.physics.drive.read(world);
         }
     }

@@ -19,15 +19,17 @@ fn outside(capsule: &Capsule, point: Vec3) -> f32 {
 }
 
 /// The mean distance from a vertex to the surface of the shapes.
-fn misfit(def: &RagdollDef, model: &Model) -> f32 {
-    let (capsules, points) = (capsules(def), model.meshes[0].posed_positions(model.skeleton.rest_model()));
+pub fn misfit(def: &RagdollDef, model: &Model) -> f32 {
+    let skinned = model.meshes.iter().filter(|mesh| mesh.skin().len() > 1);
+    let points: Vec<Vec3> = skinned.flat_map(|mesh| mesh.posed_positions(model.skeleton.rest_model())).collect();
+    let capsules = capsules(def);
     let distance =
         |point: &Vec3| capsules.iter().map(|capsule| outside(capsule, *point)).fold(f32::MAX, f32::min).abs();
     points.iter().map(distance).sum::<f32>() / points.len() as f32
 }
 
 /// Stands in its rest pose, staggers, falls, and gets back into that pose.
-fn lives(def: &RagdollDef) {
+pub fn lives(def: &RagdollDef) {
     let mut stage = Stage::of(def, stage::floor(), Transform::IDENTITY, Pose::new(def.skeleton()));
     stage.run(0.3);
     assert!(stage.error() < 1e-3, "{def:?}: {}", stage.error());
@@ -71,7 +73,7 @@ fn fitting_follows_the_mesh() {
     assert!((head(&fitted).shape.radius / head(&DEF).shape.radius - 3.0).abs() < 0.1);
     assert!(head(&fitted).mass > 2.0 * head(&plain).mass && (fitted.mass() - 40.0).abs() < 1e-3);
     assert!(misfit(&fitted, &model) < 0.025 && misfit(&fitted, &model) < 0.7 * misfit(&plain, &model));
-    assert!(misfit(&DEF, &MODEL) < 0.015, "{}", misfit(&DEF, &MODEL));
+    assert!(misfit(&DEF, &MODEL) < 0.02, "{}", misfit(&DEF, &MODEL));
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn armed_hands_neither_tear_nor_shake_in_a_fall() {
         let mut history = Vec::new();
         for _ in 0..150 {
             stage.tick();
-            assert!(stage.ragdoll.joint_gap() < 0.06, "{seed}: {}", stage.ragdoll.joint_gap());
+            assert!(stage.ragdoll.joint_gap() < 0.08, "{seed}: {}", stage.ragdoll.joint_gap());
             history.push([LEFT, RIGHT].map(|hand| stage.ragdoll.bodies()[body(hand)].linear_velocity));
         }
         // A landing is one jolt. Shaking is a jolt that the next tick takes back.

@@ -96,6 +96,7 @@ fn replays_from(copy: impl Fn(&Stage) -> (PhysicsWorld, sinew_ragdoll::Ragdoll),
     let script = |stage: &mut Stage, tick: u32| {
         match tick {
             20 => _ = stage.hit(Part::Chest, Vec3::X * 110.0),
+            110 => _ = stage.hit(Part::Chest, Vec3::Z * 250.0),
             50 => {
                 _ = add_crate(&mut stage.world, stage.root.translation + vec3(0.0, 1.4, 2.0), Vec3::NEG_Z * 12.0, 25.0)
             }
@@ -107,7 +108,7 @@ fn replays_from(copy: impl Fn(&Stage) -> (PhysicsWorld, sinew_ragdoll::Ragdoll),
     stage.draw_sword();
     stage.gets_up = true;
     stage.tune(|settings| settings.dormant_after = Some(0.1));
-    for start in (0..480).step_by(every as usize) {
+    for start in (0..640).step_by(every as usize) {
         let (world, ragdoll) = copy(&stage);
         let mut replay = Stage { world, ragdoll, pose: stage.pose.clone(), events: stage.events.clone(), ..stage };
         for tick in start..start + every {
@@ -125,9 +126,10 @@ fn replays_from(copy: impl Fn(&Stage) -> (PhysicsWorld, sinew_ragdoll::Ragdoll),
             );
         }
     }
+    let states = stage.states();
     assert!(
-        stage.states().starts_with(&[State::Staggering])
-            && stage.states().ends_with(&[State::GettingUp, State::Upright])
+        states.starts_with(&[State::Staggering]) && states.ends_with(&[State::GettingUp, State::Upright]),
+        "{states:?}"
     );
 }
 

@@ -64,6 +64,31 @@ fn a_sword_blow_is_plain_to_see() {
 }
 
 #[test]
+fn a_whirling_wrist_and_forearm_are_followed() {
+    let mut stage = Stage::new();
+    for tick in 1..=60 {
+        let turn = Quat::from_rotation_x(0.004 * (tick * tick) as f32);
+        for joint in ["lowerarm_r", "hand_r"] {
+            let _ = stage.pose.set_rotation(MODEL.skeleton.find(joint).unwrap(), turn);
+        }
+        stage.tick();
+        assert!(tick < 15 || stage.error() < 0.01, "tick {tick}: {}", stage.error());
+    }
+}
+
+#[test]
+fn a_knee_that_is_pushed_off_its_animation_still_bends_one_way() {
+    let mut stage = Stage::new();
+    let (shin, knee) = (body(Part::Shin(Side::Left)), MODEL.skeleton.find("calf_l").unwrap());
+    stage.ragdoll.flinch(shin, stage.ragdoll.bodies()[shin].frame.position, Vec3::NEG_Z * 120.0);
+    for _ in 0..30 {
+        stage.tick();
+        let angle = stage.ragdoll.pose().rotation(knee).to_scaled_axis().x;
+        assert!(angle > -0.2, "{angle}");
+    }
+}
+
+#[test]
 fn animation_beyond_the_limits_is_followed_and_then_eased_back() {
     let mut stage = Stage::new();
     let (elbow, wrist) = (MODEL.skeleton.find("lowerarm_r").unwrap(), MODEL.skeleton.find("hand_r").unwrap());
