@@ -17,6 +17,9 @@ pub struct Metric {
     pub value: f64,
     /// Such as `ns`, `mm` or `x`.
     pub unit: String,
+    /// For a timing: how far the better quarter of its batches spread above the best, as a share of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<f64>,
 }
 
 /// What a report includes.
@@ -55,7 +58,18 @@ impl Report {
 
     /// Adds a figure.
     pub fn add(&mut self, id: impl Into<String>, value: impl Into<f64>, unit: &str) {
-        self.metrics.push((id.into(), Metric { value: value.into(), unit: unit.into() }));
+        self.metrics.push((id.into(), Metric { value: value.into(), unit: unit.into(), noise: None }));
+    }
+
+    /// Adds `NAME.ns` from timings of one operation, and returns it: the best of them, with their noise.
+    pub fn add_timing(&mut self, name: &str, mut nanoseconds: Vec<f64>) -> f64 {
+        nanoseconds.sort_by(f64::total_cmp);
+        let (best, quartile) = (nanoseconds[0], nanoseconds[nanoseconds.len().div_ceil(4).min(nanoseconds.len() - 1)]);
+        self.metrics.push((
+            format!("{name}.ns"),
+            Metric { value: best, unit: "ns".into(), noise: Some(quartile / best - 1.0) },
+        ));
+        best
     }
 
     /// Adds `NAME.allocations`: how many heap allocations `tick` makes on this thread.
@@ -98,17 +112,16 @@ impl Report {
         if !self.options.timed {
             return None;
         }
-        let (mut ours, mut theirs, mut spent, mut rounds) = (f64::INFINITY, f64::INFINITY, Duration::ZERO, 0);
-        while rounds < MIN_ROUNDS || spent < TIME_PER_FIGURE {
+        let (mut ours, mut theirs, mut spent) = (Vec::new(), f64::INFINITY, Duration::ZERO);
+        while ours.len() < MIN_ROUNDS || spent < TIME_PER_FIGURE {
             let start = ThreadTime::now();
             batch();
             let elapsed = start.elapsed();
-            ours = ours.min(elapsed.as_secs_f64() * 1e9 / operations as f64);
+            ours.push(elapsed.as_secs_f64() * 1e9 / operations as f64);
             spent += elapsed.max(Duration::from_millis(4));
-            rounds += 1;
             theirs = peer.and_then(|(peer, job)| self.ask(peer, job)).map_or(theirs, |ns| theirs.min(ns));
         }
-        self.add(format!("{name}.ns"), ours, "ns");
+        let ours = self.add_timing(name, ours);
         if let Some((peer, _)) = peer.filter(|_| theirs.is_finite()) {
             self.add(format!("{name}.{peer}_ns"), theirs, "ns");
             self.add(format!("{name}.speedup"), theirs / ours, "x");

@@ -2,6 +2,7 @@
 
 pub mod anim_graph;
 pub mod combat;
+pub mod game;
 pub mod ik;
 pub mod physanim;
 pub mod ragdoll;
@@ -24,4 +25,5 @@ pub const CRATES: &[(&str, Measure)] = &[
     ("physanim", physanim::measure),
     ("ragdoll", ragdoll::measure),
     ("retarget", retarget::measure),
+    ("game", game::measure),
 ];

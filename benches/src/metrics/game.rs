@@ -1,0 +1,115 @@
+//! The figures of the game: how a block is drawn, rollback, and what a battle costs.
+
+use crate::Report;
+use sinew_combat::{Event, Source, Target};
+use sinew_game::gear::{BLADE, BLADE_RADIUS, SHIELD_DEPTH, SHIELD_RADIUS};
+use sinew_game::{Character, Game, Match, Opponent, RollbackCheck};
+use sinew_rig::Transform;
+use sinew_rig::glam::{Vec2, Vec3};
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Ticks that a battle plays before it is timed, by which time blows are landing and the first fighters are down.
+const WARM_UP: usize = 420;
+
+/// The mannequin.
+pub fn character() -> Arc<Character> {
+    Character::mannequin().expect("the mannequin is valid").into()
+}
+
+/// A battle that is in full swing.
+pub fn battle(character: &Arc<Character>, fighters: usize) -> Game {
+    let mut game = Game::battle(character, fighters, 1).expect("the battle is valid");
+    (0..WARM_UP).for_each(|_| game.tick(&[]));
+    game
+}
+
+pub(super) fn measure(report: &mut Report) {
+    let character = character();
+    report.add("game.block.overlap_cm", block_overlap(&character) * 100.0, "cm");
+    let duel = Game::duel(&character, Opponent::Knight, 0, 1).expect("the duel is valid");
+    let crowd = Game::battle(&character, 6, 1).expect("the battle is valid");
+    report.add("game.rollback.mismatches", (mismatches(duel) + mismatches(crowd)) as f64, "count");
+
+    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("a thread starts");
+    let (one, two) = (pool(1), pool(2));
+    // Allocations are counted for one thread, so all the work must be on it.
+    let heap = |fighters| {
+        one.install(|| {
+            let mut kept = None;
+            allocation_counter::measure(|| kept = Some(battle(&character, fighters))).bytes_current as f64
+        })
+    };
+    report.add("game.tick.bytes_per_fighter", (heap(60) - heap(20)) / 40.0, "bytes");
+    if !report.is_timed() {
+        return;
+    }
+
+    let mut costs = Vec::new();
+    for (fighters, ticks) in [(50, 600), (500, 60), (5000, 10)] {
+        let start = battle(&character, fighters);
+        let (mut alone, mut paired) = (Vec::new(), Vec::new());
+        for _ in 0..5 {
+            let [(one, one_hash), (two, two_hash)] = [&one, &two].map(|pool| pool.install(|| time(&start, ticks)));
+            assert_eq!(one_hash, two_hash, "the state depends on the number of threads");
+            alone.push(one);
+            paired.push(two);
+        }
+        let name = format!("game.tick.{fighters}");
+        costs.push([report.add_timing(&name, alone), report.add_timing(&format!("{name}.two_threads"), paired)]);
+    }
+    report.add("game.tick.growth", costs[1][0] / costs[0][0], "x");
+    report.add("game.tick.two_threads", costs[1][0] / costs[1][1], "x");
+    for (name, nanoseconds) in ["one_thread", "two_threads"].into_iter().zip(costs[1]) {
+        report.add(format!("game.frame.fighters.{name}"), (500.0 * 1e9 / 60.0 / nanoseconds).floor(), "count");
+    }
+}
+
+/// The wall time of a tick in nanoseconds, over `ticks` of a copy of `start`, and the state's hash after them.
+fn time(start: &Game, ticks: u32) -> (f64, u64) {
+    let mut game = start.clone();
+    // A copy's working memory is empty.
+    game.tick(&[]);
+    let clock = Instant::now();
+    (0..ticks).for_each(|_| game.tick(&[]));
+    (clock.elapsed().as_secs_f64() * 1e9 / f64::from(ticks), game.state_hash())
+}
+
+/// Replayed ticks that differ, in 60 s of a match that is restored every 8 ticks.
+fn mismatches<M: Match>(mut game: M) -> u64 {
+    let mut check = RollbackCheck::default();
+    (0..3600).for_each(|_| check.tick(&mut game, &[]));
+    check.summary(&game).rollback_mismatches
+}
+
+/// The deepest that a blade is shown inside the shield that stopped it, over the first 200 such blocks of bot duels.
+fn block_overlap(character: &Arc<Character>) -> f32 {
+    let (mut game, mut depths) =
+        (Game::duel(character, Opponent::Knight, 0, 1).expect("the duel is valid"), Vec::new());
+    while depths.len() < 200 {
+        game.tick(&[]);
+        for event in game.events() {
+            if let Event::Blow(blow) = event
+                && let (Source::Weapon(attacker, _), Target::Shield(defender)) =
+                    (blow.contact.source, blow.contact.target)
+                && let Some(sword) = game.fighters().nth(attacker.index()).and_then(|seen| seen.sword)
+                && let Some(shield) = game.fighters().nth(defender.index()).and_then(|seen| seen.shield)
+            {
+                depths.push(depth(shield.inverse() * sword));
+            }
+        }
+    }
+    depths.into_iter().fold(0.0, f32::max)
+}
+
+/// How far the blade's capsule is inside the shield's disc, by dense sampling, given the sword in the shield's space.
+fn depth(sword: Transform) -> f32 {
+    let at = |step: u16| {
+        let point = sword.transform_point(
+            Vec3::Y * (BLADE.start + (BLADE.end - BLADE_RADIUS - BLADE.start) * f32::from(step) / 800.0),
+        );
+        let out = Vec2::new(point.truncate().length() - SHIELD_RADIUS, point.z.abs() - SHIELD_DEPTH);
+        BLADE_RADIUS - out.max(Vec2::ZERO).length() - out.max_element().min(0.0)
+    };
+    (0..=800).map(at).fold(f32::MIN, f32::max)
+}

@@ -1,0 +1,50 @@
+//! Baselines: the file, the verdict and the chart. `baseline-v1.json` is a frozen sample of the format, with made-up figures.
+
+use sinew_benches::baseline::Baseline;
+use sinew_benches::chart;
+use std::path::Path;
+
+fn sample() -> Baseline {
+    Baseline::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/baseline-v1.json")).unwrap()
+}
+
+fn regressions(id: &str, value: f64) -> Vec<String> {
+    let mut now = sample();
+    now.metrics.get_mut(id).unwrap().value = value;
+    sample().changes(&now).into_iter().filter(|change| change.regressed).map(|change| change.id).collect()
+}
+
+#[test]
+fn a_slow_down_or_a_missed_target_is_a_regression_and_noise_is_not() {
+    assert_eq!(regressions("rig.pipeline.ns", 520.0), ["rig.pipeline.ns"]);
+    assert_eq!(regressions("rig.clip.error_mm", 1.2), ["rig.clip.error_mm"]);
+    for (id, value) in [
+        ("rig.pipeline.ns", 430.0),
+        ("rig.pipeline.ns", 100.0),
+        ("rig.clip.error_mm", 0.9),
+        ("rig.pipeline.speedup", 3.0),
+    ] {
+        assert!(regressions(id, value).is_empty(), "{id} at {value}");
+    }
+}
+
+#[test]
+fn baselines_come_back_from_their_folder_and_bad_ones_are_named() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("baselines");
+    let _ = std::fs::remove_dir_all(&folder);
+    let later = Baseline { saved_at: 1_799_000_000, ..sample() };
+    later.save(&folder.join("a.json")).unwrap();
+    sample().save(&folder.join("b.json")).unwrap();
+    let all = Baseline::load_all(&folder).unwrap();
+    assert_eq!(all, [("b".to_owned(), sample()), ("a".to_owned(), later)]);
+
+    let page = chart::page(&all);
+    assert_eq!((page.matches("<figure>").count(), page.matches("<circle").count()), (3, 6));
+    assert!(page.contains("Example &lt;CPU&gt;") && !page.contains("http"));
+
+    for (text, cause) in [("{\"version\": 2}", "version 2"), ("{\"version\": 1,\n", "line 2")] {
+        std::fs::write(folder.join("c.json"), text).unwrap();
+        let message = Baseline::load_all(&folder).unwrap_err();
+        assert!(message.contains("c.json") && message.contains(cause), "{message}");
+    }
+}
