@@ -22,10 +22,8 @@ pub struct Gain {
     /// Damping that does not depend on the frequency, in 1/s. With no spring it acts as friction.
     pub drag: f32,
     /// Cap on the acceleration, in m/s² or rad/s². It keeps a body that is blocked by a wall from shaking.
-    #[cfg_attr(any(feature = "serde", feature = "ron"), serde(skip_serializing_if = "Option::is_none"))]
     pub max_acceleration: Option<f32>,
     /// Cap on the force or torque, in N or N·m.
-    #[cfg_attr(any(feature = "serde", feature = "ron"), serde(skip_serializing_if = "Option::is_none"))]
     pub max_force: Option<f32>,
 }
 

@@ -1,0 +1,115 @@
+//! What the pins and the muscles ask for in one step.
+
+use super::Drive;
+use crate::body::Body;
+use crate::frame::turn;
+use crate::glam::{Mat3A, Vec3, Vec3A};
+use crate::motor::Motor;
+use crate::muscle;
+
+impl Drive {
+    /// A pin has two halves. The change in the target's velocity goes straight into the body's velocity, uncapped, so a
+    /// free body follows a fast swing with no lag. Only the error that remains is corrected by a capped force, so a
+    /// blocked body leans on its obstacle and does not hammer it.
+    pub(super) fn pull_pins(&mut self, bodies: &[Body], dt: f32) {
+        let origin = bodies[0].frame.position;
+        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections)
+        {
+            let axes = Mat3A::from_quat(body.frame.rotation);
+            (work.joint, work.lever) = ((body.frame.position - origin).into(), axes * Vec3A::from(body.local_center));
+            work.inertia = axes * Mat3A::from(body.local_inertia) * axes.transpose();
+            (work.pin_linear, work.pin_angular) = (Vec3A::ZERO, Vec3A::ZERO);
+            (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO);
+            if body.mass == 0.0 {
+                continue;
+            }
+            let Motor { position, rotation, .. } = &part.motor;
+            let vigour = 1.0 - part.reaction.weakness();
+            let strength = self.strength * vigour;
+            if !position.is_off() {
+                let hold = position.hold(self.strength);
+                out.gravity_scale = 1.0 - hold;
+                let lever = part.start.rotation * body.local_center - Vec3::from(work.lever);
+                let error = part.start.position - body.frame.position + lever;
+                let (spring, damper) = position.factors(strength, dt);
+                out.add_linear_velocity = lead(
+                    part.linear_change * hold,
+                    part.linear - body.linear_velocity + error * (spring / damper.max(1e-9)),
+                    vigour,
+                );
+                let lag = part.linear - body.linear_velocity - out.add_linear_velocity;
+                let change = Vec3A::from(error * spring + lag * damper) / (1.0 + damper);
+                work.pin_linear = change.clamp_length_max(position.cap(body.mass, dt));
+            }
+            if !rotation.is_off() {
+                let change = part.angular_change * rotation.hold(self.strength);
+                let error = turn(body.frame.rotation, part.start.rotation);
+                let (spring, damper) = rotation.factors(strength, dt);
+                out.add_angular_velocity =
+                    lead(change, part.angular - body.angular_velocity + error * (spring / damper.max(1e-9)), vigour);
+                let lag = part.angular - body.angular_velocity - out.add_angular_velocity;
+                let change = Vec3A::from(error * spring + lag * damper) / (1.0 + damper);
+                let moment = rotation.max_force.map_or(1.0, |_| (work.inertia * change.normalize_or_zero()).length());
+                work.pin_angular = change.clamp_length_max(rotation.cap(moment, dt));
+            }
+        }
+    }
+
+    /// Muscles see the velocities that the pins leave, so that the two never correct one error twice. Each is sized for
+    /// the inertia of the whole branch that it turns.
+    pub(super) fn pull_muscles(&mut self, bodies: &[Body], pinned: bool, dt: f32) {
+        if self.parts.iter().all(|part| part.motor.muscle.is_off()) {
+            return;
+        }
+        // A pin that turns one link of a chain achieves far less than it would on a free body. A muscle that answered
+        // the free body's motion would overshoot, so the joints have their say first.
+        if pinned {
+            for (work, out) in self.work.iter_mut().zip(&self.corrections) {
+                work.linear = work.pin_linear + Vec3A::from(out.add_linear_velocity);
+                work.angular = work.pin_angular + Vec3A::from(out.add_angular_velocity);
+                (work.impulse, work.damper) = (Vec3A::ZERO, 0.0);
+            }
+            muscle::solve(&self.parents, bodies, &mut self.work);
+        }
+        muscle::weigh_branches(&self.parents, bodies, &mut self.work);
+        for (i, part) in self.parts.iter().enumerate() {
+            let gain = &part.motor.muscle;
+            let Some(p) = self.parents[i].filter(|_| !gain.is_off()) else {
+                (self.work[i].impulse, self.work[i].damper) = (Vec3A::ZERO, 0.0);
+                continue;
+            };
+            // A body that is not simulated has last step's velocity, and takes on its target's in this one.
+            let spin = |i: usize| {
+                let own =
+                    if self.parts[i].motor.simulated { bodies[i].angular_velocity } else { self.parts[i].angular };
+                Vec3A::from(own) + self.work[i].angular
+            };
+            let (spring, damper) = gain.factors(self.strength * (1.0 - part.reaction.weakness()), dt);
+            let mut push = (spin(p) - spin(i)) * damper;
+            // Drag with no spring is friction: it resists all motion of the joint, whatever the animation does.
+            if gain.frequency > 0.0 {
+                // Carries the animated parent onto the simulated one.
+                let carry = bodies[p].frame.rotation * self.parts[p].start.rotation.conjugate();
+                let error = turn(bodies[i].frame.rotation, carry * part.start.rotation);
+                push += Vec3A::from(error * spring + carry * (part.angular - self.parts[p].angular) * damper);
+            }
+            // Alone, the joint would change by `push / (1 + damper)`. Softening both keeps that within the cap.
+            let inertia = self.work[i].branch_inertia();
+            let (size, cap) = (push.length(), gain.cap(inertia, dt));
+            let softened =
+                if size > cap * (1.0 + damper) { cap / (size - cap * damper).max(cap).max(1e-20) } else { 1.0 };
+            (self.work[i].impulse, self.work[i].damper) = (push * (softened * inertia), damper * softened * inertia);
+        }
+        self.work.iter_mut().for_each(|work| (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO));
+        muscle::solve(&self.parents, bodies, &mut self.work);
+    }
+}
+
+/// What to add to the velocity of a body whose target's velocity has just had this `change`. `behind` is
+/// what the body lacks of the target's velocity and of the spring's steady way back.
+///
+/// In a fast swing the engine's joints have already bent the body's path by about half of that change, and adding all of
+/// it again would throw the limb wide. So the change is trimmed toward what is really missing, by no more than its own size.
+fn lead(change: Vec3, behind: Vec3, vigour: f32) -> Vec3 {
+    change + (behind - change).clamp_length_max(change.length() * vigour)
+}
