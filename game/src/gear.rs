@@ -8,6 +8,8 @@ use std::ops::Range;
 pub const BLADE: Range<f32> = 0.08..0.88;
 /// Half the blade's width, in metres.
 pub const BLADE_RADIUS: f32 = 0.022;
+/// How far the blade leans from the thumb toward the knuckles, in radians.
+pub(crate) const HILT_SLANT: f32 = 0.5;
 /// The shield is a disc that faces +Z.
 pub const SHIELD_RADIUS: f32 = 0.29;
 /// Half its thickness, in metres.
@@ -41,7 +43,7 @@ impl Grips {
             Ok(Grip { joint: socket.joint, offset: socket.offset * Transform::new(turn * shift, turn) })
         };
         Ok(Self {
-            sword: grip("grip_r", Quat::from_rotation_x(0.5), Vec3::ZERO)?,
+            sword: grip("grip_r", Quat::from_rotation_x(HILT_SLANT), Vec3::ZERO)?,
             bow: grip("grip_l", Quat::IDENTITY, Vec3::ZERO)?,
             shield: grip("grip_l", Quat::from_rotation_y(0.75), vec3(0.0, 0.0, 0.07))?,
         })

@@ -32,6 +32,7 @@ mod screens;
 #[cfg(feature = "render")]
 mod view;
 
+pub use arena::{Arena, ArenaInput};
 pub use character::Character;
 pub use sim::{Arms, Counts, Game, Intent, Match, Opponent, Pace, RollbackCheck, Score, Seen, Summary};
 

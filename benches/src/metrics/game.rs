@@ -3,7 +3,7 @@
 use crate::Report;
 use sinew_combat::{Event, Source, Target};
 use sinew_game::gear::{BLADE, BLADE_RADIUS, SHIELD_DEPTH, SHIELD_RADIUS};
-use sinew_game::{Character, Game, Match, Opponent, RollbackCheck};
+use sinew_game::{Arena, Character, Game, Match, Opponent, RollbackCheck};
 use sinew_rig::Transform;
 use sinew_rig::glam::{Vec2, Vec3};
 use std::sync::Arc;
@@ -28,8 +28,9 @@ pub(super) fn measure(report: &mut Report) {
     let character = character();
     report.add("game.block.overlap_cm", block_overlap(&character) * 100.0, "cm");
     let duel = Game::duel(&character, Opponent::Knight, 0, 1).expect("the duel is valid");
+    let arena = Arena::new(&character, 0, 1).expect("the arena is valid");
     let crowd = Game::battle(&character, 6, 1).expect("the battle is valid");
-    report.add("game.rollback.mismatches", (mismatches(duel) + mismatches(crowd)) as f64, "count");
+    report.add("game.rollback.mismatches", (mismatches(duel) + mismatches(arena) + mismatches(crowd)) as f64, "count");
 
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("a thread starts");
     let (one, two) = (pool(1), pool(2));

@@ -88,9 +88,9 @@ impl Camera {
                 None => screen.hud(ui, &scene),
             })
         };
-        // egui measures a panel in one pass and places it in the next.
+        // egui measures a grid in one pass and its panel in the next, and only then places them.
         let mut output = pass();
-        output.append(pass());
+        (0..3).for_each(|_| output.append(pass()));
         self.renderer.draw_hud(&self.context, output, &target);
         self.gpu.read(&target)
     }

@@ -6,7 +6,7 @@ mod shown;
 
 pub(crate) use args::{Args, Mode};
 
-use crate::{Character, Error, Game, Match, RollbackCheck, Summary, arena};
+use crate::{Arena, Character, Error, Game, Match, RollbackCheck, Summary};
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -66,7 +66,7 @@ fn unseen(args: &Args, character: &Arc<Character>, players: usize) -> Result<Sum
         check.summary(&game)
     }
     Ok(match args.mode {
-        Mode::Arena => play(arena::start(character, players, args.seed)?, args),
+        Mode::Arena => play(Arena::new(character, players, args.seed)?, args),
         _ => play(Game::duel(character, args.opponent.unwrap_or_default(), players, args.seed)?, args),
     })
 }

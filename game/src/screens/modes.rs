@@ -2,9 +2,10 @@
 
 use super::Duel;
 use crate::app::{Controls, Screen};
+use crate::arena::ArenaScreen;
 use crate::cli::{Args, Mode};
 use crate::view::{Scene, hud};
-use crate::{Character, Error, Game, Summary, arena, lab};
+use crate::{Arena, Character, Error, Game, Summary, lab};
 use std::sync::Arc;
 use winit::keyboard::KeyCode;
 
@@ -23,7 +24,7 @@ impl<'a> Modes<'a> {
                 Box::new(Duel::new(game, players > 0, args.check_rollback))
             }
             Mode::Arena => {
-                Box::new(arena::screen(arena::start(character, players, args.seed)?, players, args.check_rollback))
+                Box::new(ArenaScreen::new(Arena::new(character, players, args.seed)?, players, args.check_rollback)?)
             }
             Mode::Lab => lab::open(args, character)?,
         };

@@ -60,7 +60,8 @@ pub(crate) struct Kind {
     pub bow_aim: Aim,
     /// With the shield, and with the sword.
     pub guards: [Guard; 2],
-    pub sword_arm: TwoBone,
+    /// Left and right.
+    pub arms: [TwoBone; 2],
     pub sword: Weapon,
     pub ragdoll: RagdollDef,
     /// The ragdoll's bodies for the left and right hand.
@@ -153,7 +154,7 @@ impl Kind {
                 Guard::shield(skeleton, humanoid, grips.shield.joint, grips.shield.offset, SHIELD_RADIUS)?,
                 Guard::sword(skeleton, humanoid, grips.sword.joint, grips.sword.offset, BLADE)?,
             ],
-            sword_arm: TwoBone::arm(skeleton, humanoid, Side::Right)?,
+            arms: [TwoBone::arm(skeleton, humanoid, Side::Left)?, TwoBone::arm(skeleton, humanoid, Side::Right)?],
             sword: Weapon::new([
                 Section::capsule("edge", Vec3::Y * BLADE.start, tip - Vec3::Y * BLADE_RADIUS, BLADE_RADIUS),
                 Section::sphere("tip", tip, BLADE_RADIUS),

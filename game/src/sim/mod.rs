@@ -25,8 +25,10 @@ pub use rounds::Opponent;
 pub use seen::Seen;
 pub use summary::{Counts, Score, Summary};
 
+pub(crate) use fighter::{body_part, contact};
 #[cfg(test)]
 pub(crate) use kind::MOVE_FILES;
+pub(crate) use mover::NO_OBSTACLE;
 pub(crate) use {fighter::Fighter, kind::Kind, level::Level, random::Random};
 
 use crate::Error;
@@ -120,6 +122,11 @@ impl Game {
         self.bots.push(bot.map(Bot::new));
         self.summary.fighters.push(Score { name: kind.traits.name.clone(), ..Score::default() });
         Ok(())
+    }
+
+    /// What can be struck in this tick, once [`Game::trace`] has run.
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scratch.scene
     }
 
     /// What happened in the last tick, for effects and the HUD.

@@ -15,6 +15,9 @@ const STEP: f32 = 0.3;
 /// From the root up to the middle of the capsule.
 const CENTRE: Vec3 = Vec3::new(0.0, HEIGHT / 2.0 + SKIN, 0.0);
 
+/// The controller ignores a collider that is in this group alone, which then meets the ragdoll instead.
+pub(crate) const NO_OBSTACLE: Group = Group::GROUP_2;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Mover {
     /// On the ground between the feet, at the end of the tick.
@@ -34,8 +37,9 @@ impl Mover {
     pub fn spawn(world: &mut PhysicsWorld, root: Transform, radius: f32) -> Self {
         let half_length = HEIGHT / 2.0 - radius;
         let body = RigidBodyBuilder::kinematic_position_based().translation(root.translation + CENTRE);
-        let (body, _) =
-            world.insert(body, ColliderBuilder::capsule_y(half_length, radius).collision_groups(groups::CONTROLLER));
+        // Only other controllers meet the capsule. Props go through it to the ragdoll, which kicks them or is struck by them.
+        let groups = groups::CONTROLLER.with_filter(groups::CONTROLLER.memberships);
+        let (body, _) = world.insert(body, ColliderBuilder::capsule_y(half_length, radius).collision_groups(groups));
         let shape = Capsule::new_y(half_length, radius);
         Self { root, root_before: root, velocity: Vec3::ZERO, blocked: false, falling: 0.0, shape, body }
     }
@@ -56,8 +60,9 @@ impl Mover {
         };
         let on_ground = self.falling == 0.0;
         self.falling -= world.gravity.y * TICK;
+        let obstacles = groups::CONTROLLER.with_filter(groups::CONTROLLER.filter - NO_OBSTACLE);
         let queries = world
-            .query_pipeline_with_filter(QueryFilter::new().groups(groups::CONTROLLER).exclude_rigid_body(self.body));
+            .query_pipeline_with_filter(QueryFilter::exclude_dynamic().groups(obstacles).exclude_rigid_body(self.body));
         let from = |root: Vec3| Pose::from_translation(root + CENTRE);
         // Across, just clear of the ground, and then down. In one move the controller now and then catches on a flat floor.
         let lifted = self.root.translation + Vec3::Y * SKIN;

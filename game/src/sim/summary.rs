@@ -37,8 +37,10 @@ impl Counts {
         match event {
             Event::Missed(..) => self.miss += 1,
             Event::Exploded(_) => self.explosion += 1,
-            // A fire burns on every tick.
-            Event::Blow(blow) if matches!(blow.contact.source, Source::Hazard { .. }) => {}
+            Event::PowerUpStarted(..) => self.pickup += 1,
+            Event::Blow(blow) if matches!(blow.contact.source, Source::Trap { .. }) => self.trap_hit += 1,
+            // A fire burns on every tick, and a shove is no hit.
+            Event::Blow(blow) if matches!(blow.contact.source, Source::Hazard { .. } | Source::Shove(_)) => {}
             Event::Blow(blow) => match blow.outcome {
                 Outcome::Hit => self.hit += 1,
                 Outcome::Dodged => self.miss += 1,
@@ -117,7 +119,7 @@ impl fmt::Display for Summary {
         }
         write!(f, "{:<12} {:>5} {:>8} {:>9} {:>8}", "fighter", "wins", "dealt", "received", "score")?;
         for Score { name, dealt, received, score, wins, .. } in &self.fighters {
-            write!(f, "\n{name:<12} {wins:>5} {dealt:>8.0} {received:>9.0} {score:>8.0}")?;
+            write!(f, "\n{name:<12} {wins:>5} {dealt:>8.0} {received:>9.0} {:>8}", score.round() as i64)?;
         }
         Ok(())
     }

@@ -36,7 +36,7 @@ impl Bursts {
             Event::Exploded(blast) => {
                 return self.burst(blast.center, Vec3::Y * 2.5, 140, 8.0, 0.06, [1.0, 0.4, 0.05, 0.8]);
             }
-            Event::Blow(blow) if !matches!(blow.contact.source, Source::Hazard { .. }) => blow,
+            Event::Blow(blow) if !matches!(blow.contact.source, Source::Hazard { .. } | Source::Shove(_)) => blow,
             _ => return,
         };
         let contact = &blow.contact;

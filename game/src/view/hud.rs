@@ -26,19 +26,22 @@ pub fn bar(ui: &Ui, area: Rect, from_right: bool, fills: &[(f32, Color32)]) {
     }
 }
 
+/// A grid on a dark panel, at a corner or in the middle of the screen. `name` tells one panel from another.
+pub fn panel(ui: &Ui, name: &str, anchor: Align2, rows: impl FnOnce(&mut Ui)) {
+    let area = egui::Area::new(egui::Id::unique(name)).anchor(anchor, anchor.to_sign() * -12.0).interactable(false);
+    area.show(ui.ctx(), |ui| {
+        let frame = egui::Frame::new().fill(SHADE).corner_radius(5).inner_margin(9);
+        frame.show(ui, |ui| egui::Grid::new(name).spacing([14.0, 0.0]).show(ui, rows));
+    });
+}
+
 /// A table of keys and what they do, in the bottom left corner.
 pub fn controls(ui: &Ui, rows: &[(&str, &str)]) {
-    let area =
-        egui::Area::new(egui::Id::unique("controls")).anchor(Align2::LEFT_BOTTOM, [12.0, -12.0]).interactable(false);
-    area.show(ui.ctx(), |ui| {
-        egui::Frame::new().fill(SHADE).corner_radius(5).inner_margin(9).show(ui, |ui| {
-            egui::Grid::new("keys").spacing([14.0, 0.0]).show(ui, |ui| {
-                for (keys, meaning) in rows {
-                    ui.label(RichText::new(*keys).color(Color32::from_rgb(255, 214, 120)));
-                    ui.label(RichText::new(*meaning).color(Color32::WHITE));
-                    ui.end_row();
-                }
-            });
-        });
+    panel(ui, "controls", Align2::LEFT_BOTTOM, |ui| {
+        for (keys, meaning) in rows {
+            ui.label(RichText::new(*keys).color(Color32::from_rgb(255, 214, 120)));
+            ui.label(RichText::new(*meaning).color(Color32::WHITE));
+            ui.end_row();
+        }
     });
 }

@@ -1,5 +1,6 @@
 //! The game as players and scripts see it.
 
+mod arena;
 mod characters;
 mod fights;
 mod program;

@@ -4,7 +4,7 @@ use super::{Fighter, SHIELD, SWORD};
 use crate::TICK;
 use crate::sim::Counts;
 use rapier3d::prelude::PhysicsWorld;
-use sinew_combat::{Blow, Combat, Outcome, Target};
+use sinew_combat::{Blow, Combat, Outcome, Source, Target};
 use sinew_ragdoll::{Event, Lying, State};
 use sinew_rig::glam::Vec3;
 
@@ -17,15 +17,17 @@ impl Fighter {
         let (point, body) = (blow.contact.point, blow.contact.user_data as usize);
         match (blow.contact.target, blow.outcome) {
             (_, Outcome::Dodged) => {}
+            // Physics has already delivered the push of a thrown thing.
+            _ if matches!(blow.contact.source, Source::Thrown { .. }) => {
+                if blow.poise_broken {
+                    self.ragdoll.knock_down();
+                }
+            }
             (Target::Body(..), _) if (blow.poise_broken || blow.lethal) && !self.ragdoll.state().is_down() => {
                 let away = blow.impulse.with_y(0.0).normalize_or_zero() + self.mover.root.rotation * Vec3::NEG_Z * 0.7;
                 let chest = self.kind.ragdoll.body(sinew_ragdoll::Part::Chest).unwrap_or(0);
                 self.ragdoll.flinch(body, point, blow.impulse);
-                self.ragdoll.flinch(
-                    chest,
-                    self.ragdoll.bodies()[chest].world_center(),
-                    away.normalize_or_zero() * FELLING,
-                );
+                self.ragdoll.flinch(chest, self.chest(), away.normalize_or_zero() * FELLING);
                 self.ragdoll.knock_down();
             }
             (Target::Body(..), _) if blow.impulse == Vec3::ZERO => {}

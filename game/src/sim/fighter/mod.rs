@@ -5,7 +5,7 @@ mod arms;
 mod body;
 mod strike;
 
-pub(super) use strike::contact;
+pub(crate) use strike::{body_part, contact};
 
 use super::kind::Kind;
 use super::mover::Mover;

@@ -125,7 +125,7 @@ impl Fighter {
         kind.graph.pose_at(&self.graph, time, &mut scratch.graph, &mut scratch.pose);
         self.target.mix_masked(&scratch.pose, 1.0, &kind.upper_body);
         let hand = self.mover.root.inverse() * sword * self.grips()[SWORD].offset.inverse();
-        kind.sword_arm.solve(&mut self.target, sinew_ik::Target::at(hand.translation).rotation(hand.rotation));
+        kind.arms[SWORD].solve(&mut self.target, sinew_ik::Target::at(hand.translation).rotation(hand.rotation));
         self.ragdoll.match_animation(kind.hands[SWORD]);
 
         kind.graph.pose(&self.graph, &mut scratch.graph, &mut scratch.pose);
@@ -148,16 +148,20 @@ impl Fighter {
     }
 }
 
-/// A hit as the rules want it. Its user data is the ragdoll body that was struck.
-pub(crate) fn contact(source: Source, hit: &Hit, kind: &Kind) -> Contact {
-    let body_part = |body: u32| match kind.ragdoll.bodies()[body as usize].part {
+/// What the rules call one of the ragdoll's bodies.
+pub(crate) fn body_part(kind: &Kind, body: usize) -> BodyPart {
+    match kind.ragdoll.bodies()[body].part {
         Part::Head => BodyPart::Head,
         Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) => BodyPart::Arm,
         Part::Thigh(_) | Part::Shin(_) | Part::Foot(_) => BodyPart::Leg,
         _ => BodyPart::Torso,
-    };
+    }
+}
+
+/// A hit as the rules want it. Its user data is the ragdoll body that was struck.
+pub(crate) fn contact(source: Source, hit: &Hit, kind: &Kind) -> Contact {
     let (target, body) = match hit.struck {
-        Struck::Body { owner, part } => (Target::Body(FighterId(owner), body_part(part)), part),
+        Struck::Body { owner, part } => (Target::Body(FighterId(owner), body_part(kind, part as usize)), part),
         Struck::Shield { owner, .. } => (Target::Shield(FighterId(owner)), 0),
         Struck::Blade { owner, .. } => (Target::Blade(FighterId(owner)), 0),
         _ => (Target::World, 0),

@@ -1,0 +1,164 @@
+//! Things to throw, barrels that go off, and what physics finds that the rules must judge: impacts and hard landings.
+
+use super::Arena;
+use crate::TICK;
+use crate::sim::{body_part, ray};
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use sinew_combat::{BodyPart, Contact, Explosion, FighterId, Material, Rules, Source, Target};
+use sinew_ragdoll::{Event, groups};
+use sinew_rig::glam::Vec3;
+
+/// Half the side of a box, or the radius of a ball or barrel, in metres.
+pub(super) const SIZE: f32 = 0.27;
+/// Half the height of a barrel, in metres.
+pub(super) const BARREL: f32 = 0.38;
+/// Seconds for which the thrower answers for a prop, and for which a barrel is gone.
+const CREDIT: f32 = 2.5;
+const BARREL_GONE: f32 = 20.0;
+/// A change of velocity that sets off a thrown barrel, and a fall that hurts, in m/s.
+const HARD: f32 = 4.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+pub(super) enum Stuff {
+    Wood,
+    Metal,
+    Stone,
+    Barrel,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Prop {
+    pub stuff: Stuff,
+    pub body: RigidBodyHandle,
+    home: Vec3,
+    /// Who threw it, and for how many more seconds that counts.
+    thrown: Option<(FighterId, f32)>,
+    /// Its velocity before the last step.
+    velocity: Vec3,
+    /// Seconds until it can hurt again, so that one impact counts once.
+    spent_for: f32,
+    /// Seconds until a barrel is back.
+    pub gone_for: f32,
+}
+
+impl Prop {
+    pub fn spawn(world: &mut PhysicsWorld, stuff: Stuff, home: Vec3, rules: &Rules) -> Self {
+        let (shape, mass) = match stuff {
+            Stuff::Wood => (ColliderBuilder::cuboid(SIZE, SIZE, SIZE), rules.wood.mass),
+            Stuff::Metal => (ColliderBuilder::cuboid(SIZE, 0.7 * SIZE, 0.7 * SIZE), rules.metal.mass),
+            Stuff::Stone => (ColliderBuilder::ball(SIZE), rules.stone.mass),
+            Stuff::Barrel => (ColliderBuilder::cylinder(BARREL, SIZE), rules.metal.mass),
+        };
+        let body = RigidBodyBuilder::dynamic().translation(home).angular_damping(1.5).soft_ccd_prediction(0.5);
+        let (body, _) =
+            world.insert(body, shape.mass(mass).friction(0.7).restitution(0.2).collision_groups(groups::PROP));
+        Self { stuff, body, home, thrown: None, velocity: Vec3::ZERO, spent_for: 0.0, gone_for: 0.0 }
+    }
+
+    pub fn throw(&mut self, world: &mut PhysicsWorld, by: FighterId, velocity: Vec3) {
+        world.bodies[self.body].set_linvel(velocity, true);
+        world.bodies[self.body].set_angvel(Vec3::Y.cross(velocity) * 0.4, true);
+        (self.thrown, self.velocity) = (Some((by, CREDIT)), velocity);
+    }
+
+    /// Takes it out of the air, so that it is nobody's throw.
+    pub fn catch(&mut self) {
+        self.thrown = None;
+    }
+
+    fn material(&self) -> Material {
+        match self.stuff {
+            Stuff::Wood => Material::Wood,
+            Stuff::Stone => Material::Stone,
+            Stuff::Metal | Stuff::Barrel => Material::Metal,
+        }
+    }
+
+    fn go_home(&mut self, world: &mut PhysicsWorld) {
+        let body = &mut world.bodies[self.body];
+        body.set_enabled(true);
+        body.set_translation(self.home + Vec3::Y * 2.5, true);
+        body.set_linvel(Vec3::ZERO, true);
+        self.thrown = None;
+    }
+}
+
+impl Arena {
+    /// Blows up each thrown barrel that has struck something, and brings back props that are gone.
+    pub(super) fn set_off_barrels(&mut self) {
+        let game = &mut self.game;
+        for index in 0..self.props.len() {
+            let prop = &mut self.props[index];
+            let body = &game.world.bodies[prop.body];
+            let (centre, jolt) =
+                (body.translation(), body.linvel().distance(std::mem::replace(&mut prop.velocity, body.linvel())));
+            prop.spent_for -= TICK;
+            prop.thrown = prop.thrown.map(|(by, left)| (by, left - TICK)).filter(|thrown| thrown.1 > 0.0);
+            if prop.gone_for > 0.0 {
+                prop.gone_for -= TICK;
+                if prop.gone_for <= 0.0 {
+                    prop.go_home(&mut game.world);
+                }
+            } else if let (Stuff::Barrel, Some((by, _)), true) = (prop.stuff, prop.thrown, jolt > HARD) {
+                game.world.bodies[prop.body].set_enabled(false);
+                prop.gone_for = BARREL_GONE;
+                let blast = Explosion::new(Some(by), centre, 4.5, 70.0, 650.0);
+                let in_view = |(_, chest): &(FighterId, Vec3)| ray(&game.world, centre, *chest - centre).is_none();
+                game.combat
+                    .explode(blast, game.fighters.iter().map(|fighter| (fighter.id, fighter.chest())).filter(in_view));
+                for other in self.props.iter_mut().filter(|other| other.gone_for <= 0.0) {
+                    let body = &mut game.world.bodies[other.body];
+                    let push = blast.impulse_at(body.translation()) * 0.15;
+                    if push != Vec3::ZERO {
+                        body.apply_impulse(push, true);
+                        other.thrown = Some((by, CREDIT));
+                    }
+                }
+            } else if centre.y < 0.0 {
+                // It has gone over the wall.
+                prop.go_home(&mut game.world);
+            }
+        }
+    }
+
+    /// Notes props that struck a dummy in the last step, and dummies that hit the ground.
+    pub(super) fn find_impacts(&mut self) {
+        let (game, world) = (&self.game, &self.game.world);
+        for (fighter, hands) in game.fighters.iter().zip(&mut self.hands) {
+            for prop in self.props.iter_mut().filter(|prop| prop.spent_for <= 0.0 && prop.velocity.length() > HARD) {
+                let by = prop.thrown.map(|thrown| thrown.0);
+                let felt = fighter.felt.iter().find_map(|event| match *event {
+                    Event::Impact { body, other, .. } if other == prop.body => Some(body),
+                    _ => None,
+                });
+                // A body that is down reports no impacts, so there it is the prop's sudden stop beside it that tells.
+                let (at, stopped) = (
+                    world.bodies[prop.body].translation(),
+                    world.bodies[prop.body].linvel().distance(prop.velocity) > 2.0,
+                );
+                let beside =
+                    || fighter.ragdoll.bodies().iter().position(|body| body.world_center().distance(at) < SIZE + 0.22);
+                let struck = felt.or_else(|| beside().filter(|_| stopped));
+                if let Some(body) = struck.filter(|_| by.is_some_and(|by| by != fighter.id)) {
+                    let target = Target::Body(fighter.id, body_part(&fighter.kind, body));
+                    let contact = Contact::new(Source::Thrown { by, material: prop.material() }, target, prop.velocity);
+                    let point = fighter.ragdoll.bodies()[body].world_center();
+                    self.impacts.push(contact.at(0.0, point, -prop.velocity.normalize()).with_user_data(body as u64));
+                    prop.spent_for = 0.5;
+                }
+            }
+            let pelvis = fighter.ragdoll.bodies()[0];
+            let sinking = -pelvis.linear_velocity.y;
+            let landed_at = if sinking < 1.0 { std::mem::take(&mut hands.fall_speed) } else { 0.0 };
+            if landed_at > HARD + 1.0 {
+                let (ground, target) = (Source::Trap { mass: 25.0 }, Target::Body(fighter.id, BodyPart::Torso));
+                self.impacts.push(Contact::new(ground, target, Vec3::Y * landed_at).at(
+                    0.0,
+                    pelvis.world_center(),
+                    Vec3::NEG_Y,
+                ));
+            }
+            hands.fall_speed = hands.fall_speed.max(sinking);
+        }
+    }
+}
