@@ -1,10 +1,12 @@
-//! Screenshots and filmstrips, with no window.
+//! Screenshots, filmstrips and animations, with no window.
 
 use super::{Controls, Screen};
 use crate::TICK;
 use crate::render::{Gpu, Renderer};
 use crate::view::Scene;
-use image::RgbaImage;
+use image::codecs::gif::{GifEncoder, Repeat};
+use image::{ImageResult, RgbaImage};
+use std::io::Cursor;
 use std::path::Path;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -18,6 +20,8 @@ pub struct Shoot<'a> {
     pub screenshot: Option<&'a Path>,
     /// Of `frames` moments, evenly spaced from tick `from` to the last.
     pub filmstrip: Option<&'a Path>,
+    /// Of the same moments, as a GIF that plays at the game's speed.
+    pub animation: Option<&'a Path>,
     pub frames: u32,
     pub from: u64,
     /// Of the screenshot, and of each frame of the filmstrip.
@@ -28,31 +32,42 @@ pub struct Shoot<'a> {
 pub fn run(screen: &mut dyn Screen, shoot: &Shoot<'_>) -> Result<(), String> {
     let mut camera = Camera::new()?;
     let [width, height] = shoot.size.unwrap_or([400, 300]);
-    let frames = if shoot.filmstrip.is_some() { shoot.frames } else { 0 };
-    let mut sheet = RgbaImage::new(width * frames.min(COLUMNS), height * frames.div_ceil(COLUMNS));
-    let tick_of = |frame: u32| {
-        shoot.ticks - (shoot.ticks - shoot.from) * u64::from(frames - 1 - frame) / u64::from(frames.max(2) - 1)
-    };
-    let mut waiting = (0..frames).peekable();
+    let frames = if shoot.filmstrip.or(shoot.animation).is_some() { shoot.frames } else { 0 };
+    let (span, gaps) = (shoot.ticks - shoot.from, u64::from(frames.max(2) - 1));
+    let mut waiting = (0..frames).map(|frame| shoot.ticks - span * u64::from(frames - 1 - frame) / gaps).peekable();
+    let (mut sheet, mut reel) = (Vec::new(), Vec::new());
     for tick in 0..=shoot.ticks {
         if tick > 0 {
             screen.tick();
         }
         screen.frame(TICK, &Controls::default());
-        while let Some(frame) = waiting.next_if(|&frame| tick_of(frame) == tick) {
-            let picture = camera.take(screen, [width, height], Some(format!("{:.2} s", tick as f32 * TICK)))?;
+        while waiting.next_if_eq(&tick).is_some() {
+            if shoot.filmstrip.is_some() {
+                sheet.push(camera.take(screen, [width, height], Some(format!("{:.2} s", tick as f32 * TICK)))?);
+            }
+            if shoot.animation.is_some() {
+                reel.push(camera.take(screen, [width, height], Some(String::new()))?);
+            }
+        }
+    }
+    if let Some(path) = shoot.filmstrip {
+        let mut whole = RgbaImage::new(width * frames.min(COLUMNS), height * frames.div_ceil(COLUMNS));
+        for (frame, picture) in (0..).zip(&sheet) {
             image::imageops::replace(
-                &mut sheet,
-                &picture,
+                &mut whole,
+                picture,
                 (frame % COLUMNS * width).into(),
                 (frame / COLUMNS * height).into(),
             );
         }
+        save(png(whole), path)?;
     }
-    if let Some(path) = shoot.filmstrip {
-        save(&sheet, path)?;
+    if let Some(path) = shoot.animation {
+        save(gif(reel, span as f32 * TICK / gaps as f32), path)?;
     }
-    shoot.screenshot.map_or(Ok(()), |path| save(&camera.take(screen, shoot.size.unwrap_or([1280, 720]), None)?, path))
+    shoot
+        .screenshot
+        .map_or(Ok(()), |path| save(png(camera.take(screen, shoot.size.unwrap_or([1280, 720]), None)?), path))
 }
 
 struct Camera {
@@ -79,6 +94,7 @@ impl Camera {
         let area = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(size[0] as f32, size[1] as f32));
         let mut pass = || {
             self.context.run_ui(egui::RawInput { screen_rect: Some(area), ..Default::default() }, |ui| match &caption {
+                Some(caption) if caption.is_empty() => {}
                 Some(caption) => {
                     ui.painter().rect_stroke(area, 0.0, (1.0, egui::Color32::BLACK), egui::StrokeKind::Inside);
                     ui.label(
@@ -96,12 +112,26 @@ impl Camera {
     }
 }
 
-/// Writes a PNG beside `path` and renames it, so that a failure leaves no half-written file.
-fn save(picture: &RgbaImage, path: &Path) -> Result<(), String> {
+fn png(picture: RgbaImage) -> ImageResult<Vec<u8>> {
+    let mut bytes = Cursor::new(Vec::new());
+    image::DynamicImage::from(picture).into_rgb8().write_to(&mut bytes, image::ImageFormat::Png)?;
+    Ok(bytes.into_inner())
+}
+
+fn gif(pictures: Vec<RgbaImage>, seconds_each: f32) -> ImageResult<Vec<u8>> {
+    let (mut bytes, delay) = (Vec::new(), image::Delay::from_numer_denom_ms((seconds_each * 1e3).round() as u32, 1));
+    let mut encoder = GifEncoder::new_with_speed(&mut bytes, 20);
+    encoder.set_repeat(Repeat::Infinite)?;
+    encoder.encode_frames(pictures.into_iter().map(|picture| image::Frame::from_parts(picture, 0, 0, delay)))?;
+    drop(encoder);
+    Ok(bytes)
+}
+
+/// Writes beside `path` and renames, so that a failure leaves no half-written file.
+fn save(bytes: ImageResult<Vec<u8>>, path: &Path) -> Result<(), String> {
     let partial = path.with_added_extension(format!("{}.part", std::process::id()));
-    let opaque = image::DynamicImage::from(picture.clone()).into_rgb8();
-    let written = opaque.save_with_format(&partial, image::ImageFormat::Png).map_err(|error| error.to_string());
-    written.and_then(|()| std::fs::rename(&partial, path).map_err(|error| error.to_string())).map_err(|error| {
+    let written = bytes.map_err(std::io::Error::other).and_then(|bytes| std::fs::write(&partial, bytes));
+    written.and_then(|()| std::fs::rename(&partial, path)).map_err(|error| {
         let _ = std::fs::remove_file(&partial);
         format!("{}: cannot be written: {error}", path.display())
     })

@@ -15,7 +15,7 @@ pub enum Mode {
 
 /// Sinew's reference game: characters that fight and fall physically.
 #[derive(Debug, Parser)]
-#[command(name = "sinew", version)]
+#[command(name = "sinew", version, group = clap::ArgGroup::new("reel").multiple(true))]
 pub struct Args {
     #[arg(value_enum, default_value = "duel")]
     pub mode: Mode,
@@ -59,13 +59,16 @@ pub struct Args {
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
     /// Save a sheet of frames over the run, with no window
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", group = "reel")]
     pub filmstrip: Option<PathBuf>,
-    /// How many frames the filmstrip has
-    #[arg(long, value_name = "N", default_value_t = 24, requires = "filmstrip", value_parser = clap::value_parser!(u32).range(1..=240))]
+    /// Save those frames as an animation, with no window
+    #[arg(long, value_name = "FILE.gif", group = "reel")]
+    pub animation: Option<PathBuf>,
+    /// How many frames the filmstrip or animation has
+    #[arg(long, value_name = "N", default_value_t = 24, requires = "reel", value_parser = clap::value_parser!(u32).range(1..=240))]
     pub frames: u32,
-    /// The time of the filmstrip's first frame
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, requires = "filmstrip", value_parser = seconds)]
+    /// The time of its first frame
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, requires = "reel", value_parser = seconds)]
     pub from: f64,
     /// Of the window, the screenshot, or each frame of the filmstrip
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
@@ -89,6 +92,11 @@ impl Args {
             (args.mode != Mode::Arena && args.players > Some(1), "--players above 1 is for `sinew arena`"),
             (lab && args.json, "--json is for a match, and the lab has none"),
             (lab && args.check_rollback, "--check-rollback is for a match, and the lab has none"),
+            (
+                args.size.is_some_and(|[w, h]| w * h * args.frames > 1 << 28)
+                    && args.filmstrip.is_some() | args.animation.is_some(),
+                "that many frames of that size are too large; lower --frames or --size",
+            ),
             (args.from > args.length(), "--from is after the end of the run; raise --seconds"),
         ];
         if let Some((_, why)) = misplaced.into_iter().find(|(wrong, _)| *wrong) {
@@ -103,7 +111,7 @@ impl Args {
     }
 
     pub fn wants_pictures(&self) -> bool {
-        self.screenshot.is_some() || self.filmstrip.is_some()
+        self.screenshot.is_some() || self.filmstrip.is_some() || self.animation.is_some()
     }
 
     /// The seconds that a run without a window lasts.

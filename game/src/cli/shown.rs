@@ -19,7 +19,15 @@ pub fn run(args: &Args, character: &Arc<Character>) -> Result<Shown, Error> {
         let (frames, size) = (args.frames, args.size);
         capture::run(
             &mut screen,
-            &Shoot { ticks: ticks(args.length()), screenshot, filmstrip, frames, from: ticks(args.from), size },
+            &Shoot {
+                ticks: ticks(args.length()),
+                screenshot,
+                filmstrip,
+                animation: args.animation.as_deref(),
+                frames,
+                from: ticks(args.from),
+                size,
+            },
         )?;
     } else if args.headless && args.mode == Mode::Lab {
         for _ in 0..ticks(args.length()) {
