@@ -4,7 +4,7 @@ use super::figure::Figure;
 use super::station::Overlay;
 use crate::view::{Color, Finish, Mesh, Scene};
 use sinew_anim_graph::{Graph, GraphState};
-use sinew_ragdoll::{RagdollDef, Range};
+use sinew_ragdoll::{Capsule, RagdollDef, Range};
 use sinew_rig::glam::{Mat4, Quat, Vec2, Vec3, vec3};
 use sinew_rig::{ModelPose, Transform};
 use sinew_traces::{Placement, Shape};
@@ -107,15 +107,16 @@ impl Canvas<'_> {
         }
     }
 
+    pub fn capsule(&mut self, Capsule { a, b, radius }: Capsule) {
+        self.outline(Overlay::Bodies, Shape::capsule(a, b, radius), Placement::IDENTITY, CYAN);
+    }
+
     /// The overlays of a ragdoll's bodies and of its joints' limits.
     pub fn ragdoll(&mut self, def: &RagdollDef, root: Transform, model: &ModelPose) {
         let shapes: Vec<_> = def.hurt_shapes(0, root, model).collect();
         let rest: Vec<_> = def.hurt_shapes(0, Transform::IDENTITY, def.skeleton().rest_model()).collect();
         for (index, (shape, body)) in shapes.iter().zip(def.bodies()).enumerate() {
-            let capsule = shape.world();
-            let outline = Shape::capsule(capsule.a, capsule.b, capsule.radius);
-            self.outline(Overlay::Bodies, outline, Placement::IDENTITY, CYAN);
-
+            self.capsule(shape.world());
             let Some(parent) = def.map().parents()[index] else { continue };
             let at_rest = rest[parent].frame.rotation.conjugate() * rest[index].frame.rotation;
             let axes = shapes[parent].frame.rotation * at_rest * body.limit.axes * body.limit.center;

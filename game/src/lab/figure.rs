@@ -35,10 +35,16 @@ impl Figure {
 
     /// The root and the pose, `between` of the way through the last tick.
     pub fn at(&self, between: f32) -> (Transform, ModelPose) {
-        let (mut pose, mut model) = (self.poses[0].clone(), ModelPose::new(&self.skeleton));
-        pose.mix(&self.poses[1], between);
-        model.update(&self.skeleton, &pose);
+        let mut model = ModelPose::new(&self.skeleton);
+        model.update(&self.skeleton, &self.pose_at(between));
         (self.roots[0].lerp(self.roots[1], between), model)
+    }
+
+    /// The local pose at such a moment.
+    pub fn pose_at(&self, between: f32) -> Pose {
+        let mut pose = self.poses[0].clone();
+        pose.mix(&self.poses[1], between);
+        pose
     }
 
     /// A joint in world space at the end of the last tick.

@@ -1,11 +1,19 @@
 //! The lab: one station for each technique.
 
+mod actor;
+mod blade;
 mod canvas;
+mod creature;
+mod dummy;
 mod figure;
 mod list;
 mod screen;
+mod sculpt;
+mod set;
 mod station;
 mod stations;
+#[cfg(test)]
+mod tests;
 
 use crate::app::Screen;
 use crate::cli::Args;

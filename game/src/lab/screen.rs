@@ -8,6 +8,7 @@ use crate::app::{Controls, Screen};
 use crate::view::{Orbit, Scene, hud};
 use egui::{Align2, Color32, RichText, Ui};
 use sinew_rig::glam::{Vec3, vec3};
+use std::f32::consts::{PI, TAU};
 use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
@@ -19,6 +20,8 @@ pub struct Lab {
     pub(super) station: Box<dyn Station>,
     pub(super) overlays: Vec<Overlay>,
     camera: Orbit,
+    /// The share of the camera's yaw that follows the station's heading.
+    heading: f32,
     /// Game seconds in a second.
     speed: f32,
     paused: bool,
@@ -35,7 +38,7 @@ impl Lab {
         station.tick()?;
         let (camera, overlays) = (station.camera(), LIST[index].shown.to_vec());
         let (ray, words, error) = (None, Words::default(), None);
-        Ok(Self { setup, index, station, overlays, camera, speed: 1.0, paused: false, step: false, ray, words, error })
+        Ok(Self { setup, index, station, overlays, camera, heading: 0.0, speed: 1.0, paused: false, step: false, ray, words, error })
     }
 
     fn go_to(&mut self, index: usize) {
@@ -63,10 +66,10 @@ impl Lab {
         ui.separator();
         ui.horizontal_wrapped(|ui| {
             for overlay in entry.overlays {
-                let on = self.overlays.contains(overlay);
-                if ui.selectable_label(on, format!("{overlay:?}")).clicked() {
+                let mut on = self.overlays.contains(overlay);
+                if ui.checkbox(&mut on, format!("{overlay:?}")).changed() {
                     self.overlays.retain(|other| other != overlay);
-                    self.overlays.extend((!on).then_some(overlay));
+                    self.overlays.extend(on.then_some(overlay));
                 }
             }
         });
@@ -96,6 +99,9 @@ impl Screen for Lab {
         if let Some(focus) = self.station.focus() {
             self.camera.follow(focus, seconds);
         }
+        let turn = ((self.station.heading() - self.heading + PI).rem_euclid(TAU) - PI) * (4.0 * seconds).min(1.0);
+        self.heading += turn;
+        self.camera.yaw += turn;
         self.paused ^= controls.pressed(KeyCode::Space);
         if std::mem::take(&mut self.step) || controls.pressed(KeyCode::Period) {
             self.paused = true;
@@ -129,7 +135,7 @@ impl Screen for Lab {
             let clip = clip_from_world * at.extend(1.0);
             if clip.w > 0.1 {
                 let at = screen.lerp_inside([0.5 + 0.5 * clip.x / clip.w, 0.5 - 0.5 * clip.y / clip.w]);
-                hud::text(ui, at, Align2::CENTER_BOTTOM, 16.0, text);
+                label(ui, at, text);
             }
         }
         self.ray = ui.input(|input| input.pointer.latest_pos()).and_then(|cursor| {
@@ -153,14 +159,26 @@ impl Screen for Lab {
         });
         if !self.words.graphs.is_empty() {
             panel(ui, "graph", Align2::LEFT_BOTTOM, |ui| {
-                ui.add(egui::Label::new(RichText::new(self.words.graphs.join("\n")).monospace().size(11.0)).extend());
+                let column = |text| egui::Label::new(RichText::new(text).monospace().size(11.0)).extend();
+ui.horizontal_top(|ui| self.words.graphs.iter().for_each(|text| _ = ui.add(column(text))));
             });
         }
     }
 }
 
+/// Centred lines on a dark plate that stands on `at`.
+fn label(ui: &Ui, at: egui::Pos2, text: &str) {
+    let mut job = egui::text::LayoutJob::simple(text.into(), egui::FontId::proportional(14.0), Color32::WHITE, f32::MAX);
+    job.halign = egui::Align::Center;
+    let lines = ui.painter().layout_job(job);
+    let plate = Align2::CENTER_BOTTOM.anchor_size(at, lines.size());
+    ui.painter().rect_filled(plate.expand(3.0), 4.0, Color32::from_black_alpha(150));
+    ui.painter().galley(plate.center_top(), lines, Color32::WHITE);
+}
+
 fn panel(ui: &Ui, name: &str, corner: Align2, contents: impl FnOnce(&mut Ui)) {
-    let margin = corner.to_sign() * egui::vec2(-10.0, if corner == Align2::LEFT_BOTTOM { -34.0 } else { -10.0 });
+    // The bottom one keeps clear of the list of stations, and of the help.
+let margin = if corner == Align2::LEFT_BOTTOM { egui::vec2(110.0, -34.0) } else { corner.to_sign() * -10.0 };
     egui::Area::new(egui::Id::unique(name)).anchor(corner, margin).show(ui.ctx(), |ui| {
         *ui.visuals_mut() =
             egui::Visuals { override_text_color: Some(Color32::from_gray(235)), ..egui::Visuals::dark() };

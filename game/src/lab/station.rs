@@ -15,6 +15,11 @@ pub trait Station {
         None
     }
 
+    /// The turn about +Y, in radians, that the camera adds to its own, to stay in front of something that turns.
+    fn heading(&self) -> f32 {
+        0.0
+    }
+
     /// The settings that the panel shows. The station reads them in every tick.
     fn knobs(&mut self) -> Vec<Knob<'_>>;
 

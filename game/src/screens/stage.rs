@@ -26,7 +26,7 @@ pub fn paint(fighter: &Fighter) -> Color {
 
 pub struct Stage {
     level: Arc<Mesh>,
-    look: FigureLook,
+    pub look: FigureLook,
     fighters: Vec<Shown>,
     pub bursts: Bursts,
 }

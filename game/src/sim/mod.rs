@@ -9,7 +9,7 @@ mod intent;
 mod kind;
 pub(crate) mod level;
 pub(crate) mod missiles;
-mod mover;
+pub(crate) mod mover;
 mod random;
 mod rollback;
 mod rounds;

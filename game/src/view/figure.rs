@@ -1,6 +1,6 @@
 //! What a character looks like: its meshes, and the gear in its hands.
 
-use super::{Color, Finish, GearLook, Mesh, Scene};
+use super::{Color, Finish, GearLook, Mesh, Scene, detail};
 use crate::gear::{Grip, Grips};
 use sinew_rig::glam::{Mat4, Vec4};
 use sinew_rig::{Model, ModelPose, SkinnedMesh, Texture};
@@ -12,7 +12,12 @@ pub const TEAM_COLORS: [Color; 4] =
 
 #[derive(Debug)]
 pub struct FigureLook {
-    parts: Vec<(SkinnedMesh, Arc<Mesh>)>,
+    /// Each with its levels of detail, finest first.
+    parts: Vec<(SkinnedMesh, Vec<Arc<Mesh>>)>,
+    /// The finest level is drawn within this many metres of an eye. Each further one reaches twice as far.
+    pub full_detail: f32,
+    /// Whether to paint each figure by its level.
+    pub show_levels: bool,
     pub gear: GearLook,
 }
 
@@ -30,16 +35,44 @@ impl FigureLook {
                 }
                 mesh.texture = images.iter().find(|(known, _)| *known == texture).and_then(|(_, image)| image.clone());
             }
-            parts.push((source.clone(), Arc::new(mesh)));
+            parts.push((source.clone(), vec![Arc::new(mesh)]));
         }
-        Self { parts, gear: GearLook::new() }
+        Self { parts, full_detail: 8.0, show_levels: false, gear: GearLook::new() }
+    }
+
+    /// The same with levels of detail, chosen by the distance from the viewpoints that the scene has by then.
+    pub fn with_levels(model: &Model) -> Self {
+        let mut look = Self::new(model);
+        let total = model.meshes.iter().map(|mesh| mesh.triangles().len()).sum();
+        // Subdivision would open a surface whose vertices are split at seams or hard edges.
+        let smooth = model.meshes.iter().all(|mesh| mesh.material().texture.is_none())
+            && 3 * total > 4 * model.meshes.iter().map(|mesh| mesh.vertices().len()).sum::<usize>();
+        for (_, levels) in &mut look.parts {
+            *levels = detail::levels(&levels[0], total, smooth).into_iter().map(Arc::new).collect();
+        }
+        look
+    }
+
+    /// For each level of detail, the triangles in one figure and the number of such figures in a scene.
+    pub fn census(&self, scene: &Scene) -> Vec<(usize, usize)> {
+        let Some((_, first)) = self.parts.first() else { return Vec::new() };
+        let count = |(level, mesh): (usize, &Arc<Mesh>)| {
+            let batch = scene.batches.iter().find(|(drawn, _)| Arc::ptr_eq(drawn, mesh));
+            let triangles = self.parts.iter().map(|(_, levels)| levels[level].triangles.len()).sum();
+            (triangles, batch.map_or(0, |(_, instances)| instances.len()))
+        };
+        first.iter().enumerate().map(count).collect()
     }
 
     /// The body. The mannequin's shell is painted in `paint`; other materials keep their colours.
     pub fn draw(&self, scene: &mut Scene, root: Mat4, pose: &ModelPose, paint: Color) {
-        for (source, mesh) in &self.parts {
-            let material = source.material();
+        let distances = scene.viewpoints.iter().map(|view| view.eye.distance(root.w_axis.truncate()));
+        let distance = distances.reduce(f32::min).unwrap_or(0.0);
+        let level = (0..detail::BUDGETS.len() - 1).filter(|&level| distance > self.full_detail * (1 << level) as f32).count();
+        for (source, levels) in &self.parts {
+            let (material, mesh) = (source.material(), &levels[level.min(levels.len() - 1)]);
             let tint = if material.name == "shell" { Vec4::from(paint) } else { Vec4::from(material.base_color) };
+            let tint = if self.show_levels { TEAM_COLORS[level].into() } else { tint };
             let finish = if mesh.texture.is_some() { Finish::Matte } else { Finish::Plastic };
             scene.add_skinned(mesh, source.skin_matrices(pose).map(|matrix| root * matrix), tint.into(), finish);
         }

@@ -1,6 +1,7 @@
 //! The parts from which a screen makes its [`Scene`] and HUD. They only read the simulation, and know nothing of wgpu.
 
 mod camera;
+mod detail;
 mod effects;
 mod figure;
 mod gear;

@@ -66,7 +66,8 @@ pub fn open(setup: &Setup) -> Opened {
     let clips = sources.iter().enumerate().flat_map(|(i, source)| (0..source.model.clips.len()).map(move |j| (i, j)));
     let clips: Vec<_> = clips.collect();
     let names: Vec<&str> = clips.iter().map(|&(source, clip)| sources[source].model.clips[clip].name()).collect();
-    let clip = setup.clip.as_deref().map_or(Ok(0), |first| {
+    let own = setup.clips.is_empty().then_some("slash");
+let clip = setup.clip.as_deref().or(own).map_or(Ok(0), |first| {
         let numbered = first.parse().ok().filter(|&index| index < names.len());
         let found = names.iter().position(|&name| name == first).or(numbered);
         found.ok_or_else(|| format!("there is no clip `{first}`; there are {}", names.join(", ")))
@@ -168,7 +169,7 @@ impl Station for Viewer {
         let middle = self.focus().unwrap_or_default().with_y(2.0);
         canvas.label(middle - APART, "source");
         canvas.label(middle + APART, "result");
-        canvas.note(format!("{}, from {}", clip.name(), source.name));
+        canvas.note(format!("{}, from {}", clip.name(), source.name.rsplit(['/', '\\']).next().unwrap_or_default()));
         canvas.note(format!("{:.2} of {:.2} s", self.time.min(clip.duration()), clip.duration()));
     }
 }

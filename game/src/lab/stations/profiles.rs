@@ -1,0 +1,110 @@
+//! Loose against stiff motors, under the same blows.
+
+use super::*;
+use crate::lab::dummy::Troupe;
+use sinew_ragdoll::physanim::Unreal;
+use sinew_ragdoll::{Motor, Part, Profile};
+use sinew_rig::Side;
+
+const NAMES: [&str; 4] = ["stiff", "Unreal's default", "loose above the hips", "loose"];
+/// Seconds between blows.
+const PERIOD: f32 = 1.4;
+/// Where each blow lands, and the way that it travels.
+const BLOWS: [(Part, Vec3); 4] = [
+    (Part::Head, vec3(0.6, 0.0, -0.8)),
+    (Part::Forearm(Side::Left), vec3(0.0, 0.6, -0.8)),
+    (Part::Thigh(Side::Right), vec3(0.0, 0.0, -1.0)),
+    (Part::Chest, vec3(-0.8, 0.0, -0.6)),
+];
+
+pub struct Profiles {
+    troupe: Troupe,
+    clock: Clock,
+    impulse: f32,
+    stiff: f32,
+    loose: f32,
+    damping: f32,
+    /// The furthest that each has been thrown from its animation by the last blow, in metres.
+    thrown: [f32; 4],
+}
+
+pub fn open(setup: &Setup) -> Opened {
+    Ok(Box::new(Profiles::new(setup)?))
+}
+
+impl Profiles {
+    fn new(setup: &Setup) -> Result<Self, Error> {
+        let (troupe, clock) = (Troupe::row(&setup.character, "idle_easy")?, Clock::default());
+        Ok(Self { troupe, clock, impulse: 70.0, stiff: 10.0, loose: 1.5, damping: 0.4, thrown: [0.0; 4] })
+    }
+
+    fn profiles(&self) -> [Profile; 4] {
+        let Character { model, humanoid, .. } = &*self.troupe.dummies[0].actor.character;
+        let (stiff, loose) = (Motor::pins(self.stiff, 1.0), Motor::pins(self.loose, self.damping));
+        [
+            Profile::new(NAMES[0], stiff),
+            Profile::new(NAMES[1], Motor::from_unreal(Unreal::default())),
+            Profile::new(NAMES[2], stiff).below(model.skeleton.name(humanoid.joint(Role::Spine)), loose),
+            Profile::new(NAMES[3], loose),
+        ]
+    }
+}
+
+impl Station for Profiles {
+    fn camera(&self) -> Orbit {
+        Orbit::new(vec3(0.45, 1.0, 0.0), PI, 0.12, 5.2)
+    }
+
+    fn knobs(&mut self) -> Vec<Knob<'_>> {
+        vec![
+            Knob::Slider("blow, N·s", &mut self.impulse, 0.0..=150.0),
+            Knob::Slider("stiff, Hz", &mut self.stiff, 4.0..=30.0),
+            Knob::Slider("loose, Hz", &mut self.loose, 0.5..=4.0),
+            Knob::Slider("loose damping", &mut self.damping, 0.1..=1.5),
+        ]
+    }
+
+    fn tick(&mut self) -> Result<(), Error> {
+        self.clock.advance();
+        let (profiles, (part, way)) = (self.profiles(), BLOWS[self.clock.lap(PERIOD).0 % BLOWS.len()]);
+        for ((dummy, profile), thrown) in self.troupe.dummies.iter_mut().zip(&profiles).zip(&mut self.thrown) {
+            let motors = dummy.ragdoll.def().motors(profile)?;
+            dummy.ragdoll.set_motors(&motors, 0.0);
+            if self.clock.strikes(PERIOD, 0.0) {
+                let (body, point) = dummy.part(part);
+                dummy.ragdoll.flinch(body, point, way * self.impulse);
+                *thrown = 0.0;
+            }
+            let (actor, root) = (&dummy.actor, dummy.mover.root);
+            let off = |joint| {
+                let animated = actor.pose.model_transform(actor.graph.skeleton(), joint).translation;
+                actor.figure.position(joint).distance(root.transform_point(animated))
+            };
+            *thrown = actor.character.humanoid.iter().map(|(_, joint)| off(joint)).fold(*thrown, f32::max);
+        }
+        self.troupe.tick()
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
+        self.troupe.draw(canvas, |index, _| format!("{}\nthrown {:.0} cm", NAMES[index], self.thrown[index] * 100.0));
+        // A ball flies in along the next blow, and bounces back from the last.
+        let (lap, time) = self.clock.lap(PERIOD);
+        let time = time - (1.0 - canvas.between) * TICK;
+        let (lap, gap) = if time < 0.3 { (lap, 1.5 * time.abs()) } else { (lap + 1, 7.0 * (PERIOD - time)) };
+        let (part, way) = BLOWS[lap % BLOWS.len()];
+        for dummy in self.troupe.dummies.iter().filter(|_| lap > 0 && gap < 1.5) {
+            canvas.ball(dummy.part(part).1 - way * (gap + 0.17), 0.07, WHITE);
+        }
+    }
+}
+
+#[test]
+fn the_same_blow_throws_a_loose_body_further() {
+    let mut station = Profiles::new(&Setup::plain()).unwrap();
+    for _ in 0..2 * BLOWS.len() {
+        Setup::run(&mut station, 83);
+        let [stiff, .., loose] = station.thrown;
+        assert!(station.clock.lap(PERIOD).0 == 0 || loose > 1.3 * stiff, "{:?}", station.thrown);
+        Setup::run(&mut station, 1);
+    }
+}

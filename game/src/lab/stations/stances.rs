@@ -1,0 +1,78 @@
+//! The four ways in which a ragdoll stays upright.
+
+use super::*;
+use crate::lab::dummy::{Dummy, Troupe};
+use sinew_ragdoll::{Part, Stance};
+
+const STANCES: [Stance; 4] = [Stance::Animated, Stance::Puppet, Stance::Balloon, Stance::Stepping];
+/// The seconds in which they walk out, are shoved, and walk back.
+const PERIOD: f32 = 6.5;
+
+pub struct Stances {
+    troupe: Troupe,
+    clock: Clock,
+    pace: f32,
+    shove: f32,
+    strength: f32,
+}
+
+pub fn open(setup: &Setup) -> Opened {
+    let mut troupe = Troupe::row(&setup.character, "idle_easy")?;
+    for (dummy, stance) in troupe.dummies.iter_mut().zip(STANCES) {
+        let mut settings = *dummy.ragdoll.settings();
+        settings.stance = stance;
+        dummy.ragdoll.set_settings(settings)?;
+    }
+    Ok(Box::new(Stances { troupe, clock: Clock::default(), pace: 1.0, shove: 90.0, strength: 1.0 }))
+}
+
+impl Station for Stances {
+    fn camera(&self) -> Orbit {
+        Orbit::new(vec3(0.5, 1.3, 0.9), PI - 0.3, 0.15, 6.0)
+    }
+
+    fn knobs(&mut self) -> Vec<Knob<'_>> {
+        vec![
+            Knob::Slider("pace, m/s", &mut self.pace, 0.0..=1.6),
+            Knob::Slider("shove, N·s", &mut self.shove, 0.0..=300.0),
+            Knob::Slider("strength", &mut self.strength, 0.2..=2.0),
+        ]
+    }
+
+    fn tick(&mut self) -> Result<(), Error> {
+        self.clock.advance();
+        let ahead = if self.clock.lap(PERIOD).1 < 3.2 { 1.8 } else { 0.0 };
+        for dummy in &mut self.troupe.dummies {
+            dummy.head_for(dummy.home.translation + Vec3::Z * ahead, self.pace);
+            dummy.ragdoll.set_strength(self.strength);
+            if self.clock.strikes(PERIOD, 3.2) {
+                let (chest, point) = dummy.part(Part::Chest);
+                dummy.ragdoll.hit(chest, point, Vec3::NEG_Z * self.shove);
+            }
+        }
+        self.troupe.tick()
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
+        self.troupe.draw(canvas, |index, dummy| format!("{:?}\n{:?}", STANCES[index], dummy.ragdoll.state()));
+// Strings and a balloon stand for the forces that hold those two up.
+let [puppet, balloon] = [1, 2].map(|index| &self.troupe.dummies[index]);
+let joint = |dummy: &Dummy, role: Role, between: f32| {
+    let (root, model) = dummy.actor.figure.at(between);
+    (root.translation, root.transform_point(model.position(dummy.actor.character.humanoid.joint(role))))
+};
+if !puppet.ragdoll.state().is_down() {
+    let ends = [(Role::LeftUpperArm, 0.25), (Role::RightUpperArm, -0.25)].map(|(role, x)| {
+        let (root, shoulder) = joint(puppet, role, canvas.between);
+        canvas.rod(shoulder, root + vec3(x, 2.7, 0.0), 0.005, WHITE);
+        root + vec3(x, 2.7, 0.0)
+    });
+    canvas.rod(ends[0], ends[1], 0.025, [0.3, 0.14, 0.04, 1.0]);
+}
+if !balloon.ragdoll.state().is_down() {
+    let (_, head) = joint(balloon, Role::Head, canvas.between);
+    canvas.rod(head, head + Vec3::Y, 0.005, WHITE);
+    canvas.ball(head + Vec3::Y * 1.15, 0.22, RED);
+}
+    }
+}
