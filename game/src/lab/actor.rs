@@ -68,15 +68,15 @@ impl Actor {
     }
 
     /// Animates it, and moves `root` by its montage, or else walks that toward `goal`, in the root's own outer space.
-pub fn step_toward(&mut self, root: &mut Transform, goal: Vec3, scratch: &mut Scratch) -> Result<(), Error> {
-    let free = 1.0 - self.graph.slot_weight(&self.state, self.graph.slot("body")?);
-    let velocity = ((goal - root.translation) * 4.0).clamp_length_max(1.4) * free;
-    self.animate(root.rotation.conjugate() * velocity, scratch);
-    root.translation += velocity * TICK + root.rotation * self.state.root_motion().translation;
-    Ok(())
-}
+    pub fn step_toward(&mut self, root: &mut Transform, goal: Vec3, scratch: &mut Scratch) -> Result<(), Error> {
+        let free = 1.0 - self.graph.slot_weight(&self.state, self.graph.slot("body")?);
+        let velocity = ((goal - root.translation) * 4.0).clamp_length_max(1.4) * free;
+        self.animate(root.rotation.conjugate() * velocity, scratch);
+        root.translation += velocity * TICK + root.rotation * self.state.root_motion().translation;
+        Ok(())
+    }
 
-pub fn show(&mut self, root: Transform) {
+    pub fn show(&mut self, root: Transform) {
         self.figure.show(root, &self.pose);
     }
 

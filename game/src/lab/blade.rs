@@ -23,4 +23,3 @@ pub fn attack<'a>(character: &'a Character, name: &str) -> Result<(&'a Clip, [f3
 pub fn sword() -> Result<Weapon, Error> {
     Ok(Weapon::new([Section::capsule("edge", Vec3::Y * BLADE.start, Vec3::Y * BLADE.end, BLADE_RADIUS)])?)
 }
-

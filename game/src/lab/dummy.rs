@@ -38,7 +38,13 @@ impl Troupe {
             let ragdoll = def.spawn(&mut set.world, index as u32, home, &actor.pose)?;
             let mut actor = actor.painted(TEAM_COLORS[index % TEAM_COLORS.len()]);
             actor.show(home);
-            dummies.push(Dummy { actor, ragdoll, mover: Mover::spawn(&mut set.world, home, 0.25), home, wish: Vec3::ZERO });
+            dummies.push(Dummy {
+                actor,
+                ragdoll,
+                mover: Mover::spawn(&mut set.world, home, 0.25),
+                home,
+                wish: Vec3::ZERO,
+            });
         }
         Ok(Self { set, dummies, scratch: Scratch::default() })
     }
@@ -99,7 +105,11 @@ impl Dummy {
             let motion = self.actor.state.root_motion();
             let shift = self.mover.velocity * TICK + self.mover.root.rotation * motion.translation;
             let turn = self.mover.angle_to(self.home.rotation * Vec3::Z).clamp(-2.0 * TICK, 2.0 * TICK);
-            self.mover.step(&set.world, shift + self.ragdoll.take_root_motion(), motion.yaw + turn * f32::from(in_control));
+            self.mover.step(
+                &set.world,
+                shift + self.ragdoll.take_root_motion(),
+                motion.yaw + turn * f32::from(in_control),
+            );
         }
         self.ragdoll.drive(&mut set.world, self.mover.root, &self.actor.pose);
     }

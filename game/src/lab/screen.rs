@@ -38,7 +38,20 @@ impl Lab {
         station.tick()?;
         let (camera, overlays) = (station.camera(), LIST[index].shown.to_vec());
         let (ray, words, error) = (None, Words::default(), None);
-        Ok(Self { setup, index, station, overlays, camera, heading: 0.0, speed: 1.0, paused: false, step: false, ray, words, error })
+        Ok(Self {
+            setup,
+            index,
+            station,
+            overlays,
+            camera,
+            heading: 0.0,
+            speed: 1.0,
+            paused: false,
+            step: false,
+            ray,
+            words,
+            error,
+        })
     }
 
     fn go_to(&mut self, index: usize) {
@@ -160,7 +173,7 @@ impl Screen for Lab {
         if !self.words.graphs.is_empty() {
             panel(ui, "graph", Align2::LEFT_BOTTOM, |ui| {
                 let column = |text| egui::Label::new(RichText::new(text).monospace().size(11.0)).extend();
-ui.horizontal_top(|ui| self.words.graphs.iter().for_each(|text| _ = ui.add(column(text))));
+                ui.horizontal_top(|ui| self.words.graphs.iter().for_each(|text| _ = ui.add(column(text))));
             });
         }
     }
@@ -168,7 +181,8 @@ ui.horizontal_top(|ui| self.words.graphs.iter().for_each(|text| _ = ui.add(colum
 
 /// Centred lines on a dark plate that stands on `at`.
 fn label(ui: &Ui, at: egui::Pos2, text: &str) {
-    let mut job = egui::text::LayoutJob::simple(text.into(), egui::FontId::proportional(14.0), Color32::WHITE, f32::MAX);
+    let mut job =
+        egui::text::LayoutJob::simple(text.into(), egui::FontId::proportional(14.0), Color32::WHITE, f32::MAX);
     job.halign = egui::Align::Center;
     let lines = ui.painter().layout_job(job);
     let plate = Align2::CENTER_BOTTOM.anchor_size(at, lines.size());
@@ -178,7 +192,7 @@ fn label(ui: &Ui, at: egui::Pos2, text: &str) {
 
 fn panel(ui: &Ui, name: &str, corner: Align2, contents: impl FnOnce(&mut Ui)) {
     // The bottom one keeps clear of the list of stations, and of the help.
-let margin = if corner == Align2::LEFT_BOTTOM { egui::vec2(110.0, -34.0) } else { corner.to_sign() * -10.0 };
+    let margin = if corner == Align2::LEFT_BOTTOM { egui::vec2(110.0, -34.0) } else { corner.to_sign() * -10.0 };
     egui::Area::new(egui::Id::unique(name)).anchor(corner, margin).show(ui.ctx(), |ui| {
         *ui.visuals_mut() =
             egui::Visuals { override_text_color: Some(Color32::from_gray(235)), ..egui::Visuals::dark() };

@@ -7,7 +7,11 @@ use sinew_rig::{JointId, Skeleton, SkeletonBuilder, Transform};
 use std::sync::Arc;
 
 /// Adds a run of unturned joints, each `step` metres on from the one before, and returns them.
-pub fn limb<const N: usize>(builder: &mut SkeletonBuilder, parent: JointId, joints: [(String, Vec3); N]) -> [JointId; N] {
+pub fn limb<const N: usize>(
+    builder: &mut SkeletonBuilder,
+    parent: JointId,
+    joints: [(String, Vec3); N],
+) -> [JointId; N] {
     let mut last = parent;
     joints.map(|(name, step)| {
         last = builder.joint(name, Some(last), Transform::from_translation(step));
@@ -32,7 +36,8 @@ impl<'a> Sculpt<'a> {
         self.mesh = std::mem::take(&mut self.mesh).with(part, place, color);
         for vertex in &mut self.mesh.vertices[first..] {
             let (a, b, share) = bind(vertex.position.into());
-            (vertex.joints, vertex.weights) = ([a.index() as u16, b.index() as u16, 0, 0], [1.0 - share, share, 0.0, 0.0]);
+            (vertex.joints, vertex.weights) =
+                ([a.index() as u16, b.index() as u16, 0, 0], [1.0 - share, share, 0.0, 0.0]);
         }
     }
 
@@ -50,8 +55,9 @@ impl<'a> Sculpt<'a> {
             let turn = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize());
             let place = Affine3A::from_rotation_translation(turn, from.midpoint(to));
             // The last cap goes with the tip, which keeps its size when the bones are stretched.
-let bind = |at: Vec3| (joint, next, f32::from(joints.last() == Some(&next) && (at - to).dot(to - from) > 0.0));
-self.add(Mesh::capsule(from.distance(to) / 2.0, radius), place, color, bind);
+            let bind =
+                |at: Vec3| (joint, next, f32::from(joints.last() == Some(&next) && (at - to).dot(to - from) > 0.0));
+            self.add(Mesh::capsule(from.distance(to) / 2.0, radius), place, color, bind);
         }
     }
 

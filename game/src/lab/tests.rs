@@ -100,7 +100,12 @@ fn detail_falls_from_80_000_triangles_to_3_000_with_distance() {
     let (look, mut scene) = (FigureLook::with_levels(&MANNEQUIN.model), Scene::default());
     scene.viewpoints.push(Viewpoint::new(Vec3::ZERO, Vec3::Z));
     for distance in [2.0, 10.0, 11.0, 20.0, 50.0, 60.0, 300.0] {
-        look.draw(&mut scene, Mat4::from_translation(Vec3::Z * distance), MANNEQUIN.model.skeleton.rest_model(), [1.0; 4]);
+        look.draw(
+            &mut scene,
+            Mat4::from_translation(Vec3::Z * distance),
+            MANNEQUIN.model.skeleton.rest_model(),
+            [1.0; 4],
+        );
     }
     let (triangles, figures): (Vec<_>, Vec<_>) = look.census(&scene).into_iter().unzip();
     assert_eq!((figures, scene.batches.len()), (vec![1, 2, 1, 3], 4 * MANNEQUIN.model.meshes.len()));

@@ -24,7 +24,8 @@ pub fn levels(mesh: &Mesh, total: usize, smooth: bool) -> Vec<Mesh> {
 fn simplified(mesh: &Mesh, triangles: usize) -> Mesh {
     let positions = VertexDataAdapter::new(bytemuck::cast_slice(&mesh.vertices), size_of::<Vertex>(), 0);
     let Some(positions) = positions.ok().filter(|_| triangles < mesh.triangles.len()) else { return mesh.clone() };
-    let simplify = |options| meshopt::simplify(mesh.triangles.as_flattened(), &positions, 3 * triangles, 1.0, options, None);
+    let simplify =
+        |options| meshopt::simplify(mesh.triangles.as_flattened(), &positions, 3 * triangles, 1.0, options, None);
     // Seams are given up only if keeping them leaves too many triangles.
     let mut indices = simplify(SimplifyOptions::Regularize);
     if indices.len() > 4 * triangles {
@@ -63,7 +64,8 @@ fn subdivided(mesh: &Mesh) -> Mesh {
 fn middle([a, b]: [Vertex; 2]) -> Vertex {
     let flat = Vec3::from(a.position).midpoint(b.position.into());
     let lift = |end: Vertex| Vec3::from(end.normal) * (Vec3::from(end.position) - flat).dot(end.normal.into());
-    let weights = if a.joints == b.joints { Vec4::from(a.weights).midpoint(b.weights.into()).into() } else { a.weights };
+    let weights =
+        if a.joints == b.joints { Vec4::from(a.weights).midpoint(b.weights.into()).into() } else { a.weights };
     Vertex {
         position: (flat + 0.25 * (lift(a) + lift(b))).into(),
         normal: (Vec3::from(a.normal) + Vec3::from(b.normal)).normalize_or(a.normal.into()).into(),

@@ -68,7 +68,8 @@ impl FigureLook {
     pub fn draw(&self, scene: &mut Scene, root: Mat4, pose: &ModelPose, paint: Color) {
         let distances = scene.viewpoints.iter().map(|view| view.eye.distance(root.w_axis.truncate()));
         let distance = distances.reduce(f32::min).unwrap_or(0.0);
-        let level = (0..detail::BUDGETS.len() - 1).filter(|&level| distance > self.full_detail * (1 << level) as f32).count();
+        let level =
+            (0..detail::BUDGETS.len() - 1).filter(|&level| distance > self.full_detail * (1 << level) as f32).count();
         for (source, levels) in &self.parts {
             let (material, mesh) = (source.material(), &levels[level.min(levels.len() - 1)]);
             let tint = if material.name == "shell" { Vec4::from(paint) } else { Vec4::from(material.base_color) };

@@ -6,7 +6,7 @@ use sinew_rig::glam::{Quat, Vec3};
 use sinew_rig::{JointId, Model, Role, Skeleton, SkinJoint, SkinnedMesh, Transform, mannequin};
 use std::path::{Path, PathBuf};
 
-fn corpus(file: &str) -> PathBuf {
+pub fn corpus(file: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
     std::env::var_os("SINEW_SHARED").map_or_else(beside, PathBuf::from).join("corpus").join(file)
 }

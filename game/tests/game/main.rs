@@ -3,6 +3,8 @@
 mod arena;
 mod characters;
 mod fights;
+#[cfg(feature = "render")]
+mod lab;
 mod program;
 #[cfg(all(feature = "render", target_os = "linux"))]
 mod window;

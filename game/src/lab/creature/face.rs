@@ -60,13 +60,21 @@ fn paint(set: usize, mood: Mood, at: Vec2) -> [u8; 4] {
     };
     let side = at.x.signum();
     // The sets: round eyes, beads with red cheeks, one large eye, and heavy lids with teeth.
-    let (eye, size) = [(0.3, vec2(0.2, 0.24)), (0.36, vec2(0.1, 0.13)), (0.0, vec2(0.32, 0.3)), (0.3, vec2(0.22, 0.18))][set];
+    let (eye, size) =
+        [(0.3, vec2(0.2, 0.24)), (0.36, vec2(0.1, 0.13)), (0.0, vec2(0.32, 0.3)), (0.3, vec2(0.22, 0.18))][set];
     let (eye, mouth) = (vec2(side * eye, 0.2), vec2(0.0, -0.38));
     let startled = mood == Mood::PickedUp;
     let size = size * if startled { 1.2 } else { 1.0 };
     let shut = mood == Mood::Blink || (mood == Mood::Mocking && (side > 0.0 || set == 2));
     let open = !shut && (set != 3 || startled || at.y < eye.y + 0.04);
-    let pupil = size * if set == 1 { 1.0 } else if startled { 0.25 } else { 0.55 };
+    let pupil = size
+        * if set == 1 {
+            1.0
+        } else if startled {
+            0.25
+        } else {
+            0.55
+        };
     let tongue = mood == Mood::Mocking && at.y < mouth.y && oval(mouth + vec2(0.05, -0.06), vec2(0.15, 0.26));
     let teeth = set == 3 && !startled && (at - mouth - vec2(0.0, -0.07)).abs().cmplt(vec2(0.1, 0.08)).all();
     let layers = [

@@ -103,7 +103,9 @@ impl Species {
             mesh: sculpt.finish(),
             faces: face::patches(HEAD_RADIUS),
             graphs: [Graph::new(&graph, &assets)?, Graph::new(&legless, &assets)?],
-            walker: Walker::new(&skeleton, body, [left.1, right.1].map(|leg| (leg[0], leg[2])))?.hop(0.025)?.sway(0.025)?,
+            walker: Walker::new(&skeleton, body, [left.1, right.1].map(|leg| (leg[0], leg[2])))?
+                .hop(0.025)?
+                .sway(0.025)?,
             arms: [rubber(left.0)?, rubber(right.0)?],
             ragdoll: RagdollDef::new(&skeleton, bodies)?,
             ears: [left.2, right.2],

@@ -49,7 +49,9 @@ impl Prop {
         for arm in arms {
             sculpt.bones(&arm, 0.026, steel);
             sculpt.blob(arm[1], Vec3::ZERO, Vec3::splat(0.045), paint);
-            [-0.03, 0.03].into_iter().for_each(|x| sculpt.blob(arm[2], vec3(x, 0.0, 0.06), vec3(0.014, 0.03, 0.08), paint));
+            [-0.03, 0.03]
+                .into_iter()
+                .for_each(|x| sculpt.blob(arm[2], vec3(x, 0.0, 0.06), vec3(0.014, 0.03, 0.08), paint));
         }
         Ok(Self {
             mesh: sculpt.finish(),
@@ -111,7 +113,13 @@ impl Station for Prop {
         for control in self.controls.controls() {
             let (joint, bones) = (control.joint(), control.limb().len().saturating_sub(1));
             let held = self.dragged.is_some_and(|(dragged, _)| dragged == joint);
-            let color = if held { WHITE } else if bones > 0 { GREEN } else { CYAN };
+            let color = if held {
+                WHITE
+            } else if bones > 0 {
+                GREEN
+            } else {
+                CYAN
+            };
             let ball = Shape::sphere(model.position(joint), control.radius());
             ball.debug_lines(Placement::IDENTITY, |from, to| canvas.scene.overlay.line(from, to, 0.004, color));
             if bones > 0 {
@@ -131,5 +139,7 @@ fn a_claw_follows_the_cursor_and_its_shoulder_stays() {
     assert!([from, to].iter().all(|&at| station.drag(Some((at + Vec3::Z * 2.0, Vec3::NEG_Z)))));
     station.drag(None);
     Setup::run(&mut station, 5);
-    assert!(station.figure.position(claw).distance(to) < 1e-3 && station.figure.position(shoulder).distance(stays) < 1e-5);
+    assert!(
+        station.figure.position(claw).distance(to) < 1e-3 && station.figure.position(shoulder).distance(stays) < 1e-5
+    );
 }

@@ -64,7 +64,7 @@ impl Creatures {
         world.bodies[self.hook].set_translation(palm, true);
         ragdoll.grab(world, hand, self.hook, palm)?;
         ragdoll.kill();
-ragdoll.rigid_bodies().iter().for_each(|&body| world.bodies[body].set_linear_damping(0.9));
+        ragdoll.rigid_bodies().iter().for_each(|&body| world.bodies[body].set_linear_damping(0.9));
         self.hanging = Some(ragdoll);
         Ok(())
     }
@@ -84,8 +84,10 @@ impl Station for Creatures {
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
-        let own =
-            [Knob::Slider("pace, m/s", &mut self.pace, 0.0..=1.4), Knob::Slider("stretch", &mut self.stretch, 1.0..=8.0)];
+        let own = [
+            Knob::Slider("pace, m/s", &mut self.pace, 0.0..=1.4),
+            Knob::Slider("stretch", &mut self.stretch, 1.0..=8.0),
+        ];
         own.into_iter().chain(self.softness.knobs()).collect()
     }
 
@@ -115,10 +117,10 @@ impl Station for Creatures {
             let hook = &mut world.bodies[self.hook];
             hook.set_next_kinematic_translation(hook.translation().move_towards(clasp + sag, 4.0 * TICK));
             // The carrier's grip keeps it from spinning, so that its face stays in view.
-let body = &mut world.bodies[ragdoll.rigid_bodies()[0]];
-let astray = (*body.rotation() * Vec3::Z).cross(self.carrier.root.rotation * Vec3::Z);
-body.apply_torque_impulse((astray * 8.0 - body.angvel().with_z(0.0).with_x(0.0)) * TICK, true);
-ragdoll.drive(world, self.partner.root, &self.partner.pose);
+            let body = &mut world.bodies[ragdoll.rigid_bodies()[0]];
+            let astray = (*body.rotation() * Vec3::Z).cross(self.carrier.root.rotation * Vec3::Z);
+            body.apply_torque_impulse((astray * 8.0 - body.angvel().with_z(0.0).with_x(0.0)) * TICK, true);
+            ragdoll.drive(world, self.partner.root, &self.partner.pose);
             world.step();
             ragdoll.update(world);
             self.partner.root = ragdoll.root();

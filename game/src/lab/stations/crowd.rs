@@ -30,7 +30,10 @@ impl Station for Crowd {
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
         let FigureLook { full_detail, show_levels, .. } = &mut self.stage.look;
-        vec![Knob::Slider("full detail within, m", full_detail, 0.0..=30.0), Knob::Switch("colour by level", show_levels)]
+        vec![
+            Knob::Slider("full detail within, m", full_detail, 0.0..=30.0),
+            Knob::Switch("colour by level", show_levels),
+        ]
     }
 
     fn tick(&mut self) -> Result<(), Error> {

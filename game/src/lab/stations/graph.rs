@@ -2,15 +2,15 @@
 
 use super::*;
 use crate::view::GearLook;
-use sinew_rig::glam::Mat4;
 use sinew_anim_graph::GraphDef;
 use sinew_anim_graph::def::{Linked, Mirror};
+use sinew_rig::glam::Mat4;
 
 pub struct Showcase {
     /// As it is, and mirrored.
     actors: [Actor; 2],
     gear: GearLook,
-root: Transform,
+    root: Transform,
     scratch: Scratch,
     clock: Clock,
     roaming: bool,
@@ -26,11 +26,11 @@ pub fn open(Setup { character, .. }: &Setup) -> Opened {
     let mirrored = GraphDef::new(Mirror::new(Linked::new("template")));
     let mut actors = [Actor::linked(character, &def, &def)?, Actor::linked(character, &def, &mirrored)?];
     actors[0].held = [true, true, false];
-actors[1].paint = TEAM_COLORS[1];
+    actors[1].paint = TEAM_COLORS[1];
     Ok(Box::new(Showcase {
         actors,
         gear: GearLook::new(),
-root: Transform::IDENTITY,
+        root: Transform::IDENTITY,
         scratch: Scratch::default(),
         clock: Clock::default(),
         roaming: true,
@@ -78,7 +78,8 @@ impl Station for Showcase {
             if self.blows > 0 && self.clock.strikes(7.0, 2.0) {
                 graph.play(state, combo);
             }
-            let sections = [graph.section(combo, "first")?, graph.section(combo, "second")?, graph.section(combo, "third")?];
+            let sections =
+                [graph.section(combo, "first")?, graph.section(combo, "second")?, graph.section(combo, "third")?];
             let playing = graph.playing(state, graph.slot_of(combo)).filter(|_| graph.is_open(state, "chain"));
             let mut chained = sections[..self.blows.into()].array_windows();
             if let Some(&[_, next]) = playing.and_then(|playing| chained.find(|pair| pair[0] == playing.section)) {
@@ -93,11 +94,12 @@ impl Station for Showcase {
     fn draw(&self, canvas: &mut Canvas<'_>) {
         canvas.floor();
         let (root, model) = self.actors[0].draw(canvas, "the graph");
-// The other's gear is a plain reflection, which its hands meet only if the graph mirrors the pose truly.
-let (grips, flip) = (self.actors[0].character.grips, Mat4::from_scale(vec3(-1.0, 1.0, 1.0)));
-let reflected = |grip: crate::gear::Grip| flip * (root * grip.in_hand(model.affine(grip.joint))).to_mat4() * flip;
-self.gear.sword(canvas.scene, reflected(grips.sword));
-self.gear.shield(canvas.scene, reflected(grips.shield), self.actors[1].paint);
+        // The other's gear is a plain reflection, which its hands meet only if the graph mirrors the pose truly.
+        let (grips, flip) = (self.actors[0].character.grips, Mat4::from_scale(vec3(-1.0, 1.0, 1.0)));
+        let reflected =
+            |grip: crate::gear::Grip| flip * (root * grip.in_hand(model.affine(grip.joint))).to_mat4() * flip;
+        self.gear.sword(canvas.scene, reflected(grips.sword));
+        self.gear.shield(canvas.scene, reflected(grips.shield), self.actors[1].paint);
         let (root, _) = self.actors[1].draw(canvas, "");
         canvas.label(root.translation + Vec3::Y * 2.2, "mirrored");
     }

@@ -18,7 +18,7 @@ pub struct TwoHands {
     /// Bent by the solvers, and as the clip has it.
     actors: [Actor; 2],
     roots: [Transform; 2],
-grip: Grip,
+    grip: Grip,
     gaze: Aim,
     body: RagdollDef,
     braid: VerletChain,
@@ -50,7 +50,7 @@ impl TwoHands {
         Ok(Self {
             actors: [actor.clone(), actor.painted(TEAM_COLORS[1])],
             roots: HOMES.map(Transform::from_translation),
-grip: Grip::new(right?, grips.sword.offset.inverse(), left?, lower)?,
+            grip: Grip::new(right?, grips.sword.offset.inverse(), left?, lower)?,
             gaze: Aim::look(&model.skeleton, humanoid)?,
             body: RagdollDef::from_model(model, 75.0)?,
             braid: VerletChain::new(hanging, KNOTS, 0.025)?,
@@ -93,7 +93,8 @@ impl Station for TwoHands {
         model.update(skeleton, &actor.pose);
         let turn = model.rotation(head) * skeleton.rest_model().rotation(head).conjugate();
         let knot = |index: usize| vec3(0.0, 0.15, -0.1) + vec3(0.0, -0.8, -0.6) * KNOT * index as f32;
-        let animated: [Vec3; KNOTS] = std::array::from_fn(|i| root.transform_point(model.position(head) + turn * knot(i)));
+        let animated: [Vec3; KNOTS] =
+            std::array::from_fn(|i| root.transform_point(model.position(head) + turn * knot(i)));
         let capsules = self.body.hurt_shapes(0, root, &model).map(|shape| shape.world());
         let obstacles: Vec<_> = capsules.map(|c| Obstacle::Capsule { a: c.a, b: c.b, radius: c.radius }).collect();
         self.before = self.braid.points().into();

@@ -113,7 +113,9 @@ impl Guards {
         let coming = coming.filter(|&[from, to]| from < self.foresight && to > 0.0);
         let blade = |ahead: f32| -> Placement {
             let root = *root * graph.root_motion_ahead(&attacker.state, ahead.max(0.0)).to_transform();
-            (root * grips.sword.in_hand(graph.joint_at(&attacker.state, grips.sword.joint, TICK + ahead))).to_affine().into()
+            (root * grips.sword.in_hand(graph.joint_at(&attacker.state, grips.sword.joint, TICK + ahead)))
+                .to_affine()
+                .into()
         };
         let reach = reach(defender);
         let seen = coming.and_then(|[from, to]| reach.predict_swing(&self.sword, blade, from.max(0.0)..to).ok()?);
@@ -128,7 +130,8 @@ impl Guards {
         let meet = threat.map(|threat| sinew_ik::Threat::new(threat.point, threat.velocity).blade(threat.blade));
         guard.update(state, &mut defender.pose, meet, TICK);
 
-        let (held, mut model) = (Motion::straight(before, defender.holding(Transform::IDENTITY, grip)), ModelPose::new(graph.skeleton()));
+        let (held, mut model) =
+            (Motion::straight(before, defender.holding(Transform::IDENTITY, grip)), ModelPose::new(graph.skeleton()));
         model.update(graph.skeleton(), &defender.pose);
         self.scene.begin(TICK);
         for shape in self.body.hurt_shapes(0, Transform::IDENTITY, &model) {
@@ -190,10 +193,12 @@ impl Station for Guards {
         for (bout, name) in self.bouts.iter().zip(["shield", "sword"]) {
             let [landed, blocked] = bout.tally;
             bout.attacker.draw(canvas, "");
-            let (root, model) = bout.defender.draw(canvas, &format!("{name}\n{blocked} of {} blocked", landed + blocked));
+            let (root, model) =
+                bout.defender.draw(canvas, &format!("{name}\n{blocked} of {} blocked", landed + blocked));
             canvas.ragdoll(&self.body, root, &model);
             if let Some(threat) = bout.threat {
-                let (at, way) = (root.transform_point(threat.point), root.rotation * threat.velocity.normalize_or_zero());
+                let (at, way) =
+                    (root.transform_point(threat.point), root.rotation * threat.velocity.normalize_or_zero());
                 canvas.line(Overlay::Traces, at, at - way * 0.4, CYAN);
                 canvas.outline(Overlay::Traces, Shape::sphere(at, 0.04), Placement::IDENTITY, CYAN);
             }

@@ -20,7 +20,8 @@ pub fn open(setup: &Setup) -> Opened {
 
 impl Ledge {
     fn new(setup: &Setup) -> Result<Self, Error> {
-        let troupe = Troupe::new(&setup.character, "idle_easy", Set::new(include_str!("../../../data/lab/ledge.ron"))?)?;
+        let troupe =
+            Troupe::new(&setup.character, "idle_easy", Set::new(include_str!("../../../data/lab/ledge.ron"))?)?;
         Ok(Self { troupe, waits: [0.2, 3.4, 7.4], pace: 1.4, muscles: 8.0, reflexes: true })
     }
 }
@@ -70,7 +71,8 @@ fn each_dummy_falls_gets_up_below_and_starts_again() {
         for (dummy, stage) in station.troupe.dummies.iter().zip(&mut stages) {
             let (state, head) = (dummy.ragdoll.state(), dummy.actor.position(Role::Head).y);
             let standing = state == State::Upright;
-            let script = [state == State::Falling, state == State::GettingUp, standing && head < 3.0, head > 4.5, false];
+            let script =
+                [state == State::Falling, state == State::GettingUp, standing && head < 3.0, head > 4.5, false];
             *stage += usize::from(script[*stage]);
         }
     }

@@ -3,7 +3,8 @@
 use super::*;
 use crate::lab::creature::{Creature, SETS, Softness, Species};
 
-const PAINTS: [Color; SETS] = [[0.62, 0.17, 0.08, 1.0], [0.1, 0.42, 0.55, 1.0], [0.2, 0.5, 0.08, 1.0], [0.5, 0.16, 0.45, 1.0]];
+const PAINTS: [Color; SETS] =
+    [[0.62, 0.17, 0.08, 1.0], [0.1, 0.42, 0.55, 1.0], [0.2, 0.5, 0.08, 1.0], [0.5, 0.16, 0.45, 1.0]];
 const NAMES: [&str; SETS] = ["Coral", "Blue", "Green", "Violet"];
 /// The radius of the line's path, in metres.
 const PATH: f32 = 20.0;

@@ -17,7 +17,8 @@ const GIRTH: f32 = 0.055;
 /// The metres between two points of its track.
 const CRUMB: f32 = 0.01;
 const LURES: [Vec3; 3] = [vec3(1.7, 0.35, 0.9), vec3(-1.6, 0.35, 0.9), vec3(0.2, 0.35, -2.2)];
-const METHODS: [(&str, Method); 3] = [("least squares", Method::LeastSquares), ("CCD", Method::Ccd), ("FABRIK", Method::Fabrik)];
+const METHODS: [(&str, Method); 3] =
+    [("least squares", Method::LeastSquares), ("CCD", Method::Ccd), ("FABRIK", Method::Fabrik)];
 
 pub struct Snake {
     figure: Figure,
@@ -157,7 +158,8 @@ impl Station for Snake {
             // The neck starts from an S, so that the solver has the way to bend.
             let anchor = pose.model_transform(skeleton, JointId::new(NECK));
             for index in 1..=NECK {
-                let (joint, curl) = (JointId::new(index), -0.36 * up * (PI * (index as f32 - 1.0) / (NECK - 1) as f32).cos());
+                let (joint, curl) =
+                    (JointId::new(index), -0.36 * up * (PI * (index as f32 - 1.0) / (NECK - 1) as f32).cos());
                 pose.set_rotation(joint, pose.rotation(joint).slerp(Quat::from_rotation_x(curl), up));
             }
             pose.set(head, anchor * pose.model_transform(skeleton, JointId::new(NECK)).inverse() * pose.get(head));

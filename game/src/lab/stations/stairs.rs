@@ -40,7 +40,8 @@ impl Stairs {
         let [shoulder, elbow, wrist] = humanoid.arm(Side::Left).map(|joint| skeleton.rest_model().position(joint));
         let along = (wrist - elbow).normalize_or(Vec3::X);
         let palm = along.cross(Vec3::Z);
-        let hand = HandRest::new(skeleton, TwoBone::arm(skeleton, humanoid, Side::Left)?, along * 0.07 + palm * 0.02, palm)?;
+        let hand =
+            HandRest::new(skeleton, TwoBone::arm(skeleton, humanoid, Side::Left)?, along * 0.07 + palm * 0.02, palm)?;
         Ok(Self {
             actors: [actor.clone(), actor.painted(TEAM_COLORS[1])],
             mover: Mover::spawn(&mut set.world, set.spawns[0], 0.2),

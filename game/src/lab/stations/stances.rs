@@ -55,24 +55,24 @@ impl Station for Stances {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         self.troupe.draw(canvas, |index, dummy| format!("{:?}\n{:?}", STANCES[index], dummy.ragdoll.state()));
-// Strings and a balloon stand for the forces that hold those two up.
-let [puppet, balloon] = [1, 2].map(|index| &self.troupe.dummies[index]);
-let joint = |dummy: &Dummy, role: Role, between: f32| {
-    let (root, model) = dummy.actor.figure.at(between);
-    (root.translation, root.transform_point(model.position(dummy.actor.character.humanoid.joint(role))))
-};
-if !puppet.ragdoll.state().is_down() {
-    let ends = [(Role::LeftUpperArm, 0.25), (Role::RightUpperArm, -0.25)].map(|(role, x)| {
-        let (root, shoulder) = joint(puppet, role, canvas.between);
-        canvas.rod(shoulder, root + vec3(x, 2.7, 0.0), 0.005, WHITE);
-        root + vec3(x, 2.7, 0.0)
-    });
-    canvas.rod(ends[0], ends[1], 0.025, [0.3, 0.14, 0.04, 1.0]);
-}
-if !balloon.ragdoll.state().is_down() {
-    let (_, head) = joint(balloon, Role::Head, canvas.between);
-    canvas.rod(head, head + Vec3::Y, 0.005, WHITE);
-    canvas.ball(head + Vec3::Y * 1.15, 0.22, RED);
-}
+        // Strings and a balloon stand for the forces that hold those two up.
+        let [puppet, balloon] = [1, 2].map(|index| &self.troupe.dummies[index]);
+        let joint = |dummy: &Dummy, role: Role, between: f32| {
+            let (root, model) = dummy.actor.figure.at(between);
+            (root.translation, root.transform_point(model.position(dummy.actor.character.humanoid.joint(role))))
+        };
+        if !puppet.ragdoll.state().is_down() {
+            let ends = [(Role::LeftUpperArm, 0.25), (Role::RightUpperArm, -0.25)].map(|(role, x)| {
+                let (root, shoulder) = joint(puppet, role, canvas.between);
+                canvas.rod(shoulder, root + vec3(x, 2.7, 0.0), 0.005, WHITE);
+                root + vec3(x, 2.7, 0.0)
+            });
+            canvas.rod(ends[0], ends[1], 0.025, [0.3, 0.14, 0.04, 1.0]);
+        }
+        if !balloon.ragdoll.state().is_down() {
+            let (_, head) = joint(balloon, Role::Head, canvas.between);
+            canvas.rod(head, head + Vec3::Y, 0.005, WHITE);
+            canvas.ball(head + Vec3::Y * 1.15, 0.22, RED);
+        }
     }
 }

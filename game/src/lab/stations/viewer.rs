@@ -67,7 +67,7 @@ pub fn open(setup: &Setup) -> Opened {
     let clips: Vec<_> = clips.collect();
     let names: Vec<&str> = clips.iter().map(|&(source, clip)| sources[source].model.clips[clip].name()).collect();
     let own = setup.clips.is_empty().then_some("slash");
-let clip = setup.clip.as_deref().or(own).map_or(Ok(0), |first| {
+    let clip = setup.clip.as_deref().or(own).map_or(Ok(0), |first| {
         let numbered = first.parse().ok().filter(|&index| index < names.len());
         let found = names.iter().position(|&name| name == first).or(numbered);
         found.ok_or_else(|| format!("there is no clip `{first}`; there are {}", names.join(", ")))
