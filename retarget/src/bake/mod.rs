@@ -45,7 +45,8 @@ pub fn clip(plan: &Plan, clip: &Clip, start: f32, end: f32) -> Result<Clip, Erro
         }
     }
     if source.root.is_none() {
-        path::smooth(&times.iter().map(|time| time - start).collect::<Vec<_>>(), &mut places, &upright);
+        let elapsed: Vec<f32> = times.iter().map(|time| time - start).collect();
+        path::smooth(&elapsed, &mut places, &upright, path::loops(source, clip, start, end), target);
     }
     let holds = feet.map(|foot| contacts::holds(&times, &foot, target));
     let mut frame = 0;

@@ -22,6 +22,8 @@ struct Posture {
     /// Legs below and head above; some skeletons rest with every bone along one axis.
     human: bool,
     neutral: bool,
+    /// Symmetric as only a modeller makes it, and no pose by chance.
+    exact: bool,
 }
 
 impl Posture {
@@ -33,14 +35,15 @@ impl Posture {
         let (thigh, shin) = (at(LeftLowerLeg) - at(LeftUpperLeg), at(LeftFoot) - at(LeftLowerLeg));
         let left = across(LeftUpperLeg).normalize_or(across(LeftUpperArm).normalize_or(Vec3::X));
         let slack = 0.04 * (thigh.length() + shin.length());
-        let even = |role: Role| {
-            across(role).reject_from_normalized(left).length() < slack + 0.02 * across(role).length()
-                && (middle(role) - middle(LeftUpperLeg)).dot(left).abs() < slack
+        let even = |role: Role, strictness: f32| {
+            across(role).reject_from_normalized(left).length() * strictness < slack + 0.02 * across(role).length()
+                && (middle(role) - middle(LeftUpperLeg)).dot(left).abs() * strictness < slack
         };
-        let symmetric = [Head, LeftUpperArm, LeftLowerLeg, LeftFoot].into_iter().all(even);
+        let symmetric = [Head, LeftUpperArm, LeftLowerLeg, LeftFoot].into_iter().all(|role| even(role, 1.0));
+        let exact = [LeftUpperArm, LeftLowerArm, LeftLowerLeg, LeftFoot].into_iter().all(|role| even(role, 5.0));
         let neutral = symmetric && trunk.angle_between(leg) < 0.4 && thigh.angle_between(shin) < 0.8;
         let lie = frame(left, trunk + leg);
-        Self { lie, human: trunk.angle_between(leg) < 2.0, neutral }
+        Self { lie, human: trunk.angle_between(leg) < 2.0, neutral, exact }
     }
 
     fn stands(&self) -> bool {
@@ -52,7 +55,7 @@ impl Posture {
         let left = self.lie * Vec3::X;
         let yaw = (-left.z).atan2(left.x);
         let square = (yaw / FRAC_PI_2).round() * FRAC_PI_2;
-        Quat::from_rotation_y(if self.neutral && (yaw - square).abs() > 0.06 { yaw } else { square })
+        Quat::from_rotation_y(if self.exact && (yaw - square).abs() > 0.01 { yaw } else { square })
     }
 
     /// How the body lies, given that a modeller stands it along an axis even if it leans a little.

@@ -19,7 +19,7 @@ impl<'a> Clips<'a> {
         let positions = || skeleton.joints().map(|joint| skeleton.rest_model().position(joint));
         let size = (positions().fold(Vec3::MIN, Vec3::max) - positions().fold(Vec3::MAX, Vec3::min)).max_element();
         let tolerance = TOLERANCE * if size > 1e-3 { size.min(1e12) } else { 1.0 };
-        Self { skeleton, tolerance, budget: Budget::new("frames times joints", 1 << 20, 32, file_bytes) }
+        Self { skeleton, tolerance, budget: Budget::new("frames times joints", 1 << 22, 32, file_bytes) }
     }
 
     /// Refuses at once a clip whose `frames` could not be stored.

@@ -51,9 +51,12 @@ pub fn pose(args: &args::Pose) -> Result<String, String> {
     posed.update(skeleton, &pose);
     let joints = skeleton.joints().map(|joint| (skeleton.name(joint), posed.position(joint)));
     if args.json {
-        // Backward, so that of two joints with one name the first is kept.
-        let joints: Map<_, _> = joints.rev().map(|(name, at)| (name.into(), json!(at.to_array().map(short)))).collect();
-        return Ok(json!({ "joints": joints }).to_string());
+        let mut named = Map::new();
+        for (index, (name, at)) in joints.enumerate() {
+            let key = if named.contains_key(name) { format!("{name}#{index}") } else { name.into() };
+            named.insert(key, json!(at.to_array().map(short)));
+        }
+        return Ok(json!({ "joints": named }).to_string());
     }
     Ok(joints
         .map(|(name, at)| format!("{:>10.4} {:>10.4} {:>10.4}  {name}", at.x, at.y, at.z))

@@ -77,32 +77,49 @@ pub(super) fn by_name(tree: &Tree, kind: Kind, side: Side) -> Limb {
 /// The longest path down from `top`, which ends where it fans out into fingers or toes.
 fn path_from(tree: &Tree, top: usize) -> Vec<usize> {
     let mut path: Vec<usize> = tree.downward(top).take(LONGEST).collect();
-    if let Some(fan) = path.iter().skip(2).position(|&j| fans_out(tree, j)) {
+    if let Some(fan) = path.iter().skip(2).position(|&j| fans_out(tree, top, j)) {
         path.truncate(fan + 3);
     }
     path
 }
 
-fn fans_out(tree: &Tree, joint: usize) -> bool {
-    tree.children[joint].iter().filter(|&&child| !tree.children[child].is_empty()).count() >= 3
+/// Whether a joint near the end of the limb from `top` has several chains on it.
+fn fans_out(tree: &Tree, top: usize, joint: usize) -> bool {
+    tree.reach[joint] < 0.45 * tree.reach[top]
+        && tree.children[joint].iter().filter(|&&child| !tree.children[child].is_empty()).count() >= 2
 }
 
 /// The three joints of a path that make the likeliest limb: well named, long, and with two bones of like length.
 fn joints(tree: &Tree, kind: Kind, path: &[usize]) -> Limb {
-    let count = path.len();
+    let (count, trunk) = (path.len(), tree.at[tree.upward(path[0]).nth(1).unwrap_or(path[0])]);
     let length: f32 = path.windows(2).map(|pair| tree.distance(pair[0], pair[1])).sum();
     let name = |index: usize, slot: usize| {
         let name = tree.names[path[index]];
         let vote = kind.votes(name.part)[slot];
         // Of a bone that is split in two, the first half has the role.
         let second_half = vote > 1.0 && index > 0 && tree.names[path[index - 1]].part == name.part;
-        let fan = slot == 2 && fans_out(tree, path[index]);
-        vote - 2.0 * f32::from(name.helper || second_half) + f32::from(fan)
+        let fan = slot == 2 && fans_out(tree, path[0], path[index]);
+        // A shoulder or a hip is the upper bone only if no later joint is called that.
+        let is_upper = |&j: &usize| {
+            matches!(tree.names[j].part, Some(Part::Arm | Part::UpperArm | Part::UpperLeg)) && !tree.names[j].helper
+        };
+        let girdle = matches!(name.part, Some(Part::Shoulder | Part::Hips)) && path[index..].iter().any(is_upper);
+        vote - 2.0 * f32::from(name.helper || second_half) - 4.0 * f32::from(girdle) + f32::from(fan)
     };
     let score = |&[i, j, k]: &[usize; 3]| {
         let (upper, lower) = (tree.distance(path[i], path[j]), tree.distance(path[j], path[k]));
-        let skipped = 0.15 * (k - i - 2) as f32 + 0.3 * (j - i).abs_diff(k - j) as f32;
-        let shape = 2.0 * ((upper + lower) / length - (upper / lower).ln().abs()) - skipped;
+        // Joints in between are twist joints: as many in each bone, and in line with it.
+        let along: f32 = path[i..=k].windows(2).map(|pair| tree.distance(pair[0], pair[1])).sum();
+        let skipped =
+            0.25 * (k - i - 2) as f32 + 0.5 * (j - i).abs_diff(k - j) as f32 + 5.0 * (along / (upper + lower) - 1.0);
+        let uneven = ((upper / lower / 1.1).ln().abs() - 0.1).max(0.0);
+        // A clavicle, or the bone out to a hip, starts near the middle of the body.
+        let inner = (tree.at[path[i]] - trunk).with_y(0.0).length()
+            < if kind == Kind::Arm { 0.12 } else { 0.03 } * (upper + lower);
+        // And no such bone runs far down.
+        let low = kind == Kind::Leg && tree.at[path[0]].y - tree.at[path[i]].y > 0.3 * (upper + lower);
+        let shape = 2.0 * ((upper + lower) / length - uneven) - skipped - f32::from(inner) - 2.0 * f32::from(low);
+        let shape = if upper > 0.0 && lower > 0.0 { shape } else { f32::NAN };
         shape + name(i, 0) + name(j, 1) + name(k, 2)
     };
     let triples = (0..count).flat_map(|i| (i + 1..count).flat_map(move |j| (j + 1..count).map(move |k| [i, j, k])));
@@ -111,7 +128,7 @@ fn joints(tree: &Tree, kind: Kind, path: &[usize]) -> Limb {
 
 /// Two like limbs that hang from one joint, found by shape alone, in no particular order.
 ///
-/// Legs reach down. Arms join the trunk well above the `legs`.
+/// Legs reach lowest. Arms join the trunk well above the `legs`.
 pub(super) fn by_shape(tree: &Tree, kind: Kind, legs: Option<[[usize; 3]; 2]>) -> Option<[[usize; 3]; 2]> {
     let mut found = Vec::new();
     for parent in tree.all().filter(|&j| tree.children[j].len() >= 2) {
@@ -127,6 +144,7 @@ pub(super) fn by_shape(tree: &Tree, kind: Kind, legs: Option<[[usize; 3]; 2]>) -
             found.extend(limbs[..i].iter().map(|&b| [a, b]));
         }
     }
+    let top = tree.at.iter().map(|at| at.y).fold(f32::MIN, f32::max);
     let score = |pair: &[[usize; 3]; 2]| {
         let [a, b] = pair.map(|limb| [0, 1].map(|i| tree.distance(limb[i], limb[i + 1])));
         let (length, mismatch) = (a[0] + a[1], (a[0] - b[0]).abs() + (a[1] - b[1]).abs());
@@ -134,19 +152,34 @@ pub(super) fn by_shape(tree: &Tree, kind: Kind, legs: Option<[[usize; 3]; 2]>) -
         let apart = tree.at[pair[0][0]] - tree.at[pair[1][0]];
         let alike = mismatch < 0.15 * length && apart.y.abs() < 0.6 * apart.length();
         let worth = match &legs {
-            None => middle(pair, 0).y - middle(pair, 2).y - 0.3 * length,
+            None if middle(pair, 0).y - middle(pair, 2).y < 0.3 * length => 0.0,
+            None => top - middle(pair, 2).y + 0.5 * length,
             Some(legs) if pair.iter().flatten().any(|j| legs.as_flattened().contains(j)) => 0.0,
             Some(legs) => {
                 let trunk = middle(pair, 0) - middle(legs, 0);
                 let upright = trunk.y > 0.7 * trunk.length() && trunk.y > 0.25 * length;
                 // Fingers tell arms from wings, and width tells them from hair.
-                let fingers = 1.0 + f32::from(fans_out(tree, pair[0][2]));
+                let fingers = 1.0 + f32::from(fans_out(tree, pair[0][0], pair[0][2]));
                 f32::from(upright) * (length + tree.distance(pair[0][2], pair[1][2]) * 0.5) * fingers
             }
         };
         if alike && worth > 0.0 { worth } else { f32::NAN }
     };
-    best(found, score)
+    // Where a shin ends in a mere marker, the foot may hang from the root, in the same place.
+    let loose = |[upper, lower, end]: [usize; 3]| {
+        let elsewhere =
+            |&j: &usize| tree.distance(j, end) < 0.01 * tree.distance(lower, end) && !tree.is_within(j, upper);
+        [
+            upper,
+            lower,
+            tree.all()
+                .find(elsewhere)
+                .filter(|_| kind == Kind::Leg && tree.children[end].is_empty())
+                .filter(|&j| !tree.children[j].is_empty())
+                .unwrap_or(end),
+        ]
+    };
+    best(found, score).map(|pair| pair.map(loose))
 }
 
 /// The way to the figure's left, judged by its toes, then by its knees; failing both it is taken to face +Z.

@@ -102,8 +102,8 @@ impl Search<'_> {
         let top = hips.and_then(|hips| tree.fork(hips, chest));
         let mut spine = tree.path(top, chest);
         spine.retain(|&j| !tree.names[j].helper && tree.names[j].part != Some(Part::Neck));
-        let up = (self.middle(arms, 0) - centre).normalize_or(Vec3::Y);
-        let head = self.named(tree.below(chest), Part::Head, None).or_else(|| self.head_by_shape(chest, arms, up));
+        let back = self.middle(arms, 0) - centre;
+        let head = self.named(tree.below(chest), Part::Head, None).or_else(|| self.head_by_shape(chest, arms, back));
         let head = self.offer(Role::Head, head.or(self.named(self.tree.all(), Part::Head, None)));
         if let Some((&last, lower)) = spine.split_last() {
             self.offer(Role::Spine, Some(spine[0]));
@@ -130,8 +130,8 @@ impl Search<'_> {
     }
 
     /// The head is on the branch that rises from the chest between the arms: where that forks, or at its end.
-    fn head_by_shape(&self, chest: usize, arms: Pair, up: Vec3) -> Option<usize> {
-        let tree = &self.tree;
+    fn head_by_shape(&self, chest: usize, arms: Pair, back: Vec3) -> Option<usize> {
+        let (tree, up) = (&self.tree, back.normalize_or(Vec3::Y));
         let rise = |from: usize, &j: &usize| {
             let offset = tree.at[tree.downward(j).take(2).last().unwrap_or(j)] - tree.at[from];
             offset.dot(up) - 0.5 * offset.reject_from_normalized(up).length()
@@ -139,19 +139,15 @@ impl Search<'_> {
         let free =
             |&j: &usize| tree.names[j].part != Some(Part::Other) && !arms.iter().any(|arm| tree.is_within(arm[0], j));
         let neck = best(tree.children[chest].iter().copied().filter(free).take(64), |j| rise(chest, j))?;
-        let mut chain: Vec<usize> =
+        let chain: Vec<usize> =
             tree.downward(neck).take_while(|&j| j == neck || !tree.names[j].helper).take(6).collect();
         if let Some(&fork) = chain.iter().find(|&&j| tree.children[j].len() > 1) {
             return Some(fork);
         }
-        // A last joint that is far from the one before marks the top of the skull.
-        if let [.., a, b, c] = chain[..]
-            && tree.children[c].is_empty()
-            && tree.distance(b, c) > 1.3 * tree.distance(a, b)
-        {
-            chain.pop();
-        }
-        chain.pop()
+        // A bone that is too long for a neck runs to the top of the skull.
+        let bone = |i: usize| tree.distance(chain[i], chain[i + 1]) / back.length();
+        let skull = (0..chain.len() - 1).find(|&i| bone(i) > if i == 0 { 0.33 } else { (1.3 * bone(i - 1)).max(0.25) });
+        Some(chain[skull.unwrap_or(chain.len() - 1)])
     }
 
     fn extremities(&mut self, legs: Pair, arms: Pair) {

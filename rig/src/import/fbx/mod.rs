@@ -16,25 +16,7 @@ const MEMORY: usize = 64 << 20;
 const MEMORY_PER_BYTE: usize = 128;
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
-    let memory_limit = bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(MEMORY);
-    let allocator = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
-    let options = ufbx::LoadOpts {
-        temp_allocator: allocator(),
-        result_allocator: allocator(),
-        file_format: ufbx::FileFormat::Fbx,
-        node_depth_limit: limits::DEPTH as u32,
-        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
-        target_unit_meters: 1.0,
-        space_conversion: ufbx::SpaceConversion::ModifyGeometry,
-        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
-        scale_helper_name: "scale_helper".into(),
-        use_blender_pbr_material: true,
-        ..Default::default()
-    };
-    let scene = ufbx::load_memory(bytes, options).map_err(|error| {
-        let hint = if bytes.starts_with(b"Kaydara") { "binary" } else { "ASCII" };
-        refusal(&error).within(format_args!("its {hint} FBX data is damaged or beyond a limit"))
-    })?;
+    let scene = ufbx::load_memory(bytes, options(bytes)).map_err(|error| refusal(&error).within(place(bytes)))?;
     let mut warnings: Vec<String> =
         scene.metadata.warnings.iter().take(32).map(|w| format!("FBX: {}", w.description)).collect();
 
@@ -45,8 +27,8 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
     let mut takes = Vec::new();
     for stack in &scene.anim_stacks {
         let options = ufbx::BakeOpts {
-            temp_allocator: allocator(),
-            result_allocator: allocator(),
+            temp_allocator: allocator(bytes),
+            result_allocator: allocator(bytes),
             resample_rate: frames_per_second * (30.0 / frames_per_second).ceil(),
             max_keyframe_segments: 256,
             ..Default::default()
@@ -67,8 +49,47 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
     Ok(Model { meshes, clips, bind_pose, warnings, ..Model::new(nodes.skeleton) })
 }
 
+fn allocator(bytes: &[u8]) -> ufbx::AllocatorOpts {
+    ufbx::AllocatorOpts {
+        memory_limit: bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(MEMORY),
+        ..Default::default()
+    }
+}
+
+fn options<'a>(bytes: &[u8]) -> ufbx::LoadOpts<'a> {
+    ufbx::LoadOpts {
+        temp_allocator: allocator(bytes),
+        result_allocator: allocator(bytes),
+        file_format: ufbx::FileFormat::Fbx,
+        node_depth_limit: limits::DEPTH as u32,
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_unit_meters: 1.0,
+        space_conversion: ufbx::SpaceConversion::ModifyGeometry,
+        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        scale_helper_name: "scale_helper".into(),
+        use_blender_pbr_material: true,
+        ..Default::default()
+    }
+}
+
 fn refusal(error: &ufbx::Error) -> Fault {
-    fault!("{}", format!("{} {}", error.description.to_lowercase(), error.info().escape_debug()).trim_end())
+    let cause = format!("{} {}", error.description.to_lowercase(), error.info().escape_debug());
+    fault!("the FBX data is damaged or beyond a limit ({})", cause.trim_end())
+}
+
+/// ufbx does not say where it gave up, so the file is read again with an eye on its progress.
+fn place(bytes: &[u8]) -> String {
+    let mut reached = 0;
+    let mut watch = |progress: &ufbx::Progress| {
+        reached = bytes.len().min(progress.bytes_read as usize);
+        ufbx::ProgressResult::Continue
+    };
+    let progress_cb = ufbx::ProgressCb::Mut(&mut watch);
+    drop(ufbx::load_memory(bytes, ufbx::LoadOpts { progress_cb, progress_interval_hint: 1, ..options(bytes) }));
+    if bytes.starts_with(b"Kaydara") {
+        return format!("near byte {reached}");
+    }
+    format!("near line {}", 1 + bytes[..reached].iter().filter(|&&byte| byte == b'\n').count())
 }
 
 /// Node 0 is ufbx's own, above the file's. It becomes a joint only if it has to carry something.

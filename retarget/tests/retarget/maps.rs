@@ -1,0 +1,79 @@
+//! Stated roles and chains.
+
+use crate::figures::*;
+use crate::{degrees, retargeted};
+use sinew_retarget::glam::{Quat, Vec3};
+use sinew_retarget::{End, Map, Retargeter, Settings};
+use sinew_rig::{JointId, Model, Pose, Role, Skeleton, Transform};
+
+#[test]
+fn a_map_overrides_and_removes_roles() {
+    let (source, target) = (Build::of(MIXAMO).figure(), Build::of(UNREAL).figure());
+    let mut pose = Pose::new(&source.model.skeleton);
+    source.set_turn(&mut pose, Role::Head, Quat::from_rotation_y(1.0));
+    source.set_turn(&mut pose, Role::LeftToes, Quat::from_rotation_x(-0.5));
+    let map = Map::new().role(End::Target, Role::Head, "neck_02").without(End::Source, Role::LeftToes);
+    let result = retargeted(&source, &pose, &target, &Settings::new().map(map));
+    let turn = |name| target.turn(&result, target.model.skeleton.find(name).unwrap());
+    assert!(
+        degrees(turn("neck_02"), Quat::from_rotation_y(1.0)) < 0.01 && degrees(turn("ball_l"), Quat::IDENTITY) < 0.01
+    );
+}
+
+#[test]
+fn stated_roles_complete_a_figure_that_detection_cannot_read() {
+    let figure = Build { nameless: true, loose_feet: true, ..Build::of(BLENDER) }.figure();
+    assert!(Map::new().humanoid(End::Source, &figure.model).is_err());
+    let legs = figure.roles.iter().filter(|(role, _)| (Role::LeftUpperLeg..=Role::RightFoot).contains(role));
+    let map =
+        legs.fold(Map::new(), |map, (role, joint)| map.role(End::Source, role, figure.model.skeleton.name(joint)));
+    assert_eq!(map.humanoid(End::Source, &figure.model).unwrap(), figure.roles);
+}
+
+fn snake(joints: usize, bone: f32, height: f32) -> (Model, Vec<String>) {
+    let (mut builder, names): (_, Vec<String>) = (Skeleton::builder(), (0..joints).map(|i| format!("s{i}")).collect());
+    for (i, name) in names.iter().enumerate() {
+        let offset = if i == 0 { Vec3::Y * height } else { Vec3::Z * bone };
+        builder.joint(name, i.checked_sub(1).map(JointId::new), Transform::from_translation(offset));
+    }
+    (Model::new(builder.build().unwrap()), names)
+}
+
+#[test]
+fn chains_carry_a_creature_over() {
+    let ((source, from), (target, onto)) = (snake(4, 0.3, 0.5), snake(8, 0.3, 1.0));
+    let settings = Settings::new().map(Map::new().chain(from, onto));
+    let (mut pose, mut result) = (Pose::new(&source.skeleton), Pose::new(&target.skeleton));
+    source.skeleton.joints().skip(1).for_each(|joint| _ = pose.set_rotation(joint, Quat::from_rotation_y(0.4)));
+    pose.set_translation(JointId::new(0), Vec3::new(1.0, 0.5, 0.0));
+    Retargeter::with(&source, &target, &settings).unwrap().pose(&pose, &mut result);
+    assert!(result.translation(JointId::new(0)).abs_diff_eq(Vec3::new(2.0, 1.0, 0.0), 1e-5));
+    let bends: Vec<f32> = result.iter().map(|local| local.rotation.to_scaled_axis().y).collect();
+    assert!(
+        bends[1..].iter().all(|bend| (0.09..0.21).contains(bend)) && (bends.iter().sum::<f32>() - 1.2).abs() < 1e-3,
+        "{bends:?}"
+    );
+    assert!(Retargeter::with(&source, &target, &settings.ik(true)).unwrap_err().to_string().contains("humanoid"));
+}
+
+#[cfg(feature = "ron")]
+#[test]
+fn a_map_file_is_read_and_its_mistakes_are_named() {
+    let file = "\u{feff}(\r\n\tversion: 1, source: {\"Hips\": \"Body\", \"leftToes\": None},\r\n chains: [(source: [\"a\"], target: [\"b\", \"c\"])])";
+    let map = Map::new()
+        .chain(vec!["a"], vec!["b", "c"])
+        .role(End::Source, Role::Hips, "Body")
+        .without(End::Source, Role::LeftToes);
+    assert_eq!(Map::from_ron(file), Ok(map));
+    let mistakes = [
+        ("(source: {})", "version"),
+        ("(version: 2, future: 1)", "only 1"),
+        ("(version: 1, sorce: {})", "sorce"),
+        ("(version: 1,\n target: {\"hips\" 3})", "2:"),
+        ("(version: 1, target: {\"tail\": \"x\"})", "no role `tail`"),
+    ];
+    for (file, cause) in mistakes {
+        let error = Map::from_ron(file).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
