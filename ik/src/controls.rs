@@ -41,6 +41,13 @@ impl Solver {
     }
 }
 
+/// Whether the last of three bones is a foot or clavicle: clearly shorter than the other two together, and at an angle
+/// to them where they are nearly in line. A zigzag, such as a dog's hind leg, is all limb.
+fn is_appendage([a, b, c, d]: [Vec3; 4]) -> bool {
+    let bend = |from: Vec3, to: Vec3| math::angle(math::arc(from, to));
+    bend(b - a, c - b) < 0.35 && bend(c - b, d - c) > 0.5 && c.distance(d) < 0.65 * a.distance(c)
+}
+
 /// A ball on a joint, to draw, pick and drag.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Control {
@@ -69,8 +76,8 @@ impl Control {
 
 /// One [`Control`] for each joint of any skeleton, with IK on the limbs that it finds.
 ///
-/// A limb is an unbranched run of at least two bones. Twist joints and the like do not count as branches, and short
-/// bones at either end (a clavicle, a foot) are left out of it.
+/// A limb is an unbranched run of at least two bones. Twist joints and the like do not count as branches. A clavicle
+/// or a foot is left out of it: a short bone at either end, or one set at an angle to two that are nearly in line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Controls {
     controls: Vec<Control>,
@@ -113,6 +120,13 @@ impl Controls {
                 continue;
             };
             run = run[first..=(last + 1).min(first + Chain::MAX_BONES)].to_vec();
+            if let [a, b, c, d] = run[..] {
+                if is_appendage([a, b, c, d].map(at)) {
+                    run.pop();
+                } else if is_appendage([d, c, b, a].map(at)) {
+                    run.remove(0);
+                }
+            }
             if let (3.., Ok(solver)) = (run.len(), Solver::new(skeleton, &run)) {
                 let end = run[run.len() - 1];
                 controls[end.index()].limb = Some((run, solver));

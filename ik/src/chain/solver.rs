@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::link::{Link, place};
+use super::link::{Limit, Link, place};
 use super::methods;
 use crate::error::{self, Error};
 use crate::math::{self, TINY};
@@ -17,7 +17,8 @@ pub enum Method {
     LeastSquares,
     /// Cyclic coordinate descent. It bends the joints near the tip first: tails and tentacles that curl.
     Ccd,
-    /// FABRIK. It drags the chain like a rope. Hinges often stop it short of a target that the others reach.
+    /// FABRIK. It drags the chain like a rope. Dragging cannot work round a limit, so once limits stall it, least
+    /// squares finishes from the shape that it has made.
     Fabrik,
 }
 
@@ -118,7 +119,7 @@ impl ChainSolver {
     fn iterate(&self, links: &mut [Link], goal: Vec3, length: f32, tolerance: f32, retry: bool) {
         let (mut best, mut previous) = (f32::INFINITY, f32::INFINITY);
         let (mut attempt, mut slow) = (0, 0);
-        let patience = if self.method == Method::LeastSquares { 0.97 } else { 0.999 };
+        let (mut method, limited) = (self.method, links.iter().any(|link| link.limit != Limit::FREE));
         for iteration in 0..=self.iterations {
             let mut tip = place(links);
             let miss = tip.distance(goal);
@@ -131,6 +132,10 @@ impl ChainSolver {
             if miss <= tolerance || iteration == self.iterations {
                 break;
             }
+            if method == Method::Fabrik && limited && miss > 0.9 * previous {
+                (method, previous) = (Method::LeastSquares, f32::INFINITY);
+            }
+            let patience = if method == Method::LeastSquares { 0.97 } else { 0.999 };
             slow = if miss > previous * patience { slow + 1 } else { 0 };
             previous = previous.min(miss);
             if slow >= 3 {
@@ -141,7 +146,7 @@ impl ChainSolver {
                 methods::scatter(links, attempt);
                 (tip, previous, slow) = (place(links), f32::INFINITY, 0);
             }
-            match self.method {
+            match method {
                 Method::LeastSquares => methods::least_squares(links, tip, goal - tip, length),
                 Method::Ccd => methods::ccd(links, tip, goal),
                 Method::Fabrik => methods::fabrik(links, goal),

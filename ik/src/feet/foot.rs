@@ -233,6 +233,18 @@ impl FootState {
             _ => 0.0,
         };
 
+        if !self.is_held() && self.lag < 0.0 {
+            // A foot that cannot rise in time takes the shorter way out of the step: back from its riser, or up.
+            let depth = -(self.support.nearest(sole, up).1 + lift + self.lag + arc);
+            match self.support.way_off(sole).map(|way| tick.probe.level(way)).filter(|_| depth > 0.0) {
+                Some(back) if back.length() < 2.0 * depth => {
+                    self.shift += back;
+                    sole = sole.map(|point| point + back);
+                }
+                Some(_) => self.lag += depth,
+                None => {}
+            }
+        }
         let lift = up * (lift + self.lag + arc);
         self.animated = foot.sole;
         self.placed = sole.map(|point| point + lift);

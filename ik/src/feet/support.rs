@@ -4,6 +4,9 @@ use glam::Vec3;
 
 use crate::ground::{Probe, Surface};
 
+/// How often the search for the nose of a step halves the sole.
+const HALVINGS: u32 = 4;
+
 /// Heel and ball of a foot, in world space.
 pub(super) type Sole = [Vec3; 2];
 
@@ -47,11 +50,17 @@ impl Support {
             return Self { surface: Surface::new(surface.point, normal), found: true, span: [0.0, 1.0], drop: 0.0 };
         }
         let (mut on, mut off) = (high as f32, 1.0 - high as f32);
-        for _ in 0..4 {
+        for _ in 0..HALVINGS {
             let middle = 0.5 * (on + off);
             if below(probe.under(along(sole, middle))) < edge { on = middle } else { off = middle }
         }
         Self { surface, found: true, span: if high == 0 { [0.0, on] } else { [on, 1.0] }, drop }
+    }
+
+    /// The move along the sole that takes all of it off the step, if it is over the nose of one.
+    pub fn way_off(&self, sole: Sole) -> Option<Vec3> {
+        let share = self.span[1] - self.span[0] + 1.0 / (1 << HALVINGS) as f32;
+        (self.drop > 0.0).then(|| (sole[1] - sole[0]) * if self.span[0] == 0.0 { share } else { -share })
     }
 
     /// The point of the sole that is nearest the ground, as a share from heel to ball, and its height above it.

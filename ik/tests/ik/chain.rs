@@ -87,7 +87,7 @@ fn legal_poses_are_reached_within_limits() {
     for (solver, least) in [
         (ChainSolver::default(), 99.0),
         (ChainSolver::new(Method::Ccd), 95.0),
-        (ChainSolver::new(Method::Fabrik), 45.0),
+        (ChainSolver::new(Method::Fabrik), 99.0),
     ] {
         let solved = chains_solved(solver, 1000);
         assert!(solved >= least, "{solver:?}: {solved}");

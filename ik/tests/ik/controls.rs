@@ -27,6 +27,21 @@ fn arms_and_legs_are_found_picked_and_dragged() {
     assert!(at(&skeleton, &pose, "hand_l").y > 1.99);
 }
 
+#[test]
+fn a_big_foot_or_a_long_clavicle_is_left_out_but_a_hock_or_a_twist_joint_is_not() {
+    for (bones, expected) in [
+        ([vec3(0.0, -0.22, 0.01), vec3(0.0, -0.15, -0.03), vec3(0.0, -0.12, 0.12)], &["j0", "j1", "j2"][..]),
+        ([vec3(0.17, 0.0, -0.13), vec3(0.28, 0.0, -0.01), vec3(0.27, 0.0, 0.01)], &["j1", "j2", "j3"]),
+        ([vec3(0.0, -0.2, 0.03), vec3(0.0, -0.15, -0.1), vec3(0.0, -0.15, 0.05)], &["j0", "j1", "j2", "j3"]),
+        ([vec3(0.2, 0.0, 0.0), vec3(0.2, 0.0, 0.0), vec3(0.2, 0.0, 0.22)], &["j0", "j1", "j2", "j3"]),
+    ] {
+        let skeleton = line(Transform::IDENTITY, &bones);
+        let controls = Controls::new(&skeleton);
+        let joints = controls.controls().iter().flat_map(|control| control.limb());
+        assert_eq!(joints.map(|&joint| skeleton.name(joint)).collect::<Vec<_>>(), expected);
+    }
+}
+
 proptest! {
     #![proptest_config(config())]
 

@@ -4,6 +4,7 @@ mod aim;
 mod bad_input;
 mod chain;
 mod controls;
+mod corpus;
 mod feet;
 mod gait;
 mod guard;

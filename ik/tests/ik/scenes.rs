@@ -45,6 +45,14 @@ impl Terrain {
         }
     }
 
+    /// How far inside the ground a point is, by the shortest way out; zero outside.
+    pub fn depth(self, point: Vec3) -> f32 {
+        let under = |point: Vec3| (self.height(point) - point.y).max(0.0);
+        let Self::Stairs(rise) = self else { return under(point) };
+        let to_riser = (point.z * rise.signum()).rem_euclid(0.3);
+        under(point).min(to_riser.hypot(under(point - Vec3::Z * 0.3 * rise.signum())))
+    }
+
     pub fn cast(self, ray: Ray) -> Option<Surface> {
         let normal = match self {
             Self::Stairs(_) => Vec3::Y,
@@ -119,6 +127,8 @@ pub struct Footwork {
     pub stance: u32,
     pub grounded: u32,
     pub planted: u32,
+    /// The deepest that a sole was inside the ground, in metres.
+    pub sink: f32,
     /// The largest change of velocity of an ankle and of the hips in one tick, in metres per second.
     pub ankle_jolt: f32,
     pub hips_jolt: f32,
@@ -162,6 +172,7 @@ fn walk_over(walk: &Walk<'_>, terrain: Terrain, heading: f32, pace: f32, work: &
                 travel[foot] = 0.0;
             }
             was_planted[foot] = planted;
+            work.sink = points().map(|t| terrain.depth(sole[0].lerp(sole[1], t))).fold(work.sink, f32::max);
             if Walk::in_stance(time, foot) {
                 work.stance += 1;
                 work.planted += u32::from(planted);
