@@ -41,7 +41,7 @@ pub(super) fn measure(report: &mut Report) {
             allocation_counter::measure(|| kept = Some(battle(&character, fighters))).bytes_current as f64
         })
     };
-    report.add("game.tick.bytes_per_fighter", (heap(60) - heap(20)) / 40.0, "bytes");
+    report.add("game.tick.bytes_per_fighter", (heap(500) - heap(50)) / 450.0, "bytes");
     if !report.is_timed() {
         return;
     }

@@ -33,7 +33,6 @@ pub(crate) const MOVE_FILES: [&str; 5] = [
 pub(crate) struct Traits {
     pub name: String,
     /// Linear RGB.
-    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only drawing reads it"))]
     pub color: [f32; 3],
     pub arms: Vec<Arms>,
     health: f32,
@@ -156,7 +155,8 @@ impl Kind {
             ],
             arms: [TwoBone::arm(skeleton, humanoid, Side::Left)?, TwoBone::arm(skeleton, humanoid, Side::Right)?],
             sword: Weapon::new([
-                Section::capsule("edge", Vec3::Y * BLADE.start, tip - Vec3::Y * BLADE_RADIUS, BLADE_RADIUS),
+                // The edge stops just short of the tip, so that both lie about equally deep in whatever they start inside.
+                Section::capsule("edge", Vec3::Y * BLADE.start, tip - Vec3::Y * 0.001, BLADE_RADIUS),
                 Section::sphere("tip", tip, BLADE_RADIUS),
             ])?,
             hands: [hand(Side::Left)?, hand(Side::Right)?],

@@ -54,6 +54,8 @@ pub(crate) struct Fighter {
     /// How far the head follows the opponent, from 0 to 1.
     attention: f32,
     tracer: Tracer,
+    /// The way out for a blade that was already inside what stopped it when its window opened, in world space.
+    way_out: Vec3,
     /// The animation with IK: what the ragdoll is pulled toward.
     pub target: Pose,
     /// How the shown pose differed from the target in the last tick, as an additive pose.
@@ -129,6 +131,7 @@ impl Fighter {
             guards: Default::default(),
             attention: 0.0,
             tracer: Tracer::new(id.0).with_layers(!layer),
+            way_out: Vec3::ZERO,
             physics_offset: Pose::identity(target.len()),
             expected: Vec::new(),
             felt: Vec::with_capacity(8),

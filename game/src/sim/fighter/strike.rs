@@ -76,6 +76,7 @@ impl Fighter {
         tracer.sweep(&self.kind.sword, place, scene, &RapierLevel::fixed(world), hits);
         drop(path);
         self.tracer = tracer;
+        self.way_out = hits.stop().map_or(Vec3::ZERO, |hit| hit.normal * hit.depth);
         for hit in &*hits {
             let section = Section::from_name(self.kind.sword.sections()[hit.section].name()).unwrap_or(Section::Edge);
             combat.report(contact(Source::Weapon(self.id, section), hit, &self.kind));
@@ -120,7 +121,7 @@ impl Fighter {
     /// Poses a stopped blow as it was `time` seconds into the tick, with the blade carried along by what stopped it,
     /// so that the tick shows steel meeting steel. The recoil starts from that pose.
     pub fn stop_blade(&mut self, time: f32, carry: Transform, scratch: &mut Scratch) {
-        let (kind, sword) = (&self.kind, carry * self.sword_path()(time));
+        let (kind, sword) = (&self.kind, carry * Transform::from_translation(self.way_out) * self.sword_path()(time));
         scratch.pose.clone_from(&self.target);
         kind.graph.pose_at(&self.graph, time, &mut scratch.graph, &mut scratch.pose);
         self.target.mix_masked(&scratch.pose, 1.0, &kind.upper_body);
