@@ -1,9 +1,13 @@
 //! The real window, driven by real key presses.
 
 use crate::program::{json, sinew};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::thread::sleep;
 use std::time::Duration;
+
+/// There is one keyboard, so the tests take turns.
+static DISPLAY: Mutex<()> = Mutex::new(());
 
 fn xdotool(args: &str) -> String {
     let output =
@@ -12,18 +16,21 @@ fn xdotool(args: &str) -> String {
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 
+/// Starts the game, and gives its window the focus.
+fn open(args: &str) -> (Child, String) {
+    let display = std::env::var("DISPLAY").expect("DISPLAY is set");
+    let game = sinew(args).env("DISPLAY", display).stdout(Stdio::piped()).spawn().unwrap();
+    let window = xdotool(&format!("search --sync --onlyvisible --pid {}", game.id()));
+    xdotool(&format!("windowfocus --sync {window}"));
+    (game, window)
+}
+
 #[test]
 #[ignore = "needs a display of its own, a GPU adapter and xdotool"]
 fn keys_move_the_fighter_and_strike() {
-    let display = std::env::var("DISPLAY").expect("DISPLAY is set");
+    let _turn = DISPLAY.lock();
     // The archer keeps its distance, so there is room to walk.
-    let mut game = sinew("--opponent archer --seconds 16 --size 320x200 --json")
-        .env("DISPLAY", display)
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let window = xdotool(&format!("search --sync --onlyvisible --pid {}", game.id()));
-    xdotool(&format!("windowfocus --sync {window}"));
+    let (mut game, window) = open("--opponent archer --seconds 16 --size 320x200 --json");
     xdotool(&format!("windowsize {window} 360 220"));
     for _ in 0..600 {
         if game.try_wait().unwrap().is_some() {
@@ -38,4 +45,35 @@ fn keys_move_the_fighter_and_strike() {
     let player = &result["fighters"][0];
     assert!(player["walked_m"].as_f64().unwrap() > 2.0, "the fighter did not move: {result}");
     assert!(player["strikes"].as_u64().unwrap() > 2, "the fighter did not strike: {result}");
+}
+
+#[test]
+#[ignore = "needs a display of its own, a GPU adapter and xdotool"]
+fn the_window_survives_hiding_a_stall_and_every_mode() {
+    let _turn = DISPLAY.lock();
+    let (mut game, window) = open("--players 1 --size 320x200 --json");
+    for step in ["key F3", "key F1", &format!("windowunmap --sync {window}"), &format!("windowmap --sync {window}")] {
+        xdotool(step);
+        sleep(Duration::from_millis(700));
+    }
+    for signal in ["-STOP", "-CONT"] {
+        assert!(Command::new("kill").args([signal, &game.id().to_string()]).status().unwrap().success());
+        sleep(Duration::from_secs(2));
+    }
+    xdotool(&format!("windowfocus --sync {window}"));
+    xdotool("key F2");
+    for _ in 0..10 {
+        sleep(Duration::from_millis(500));
+        xdotool("keydown w");
+    }
+    xdotool("keyup w key Escape");
+    for _ in 0..600 {
+        if game.try_wait().unwrap().is_none() {
+            sleep(Duration::from_millis(100));
+        }
+    }
+    let _ = game.kill();
+    let result = json(game.wait_with_output().unwrap());
+    assert_eq!(result["fighters"].as_array().unwrap().len(), 4, "it did not end in the arena: {result}");
+    assert!(result["fighters"][0]["walked_m"].as_f64().unwrap() > 0.0, "{result}");
 }
