@@ -90,6 +90,10 @@ impl Weapons {
     }
 
     pub(crate) fn to_machine(&self) -> Result<Machine, Error> {
+        if self.attack.is_some() && self.weapons.iter().all(|weapon| weapon.attack.is_none()) {
+            let why = "it has an `attack` parameter, but no weapon has an attack clip";
+            return Err(Error::invalid("weapons", &self.name, why));
+        }
         let empty = Name { text: "empty".into(), line: self.name.line };
         let mut machine = Machine::new(self.name.clone()).state(empty.clone(), Node::Base);
         for (weapon, number) in self.weapons.iter().zip(1..) {

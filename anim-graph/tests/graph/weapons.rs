@@ -63,6 +63,14 @@ fn each_weapon_goes_through_its_cycle_over_the_walk() {
 }
 
 #[test]
+fn an_attack_parameter_that_could_start_nothing_is_refused() {
+    let sword = || Weapons::new("hands", "n", [Weapon::new("sword").draw("draw").ready("ready").unready("sheathe")]);
+    assert!(build(armed(sword()), clips()).is_ok());
+    let error = build(armed(sword().attack("go")), clips()).unwrap_err().to_string();
+    assert!(error.contains("`hands`") && error.contains("no weapon has an attack clip"), "{error}");
+}
+
+#[test]
 fn an_unready_that_forgets_the_arrow_is_found() {
     let found: Vec<String> = arsenal("ready").graph.dead_ends().iter().map(ToString::to_string).collect();
     assert!(found.contains(&"no way back to empty hands from `hands/bow.unready`, holding arrow".into()), "{found:?}");
