@@ -2,6 +2,7 @@
 
 use crate::kernel::LANES;
 use crate::{Error, ModelPose, Pose, Transform};
+use glam::Vec3;
 
 /// A joint's place in its skeleton. A parent's id is lower than its children's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -162,6 +163,12 @@ impl Skeleton {
     /// The socket with this name, or an error that names it.
     pub fn socket(&self, name: &str) -> Result<&Socket, Error> {
         self.sockets.iter().find(|s| s.name == name).ok_or_else(|| Error::UnknownSocket(name.to_owned()))
+    }
+
+    /// The longest side of the box around the rest pose, in metres.
+    pub(crate) fn size(&self) -> f32 {
+        let positions = || self.joints().map(|joint| self.rest_model.position(joint));
+        (positions().fold(Vec3::MIN, Vec3::max) - positions().fold(Vec3::MAX, Vec3::min)).max_element()
     }
 
     #[inline]

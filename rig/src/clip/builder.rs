@@ -47,7 +47,8 @@ impl<'a> ClipBuilder<'a> {
     /// How far the stored clip may stray from the keys, in model-space metres; 1 mm by default.
     ///
     /// It holds for every joint, and for points 10 cm from it along its axes, so that the turn of a hand or head counts
-    /// too. The rounding of `f32`, 4 parts in a million of the distance from the origin, is allowed on top.
+    /// too; in a skeleton over 2 m in size, those points move out in proportion. The rounding of `f32`, 4 parts in a
+    /// million of the distance from the origin, is allowed on top.
     pub fn tolerance(mut self, metres: f32) -> Self {
         if !(metres > 0.0 && metres.is_finite()) {
             self.refuse("tolerance", format!("{metres} m is not a positive number"));

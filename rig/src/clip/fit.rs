@@ -11,7 +11,7 @@ use glam::{Quat, Vec3};
 
 /// The most frames times joints in a clip.
 pub(super) const MAX_JOINT_FRAMES: usize = 1 << 24;
-/// How far from each joint the error is measured, in metres.
+/// How far from each joint the error is measured: this many metres, or a twentieth of a skeleton that is over 2 m in size.
 const SHELL: f32 = 0.1;
 /// Where in a span the error is measured. That of a cubic, or of a normalised lerp, peaks at or between these.
 const PROBES: [f32; 3] = [0.21, 0.5, 0.79];
@@ -84,6 +84,7 @@ struct Fitter<'a> {
     tracks: &'a [JointTracks],
     /// The most frames times joints.
     limit: usize,
+    shell: f32,
     times: Vec<f32>,
     poses: Vec<Pose>,
     models: [ModelPose; 2],
@@ -95,6 +96,7 @@ impl<'a> Fitter<'a> {
             skeleton,
             tracks,
             limit,
+            shell: SHELL.max(0.05 * skeleton.size()),
             times: vec![],
             poses: vec![],
             models: [(); 2].map(|()| ModelPose::new(skeleton)),
@@ -185,7 +187,7 @@ impl<'a> Fitter<'a> {
             let mut squared = shift.length_squared();
             for axis in 0..3 {
                 let length = wanted.col(axis).length_squared().max(rest.col(axis).length_squared()).sqrt().max(1e-12);
-                let turn = (got.col(axis) - wanted.col(axis)) * (SHELL / length);
+                let turn = (got.col(axis) - wanted.col(axis)) * (self.shell / length);
                 squared = squared.max((shift + turn).length_squared()).max((shift - turn).length_squared());
             }
             worst = worst.max(squared.sqrt() - 4e-6 * wanted.w_axis.length());

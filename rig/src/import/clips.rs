@@ -3,7 +3,6 @@
 use super::error::Fault;
 use super::limits::Budget;
 use crate::{Clip, ClipBuilder, Skeleton};
-use glam::Vec3;
 
 /// The stored error, as a share of the skeleton's size: 0.4 mm for a person.
 const TOLERANCE: f32 = 2e-4;
@@ -16,8 +15,7 @@ pub struct Clips<'a> {
 
 impl<'a> Clips<'a> {
     pub fn new(skeleton: &'a Skeleton, file_bytes: usize) -> Self {
-        let positions = || skeleton.joints().map(|joint| skeleton.rest_model().position(joint));
-        let size = (positions().fold(Vec3::MIN, Vec3::max) - positions().fold(Vec3::MAX, Vec3::min)).max_element();
+        let size = skeleton.size();
         let tolerance = TOLERANCE * if size > 1e-3 { size.min(1e12) } else { 1.0 };
         Self { skeleton, tolerance, budget: Budget::new("frames times joints", 1 << 22, 32, file_bytes) }
     }

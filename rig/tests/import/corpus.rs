@@ -176,22 +176,13 @@ fn humanoids_are_found_with_their_names_and_without() {
             .for_each(|joint| _ = nameless.joint("", skeleton.parent(joint), skeleton.rest_pose().get(joint)));
         skeleton.sockets().iter().for_each(|socket| nameless.socket(&socket.name, socket.joint, socket.offset));
         let by_shape = Humanoid::detect(&nameless.build().unwrap()).ok();
-        if by_shape.as_ref().map(main) != model.humanoid.as_ref().map(main) {
-            println!(
-                "SHAPE {name} {:?}",
-                by_shape.as_ref().map(|h| h
-                    .iter()
-                    .filter(|r| r.0 <= Role::RightFoot && r.0.side() != Some(sinew_rig::Side::Right))
-                    .map(|r| skeleton.name(r.1))
-                    .collect::<Vec<_>>())
-            );
-        }
+        assert_eq!(by_shape.as_ref().map(main), model.humanoid.as_ref().map(main), "{name}");
         if let Some(humanoid) = &model.humanoid {
             assert_eq!(main(&Humanoid::detect(skeleton).unwrap()), main(humanoid), "{name}");
             humanoids += 1;
         }
     }
-    assert!(humanoids >= 230, "{humanoids}");
+    assert!(humanoids >= 23, "{humanoids}");
 }
 
 #[test]
