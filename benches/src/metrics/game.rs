@@ -32,6 +32,10 @@ pub(super) fn measure(report: &mut Report) {
     let crowd = Game::battle(&character, 6, 1).expect("the battle is valid");
     report.add("game.rollback.mismatches", (mismatches(duel) + mismatches(arena) + mismatches(crowd)) as f64, "count");
 
+    // The rest are costs, of memory and time.
+    if !report.is_timed() {
+        return;
+    }
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("a thread starts");
     let (one, two) = (pool(1), pool(2));
     // Allocations are counted for one thread, so all the work must be on it.
@@ -42,9 +46,6 @@ pub(super) fn measure(report: &mut Report) {
         })
     };
     report.add("game.tick.bytes_per_fighter", (heap(500) - heap(50)) / 450.0, "bytes");
-    if !report.is_timed() {
-        return;
-    }
 
     let mut costs = Vec::new();
     for (fighters, ticks) in [(50, 600), (500, 60), (5000, 10)] {
