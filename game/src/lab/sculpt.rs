@@ -54,9 +54,12 @@ impl<'a> Sculpt<'a> {
             let [from, to] = [joint, next].map(|end| self.skeleton.rest_model().position(end));
             let turn = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize());
             let place = Affine3A::from_rotation_translation(turn, from.midpoint(to));
-            // The last cap goes with the tip, which keeps its size when the bones are stretched.
-            let bind =
-                |at: Vec3| (joint, next, f32::from(joints.last() == Some(&next) && (at - to).dot(to - from) > 0.0));
+            // The two outer caps go with the joints beyond them, which keep their size when the bones are stretched.
+            let above = self.skeleton.parent(joint).filter(|_| joints[0] == joint);
+            let bind = |at: Vec3| match above {
+                Some(above) if (at - from).dot(to - from) < -1e-5 => (above, above, 0.0),
+                _ => (joint, next, f32::from(joints.last() == Some(&next) && (at - to).dot(to - from) > 0.0)),
+            };
             self.add(Mesh::capsule(from.distance(to) / 2.0, radius), place, color, bind);
         }
     }

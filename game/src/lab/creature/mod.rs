@@ -41,7 +41,7 @@ impl Softness {
         let jiggle = |share: f32| Jiggle::new(self.frequency * share, self.damping);
         let spring = |share, most, lever| RotationSpring::new(jiggle(share), most)?.with_lever(Vec3::Y * lever);
         let ear = spring(0.8, 1.1, 0.12)?;
-        Ok(([spring(1.2, 0.35, 0.3)?, ear.clone(), ear], VerletPoint::new(jiggle(1.4), 0.05)?))
+        Ok(([spring(1.2, 0.35, 0.3)?, ear, ear], VerletPoint::new(jiggle(1.4), 0.05)?))
     }
 }
 

@@ -20,7 +20,7 @@ pub fn open(setup: &Setup) -> Opened {
 
 impl Station for Crowd {
     fn camera(&self) -> Orbit {
-        Orbit::new(self.focus().unwrap_or_default(), 0.8, 0.24, 5.0)
+        Orbit::new(self.focus().unwrap_or_default(), 0.8, 0.28, 6.0)
     }
 
     /// The pair in one corner, so that the others recede behind them.

@@ -172,7 +172,7 @@ fn reach(defender: &Actor) -> GuardVolume {
 
 impl Station for Guards {
     fn camera(&self) -> Orbit {
-        Orbit::new(vec3(0.4, 1.2, 0.0), PI, 0.42, 5.4)
+        Orbit::new(vec3(0.25, 1.25, 0.0), PI, 0.25, 4.6)
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {

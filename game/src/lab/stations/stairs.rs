@@ -68,7 +68,7 @@ impl Stairs {
 
 impl Station for Stairs {
     fn camera(&self) -> Orbit {
-        Orbit::new(self.focus().unwrap_or_default(), PI + 1.0, 0.3, 3.9)
+        Orbit::new(self.focus().unwrap_or_default(), PI + 1.9, 0.08, 3.9)
     }
 
     fn focus(&self) -> Option<Vec3> {
