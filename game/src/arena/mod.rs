@@ -115,7 +115,7 @@ impl Arena {
         for (place, kind) in kinds.iter().enumerate() {
             game.add(kind, place as u32, level.spawns[place], None)?;
             let ragdoll = &mut game.fighters[place].ragdoll;
-            let mut settings = ragdoll.settings().clone();
+            let mut settings = *ragdoll.settings();
             // A drop of a metre is enough to fell a dummy.
             settings.thresholds.drop_speed = 4.5;
             ragdoll.set_settings(settings)?;

@@ -50,7 +50,7 @@ impl Game {
                 Some(random.bits()),
             )?;
             let fighter = &mut game.fighters[index];
-            let mut settings = fighter.ragdoll.settings().clone();
+            let mut settings = *fighter.ragdoll.settings();
             settings.dormant_after = Some(0.2);
             fighter.ragdoll.set_settings(settings)?;
             fighter.undying = true;
