@@ -9,27 +9,25 @@ use sinew_rig::{JointId, Pose};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Table sizes: one that holds any ordinary figure and is quick to clear, and the limit.
-const SMALL: usize = 256;
+const SMALL: usize = 192;
 const LARGE: usize = 4096;
 /// The slots that every table starts with: no turn, the source's space as the target sees it, and the root's yaw.
 const STILL: usize = 0;
 const FACING: usize = 1;
 const YAW: usize = 2;
 
-/// Each step fills the next slot.
+/// Fills the next two slots with a source joint's rotation in model space and its turn.
+#[derive(Clone, Copy, Debug)]
+struct Read {
+    joint: JointId,
+    parent: usize,
+    mirror: Vec4,
+    undo: Quat,
+}
+
+/// Each step fills the next slot, after those of the reads.
 #[derive(Clone, Copy, Debug)]
 enum Step {
-    /// A source joint's rotation in model space.
-    Read {
-        joint: JointId,
-        parent: usize,
-        mirror: Vec4,
-    },
-    /// Its turn from the reference pose.
-    Turn {
-        rotation: usize,
-        undo: Quat,
-    },
     /// A turn, swung so that a `bone` of the reference pose runs between two joints of the source.
     Aim {
         turn: usize,
@@ -64,6 +62,7 @@ struct Write {
 #[derive(Clone, Debug)]
 pub struct Turns {
     facing: Quat,
+    reads: Vec<Read>,
     steps: Vec<Step>,
     writes: Vec<Write>,
     hips: usize,
@@ -71,7 +70,7 @@ pub struct Turns {
 
 impl Turns {
     pub fn new(source: &Figure, target: &Figure, drives: &Drives, facing: Quat) -> Result<Self, Error> {
-        let mut turns = Self { facing, steps: Vec::new(), writes: Vec::new(), hips: STILL };
+        let mut turns = Self { facing, reads: Vec::new(), steps: Vec::new(), writes: Vec::new(), hips: STILL };
         let read = turns.read(source, drives);
         let mut slots: BTreeMap<JointId, usize> = BTreeMap::new();
         let slot_at = |slots: &BTreeMap<JointId, usize>, joint: Option<JointId>| {
@@ -100,7 +99,7 @@ impl Turns {
             };
             slots.insert(joint, slot);
         }
-        if YAW + turns.steps.len() >= LARGE {
+        if turns.last_slot() >= LARGE {
             return Err(Error::invalid("map", format!("it pairs too many joints; about {} fit", LARGE / 4)));
         }
         let write = |(&joint, &turn): (&JointId, &usize)| Write {
@@ -114,7 +113,7 @@ impl Turns {
         Ok(Self { writes: slots.iter().map(write).collect(), hips: slot_at(&slots, Some(target.hips)), ..turns })
     }
 
-    /// Adds the steps that read the source, and gives the slot of each joint's turn.
+    /// Adds the reads of the source, and gives the slot of each joint's turn.
     fn read(&mut self, source: &Figure, drives: &Drives) -> BTreeMap<JointId, usize> {
         let wanted = drives.values().flat_map(|&drive| match drive {
             Drive::Joint(joint) | Drive::Aimed(joint, _) => vec![joint],
@@ -123,26 +122,28 @@ impl Turns {
         });
         let wanted: BTreeSet<JointId> = wanted.collect();
         let above = wanted.iter().flat_map(|&joint| source.skeleton.ancestors(joint));
-        let mut rotations = BTreeMap::new();
+        let mut slots = BTreeMap::new();
         for joint in above.chain(wanted.iter().copied()).collect::<BTreeSet<_>>() {
-            let parent = source.skeleton.parent(joint).map_or(FACING, |parent| rotations[&parent]);
-            rotations.insert(joint, self.push(Step::Read { joint, parent, mirror: mirror(&source.above(joint)) }));
-        }
-        let turn = |joint: JointId| {
+            let parent = source.skeleton.parent(joint).map_or(FACING, |parent| slots[&parent] - 1);
             let undo = (self.facing * source.rotation(joint)).conjugate();
-            (joint, self.push(Step::Turn { rotation: rotations[&joint], undo }))
-        };
-        wanted.into_iter().map(turn).collect()
+            self.reads.push(Read { joint, parent, mirror: mirror(&source.above(joint)), undo });
+            slots.insert(joint, self.last_slot());
+        }
+        slots
     }
 
     fn push(&mut self, step: Step) -> usize {
         self.steps.push(step);
-        YAW + self.steps.len()
+        self.last_slot()
+    }
+
+    fn last_slot(&self) -> usize {
+        YAW + 2 * self.reads.len() + self.steps.len()
     }
 
     /// Writes the target's rotations, and gives the turn of its hips.
     pub fn pose(&self, source: &Figure, from: &Pose, onto: &mut Pose, yaw: Quat) -> Quat {
-        if YAW + self.steps.len() < SMALL {
+        if self.last_slot() < SMALL {
             self.run::<SMALL>(source, from, onto, yaw)
         } else {
             self.run::<LARGE>(source, from, onto, yaw)
@@ -153,12 +154,15 @@ impl Turns {
     fn run<const N: usize>(&self, source: &Figure, from: &Pose, onto: &mut Pose, yaw: Quat) -> Quat {
         let mut table = [Quat::IDENTITY; N];
         (table[FACING], table[YAW]) = (self.facing, yaw);
-        for (i, step) in self.steps.iter().enumerate() {
-            table[YAW + 1 + i] = match *step {
-                Step::Read { joint, parent, mirror } => {
-                    table[parent] * Quat::from_vec4(Vec4::from(from.rotation(joint)) * mirror)
-                }
-                Step::Turn { rotation, undo } => table[rotation] * undo,
+        let mut slot = YAW;
+        for read in &self.reads {
+            let rotation = table[read.parent] * Quat::from_vec4(Vec4::from(from.rotation(read.joint)) * read.mirror);
+            (table[slot + 1], table[slot + 2]) = (rotation, rotation * read.undo);
+            slot += 2;
+        }
+        for step in &self.steps {
+            slot += 1;
+            table[slot] = match *step {
                 Step::Aim { turn, bone, from: start, to } => {
                     let posed = position(&source.skeleton, from, to) - position(&source.skeleton, from, start);
                     arc(table[turn] * bone, self.facing * posed) * table[turn]

@@ -85,6 +85,12 @@ fn nodes_keys_and_quantised_sparse_data_arrive() {
 }
 
 #[test]
+fn integers_may_have_a_decimal_point() {
+    let text = changed("/nodes/2/children", json!([1.0])).replace("\"count\":2", "\"count\":2e0");
+    assert_at(&Import::new().read(text.as_bytes()).unwrap(), "#1", Some((1, 2.0)), [0.0, 1.3, 0.0]);
+}
+
+#[test]
 fn a_draco_mesh_is_named_and_the_rest_loads() {
     let mut file = sample();
     file["meshes"][0]["primitives"][0]["extensions"] = json!({ "KHR_draco_mesh_compression": {} });

@@ -7,6 +7,7 @@ use crate::Finger;
 /// Each finger that the hand has, with its joints from the palm outward. The first three have roles.
 pub(super) fn fingers(tree: &Tree, hand: usize) -> Vec<(Finger, Vec<usize>)> {
     let mut below = tree.below(hand);
+    below.truncate(256);
     below.retain(|&j| !tree.names[j].helper && tree.names[j].part != Some(Part::Other));
     let named = |finger: Finger| {
         let chain: Vec<usize> =

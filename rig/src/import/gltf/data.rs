@@ -166,7 +166,8 @@ impl<'a> Data<'a> {
         count: usize,
         normalized: bool,
     ) -> Result<impl Iterator<Item = [f64; N]> + use<'_, N>, Fault> {
-        let (size, full, number): (usize, f64, fn(&[u8]) -> f64) = match part.component_type {
+        type Decode = fn(&[u8]) -> f64;
+        let (size, full, number): (usize, f64, Decode) = match part.component_type {
             5120 => (1, 127.0, |b| f64::from(b[0] as i8)),
             5121 => (1, 255.0, |b| f64::from(b[0])),
             5122 => (2, 32767.0, |b| f64::from(i16::from_le_bytes([b[0], b[1]]))),

@@ -86,7 +86,7 @@ pub fn item<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T, Fau
 
 /// A value that is an index or a count.
 pub fn index(value: &Value) -> Option<usize> {
-    value.as_u64()?.try_into().ok()
+    value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..4e9).contains(number)).map(|number| number as usize)
 }
 
 /// The JSON of a glTF or GLB file, and a GLB's binary chunk.
@@ -94,11 +94,25 @@ pub fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Fault> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let json = crate::import::text::decode(json);
     let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
-    let root: Root = serde_json::from_str(json).map_err(|error| fault!("its JSON is not glTF 2.0: {error}"))?;
+    let root = serde_json::from_str::<Root>(json).or_else(|error| {
+        let again = serde_json::from_str(json).map(tidy).and_then(serde_json::from_value);
+        again.map_err(|_| fault!("its JSON is not glTF 2.0: {error}"))
+    })?;
     if !root.asset.version.starts_with('2') {
         return Err(fault!("`asset.version` is `{}`, and only glTF 2 is read", root.asset.version));
     }
     Ok((root, binary))
+}
+
+/// glTF allows an integer to be written as `1.0`, and some exporters write `null` for what they leave out.
+fn tidy(value: Value) -> Value {
+    match value {
+        Value::Object(map) => {
+            map.into_iter().filter(|entry| !entry.1.is_null()).map(|(key, value)| (key, tidy(value))).collect()
+        }
+        Value::Array(list) => list.into_iter().map(tidy).collect(),
+        other => index(&other).map_or(other, Value::from),
+    }
 }
 
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {

@@ -135,10 +135,10 @@ fn triangles(data: &Data, primitive: &Primitive, vertices: usize) -> Result<Vec<
         Some(accessor) => data.integers::<1>(accessor).map_err(|fault| fault.within("indices"))?.into_flattened(),
         None => (0..vertices as u32).collect(),
     };
-    let strips = corners.windows(3).enumerate();
+    let strips = corners.windows(3);
     Ok(match primitive.mode {
-        Some(5) => strips.map(|(i, c)| [c[0], c[1 + i % 2], c[2 - i % 2]]).collect(),
-        Some(6) => strips.map(|(_, c)| [c[1], c[2], corners[0]]).collect(),
+        Some(5) => strips.enumerate().map(|(i, c)| [c[0], c[1 + i % 2], c[2 - i % 2]]).collect(),
+        Some(6) => strips.map(|c| [c[1], c[2], corners[0]]).collect(),
         _ => corners.as_chunks().0.to_vec(),
     })
 }

@@ -5,6 +5,10 @@ use super::materials::Materials;
 use crate::{JointId, Model, Skeleton, SkinJoint, SkinnedMesh, Transform, Vertex};
 use glam::{Affine3A, Mat4};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+/// The largest skin that some engines draw. In a larger skeleton, a skin gets only the joints above its own added.
+const MOST_JOINTS: usize = 256;
 
 pub fn write(model: &Model, document: &mut Document) {
     let skeleton = &model.skeleton;
@@ -71,7 +75,9 @@ fn skin(skeleton: &Skeleton, skin: &[SkinJoint], document: &mut Document) -> usi
         joints.push((node, entry.inverse_bind));
     }
     let top = to_model.iter().flatten().next().copied().unwrap_or(Mat4::IDENTITY);
-    for joint in skeleton.joints() {
+    let room = skeleton.len() <= MOST_JOINTS || skin.is_empty();
+    let above: BTreeSet<JointId> = skin.iter().flat_map(|entry| skeleton.ancestors(entry.joint)).collect();
+    for joint in skeleton.joints().filter(|joint| room || above.contains(joint)) {
         if to_model[joint.index()].is_none() {
             let inherited = skeleton.parent(joint).and_then(|parent| to_model[parent.index()]).unwrap_or(top);
             to_model[joint.index()] = Some(inherited);
