@@ -29,7 +29,12 @@ impl<'a> Materials<'a> {
         // A texture replaces the colour, whose value is then whatever the exporter left there.
         let color = [map.value_vec4.x, map.value_vec4.y, map.value_vec4.z].map(|part| (part as f32).clamp(0.0, 1.0));
         let usable = map.has_value && texture.is_none() && color.iter().all(|part| part.is_finite());
-        let [r, g, b] = if usable { color } else { [1.0; 3] };
+        let [r, g, b] = match source {
+            // Black is such a value, and a figure that lacks its textures should still be seen.
+            Some(_) if usable && color == [0.0; 3] => [0.5; 3],
+            _ if usable => color,
+            _ => [1.0; 3],
+        };
         Material { texture, ..Material::new(&*material.element.name, [r, g, b, 1.0]) }
     }
 }
