@@ -106,7 +106,7 @@ pub fn check_pose(skeleton: &Skeleton) -> Pose {
     pose
 }
 
-/// 1024 model-space targets for the leg of joints 50, 51 and 52 in the check pose; 952 are within reach.
+/// 1024 model-space targets for the leg of joints 50, 51 and 52 in the check pose; most are within reach.
 pub fn leg_targets(skeleton: &Skeleton) -> Vec<Vec3> {
     let hip = check_pose(skeleton).model_transform(skeleton, JointId::new(50)).translation;
     let mut random = Random(11);
@@ -129,6 +129,7 @@ mod tests {
             assert!(found.abs_diff_eq(position.into(), 1e-3), "joint {joint} is at {found}");
         }
         let hip = pose.model_transform(&skeleton, JointId::new(50)).translation;
-        assert_eq!(leg_targets(&skeleton).iter().filter(|target| target.distance(hip) <= 0.87).count(), 952);
+        // ozz stores the two bones as 16-bit floats, which makes its leg this long, and finds 952 targets within reach.
+        assert_eq!(leg_targets(&skeleton).iter().filter(|target| target.distance(hip) <= 0.869_873).count(), 952);
     }
 }
