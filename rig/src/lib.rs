@@ -8,6 +8,7 @@ mod humanoid;
 mod import;
 mod kernel;
 pub mod mannequin;
+pub mod math;
 mod mask;
 mod mesh;
 mod model;
