@@ -1,9 +1,9 @@
 //! Criterion benchmarks of `sinew-traces`.
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use sinew_benches::metrics::traces::{Crowd, limb_sweeps};
+use sinew_benches::metrics::traces::{Crowd, limb_sweeps, sweep_one};
 use sinew_traces::glam::{Quat, Vec3};
-use sinew_traces::{GuardVolume, Placement, Section, Shape, Weapon};
+use sinew_traces::{GuardVolume, Placement, Section, Shape, Touches, Weapon, sweep_pairs};
 use std::hint::black_box;
 
 fn sweeps(criterion: &mut Criterion) {
@@ -14,9 +14,17 @@ fn sweeps(criterion: &mut Criterion) {
         ("box", Shape::cuboid(Vec3::splat(0.1))),
         ("disc", Shape::disc(0.3, 0.02)),
     ] {
-        let sweeps: Vec<_> = limb_sweeps().into_iter().map(|sweep| sweep.against(shape)).collect();
-        let mut sweeps = sweeps.iter().cycle();
-        group.bench_function(name, |x| x.iter(|| sweeps.next().and_then(|sweep| sweep.run())));
+        let mut pairs = limb_sweeps();
+        pairs.iter_mut().for_each(|pair| pair.target = shape);
+        let mut pairs = pairs.iter().cycle();
+        group.bench_function(name, |x| x.iter(|| pairs.next().and_then(sweep_one)));
+    }
+    let (pairs, mut touches) = (limb_sweeps(), Touches::new());
+    for count in [16, 5000] {
+        group.throughput(Throughput::Elements(count as u64));
+        group.bench_function(BenchmarkId::new("pairs", count), |x| {
+            x.iter(|| sweep_pairs(black_box(&pairs[..count]), 1.0, &mut touches));
+        });
     }
 }
 

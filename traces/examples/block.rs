@@ -3,11 +3,11 @@
 //! The swing here is a formula. In a game it comes from the animation, sampled at the time that is asked for.
 
 use sinew_traces::glam::{Quat, Vec3};
-use sinew_traces::{Hits, Hurt, Motion, Placement, Scene, Section, Shape, Tracer, Weapon, WeaponError};
+use sinew_traces::{Error, Hits, Hurt, Motion, Placement, Scene, Section, Shape, Tracer, Weapon};
 
 const DT: f32 = 1.0 / 60.0;
 
-fn main() -> Result<(), WeaponError> {
+fn main() -> Result<(), Error> {
     let sword = Weapon::new([Section::capsule("edge", Vec3::Z * 0.3, Vec3::Z * 1.2, 0.015)])?;
     let swing = |t: f32| Placement::new(Vec3::Y * 1.4, Quat::from_rotation_y(-1.5 + 40.0 * t * t));
     let (mut scene, mut hits) = (Scene::default(), Hits::new());

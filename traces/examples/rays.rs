@@ -1,9 +1,9 @@
 //! Counts the posts that one fast cut hits, by the sweep and by five rays, at several frame rates.
 
 use sinew_traces::glam::{Quat, Vec3};
-use sinew_traces::{Hits, Hurt, Method, Motion, Placement, Scene, Section, Shape, Tracer, Weapon, WeaponError};
+use sinew_traces::{Error, Hits, Hurt, Method, Motion, Placement, Scene, Section, Shape, Tracer, Weapon};
 
-fn main() -> Result<(), WeaponError> {
+fn main() -> Result<(), Error> {
     let sword = Weapon::new([Section::capsule("edge", Vec3::Z * 0.3, Vec3::Z * 1.3, 0.01)])?;
     let swing = |t: f32| Placement::new(Vec3::ZERO, Quat::from_rotation_y(15.0 * t.min(0.2)));
 

@@ -44,7 +44,10 @@ impl Shape {
 }
 
 fn arc(center: Vec3, u: Vec3, v: Vec3, angle: f32, line: &mut impl FnMut(Vec3, Vec3)) {
-    let point = |i: u32| center + u * (i as f32 * TAU / SIDES).cos() + v * (i as f32 * TAU / SIDES).sin();
+    let point = |i: u32| {
+        let way = glam::Vec2::from_angle(i as f32 * TAU / SIDES);
+        center + u * way.x + v * way.y
+    };
     (0..(angle / TAU * SIDES).round() as u32).for_each(|i| line(point(i), point(i + 1)));
 }
 

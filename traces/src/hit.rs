@@ -11,6 +11,7 @@ use crate::{Placement, Touch};
 /// What was struck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Struck {
     /// A [`Hurt::shield`](crate::Hurt::shield). It stops the blow.
     Shield {

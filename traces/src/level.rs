@@ -102,14 +102,14 @@ pub(crate) fn first_touch(
         let within = (speed * (until - time)).min(FARTHEST_QUERY) + 2.0 * TOLERANCE;
         let [a, b] = [rod.a, rod.b].map(|end| Vec3::from(piece.origin + (now.offset + now.rotation * end)));
         let gap = match level.nearest(a, b, rod.radius, within) {
-            Some(near) if near.gap.is_nan() => return Err(Status::BadPlacement),
+            Some(near) if near.gap.is_nan() => return Err(Status::BadNumber),
             Some(near) if near.gap <= TOLERANCE => {
                 let normal = near.normal.try_normalize().filter(|_| in_range(near.point) && near.gap.is_finite());
                 let arm = Vec3A::from(near.point) - piece.origin - now.offset;
                 let touch = Touch {
                     time,
                     point: near.point,
-                    normal: normal.ok_or(Status::BadPlacement)?,
+                    normal: normal.ok_or(Status::BadNumber)?,
                     velocity: (now.velocity + now.spin.cross(arm)).into(),
                     depth: (-near.gap).max(0.0),
                 };

@@ -3,10 +3,12 @@
 mod advance;
 mod closest;
 mod debug;
+mod error;
 mod grid;
 mod hit;
 mod level;
 mod motion;
+mod pairs;
 mod path;
 mod piece;
 mod placement;
@@ -16,19 +18,26 @@ mod rapier;
 mod rays;
 mod scene;
 mod search;
+mod series;
 mod shape;
 mod status;
+#[cfg(feature = "proptest")]
+pub mod strategy;
 mod threat;
 mod tracer;
 mod trail;
 mod weapon;
 
 pub use glam;
+#[cfg(feature = "rapier")]
+pub use rapier3d;
 
 pub use advance::{TOLERANCE, Touch, sweep};
+pub use error::Error;
 pub use hit::{Hit, Hits, Struck};
 pub use level::{Level, Nearest};
 pub use motion::Motion;
+pub use pairs::{Pair, Touches, sweep_pairs};
 pub use placement::Placement;
 pub use projectile::Projectile;
 #[cfg(feature = "rapier")]
@@ -40,4 +49,4 @@ pub use status::Status;
 pub use threat::{GuardVolume, Threat};
 pub use tracer::{Method, Tracer};
 pub use trail::{Trail, TrailPoint};
-pub use weapon::{Section, Weapon, WeaponError};
+pub use weapon::{Section, Weapon};

@@ -11,9 +11,9 @@ use crate::{Placement, Status};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Motion {
-    from: Placement,
-    to: Placement,
-    curved: bool,
+    pub(crate) from: Placement,
+    pub(crate) to: Placement,
+    pub(crate) curved: bool,
 }
 
 impl Motion {

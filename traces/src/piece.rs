@@ -1,10 +1,9 @@
 //! A stretch of steady rigid motion, in closed form.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
-
 use glam::{Quat, Vec3A};
 
 use crate::Placement;
+use crate::series::{angle, sinc_cos};
 
 /// A turn at a steady rate about a fixed direction, while the origin moves on a line or a helix.
 #[derive(Clone, Copy, Debug)]
@@ -166,50 +165,5 @@ impl Piece {
     #[inline]
     pub fn top_acceleration(&self, reach: f32) -> f32 {
         self.acceleration + self.rate * self.rate * reach
-    }
-}
-
-/// `sin(x)/x` and `cos(x)` for `|x| <= π/2`, to `f32` precision. Series, so that no platform library is involved.
-#[inline(always)]
-fn sinc_cos(x: f32) -> (f32, f32) {
-    let x2 = x * x;
-    let x4 = x2 * x2;
-    let series = |c: [f32; 6]| (c[0] + c[1] * x2) + x4 * (c[2] + c[3] * x2) + (x4 * x4) * (c[4] + c[5] * x2);
-    // The last term of each takes in most of the one after it.
-    (
-        series([1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.467e-8]),
-        series([1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -2.705e-7]),
-    )
-}
-
-/// `atan2` in the first quadrant, with the range reduction and coefficients of Cephes' `atanf`.
-#[inline(always)]
-fn angle(sin: f32, cos: f32) -> f32 {
-    const TAN_PI_8: f32 = 0.414_213_57;
-    let (base, over, under) = if sin <= TAN_PI_8 * cos {
-        (0.0, sin, cos)
-    } else if cos <= TAN_PI_8 * sin {
-        (FRAC_PI_2, -cos, sin)
-    } else {
-        (FRAC_PI_4, sin - cos, sin + cos)
-    };
-    let x = over / under;
-    let z = x * x;
-    base + x + x * z * ((0.199_777_11 * z - 0.333_329_5) + (z * z) * (0.080_537_446 * z - 0.138_776_85))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_series_match_the_platform_functions() {
-        for i in 0..=2000 {
-            let x = FRAC_PI_2 * i as f32 / 2000.0;
-            let (sin, cos) = f64::from(x).sin_cos();
-            let ours = sinc_cos(x);
-            assert!((f64::from(ours.0 * x) - sin).abs() < 3e-7 && (f64::from(ours.1) - cos).abs() < 3e-7, "{x}");
-            assert!((angle(sin as f32, cos.abs() as f32) - x).abs() < 3e-7, "{x}");
-        }
     }
 }

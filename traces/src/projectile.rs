@@ -108,7 +108,7 @@ impl Projectile {
         if in_range(self.velocity) && in_range(self.gravity) {
             Ok(Rod::ball(self.radius))
         } else {
-            Err(Status::BadPlacement)
+            Err(Status::BadNumber)
         }
     }
 }

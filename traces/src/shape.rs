@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use crate::Status;
 
 /// Largest size accepted, in metres.
-const LARGEST: f32 = 1e4;
+pub(crate) const LARGEST: f32 = 1e4;
 
 /// A convex shape in its own local space. Sizes are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]

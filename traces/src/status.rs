@@ -12,7 +12,7 @@ pub enum Status {
     /// A shape has a size that is not finite, not positive, or over 10 km.
     BadShape,
     /// A position or velocity is not finite or is over 10,000 km, or a rotation is not finite or has no length.
-    BadPlacement,
+    BadNumber,
     /// A step or look-ahead is not between 0 and 10 s, or a window's time is NaN.
     BadTime,
     /// A setting is outside the range that its docs give.
@@ -38,7 +38,7 @@ impl fmt::Display for Status {
         f.write_str(match self {
             Self::Ok => "traced",
             Self::BadShape => "a shape's size is not finite, not positive or over 10 km",
-            Self::BadPlacement => "a position, velocity or rotation is not finite or is out of range",
+            Self::BadNumber => "a position, velocity or rotation is not finite or is out of range",
             Self::BadTime => "a time is not between 0 and 10 s",
             Self::BadSetting => "a setting is out of range",
             Self::Unresolved => "two shapes slid along each other too far in one step to be resolved",

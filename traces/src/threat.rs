@@ -90,7 +90,7 @@ impl GuardVolume {
             let ends = [rod.a, rod.b].map(|end| placement.transform_point(end.into()));
             Some((Nearest::of_shape(&self.shape, self.placement, ends, rod.radius, 0)?, ends))
         });
-        let (near, [a, b]) = nearest.min_by(|x, y| x.0.gap.total_cmp(&y.0.gap)).ok_or(Status::BadPlacement)?;
+        let (near, [a, b]) = nearest.min_by(|x, y| x.0.gap.total_cmp(&y.0.gap)).ok_or(Status::BadNumber)?;
         Ok(Threat {
             time: near.gap.max(0.0) / speed,
             point: near.point,

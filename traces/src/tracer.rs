@@ -76,7 +76,7 @@ impl Tracer {
     }
 
     /// Ignores the shapes of this owner too, such as a mount or a partner.
-    pub fn ignoring(mut self, owner: u32) -> Self {
+    pub fn with_ignored(mut self, owner: u32) -> Self {
         self.filter.ignored.push(owner);
         self
     }

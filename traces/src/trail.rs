@@ -57,7 +57,7 @@ impl Trail {
         let count = (dt * RATE - 1e-3).ceil().max(1.0) as u32;
         for i in u32::from(joined)..=count {
             let time = dt * (i as f32 / count as f32);
-            let Ok(placement) = path(time).checked() else { return Status::BadPlacement };
+            let Ok(placement) = path(time).checked() else { return Status::BadNumber };
             let [base, tip] = [self.base, self.tip].map(|local| placement.transform_point(local));
             if self.points.len() == MOST_POINTS {
                 self.points.pop_front();

@@ -1,11 +1,9 @@
 //! The shape of a weapon.
 
-use std::fmt;
-
 use glam::{Vec3, Vec3A};
 
-use crate::Shape;
 use crate::shape::Rod;
+use crate::{Error, Shape};
 
 /// A named part of a weapon, such as its tip, edge or haft. Sizes are in metres, in the weapon's local space.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,13 +46,16 @@ impl Weapon {
     ///
     /// # Errors
     /// If there is no section, or one is degenerate.
-    pub fn new(sections: impl IntoIterator<Item = Section>) -> Result<Self, WeaponError> {
+    pub fn new(sections: impl IntoIterator<Item = Section>) -> Result<Self, Error> {
         let sections: Vec<Section> = sections.into_iter().collect();
         if sections.is_empty() {
-            return Err(WeaponError::Empty);
+            return Err(Error::invalid("weapon", "it needs at least one section"));
         }
         if let Some(bad) = sections.iter().find(|section| section.shape().checked().is_err()) {
-            return Err(WeaponError::BadSection(bad.name.clone()));
+            return Err(Error::invalid(
+                format!("section `{}`", bad.name),
+                "it needs finite ends and a positive radius, within 10 km",
+            ));
         }
         Ok(Self { extent: Extent::of(sections.iter().map(|section| section.rod)), sections })
     }
@@ -91,26 +92,3 @@ impl Extent {
         Self { center, radius: farthest(center), reach: farthest(Vec3A::ZERO) }
     }
 }
-
-/// Why a [`Weapon`] was refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WeaponError {
-    /// It has no section.
-    Empty,
-    /// The section of this name has an end that is not finite or a radius that is not positive, or is over 10 km.
-    BadSection(String),
-}
-
-impl fmt::Display for WeaponError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Empty => f.write_str("a weapon needs at least one section"),
-            Self::BadSection(name) => {
-                write!(f, "section `{name}` needs finite ends and a positive radius, within 10 km")
-            }
-        }
-    }
-}
-
-impl std::error::Error for WeaponError {}

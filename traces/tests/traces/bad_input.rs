@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use sinew_traces::glam::{Quat, Vec3};
 use sinew_traces::{
-    GuardVolume, Hits, Hurt, Method, Motion, Placement, Projectile, Repeat, Scene, Section, Shape, Status, Tracer,
-    Trail, Weapon, WeaponError, sweep,
+    GuardVolume, Hits, Hurt, Method, Motion, Pair, Placement, Projectile, Repeat, Scene, Section, Shape, Status,
+    Touches, Tracer, Trail, Weapon, sweep, sweep_pairs,
 };
 
 use crate::{blade, cut, opened, owners, post, scene_of, yaw};
@@ -33,7 +33,7 @@ fn degenerate_shapes_give_a_status_and_no_hit() {
 
 #[test]
 fn a_bad_weapon_is_refused_by_name() {
-    assert_eq!(Weapon::new([]), Err(WeaponError::Empty));
+    assert!(Weapon::new([]).unwrap_err().to_string().contains("at least one section"));
     let error =
         Weapon::new([Section::sphere("tip", Vec3::Z, 0.1), Section::sphere("pommel", Vec3::ZERO, 0.0)]).unwrap_err();
     assert!(error.to_string().contains("`pommel`"));
@@ -49,8 +49,8 @@ fn a_bad_placement_costs_one_step_and_no_more() {
     ] {
         let (mut tracer, mut hits) = (opened(Tracer::new(0)), Hits::new());
         let glitch = |t: f32| if (0.07..0.08).contains(&t) { bad } else { cut(t) };
-        assert_eq!((tracer.sweep(&blade(), glitch, &scene, &(), &mut hits), hits.len()), (Status::BadPlacement, 0));
-        assert_eq!((tracer.sweep_to(&blade(), bad, &scene, &(), &mut hits), hits.len()), (Status::BadPlacement, 0));
+        assert_eq!((tracer.sweep(&blade(), glitch, &scene, &(), &mut hits), hits.len()), (Status::BadNumber, 0));
+        assert_eq!((tracer.sweep_to(&blade(), bad, &scene, &(), &mut hits), hits.len()), (Status::BadNumber, 0));
         assert_eq!((tracer.sweep_to(&blade(), yaw(-60.0), &scene, &(), &mut hits), hits.len()), (Status::Ok, 0));
         tracer.sweep_to(&blade(), yaw(60.0), &scene, &(), &mut hits);
         assert_eq!(owners(&hits), [1]);
@@ -113,6 +113,17 @@ proptest! {
         for hit in all.iter().chain(&hits) {
             let finite = (hit.point + hit.velocity + hit.placement.position).is_finite() && hit.depth.is_finite();
             prop_assert!(finite && hit.normal.is_normalized() && (0.0..=dt).contains(&hit.time), "{hit:?}");
+        }
+        let mut touches = Touches::new();
+        let pairs = shapes.map(|shape| Pair::new(Shape::capsule(v, u, from), Motion::arc(a, b), shape, Motion::arc(c, d)));
+        sweep_pairs(&pairs, dt, &mut touches);
+        for (pair, answer) in pairs.iter().zip(touches.iter()) {
+            let alone = sweep(&pair.weapon, &pair.weapon_motion, &pair.target, &pair.target_motion, dt);
+            prop_assert!(alone == Err(Status::Unresolved) || answer.err() == alone.err());
+            if let Ok(Some(touch)) = answer {
+                let finite = (touch.point + touch.velocity + touch.depth).is_finite();
+                prop_assert!(finite && touch.normal.is_normalized() && (0.0..=dt).contains(&touch.time), "{touch:?}");
+            }
         }
         let volume = GuardVolume::new(shapes[0], c);
         let ahead = [volume.predict_swing(&blade(), path, from..to), volume.predict_projectile(&arrow, to)];

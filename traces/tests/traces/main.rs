@@ -88,3 +88,23 @@ fn definitions_and_scenes_can_be_shared_between_threads() {
     let elsewhere = std::thread::scope(|scope| scope.spawn(trace).join().unwrap());
     assert_eq!((elsewhere.len(), elsewhere), (1, trace()));
 }
+
+#[test]
+fn a_placement_composes_and_inverts_as_its_matrix_does() {
+    use sinew_traces::glam::Affine3A;
+    let (hand, grip) =
+        (Placement::new(Vec3::ONE, yaw(40.0).rotation), Placement::from((Vec3::Y, Quat::from_rotation_x(1.0))));
+    assert!(Affine3A::from(hand * grip).abs_diff_eq(Affine3A::from(hand) * Affine3A::from(grip), 1e-6));
+    assert!(Affine3A::from(hand.inverse()).abs_diff_eq(Affine3A::from(hand).inverse(), 1e-6));
+}
+
+/// Checked when this file is compiled.
+const _: fn() = || {
+    use sinew_traces::*;
+    fn plain<T: std::fmt::Debug + Clone + Send + Sync + 'static>() {}
+    fn error<T: std::error::Error + Clone + Send + Sync + 'static>() {}
+    plain::<(Weapon, Section, Tracer, Scene, Hurt, Hits, Hit, Struck, Shape, Motion, Placement, Projectile)>();
+    plain::<(Pair, Touch, Touches, Trail, TrailPoint, GuardVolume, Threat, Nearest, Method, Repeat)>();
+    error::<Error>();
+    error::<Status>();
+};

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use sinew_traces::glam::{DQuat, DVec3, Vec3};
 use sinew_traces::{
-    Hits, Hurt, Motion, Placement, Repeat, Scene, Section, Shape, Status, TOLERANCE, Tracer, Weapon, sweep,
+    Hits, Hurt, Motion, Pair, Placement, Repeat, Scene, Section, Shape, Status, TOLERANCE, Touch, Touches, Tracer,
+    Weapon, sweep, sweep_pairs,
 };
 
 use crate::reference::{Exact, gap, signed_distance};
@@ -90,9 +91,21 @@ prop_compose! {
     }
 }
 
-fn touch(case: &Case) -> Option<sinew_traces::Touch> {
+fn pair(case: &Case) -> Pair {
     let arc = Motion::arc(case.weapon(0.0).rounded(), case.weapon(1.0).rounded());
-    sweep(&case.blade, &arc, &case.target, &case.target_motion(), DT).unwrap()
+    Pair::new(case.blade, arc, case.target, case.target_motion())
+}
+
+fn together(pairs: &[Pair]) -> Vec<Option<Touch>> {
+    let mut touches = Touches::new();
+    sweep_pairs(pairs, DT, &mut touches);
+    touches.iter().map(|answer| answer.unwrap()).collect()
+}
+
+/// The answers of `sweep` and of `sweep_pairs`.
+fn touches(case: &Case) -> [Option<Touch>; 2] {
+    let pair = pair(case);
+    [sweep(&pair.weapon, &pair.weapon_motion, &pair.target, &pair.target_motion, DT).unwrap(), together(&[pair])[0]]
 }
 
 proptest! {
@@ -100,18 +113,22 @@ proptest! {
 
     #[test]
     fn two_placements_agree_with_dense_substeps(case in case()) {
-        case.check(|u| case.weapon(u), touch(&case).map(|touch| touch.time), 1e-5)?;
+        for touch in touches(&case) {
+            case.check(|u| case.weapon(u), touch.map(|touch| touch.time), 1e-5)?;
+        }
     }
 
     #[test]
     fn it_holds_a_kilometre_from_the_origin(mut case in case()) {
         case.offset = DVec3::new(600.0, 30.0, -800.0);
-        case.check(|u| case.weapon(u), touch(&case).map(|touch| touch.time), 1.2e-4)?;
+        for touch in touches(&case) {
+            case.check(|u| case.weapon(u), touch.map(|touch| touch.time), 1.2e-4)?;
+        }
     }
 
     #[test]
-    fn point_normal_and_velocity_agree_with_the_motion(case in case()) {
-        let Some(touch) = touch(&case) else { return Ok(()) };
+    fn point_normal_and_velocity_agree_with_the_motion(case in case(), method in 0..2usize) {
+        let Some(touch) = touches(&case)[method] else { return Ok(()) };
         prop_assert!(touch.normal.is_normalized());
         let (u, point) = (f64::from(touch.time / DT), touch.point.as_dvec3());
         let velocity = |of: &dyn Fn(f64) -> Exact| {
@@ -126,6 +143,32 @@ proptest! {
             prop_assert!((signed_distance(&case.target, over(0.1)) - 0.1).abs() < 1e-4);
             prop_assert!(signed_distance(&case.blade, case.weapon(u).to_local(point)) < 1.2e-4);
         }
+    }
+
+    #[test]
+    fn a_pair_is_not_changed_by_its_company(cases in prop::collection::vec(case(), 5), count in 0..150usize) {
+        let pairs: Vec<Pair> = cases.iter().map(pair).cycle().take(count).collect();
+        let alone: Vec<_> = pairs.iter().map(|pair| together(&[*pair])[0]).collect();
+        prop_assert_eq!(together(&pairs), alone);
+    }
+
+    /// The blade is now the target, so the target moves on a screw, and each of the two in turn is the longer.
+    #[test]
+    fn a_pair_touches_at_the_same_gap_either_way_round(case in case(), end in vector(0.8), radius in 0.005f32..0.1) {
+        let case = Case { target: Shape::capsule(end.as_vec3(), Vec3::ZERO, radius), ..case };
+        let Pair { weapon, weapon_motion, target, target_motion, .. } = pair(&case);
+        let touch = together(&[Pair::new(target, target_motion, weapon, weapon_motion)])[0];
+        case.check(|u| case.weapon(u), touch.map(|touch| touch.time), 1e-5)?;
+    }
+
+    #[cfg(feature = "proptest")]
+    #[test]
+    fn the_strategys_pairs_touch_no_later_than_dense_substeps_do(pair in sinew_traces::strategy::pair()) {
+        let exact = |motion: Motion, u: f32| Exact(motion.at(u).position.as_dvec3(), motion.at(u).rotation.as_dquat());
+        let gap_at = |u: f32| gap(&pair.weapon, exact(pair.weapon_motion, u), &pair.target, exact(pair.target_motion, u));
+        let first = (0..=64).map(|step| step as f32 / 64.0).find(|&u| gap_at(u) < -1e-5);
+        let time = together(&[pair])[0].map(|touch| touch.time);
+        prop_assert!(first.is_none_or(|first| time.is_some_and(|time| time <= first * DT)));
     }
 
     #[test]

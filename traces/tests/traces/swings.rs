@@ -95,7 +95,7 @@ fn owners_and_layers_filter_the_scene() {
     posts[3].0 = posts[3].0.with_layers(0b110);
     let scene = scene_of(0.1, &posts);
     assert_eq!(hit_owners(Tracer::new(0), &scene), [1, 2, 3]);
-    assert_eq!(hit_owners(Tracer::new(0).ignoring(2), &scene), [1, 3]);
+    assert_eq!(hit_owners(Tracer::new(0).with_ignored(2), &scene), [1, 3]);
     assert_eq!(hit_owners(Tracer::new(0).with_layers(0b100), &scene), [3]);
 }
 

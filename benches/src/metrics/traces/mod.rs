@@ -7,7 +7,7 @@ mod reference;
 mod sweeps;
 
 pub use crowd::Crowd;
-pub use sweeps::{Sweep, limb_sweeps};
+pub use sweeps::{limb_sweeps, sweep_one};
 
 use crate::Report;
 use crate::workload::Random;

@@ -5,7 +5,7 @@ use super::{between, first_below, in_cube};
 use crate::Report;
 use crate::workload::Random;
 use sinew_traces::glam::{DQuat, DVec3, Vec3};
-use sinew_traces::{Motion, Shape, Touch};
+use sinew_traces::{Motion, Pair, Shape, Touch, Touches, sweep_pairs};
 use std::hint::black_box;
 
 /// 1 cm in radius, from 0.3 to 1.3 m from the pivot.
@@ -62,34 +62,17 @@ impl Case {
         first_below(-depth, speed, |u| self.gap(u)).is_some_and(|first| hit.is_none_or(|hit| hit > first + 1e-6))
     }
 
-    fn sweep(&self) -> Sweep {
+    /// As a game would hold it: shapes, and placements at both ends of the step.
+    fn pair(&self) -> Pair {
         let blade = Motion::arc(self.blade(0.0).rounded(), self.blade(1.0).rounded());
-        Sweep {
-            blade,
-            target: self.target,
-            motion: Motion::straight(self.target(0.0).rounded(), self.target(1.0).rounded()),
-        }
+        Pair::new(BLADE, blade, self.target, Motion::straight(self.target(0.0).rounded(), self.target(1.0).rounded()))
     }
 }
 
-/// One case as a game would hold it: shapes, and placements at both ends of the step.
-#[derive(Clone, Copy, Debug)]
-pub struct Sweep {
-    blade: Motion,
-    target: Shape,
-    motion: Motion,
-}
-
-impl Sweep {
-    /// Checks the input, derives both motions and finds the contact. The step is 1 s long.
-    pub fn run(&self) -> Option<Touch> {
-        sinew_traces::sweep(black_box(&BLADE), &self.blade, &self.target, &self.motion, 1.0).expect("the case is sound")
-    }
-
-    /// The same motions against another shape.
-    pub fn against(self, target: Shape) -> Self {
-        Self { target, ..self }
-    }
+/// Checks the input, derives both motions and finds the contact of one pair. The step is 1 s long.
+pub fn sweep_one(pair: &Pair) -> Option<Touch> {
+    sinew_traces::sweep(&pair.weapon, &pair.weapon_motion, &pair.target, &pair.target_motion, 1.0)
+        .expect("the case is sound")
 }
 
 fn limb_cases() -> Vec<Case> {
@@ -98,8 +81,8 @@ fn limb_cases() -> Vec<Case> {
 }
 
 /// The 5,000 timed cases: a blade against a limb 30 cm long and 4 cm in radius.
-pub fn limb_sweeps() -> Vec<Sweep> {
-    limb_cases().iter().map(Case::sweep).collect()
+pub fn limb_sweeps() -> Vec<Pair> {
+    limb_cases().iter().map(Case::pair).collect()
 }
 
 pub(super) fn measure(report: &mut Report) {
@@ -111,27 +94,35 @@ pub(super) fn measure(report: &mut Report) {
 
 /// 100,000 cases: half of them limbs, and the rest spheres, boxes and discs. `missed` counts those in which a substep
 /// overlaps before the hit, so a late hit is a miss too. `false_hit_mm` is the widest true gap at the time of a hit.
+/// Each case counts with the worse of its answers from `sweep_pairs` and `sweep`.
 fn accuracy(report: &mut Report) {
     let others = [Shape::sphere(Vec3::ZERO, 0.1), Shape::cuboid(Vec3::new(0.15, 0.02, 0.1)), Shape::disc(0.3, 0.02)];
     let (mut random, mut missed, mut widest) = (Random(22), 0, 0.0_f64);
-    for index in 0..100_000 {
-        let case = Case::new(&mut random, *others.get(index % 6).unwrap_or(&limb()));
-        let hit = case.sweep().run().map(|touch| f64::from(touch.time));
-        missed += u32::from(case.overlaps_before(hit, 0.0));
-        widest = hit.map_or(widest, |hit| widest.max(case.gap(hit)));
+    let cases: Vec<Case> =
+        (0..100_000).map(|index| Case::new(&mut random, *others.get(index % 6).unwrap_or(&limb()))).collect();
+    let (pairs, mut touches): (Vec<Pair>, _) = (cases.iter().map(Case::pair).collect(), Touches::new());
+    sweep_pairs(&pairs, 1.0, &mut touches);
+    for ((case, pair), together) in cases.iter().zip(&pairs).zip(touches.iter()) {
+        let hits =
+            [together.expect("the case is sound"), sweep_one(pair)].map(|hit| hit.map(|hit| f64::from(hit.time)));
+        let later = hits[0].zip(hits[1]).map(|(a, b)| a.max(b));
+        missed += u32::from(case.overlaps_before(later, 0.0));
+        widest = hits.into_iter().flatten().map(|hit| case.gap(hit)).fold(widest, f64::max);
     }
     report.add("traces.sweep.missed", missed, "count");
     report.add("traces.sweep.false_hit_mm", widest * 1e3, "mm");
 }
 
-/// `traces.sweep` races the faster of parry's two methods, and `sweep_nonlinear` races `cast_shapes_nonlinear`.
+/// `traces.sweep` races `sweep_pairs` against the faster of parry's two methods. `sweep_single` races `sweep` against
+/// the same, and `sweep_nonlinear` races `sweep_pairs` against `cast_shapes_nonlinear`.
 ///
 /// `sweep_time_of_impact` interpolates rotations linearly, so it gets the fewest equal pieces with which 99.9% of its
 /// answers are within 0.5 mm: no wider gap at its hit, and no deeper overlap before it. `parry_wrong` counts the rest.
 fn speed(report: &mut Report) {
     let (cases, sweeps) = (limb_cases(), limb_sweeps());
-    let batch = || sweeps.iter().for_each(|sweep| _ = black_box(sweep.run()));
-    let hits = sweeps.iter().filter(|sweep| sweep.run().is_some()).count();
+    let mut touches = Touches::new();
+    let mut batch = || sweep_pairs(black_box(&sweeps), 1.0, black_box(&mut touches));
+    let hits = sweeps.iter().filter_map(sweep_one).count();
     report.add("traces.sweep.hit_percent", 100.0 * hits as f64 / sweeps.len() as f64, "%");
     for case in &cases {
         let numbers = [case.pivot, case.aim, case.turn, case.center, case.facing, case.drift, case.spin];
@@ -149,7 +140,7 @@ fn speed(report: &mut Report) {
     let enough = (1..=32).find_map(|pieces| Some((pieces, wrong(report, pieces).filter(|&n| n <= 5 || pieces == 32)?)));
     let mut fastest = 0;
     if let (Some((pieces, in_pieces)), Some(nonlinear)) = (enough, wrong(report, 0)) {
-        report.race("traces.sweep_nonlinear", "parry", "time 0", sweeps.len(), batch);
+        report.race("traces.sweep_nonlinear", "parry", "time 0", sweeps.len(), &mut batch);
         report.add("traces.sweep_nonlinear.parry_wrong", nonlinear, "count");
         if report.ask("parry", &format!("time {pieces}")) < report.ask("parry", "time 0") {
             fastest = pieces;
@@ -158,4 +149,6 @@ fn speed(report: &mut Report) {
         }
     }
     report.race("traces.sweep", "parry", &format!("time {fastest}"), sweeps.len(), batch);
+    let singly = || sweeps.iter().for_each(|pair| _ = black_box(sweep_one(black_box(pair))));
+    report.race("traces.sweep_single", "parry", &format!("time {fastest}"), sweeps.len(), singly);
 }
