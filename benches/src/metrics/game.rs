@@ -62,6 +62,14 @@ pub(super) fn measure(report: &mut Report) {
     }
     report.add("game.tick.growth", costs[1][0] / costs[0][0], "x");
     report.add("game.tick.two_threads", costs[1][0] / costs[1][1], "x");
+    // The same with nobody far away, which tells the lower rates' share of the figures above.
+    let [few, many] = [(50, 600), (500, 60)].map(|(fighters, ticks)| {
+        let mut start = battle(&character, fighters);
+        start.set_focus(Vec3::ZERO, f32::INFINITY);
+        let times = (0..3).map(|_| one.install(|| time(&start, ticks)).0).collect();
+        report.add_timing(&format!("game.tick.{fighters}.all_near"), times)
+    });
+    report.add("game.tick.growth.all_near", many / few, "x");
     for (name, nanoseconds) in ["one_thread", "two_threads"].into_iter().zip(costs[1]) {
         report.add(format!("game.frame.fighters.{name}"), (500.0 * 1e9 / 60.0 / nanoseconds).floor(), "count");
     }

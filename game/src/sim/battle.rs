@@ -1,5 +1,6 @@
 //! A battle: any number of bots in two teams on open ground, with physics only on those who are struck or down.
 
+use super::crowd::Crowd;
 use super::level::Block;
 use super::{Game, Kind, Level, Random};
 use crate::{Character, Error};
@@ -20,6 +21,7 @@ impl Game {
     /// A battle of `fighters` bots with sword and shield that never ends: whoever is killed gets up again.
     ///
     /// Large battles are spread over rayon's threads. The state is the same on any number of them.
+    /// Fighters far from its [focus](Self::set_focus), at first the middle, are posed less often.
     pub fn battle(character: &Arc<Character>, fighters: usize, seed: u64) -> Result<Self, Error> {
         if !(2..=Self::MAX_FIGHTERS).contains(&fighters) {
             return Err(format!("a battle has 2 to {} fighters, not {fighters}", Self::MAX_FIGHTERS).into());
@@ -36,6 +38,8 @@ impl Game {
         let level = Level { spawns: Vec::new(), open_radius: 1.5 * half + 2.0, blocks };
 
         let mut game = Self::new(level.into(), Self::sword_rules())?;
+        let side = (2 * slabs + 1) as f32 * SLAB;
+        game.crowd = Some(Crowd::new(Block { half_size: vec3(side, 1.0, side) / 2.0, ..slab(0, 0) }));
         let kinds = [Kind::new(character, "soldier")?, Kind::new(character, "knight")?];
         let mut random = Random(seed);
         for index in 0..fighters {

@@ -4,6 +4,7 @@
 
 mod battle;
 mod bot;
+mod crowd;
 mod fighter;
 mod intent;
 mod kind;
@@ -15,6 +16,7 @@ mod rollback;
 mod rounds;
 mod seen;
 mod senses;
+mod strips;
 mod summary;
 mod threads;
 mod tick;
@@ -38,7 +40,7 @@ use rapier3d::prelude::{PhysicsWorld, QueryFilter, Ray};
 use sinew_combat::{Combat, Event, Rules};
 use sinew_rig::Transform;
 use sinew_rig::glam::Vec3;
-use sinew_traces::{Hits, Scene};
+use sinew_traces::{Hits, Scene, Threat};
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
@@ -47,6 +49,8 @@ use std::sync::Arc;
 pub struct Game {
     pub(crate) level: Arc<Level>,
     pub(crate) world: World,
+    /// In a battle the ragdolls are here, and not in `world`.
+    crowd: Option<crowd::Crowd>,
     pub(crate) combat: Combat,
     /// In the order of their ids. All have the same skeleton and ragdoll.
     pub(crate) fighters: Vec<Fighter>,
@@ -63,6 +67,14 @@ pub struct Game {
 
 /// A rapier world that can be cloned.
 pub(crate) struct World(PhysicsWorld);
+
+impl World {
+    /// The state of every rigid body.
+    fn vectors(&self) -> impl Iterator<Item = Vec3> {
+        self.rigid_bodies()
+            .flat_map(|(_, body)| [body.translation(), body.rotation().xyz(), body.linvel(), body.angvel()])
+    }
+}
 
 impl Clone for World {
     fn clone(&self) -> Self {
@@ -89,7 +101,10 @@ impl std::ops::DerefMut for World {
 struct Scratch {
     scene: Scene,
     hits: Hits,
-    order: Vec<([i32; 2], usize)>,
+    strips: strips::Strips,
+    details: Vec<crowd::Detail>,
+    intents: Vec<Intent>,
+    threats: Vec<Option<Threat>>,
 }
 
 impl Clone for Scratch {
@@ -103,6 +118,7 @@ impl Game {
     pub(crate) fn new(level: Arc<Level>, rules: Rules) -> Result<Self, Error> {
         Ok(Self {
             world: World(level.world()),
+            crowd: None,
             combat: Combat::new(rules)?,
             level,
             fighters: Vec::new(),
@@ -118,7 +134,9 @@ impl Game {
     /// Adds a fighter, played by a bot with this seed or else by the next of the players, who must come first.
     pub(crate) fn add(&mut self, kind: &Arc<Kind>, team: u32, root: Transform, bot: Option<u64>) -> Result<(), Error> {
         let id = self.combat.add(&kind.rules, team)?;
-        self.fighters.push(Fighter::spawn(kind, id, team, &mut self.world, root)?);
+        let mover = mover::Mover::spawn(&mut self.world, root, fighter::RADIUS);
+        let world = self.crowd.as_mut().map_or(&mut self.world, |crowd| crowd.admit(self.fighters.len()));
+        self.fighters.push(Fighter::spawn(kind, id, team, world, mover)?);
         self.bots.push(bot.map(Bot::new));
         self.summary.fighters.push(Score { name: kind.traits.name.clone(), ..Score::default() });
         Ok(())
@@ -138,27 +156,29 @@ impl Game {
     pub fn state_hash(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         hasher.write_u64(self.combat.state_hash());
-        self.vectors().flat_map(|vector| vector.to_array()).for_each(|number| hasher.write_u32(number.to_bits()));
+        let bodies = self.worlds().flat_map(World::vectors);
+        let vectors = bodies.chain(self.fighters.iter().flat_map(Fighter::vectors)).chain(self.missile_places());
+        vectors.flat_map(|vector| vector.to_array()).for_each(|number| hasher.write_u32(number.to_bits()));
         hasher.finish()
     }
 
     /// Counts the tick, and notes stretched joints and numbers that are not finite.
     fn check_health(&mut self) {
-        let gap = self.fighters.iter().map(|fighter| fighter.ragdoll.joint_gap()).fold(0.0, f32::max);
+        let gap = self.fighters.iter().map(|fighter| fighter.joint_gap).fold(0.0, f32::max);
         self.summary.max_joint_gap_m = self.summary.max_joint_gap_m.max(gap);
-        self.summary.non_finite +=
-            u64::from(!self.vectors().all(Vec3::is_finite) || !self.world.quarantine().is_empty());
+        let finite = self.world.vectors().chain(self.missile_places()).all(Vec3::is_finite)
+            && self.fighters.iter().all(|fighter| fighter.finite)
+            && self.worlds().all(|world| world.quarantine().is_empty());
+        self.summary.non_finite += u64::from(!finite);
         self.summary.ticks += 1;
     }
 
-    fn vectors(&self) -> impl Iterator<Item = Vec3> + '_ {
-        let bodies = self
-            .world
-            .rigid_bodies()
-            .flat_map(|(_, body)| [body.translation(), body.rotation().xyz(), body.linvel(), body.angvel()]);
-        let joints = self.fighters.iter().flat_map(|fighter| fighter.ragdoll.pose().iter().chain([fighter.mover.root]));
-        let missiles = self.missiles.loosed.iter().map(|missile| missile.flight.position());
-        bodies.chain(joints.flat_map(|joint| [joint.translation, joint.rotation.xyz()])).chain(missiles)
+    fn worlds(&self) -> impl Iterator<Item = &World> {
+        [&self.world].into_iter().chain(self.crowd.iter().flat_map(|crowd| &crowd.wards))
+    }
+
+    fn missile_places(&self) -> impl Iterator<Item = Vec3> {
+        self.missiles.loosed.iter().map(|missile| missile.flight.position())
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct Mover {
     /// Whether most of the last move was stopped.
     pub blocked: bool,
     falling: f32,
+    /// The part of its way that it has yet to go, in world space.
+    owed: Vec3,
     shape: Capsule,
     body: RigidBodyHandle,
 }
@@ -41,11 +43,29 @@ impl Mover {
         let groups = groups::CONTROLLER.with_filter(groups::CONTROLLER.memberships);
         let (body, _) = world.insert(body, ColliderBuilder::capsule_y(half_length, radius).collision_groups(groups));
         let shape = Capsule::new_y(half_length, radius);
-        Self { root, root_before: root, velocity: Vec3::ZERO, blocked: false, falling: 0.0, shape, body }
+        Self {
+            root,
+            root_before: root,
+            velocity: Vec3::ZERO,
+            blocked: false,
+            falling: 0.0,
+            owed: Vec3::ZERO,
+            shape,
+            body,
+        }
+    }
+
+    /// Turns by `yaw` radians, and leaves `shift` for the next [`step`](Self::step).
+    pub fn put_off(&mut self, shift: Vec3, yaw: f32) {
+        self.root_before = self.root;
+        self.root.rotation = (Quat::from_rotation_y(yaw) * self.root.rotation).normalize();
+        self.owed += shift;
     }
 
     /// Turns by `yaw` radians, and slides as far as it can along `shift`, up steps and down under gravity.
     pub fn step(&mut self, world: &PhysicsWorld, shift: Vec3, yaw: f32) {
+        self.put_off(shift, yaw);
+        let shift = std::mem::take(&mut self.owed);
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(SKIN),
             autostep: Some(CharacterAutostep {
@@ -81,9 +101,7 @@ impl Mover {
         if self.blocked {
             self.velocity *= 0.8;
         }
-        self.root_before = self.root;
         self.root.translation = lifted + across + Vec3::Y * if landed { down.y } else { -drop };
-        self.root.rotation = (Quat::from_rotation_y(yaw) * self.root.rotation).normalize();
     }
 
     /// Puts it somewhere at rest, without passing through the space between.

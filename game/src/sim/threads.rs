@@ -1,8 +1,9 @@
 //! Spreads work on fighters over threads. Each fighter's result depends on that fighter and on shared state that is
 //! only read, so the outcome is the same on any number of threads.
 
-use super::Fighter;
+use super::crowd::WARD;
 use super::fighter::Scratch;
+use super::{Fighter, World};
 use rayon::prelude::*;
 use std::cell::RefCell;
 
@@ -23,4 +24,20 @@ pub(super) fn each(fighters: &mut [Fighter], work: impl Fn(&mut Fighter, &mut Sc
     let batch =
         |batch: &mut [Fighter]| with_scratch(|scratch| batch.iter_mut().for_each(|fighter| work(fighter, scratch)));
     if fighters.len() < 2 * BATCH { batch(fighters) } else { fighters.par_chunks_mut(BATCH).for_each(batch) }
+}
+
+/// Runs `work` on every item with its index.
+pub(super) fn each_indexed<T: Send>(items: impl IndexedParallelIterator<Item = T>, work: impl Fn(usize, T) + Sync) {
+    items.enumerate().with_min_len(2 * BATCH).for_each(|(index, item)| work(index, item));
+}
+
+/// Runs `work` on every ward with its fighters, and `beside` meanwhile.
+pub(super) fn each_ward(
+    wards: &mut [World],
+    fighters: &mut [Fighter],
+    work: impl Fn(&mut World, &mut [Fighter]) + Sync,
+    beside: impl FnOnce() + Send,
+) {
+    let wards = wards.par_iter_mut().zip(fighters.par_chunks_mut(WARD)).with_max_len(1);
+    rayon::join(beside, || wards.for_each(|(ward, fighters)| work(ward, fighters)));
 }

@@ -1,6 +1,7 @@
 //! One tick: where the crates are put together.
 
-use super::{Game, Intent, threads};
+use super::crowd::{Detail, WARD};
+use super::{Fighter, Game, Intent, World, threads};
 use crate::TICK;
 use sinew_combat::{Blow, Event, Outcome, Source, Target};
 
@@ -25,12 +26,12 @@ impl Game {
     /// 2. `anim-graph` gives the pose and root motion, and rapier's character controller moves the root.
     /// 3. `ik` plants the feet, aims, and places the guard.
     pub(crate) fn pose(&mut self) {
-        let (combat, world) = (&self.combat, &self.world);
-        threads::each(&mut self.fighters, |fighter, scratch| fighter.animate(&combat[fighter.id], world, scratch));
-        for index in 0..self.fighters.len() {
-            self.fighters[index].threat = self.threat(index);
-        }
-        threads::each(&mut self.fighters, |fighter, _| fighter.adjust(&combat[fighter.id], world));
+        self.choose_detail();
+        threads::each(&mut self.fighters, |fighter, scratch| {
+            fighter.animate(&self.combat[fighter.id], &self.world, scratch);
+        });
+        self.find_threats();
+        threads::each(&mut self.fighters, |fighter, _| fighter.adjust(&self.combat[fighter.id], &self.world));
     }
 
     /// 4. `traces` sweeps each blade and missile over the tick, and tells `combat` what they touched.
@@ -38,8 +39,15 @@ impl Game {
         threads::each(&mut self.fighters, |fighter, scratch| fighter.expect(scratch));
         let super::Scratch { scene, hits, .. } = &mut self.scratch;
         scene.begin(TICK);
-        self.fighters.iter().for_each(|fighter| fighter.offer(scene, self.combat[fighter.id].window().is_some()));
-        self.fighters.iter_mut().for_each(|fighter| fighter.sweep(&mut self.combat, scene, &self.world, hits));
+        for fighter in self.fighters.iter().filter(|fighter| fighter.detail == Detail::Full) {
+            fighter.offer(scene, self.combat[fighter.id].window().is_some());
+        }
+        threads::each(&mut self.fighters, |fighter, scratch| {
+            fighter.sweep(&self.combat[fighter.id], scene, &self.world, scratch);
+        });
+        for contact in self.fighters.iter_mut().flat_map(|fighter| fighter.contacts.drain(..)) {
+            self.combat.report(contact);
+        }
         self.missiles.advance(&self.fighters, &mut self.combat, scene, &self.world, hits);
     }
 
@@ -65,11 +73,19 @@ impl Game {
 
     /// 6. `physanim` pulls the bodies toward the pose, rapier steps, and `ragdoll` gives the state and the pose to show.
     pub(crate) fn simulate(&mut self) {
-        self.fighters.iter_mut().for_each(|fighter| fighter.drive(&mut self.world));
-        self.world.step();
-        threads::each(&mut self.fighters, |fighter, _| fighter.read_step(&self.world));
-        for fighter in &mut self.fighters {
-            fighter.settle(&self.world, &mut self.combat, &mut self.summary.events);
+        let step = |world: &mut World, fighters: &mut [Fighter]| {
+            fighters.iter_mut().for_each(|fighter| fighter.drive(world));
+            world.step();
+            fighters.iter_mut().for_each(|fighter| fighter.read_step(world));
+        };
+        self.fighters.iter().for_each(|fighter| fighter.mover.sync(&mut self.world));
+        match &mut self.crowd {
+            None => step(&mut self.world, &mut self.fighters),
+            Some(crowd) => threads::each_ward(&mut crowd.wards, &mut self.fighters, step, || self.world.step()),
+        }
+        for (index, fighter) in self.fighters.iter_mut().enumerate() {
+            let world = self.crowd.as_ref().map_or(&self.world, |crowd| &crowd.wards[index / WARD]);
+            fighter.settle(world, &mut self.combat, &mut self.summary.events);
             self.summary.fighters[fighter.id.index()].walked_m += fighter.mover.velocity.length() * TICK;
         }
         self.check_health();

@@ -1,6 +1,6 @@
 //! Steps 2 and 3 of the tick: the graph gives a pose and moves the root, and IK bends that pose.
 
-use super::{Fighter, Scratch};
+use super::{Detail, Fighter, Scratch};
 use crate::TICK;
 use crate::sim::{Arms, Pace};
 use rapier3d::prelude::{PhysicsWorld, QueryFilter, Ray};
@@ -27,20 +27,24 @@ impl Fighter {
         self.graph.set(handles.firm, if settled { (1.9 - 0.45 * local.z).clamp(0.2, 1.0) } else { 1.0 });
         self.graph.set(handles.guard, if rules.phase() == Phase::Guard { self.arms as i32 } else { 0 });
         kind.graph.update(&mut self.graph, TICK);
-        kind.graph.pose(&self.graph, &mut scratch.graph, &mut self.target);
 
+        let motion = self.graph.root_motion();
+        let shift = self.mover.velocity * TICK + self.mover.root.rotation * motion.translation;
+        if self.detail == Detail::Skipped {
+            return self.mover.put_off(shift, turn + motion.yaw);
+        }
+        kind.graph.pose(&self.graph, &mut scratch.graph, &mut self.target);
         if self.ragdoll.state().is_down() {
             return self.mover.place(self.ragdoll.root());
         }
-        let motion = self.graph.root_motion();
-        let shift = self.mover.velocity * TICK
-            + self.mover.root.rotation * motion.translation
-            + self.ragdoll.take_root_motion();
-        self.mover.step(world, shift, turn + motion.yaw);
+        self.mover.step(world, shift + self.ragdoll.take_root_motion(), turn + motion.yaw);
     }
 
     /// Plants the feet, aims the bow and the head, and moves the shield or the sword toward its threat.
     pub fn adjust(&mut self, rules: &sinew_combat::Fighter, world: &PhysicsWorld) {
+        if self.detail == Detail::Skipped {
+            return;
+        }
         let (kind, root) = (&self.kind, self.mover.root);
         let standing = matches!(self.ragdoll.state(), State::Upright | State::Staggering);
         if standing || kind.graph.is_open(&self.graph, "feet") {

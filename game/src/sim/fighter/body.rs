@@ -1,6 +1,6 @@
 //! Step 6 of the tick: blows reach the ragdoll, physics follows the pose, and the fighter falls and gets up.
 
-use super::{Fighter, SHIELD, SWORD};
+use super::{Detail, Fighter, SHIELD, SWORD};
 use crate::TICK;
 use crate::sim::Counts;
 use rapier3d::prelude::PhysicsWorld;
@@ -45,16 +45,21 @@ impl Fighter {
 
     /// Pulls the bodies toward the target pose during the world's next step.
     pub fn drive(&mut self, world: &mut PhysicsWorld) {
-        self.mover.sync(world);
-        self.weigh_hands(world);
-        self.ragdoll.drive(world, self.mover.root, &self.target);
+        if self.detail != Detail::Skipped {
+            self.weigh_hands(world);
+            self.ragdoll.drive(world, self.mover.root, &self.target);
+        }
     }
 
     /// Reads the step that the world has taken, and notes what is shown.
     pub fn read_step(&mut self, world: &PhysicsWorld) {
         self.felt.clear();
-        self.felt.extend(self.ragdoll.update(world));
-        self.note_shown();
+        if self.detail != Detail::Skipped {
+            self.felt.extend(self.ragdoll.update(world));
+            self.note_shown();
+            self.joint_gap = if self.ragdoll.is_dormant() { 0.0 } else { self.ragdoll.joint_gap() };
+            self.finite = self.vectors().all(Vec3::is_finite);
+        }
     }
 
     /// Tells the rules who is down, and starts a get-up.

@@ -7,6 +7,7 @@ mod strike;
 
 pub(crate) use strike::{body_part, contact};
 
+use super::crowd::Detail;
 use super::kind::Kind;
 use super::mover::Mover;
 use super::{Arms, Intent};
@@ -14,16 +15,16 @@ use crate::Error;
 use crate::gear::Grip;
 use rapier3d::prelude::PhysicsWorld;
 use sinew_anim_graph::GraphState;
-use sinew_combat::FighterId;
+use sinew_combat::{Contact, FighterId};
 use sinew_ik::{FeetState, GuardState};
 use sinew_ragdoll::{ItemId, Ragdoll};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Transform};
-use sinew_traces::{Placement, Threat, Tracer};
+use sinew_traces::{Hits, Placement, Threat, Tracer};
 use std::sync::Arc;
 
 /// Fighters' roots stay twice this far apart, in metres, so that their bodies never press deep into each other.
-const RADIUS: f32 = 0.42;
+pub(super) const RADIUS: f32 = 0.42;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fighter {
@@ -32,6 +33,7 @@ pub(crate) struct Fighter {
     pub id: FighterId,
     /// The bit of its team among the layers of hurt shapes.
     layer: u32,
+    pub detail: Detail,
     pub intent: Intent,
     pub foe: Option<Foe>,
     /// What its guard is to meet, in world space.
@@ -62,6 +64,11 @@ pub(crate) struct Fighter {
     physics_offset: Pose,
     /// Where each of the ragdoll's bodies is expected at the end of this tick.
     expected: Vec<Placement>,
+    /// What its blade touched in this tick, until the rules are told.
+    pub contacts: Vec<Contact>,
+    /// After the last step: the widest gap in its ragdoll in metres, and whether all that it shows is finite.
+    pub joint_gap: f32,
+    pub finite: bool,
     /// What the ragdoll reported of the last step.
     pub felt: Vec<sinew_ragdoll::Event>,
     /// The shield and the sword in world space: as last shown, and where they are expected at the end of this tick.
@@ -91,11 +98,12 @@ pub(crate) struct Scratch {
     graph: sinew_anim_graph::Scratch,
     pose: Pose,
     model: Option<ModelPose>,
+    hits: Hits,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { graph: Default::default(), pose: Pose::identity(0), model: None }
+        Self { graph: Default::default(), pose: Pose::identity(0), model: None, hits: Hits::new() }
     }
 }
 
@@ -103,19 +111,21 @@ const SHIELD: usize = 0;
 const SWORD: usize = 1;
 
 impl Fighter {
-    /// A fighter with the first of its arms already in hand.
+    /// A fighter with the first of its arms already in hand, and its ragdoll in `world`.
     pub fn spawn(
         kind: &Arc<Kind>,
         id: FighterId,
         team: u32,
         world: &mut PhysicsWorld,
-        root: Transform,
+        mover: Mover,
     ) -> Result<Self, Error> {
+        let root = mover.root;
         let (target, layer) = (Pose::new(&kind.character.model.skeleton), 1 << (team % 32));
         let mut fighter = Self {
             kind: kind.clone(),
             id,
             layer,
+            detail: Detail::Full,
             intent: Intent::default(),
             foe: None,
             threat: None,
@@ -123,7 +133,7 @@ impl Fighter {
             wanted: kind.traits.arms[0],
             undying: false,
             loads: [None; 2],
-            mover: Mover::spawn(world, root, RADIUS),
+            mover,
             ragdoll: kind.ragdoll.spawn(world, id.0, root, &target)?,
             graph: GraphState::new(&kind.graph),
             feet: FeetState::default(),
@@ -134,6 +144,9 @@ impl Fighter {
             way_out: Vec3::ZERO,
             physics_offset: Pose::identity(target.len()),
             expected: Vec::new(),
+            contacts: Vec::with_capacity(4),
+            joint_gap: 0.0,
+            finite: true,
             felt: Vec::with_capacity(8),
             target,
             gear: Default::default(),
@@ -155,6 +168,11 @@ impl Fighter {
     /// On the ground under it, in world space.
     pub fn position(&self) -> Vec3 {
         self.mover.root.translation
+    }
+
+    /// Its root and every joint that it shows.
+    pub fn vectors(&self) -> impl Iterator<Item = Vec3> {
+        self.ragdoll.pose().iter().chain([self.mover.root]).flat_map(|joint| [joint.translation, joint.rotation.xyz()])
     }
 
     fn grips(&self) -> [Grip; 2] {

@@ -1,19 +1,17 @@
 //! Steps 4 and 5 of the tick: what can be struck, what the blade touched, and the pose of a blow that was stopped.
 
-use super::{Fighter, SHIELD, SWORD, Scratch};
+use super::{Detail, Fighter, SHIELD, SWORD, Scratch};
 use crate::TICK;
 use crate::gear::{SHIELD_DEPTH, SHIELD_RADIUS};
 use crate::sim::missiles::Missiles;
 use crate::sim::{Arms, Kind};
 use rapier3d::prelude::PhysicsWorld;
 use sinew_anim_graph::Play;
-use sinew_combat::{BodyPart, Combat, Contact, FighterId, Section, Source, Target};
+use sinew_combat::{BodyPart, Contact, FighterId, Section, Source, Target};
 use sinew_ragdoll::Part;
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Transform};
-use sinew_traces::{
-    GuardVolume, Hit, Hits, Hurt, Motion, Placement, RapierLevel, Scene, Shape, Struck, Threat, Tracer,
-};
+use sinew_traces::{GuardVolume, Hit, Hurt, Motion, Placement, RapierLevel, Scene, Shape, Struck, Threat, Tracer};
 
 /// How many seconds ahead a guard sees a blow coming.
 const FORESIGHT: f32 = 0.45;
@@ -25,6 +23,10 @@ fn placement(transform: Transform) -> Placement {
 impl Fighter {
     /// Works out where its body and gear will be at the end of the tick: the target pose with last tick's physics offset.
     pub fn expect(&mut self, scratch: &mut Scratch) {
+        if self.detail != Detail::Full {
+            self.gear[1] = self.gear[0];
+            return;
+        }
         let (kind, root) = (&self.kind, self.mover.root);
         if self.ragdoll.state().is_down() {
             scratch.pose.clone_from(self.ragdoll.pose());
@@ -67,10 +69,11 @@ impl Fighter {
         }
     }
 
-    /// Sweeps the blade over this tick and reports what it touched.
-    pub fn sweep(&mut self, combat: &mut Combat, scene: &Scene, world: &PhysicsWorld, hits: &mut Hits) {
+    /// Sweeps the blade over this tick and notes what it touched.
+    pub fn sweep(&mut self, rules: &sinew_combat::Fighter, scene: &Scene, world: &PhysicsWorld, scratch: &mut Scratch) {
+        let hits = &mut scratch.hits;
         let mut tracer = std::mem::replace(&mut self.tracer, Tracer::new(0));
-        tracer.set_window(combat[self.id].swing(), combat[self.id].window());
+        tracer.set_window(rules.swing(), rules.window());
         let path = std::cell::LazyCell::new(|| self.sword_path());
         let place = |time: f32| placement(if time < TICK { path(time) } else { self.gear[1][SWORD] });
         tracer.sweep(&self.kind.sword, place, scene, &RapierLevel::fixed(world), hits);
@@ -79,7 +82,7 @@ impl Fighter {
         self.way_out = hits.stop().map_or(Vec3::ZERO, |hit| hit.normal * hit.depth);
         for hit in &*hits {
             let section = Section::from_name(self.kind.sword.sections()[hit.section].name()).unwrap_or(Section::Edge);
-            combat.report(contact(Source::Weapon(self.id, section), hit, &self.kind));
+            self.contacts.push(contact(Source::Weapon(self.id, section), hit, &self.kind));
         }
     }
 
