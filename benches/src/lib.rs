@@ -12,3 +12,8 @@ pub mod targets;
 pub mod workload;
 
 pub use report::{Metric, Options, Report};
+
+/// Compiles and runs the tutorial, since this crate depends on all the others.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial.md")]
+struct Tutorial;
