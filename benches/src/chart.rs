@@ -1,4 +1,4 @@
-//! Saved baselines as one HTML page with no scripts and no outside files: a small chart for each figure, by crate.
+//! Pictures of saved baselines, with no scripts and no outside files.
 
 use crate::baseline::Baseline;
 use crate::targets::Target;
@@ -9,7 +9,7 @@ const STYLE: &str = "body{font:14px system-ui,sans-serif;margin:2em;color:#222}t
     figure{display:inline-block;margin:0 14px 14px 0}svg{background:#f4f4f2;display:block}text{font-size:11px}\
     polyline{fill:none;stroke:#26a;stroke-width:2}circle{fill:#26a}.missed{fill:#c22}line{stroke:#888;stroke-dasharray:4}";
 
-/// The page for named baselines, oldest first.
+/// An HTML page for named baselines, oldest first: a small chart for each figure, by crate.
 pub fn page(baselines: &[(String, Baseline)]) -> String {
     let mut html = format!("<!doctype html><meta charset=utf-8><title>Sinew benchmarks</title><style>{STYLE}</style>");
     html += "<h1>Sinew benchmarks</h1><p>Oldest on the left. A dashed line is the target, and a red point misses it.";
@@ -54,6 +54,33 @@ fn figure(id: &str, baselines: &[(String, Baseline)]) -> String {
         );
     }
     svg + &format!("<text x=6 y=14>{label}</text></svg></figure>")
+}
+
+/// One baseline's ratios to the peers as an SVG picture: a bar for each on a logarithmic scale, and a mark at its target.
+pub fn speedups(baseline: &Baseline) -> String {
+    let rows: Vec<_> = baseline
+        .metrics
+        .iter()
+        .filter_map(|(id, metric)| Some((id.strip_suffix(".speedup")?, id, metric.value)))
+        .collect();
+    let (x, height) = (|ratio: f64| 290.0 + 150.0 * ratio.clamp(0.3, 300.0).log10(), 50 + 24 * rows.len());
+    let mut svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='720' height='{height}' font-family='sans-serif' font-size='13'>\
+         <rect width='720' height='{height}' fill='#fff'/>\
+         <text x='10' y='20'>The peer's time over ours. A black mark is the target, and a red bar misses it.</text>\n"
+    );
+    for ((name, id, ratio), y) in rows.into_iter().zip((38..).step_by(24)) {
+        let target = Target::of(id);
+        let fill = if target.is_some_and(|target| !target.is_met(ratio)) { "#c22" } else { "#26a" };
+        let (left, right) = (x(ratio.min(1.0)), x(ratio.max(1.0)));
+        let _ = write!(svg, "<text x='10' y='{}'>{}</text>", y + 13, escaped(name));
+        let _ = write!(svg, "<rect x='{left:.1}' y='{y}' width='{:.1}' height='16' fill='{fill}'/>", right - left);
+        svg.extend(target.map(|(Target::AtLeast(bound) | Target::AtMost(bound))| {
+            format!("<rect x='{:.1}' y='{}' width='2' height='22'/>", x(bound) - 1.0, y - 3)
+        }));
+        let _ = writeln!(svg, "<text x='710' y='{}' text-anchor='end'>{ratio:.2}×</text>", y + 13);
+    }
+    svg + "</svg>\n"
 }
 
 /// A figure to four significant digits, or whole.

@@ -47,7 +47,7 @@ enum Command {
     Chart {
         #[command(flatten)]
         store: Store,
-        /// The page to write
+        /// The page to write; a name that ends in .svg gets the newest baseline's ratios to the peers instead
         #[arg(short, long, value_name = "FILE.html")]
         output: PathBuf,
     },
@@ -148,10 +148,11 @@ fn run(command: Command) -> Result<bool, String> {
         Command::Compare { baseline, scope } => compare(&Baseline::load(&baseline.path())?, &scope),
         Command::Chart { store, output } => {
             let baselines = Baseline::load_all(&store.dir)?;
-            if baselines.is_empty() {
+            let Some((_, newest)) = baselines.last() else {
                 return Err(format!("{} holds no baseline; `save` makes one", store.dir.display()));
-            }
-            write_whole(&output, &chart::page(&baselines)).map(|()| true)
+            };
+            let svg = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+            write_whole(&output, &if svg { chart::speedups(newest) } else { chart::page(&baselines) }).map(|()| true)
         }
     }
 }

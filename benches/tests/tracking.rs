@@ -41,6 +41,8 @@ fn baselines_come_back_from_their_folder_and_bad_ones_are_named() {
     let page = chart::page(&all);
     assert_eq!((page.matches("<figure>").count(), page.matches("<circle").count()), (3, 6));
     assert!(page.contains("Example &lt;CPU&gt;") && !page.contains("http"));
+    let picture = chart::speedups(&sample());
+    assert!(picture.contains(">rig.pipeline<") && picture.matches("×<").count() == 1, "{picture}");
 
     for (text, cause) in [("{\"version\": 2}", "version 2"), ("{\"version\": 1,\n", "line 2")] {
         std::fs::write(folder.join("c.json"), text).unwrap();
