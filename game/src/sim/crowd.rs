@@ -56,7 +56,8 @@ impl Game {
     pub const NEAR: f32 = 20.0;
 
     /// Says where a [`battle`](Self::battle) is watched from, in world space. Beyond `near` metres, fighters are posed
-    /// at 15 Hz while no blow or fall is near them. This is input: a replay must give the same.
+    /// at 15 Hz while no blow or fall is near them, with no IK for feet or gaze, and a block does not wake their
+    /// ragdolls. This is input: a replay must give the same.
     pub fn set_focus(&mut self, focus: Vec3, near: f32) {
         if let Some(crowd) = &mut self.crowd {
             (crowd.focus, crowd.near) = (focus, near);
@@ -68,11 +69,11 @@ impl Game {
         let Some(crowd) = &self.crowd else { return };
         let super::Scratch { strips, details, .. } = &mut self.scratch;
         details.clear();
-        details.extend(self.fighters.iter().enumerate().map(|(index, fighter)| {
-            let far = fighter.position().distance(crowd.focus) > crowd.near;
+        details.extend(self.fighters.iter_mut().enumerate().map(|(index, fighter)| {
+            fighter.far = fighter.position().distance(crowd.focus) > crowd.near;
             let due = (self.summary.ticks as usize + index).is_multiple_of(FAR_TICKS);
             let busy = fighter.threat.is_some() || !fighter.ragdoll.is_dormant();
-            match (self.missiles.loosed.is_empty(), far && !due && !busy) {
+            match (self.missiles.loosed.is_empty(), fighter.far && !due && !busy) {
                 (false, _) => Detail::Full,
                 (true, false) => Detail::Posed,
                 (true, true) => Detail::Skipped,
@@ -90,5 +91,45 @@ impl Game {
             strips.within(fighter.position(), reach, |index| details[index] = details[index].max(detail));
         }
         self.fighters.iter_mut().zip(&*details).for_each(|(fighter, &detail)| fighter.detail = detail);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Character;
+
+    /// Two wards, of which one corner is near.
+    fn battle() -> Game {
+        let mut game = Game::battle(&Character::mannequin().unwrap().into(), WARD + 4, 1).unwrap();
+        game.set_focus(Vec3::new(-12.0, 0.0, -12.0), 8.0);
+        game
+    }
+
+    #[test]
+    fn neither_threads_nor_leaving_out_hurt_shapes_change_a_battle() {
+        let (mut lean, mut whole, mut counts) = (battle(), battle(), [0; 3]);
+        let [one, three] = [1, 3].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+        for _ in 0..240 {
+            three.install(|| lean.tick(&[]));
+            lean.fighters.iter().for_each(|fighter| counts[fighter.detail as usize] += 1);
+            one.install(|| {
+                whole.think(&[]);
+                whole.decide();
+                whole.pose();
+                let details: Vec<_> = whole.fighters.iter().map(|fighter| fighter.detail).collect();
+                whole.fighters.iter_mut().for_each(|fighter| fighter.detail = Detail::Full);
+                whole.trace();
+                whole.fighters.iter_mut().zip(details).for_each(|(fighter, detail)| fighter.detail = detail);
+                whole.judge();
+                whole.simulate();
+            });
+        }
+        assert_eq!(lean.state_hash(), whole.state_hash());
+        assert!(counts.iter().all(|&count| count > 200), "{counts:?}");
+        let far = lean.fighters.iter().filter(|fighter| fighter.far);
+        let hurt = far.filter(|fighter| lean.combat[fighter.id].health() < 100.0).count();
+        assert!(hurt >= 3 && lean.summary().events.block >= 3, "{hurt} and {:?}", lean.summary().events);
+        assert_eq!(lean.summary().non_finite, 0);
     }
 }

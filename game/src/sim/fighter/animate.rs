@@ -47,7 +47,7 @@ impl Fighter {
         }
         let (kind, root) = (&self.kind, self.mover.root);
         let standing = matches!(self.ragdoll.state(), State::Upright | State::Staggering);
-        if standing || kind.graph.is_open(&self.graph, "feet") {
+        if !self.far && (standing || kind.graph.is_open(&self.graph, "feet")) {
             let ground = |ray: sinew_ik::Ray| {
                 let filter = QueryFilter::only_fixed().groups(groups::SCENERY);
                 let (_, hit) =
@@ -66,7 +66,7 @@ impl Fighter {
         }
         let watching = standing && self.intent.lock_on && self.intent.pace == Pace::Walk;
         self.attention = self.attention.lerp(if watching { 0.7 } else { 0.0 }, 0.1);
-        if let Some(foe) = self.foe {
+        if let Some(foe) = self.foe.filter(|_| !self.far) {
             kind.gaze.solve(&mut self.target, root.inverse_transform_point(foe.head), self.attention);
         }
         let threat =

@@ -32,6 +32,7 @@ impl Fighter {
             }
             (Target::Body(..), _) if blow.impulse == Vec3::ZERO => {}
             (Target::Body(..), _) => _ = self.ragdoll.hit(body, point, blow.impulse),
+            _ if self.far => {}
             (target, _) => {
                 let hand = self.kind.hands[if matches!(target, Target::Shield(_)) { SHIELD } else { SWORD }];
                 self.ragdoll.flinch(hand, point, blow.impulse);
@@ -58,7 +59,8 @@ impl Fighter {
             self.felt.extend(self.ragdoll.update(world));
             self.note_shown();
             self.joint_gap = if self.ragdoll.is_dormant() { 0.0 } else { self.ragdoll.joint_gap() };
-            self.finite = self.vectors().all(Vec3::is_finite);
+            let finite = self.vectors().all(Vec3::is_finite);
+            self.finite = finite;
         }
     }
 

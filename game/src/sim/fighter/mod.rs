@@ -34,6 +34,8 @@ pub(crate) struct Fighter {
     /// The bit of its team among the layers of hurt shapes.
     layer: u32,
     pub detail: Detail,
+    /// Whether it is too far from the camera for its feet, its gaze or the jolt of a block to be seen.
+    pub far: bool,
     pub intent: Intent,
     pub foe: Option<Foe>,
     /// What its guard is to meet, in world space.
@@ -126,6 +128,7 @@ impl Fighter {
             id,
             layer,
             detail: Detail::Full,
+            far: false,
             intent: Intent::default(),
             foe: None,
             threat: None,
