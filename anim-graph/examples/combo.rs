@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let events = [Mark::Window("trace".into(), 0.1, 0.2), Mark::Window("combo".into(), 0.2, 0.35)];
     let sections = blows.map(|name| Section::new(name).clip(name).events(events.clone()).last(true));
     let def = GraphDef::new(Slot::new("body", Node::Rest)).montage(Montage::new("combo", "body").sections(sections));
-    let graph = Graph::new(&def, &Assets::new(&skeleton).clips(clips))?;
+    let graph = Graph::new(&def, &Assets::new(&skeleton).with_clips(clips))?;
     let combo = graph.montage("combo")?;
 
     let mut state = GraphState::new(&graph);

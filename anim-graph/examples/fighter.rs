@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let text = std::env::args().nth(1).map_or(Ok(include_str!("fighter.ron").into()), std::fs::read_to_string)?;
     let def = GraphDef::from_ron(&text)?;
-    let graph = Graph::new(&def, &Assets::new(&skeleton).humanoid(&humanoid).clips(clips))?;
+    let graph = Graph::new(&def, &Assets::new(&skeleton).with_humanoid(&humanoid).with_clips(clips))?;
     let (forward, armed, slash) = (graph.param("z")?, graph.param("armed")?, graph.montage("slash")?);
 
     let (mut state, mut scratch, mut pose) = (GraphState::new(&graph), Scratch::new(&graph), Pose::new(&skeleton));

@@ -13,8 +13,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
     let clips = [Clip::builder(&skeleton, "idle", 2.0).build()?, Clip::builder(&skeleton, "shamble", 1.5).build()?];
-    let assets =
-        Assets::new(&skeleton).humanoid(&humanoid).clips(clips).graph("template", &template).graph("zombie", &zombie);
+    let assets = Assets::new(&skeleton)
+        .with_humanoid(&humanoid)
+        .with_clips(clips)
+        .with_graph("template", &template)
+        .with_graph("zombie", &zombie);
     print!("{}", Graph::new(&legless, &assets)?.to_dot());
     Ok(())
 }

@@ -1,10 +1,20 @@
 //! Names resolved once. A handle belongs to the graph that gave it.
 
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 /// A parameter of type `f32`, `i32` or `bool`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Param<T>(pub(crate) usize, pub(crate) PhantomData<T>);
+
+// Deriving these would leave out `Param<f32>`.
+impl<T: ParamValue + PartialEq> Eq for Param<T> {}
+
+impl<T> Hash for Param<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParamKind {

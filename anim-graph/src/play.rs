@@ -14,13 +14,13 @@ pub struct Play<'a> {
     time: f32,
     speed: f32,
     blend_in: Option<f32>,
-    from_pose: Option<&'a Pose>,
+    start_pose: Option<&'a Pose>,
 }
 
 impl<'a> Play<'a> {
     /// Plays `montage` from its start.
     pub const fn new(montage: MontageId) -> Self {
-        Self { montage, time: 0.0, speed: 1.0, blend_in: None, from_pose: None }
+        Self { montage, time: 0.0, speed: 1.0, blend_in: None, start_pose: None }
     }
 
     /// Starts this many seconds along its time line.
@@ -47,8 +47,8 @@ impl<'a> Play<'a> {
     /// Starts from exactly this pose, standing still in it: a blow as it was blocked, or a ragdoll as it lies.
     /// What played in the slot before is dropped, and the difference dies away over the blend-in time.
     #[must_use]
-    pub const fn from_pose(mut self, pose: &'a Pose) -> Self {
-        self.from_pose = Some(pose);
+    pub const fn start_pose(mut self, pose: &'a Pose) -> Self {
+        self.start_pose = Some(pose);
         self
     }
 }
@@ -78,11 +78,14 @@ impl Graph {
         let Some(montage) = self.montages.get(play.montage.0).filter(|_| self.owns(state)) else {
             return Status::Mismatch;
         };
-        if play.from_pose.is_some_and(|pose| pose.len() != self.skeleton.len()) {
+        if play.start_pose.is_some_and(|pose| pose.len() != self.skeleton.len()) {
             return Status::Mismatch;
         }
         let blend = play.blend_in.unwrap_or(montage.blend_in);
-        if !(play.time.is_finite() && (0.0..=100.0).contains(&play.speed) && (0.0..=Self::MAX_STEP).contains(&blend)) {
+        if !(play.time.is_finite() && (0.0..=Self::MAX_STEP).contains(&blend)) {
+            return Status::BadTime;
+        }
+        if !(0.0..=100.0).contains(&play.speed) {
             return Status::BadNumber;
         }
         let time = f64::from(play.time).clamp(0.0, montage.duration);
@@ -105,7 +108,7 @@ impl Graph {
             warp_left: montage.max_warp,
         };
         self.tell_of_end(state, montage.slot);
-        match play.from_pose {
+        match play.start_pose {
             Some(pose) => {
                 state.slots[montage.slot].fade_to(Some(entry), 0.0);
                 self.blend_from(state, pose, blend)
@@ -121,7 +124,7 @@ impl Graph {
     /// [`Graph::play`] again.
     pub fn drive(&self, state: &mut GraphState, montage: MontageId, time: f32) -> Status {
         if !time.is_finite() {
-            return Status::BadNumber;
+            return Status::BadTime;
         }
         if self.entry(state, montage).is_none() {
             self.play(state, montage);
@@ -141,7 +144,7 @@ impl Graph {
             self.tell_of_end(state, slot.0);
             state.slots[slot.0].fade_to(None, self.montages[entry.montage.0].blend_out);
         }
-        Status::Done
+        Status::Ok
     }
 
     /// Cross-fades a playing montage to the start of `section`, over its blend-in time.
@@ -232,7 +235,7 @@ impl Graph {
         } else {
             self.smooth_over(state, montage.blend_in, apply)
         }
-        Status::Done
+        Status::Ok
     }
 
     fn cross_to(&self, state: &mut GraphState, entry: Entry, seconds: f32) -> Status {
@@ -245,7 +248,7 @@ impl Graph {
         } else {
             start(state)
         }
-        Status::Done
+        Status::Ok
     }
 
     /// Reports, in the next update, the end of the montage that plays in `slot`.

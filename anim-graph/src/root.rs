@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
-use sinew_rig::{Clip, JointId, Skeleton, Transform};
+use sinew_rig::{Clip, JointId, Skeleton, Transform, math};
 
 /// A move of the whole character, in its model space at the start of the move.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,7 +49,7 @@ fn turned(v: Vec3, yaw: f32) -> Vec3 {
     if yaw == 0.0 {
         return v;
     }
-    let (sin, cos) = yaw.sin_cos();
+    let (sin, cos) = math::sin_cos(yaw);
     turned_by(v, sin, cos)
 }
 
@@ -112,7 +112,7 @@ impl RootJoint {
         let place = |&time: &f32| {
             let local = clip.sample_joint(self.joint, time);
             let turn = local.rotation * self.rest.rotation.conjugate();
-            yaw += wrapped(2.0 * turn.xyz().dot(self.up).atan2(turn.w) - yaw);
+            yaw += wrapped(2.0 * math::atan2(turn.xyz().dot(self.up), turn.w) - yaw);
             // The character turns about its origin, from which the joint rests some way off.
             let pivot = turned(rest, yaw * self.taken.w);
             (self.parent[0].transform_point3(local.translation) - pivot).extend(yaw) * self.taken
@@ -139,7 +139,7 @@ impl RootJoint {
     #[inline]
     pub fn strip(&self, mut local: Transform, motion: RootMotion) -> Transform {
         let position = self.parent[0].transform_point3(local.translation) - motion.translation;
-        let (sin, cos) = if motion.yaw == 0.0 { (0.0, 1.0) } else { (-0.5 * motion.yaw).sin_cos() };
+        let (sin, cos) = if motion.yaw == 0.0 { (0.0, 1.0) } else { math::sin_cos(-0.5 * motion.yaw) };
         local.translation =
             self.parent[1].transform_point3(turned_by(position, 2.0 * sin * cos, 1.0 - 2.0 * sin * sin));
         local.rotation = Quat::from_vec4((self.up * sin).extend(cos)) * local.rotation;

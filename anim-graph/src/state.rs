@@ -190,7 +190,7 @@ impl GraphState {
             Some(_) if !value.is_finite() => Status::BadNumber,
             Some(stored) => {
                 *stored = value;
-                Status::Done
+                Status::Ok
             }
         }
     }

@@ -11,7 +11,7 @@ fn main() -> Result<(), Error> {
         last = builder.joint(format!("spine{index}"), Some(last), Transform::from_translation(Vec3::NEG_Z * 0.1));
     }
     let skeleton = builder.build()?;
-    let neck = Chain::new(&skeleton, "spine7", "head")?.limit_all(Limit::cone(0.6, 0.1)?);
+    let neck = Chain::new(&skeleton, "spine7", "head")?.with_limit_all(Limit::cone(0.6, 0.1)?);
 
     let mut pose = Pose::new(&skeleton);
     println!("{:?}", neck.solve(&mut pose, vec3(0.0, 0.45, -0.25)));

@@ -5,7 +5,7 @@ use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton};
 
 use crate::error::{self, Error};
 use crate::path::{self, Path};
-use crate::{Chain, Reach, Target, TwoBone, math};
+use crate::{Chain, Status, Target, TwoBone, math};
 
 /// The solver that suits a run of joints.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,15 +25,15 @@ impl Solver {
         let mut knees = joints.array_windows().filter(|&&three| bend(three).length() > 0.01).map(|three| three[1]);
         match (knees.next(), knees.next(), joints) {
             // With no animation to lead it, even a slight bend in the rest pose is the best guide.
-            (Some(knee), None, _) => {
-                TwoBone::new(skeleton, upper, knee, end)?.hinge(skeleton, bend([upper, knee, end])).map(Self::TwoBone)
-            }
+            (Some(knee), None, _) => TwoBone::new(skeleton, upper, knee, end)?
+                .with_hinge(skeleton, bend([upper, knee, end]))
+                .map(Self::TwoBone),
             (_, _, &[_, knee, _]) => TwoBone::new(skeleton, upper, knee, end).map(Self::TwoBone),
             _ => Chain::new(skeleton, upper, end).map(Self::Chain),
         }
     }
 
-    pub fn solve(&self, pose: &mut Pose, target: Target) -> Reach {
+    pub fn solve(&self, pose: &mut Pose, target: Target) -> Status {
         match self {
             Self::TwoBone(limb) => limb.solve(pose, target),
             Self::Chain(chain) => chain.solve(pose, target),
@@ -144,7 +144,7 @@ impl Controls {
     pub fn set_radius(&mut self, skeleton: &Skeleton, joint: impl JointKey, radius: f32) -> Result<(), Error> {
         let joint = skeleton.joint(joint)?;
         let control = self.controls.get_mut(joint.index());
-        control.ok_or_else(|| Error::NotInSolver(skeleton.name(joint).into()))?.radius =
+        control.ok_or_else(|| Error::NotInSolver { joint: skeleton.name(joint).into() })?.radius =
             error::within("radius", radius, 0.0..=f32::MAX)?;
         Ok(())
     }
@@ -155,38 +155,42 @@ impl Controls {
         let entry = |control: &Control| {
             let to = model.position(control.joint) - origin;
             let along = to.dot(direction);
-            let half = (control.radius.powi(2) - to.distance_squared(direction * along)).sqrt();
+            let half = (control.radius * control.radius - to.distance_squared(direction * along)).sqrt();
             (along + half >= 0.0).then_some((along - half, control.joint))
         };
         self.controls.iter().filter_map(entry).min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| hit.1)
     }
 
     /// Takes a control to `target`, in model space: by IK if a limb ends there, else by moving the joint itself.
-    pub fn drag(&self, pose: &mut Pose, joint: JointId, target: impl Into<Target>) -> Reach {
+    pub fn drag(&self, pose: &mut Pose, joint: JointId, target: impl Into<Target>) -> Status {
         let target = target.into();
-        let Some(control) = self.control(pose, joint).filter(|_| target.is_valid()) else { return Reach::Invalid };
+        let Some(control) = self.control(pose, joint) else { return Status::Mismatch };
         if let Some((_, solver)) = &control.limb {
             return solver.solve(pose, target);
         }
         let parent = control.above.affine(pose);
-        if path::invert(&parent).is_none() {
-            return Reach::Invalid;
+        if !target.is_valid() || path::invert(&parent).is_none() {
+            return Status::BadNumber;
         }
         if target.weight > 0.0 {
             let placed = parent * pose.get(joint).to_affine();
-            path::shift_joint(pose, joint, &parent, (target.position - Vec3::from(placed.translation)) * target.weight);
+            let shift = (target.position - Vec3::from(placed.translation)) * target.weight;
+            if !path::shift_joint(pose, joint, &parent, shift).is_ok() {
+                return Status::BadNumber;
+            }
             if let Some(rotation) = target.rotation {
                 path::turn_joint(pose, joint, &parent, math::part(path::turn_to(&placed, rotation), target.weight));
             }
         }
-        Reach::Reached
+        Status::Ok
     }
 
     /// Turns a control's joint about itself by `turn`, in model axes.
-    pub fn turn(&self, pose: &mut Pose, joint: JointId, turn: Quat) -> Reach {
-        let (Some(control), Some(turn)) = (self.control(pose, joint), math::unit(turn)) else { return Reach::Invalid };
+    pub fn turn(&self, pose: &mut Pose, joint: JointId, turn: Quat) -> Status {
+        let Some(control) = self.control(pose, joint) else { return Status::Mismatch };
+        let Some(turn) = math::unit(turn) else { return Status::BadNumber };
         path::turn_joint(pose, joint, &control.above.affine(pose), turn);
-        Reach::Reached
+        Status::Ok
     }
 
     fn control(&self, pose: &Pose, joint: JointId) -> Option<&Control> {

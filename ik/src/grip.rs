@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 use sinew_rig::{Pose, Transform};
 
-use crate::{Error, Reach, Target, TwoBone, math};
+use crate::{Error, Status, Target, TwoBone, error, math};
 
 /// Keeps both hands on one weapon, whatever the length of the arms.
 ///
@@ -19,7 +19,7 @@ impl Grip {
     pub fn new(main: TwoBone, main_hand: Transform, other: TwoBone, other_hand: Transform) -> Result<Self, Error> {
         let checked = |name, hand: Transform| match math::unit(hand.rotation) {
             Some(rotation) if math::sane(hand.translation) => Ok(Transform::new(hand.translation, rotation)),
-            _ => Err(Error::Setting { name, problem: "must be finite, with a rotation that is not zero".into() }),
+            _ => Err(error::invalid(name, "it must be finite, with a rotation that is not zero")),
         };
         Ok(Self { arms: [main, other], hands: [checked("main_hand", main_hand)?, checked("other_hand", other_hand)?] })
     }
@@ -32,11 +32,12 @@ impl Grip {
 
     /// Puts both hands on a weapon at `weapon` in model space, or as near there as both arms reach. Pass
     /// [`Grip::weapon`] to follow the animation. `weight` is 0 to 1.
-    pub fn solve(&self, pose: &mut Pose, weapon: Transform, weight: f32) -> Reach {
-        let (Some(main), Some(other)) = (self.arms[0].model(pose), self.arms[1].model(pose)) else {
-            return Reach::Invalid;
+    pub fn solve(&self, pose: &mut Pose, weapon: Transform, weight: f32) -> Status {
+        let (main, other) = match (self.arms[0].model(pose), self.arms[1].model(pose)) {
+            (Ok(main), Ok(other)) => (main, other),
+            (Err(status), _) | (_, Err(status)) => return status,
         };
-        let Some(rotation) = math::unit(weapon.rotation) else { return Reach::Invalid };
+        let Some(rotation) = math::unit(weapon.rotation) else { return Status::BadNumber };
         let hands = self.hands.map(|hand| Transform::new(weapon.translation, rotation) * hand);
         let reach = |arm: &[Affine3A; 3]| {
             let [shoulder, elbow, wrist] = arm.map(|joint| Vec3::from(joint.translation));
@@ -44,7 +45,7 @@ impl Grip {
             (shoulder, (0.99 * (shoulder.distance(elbow) + elbow.distance(wrist))).max(shoulder.distance(wrist)))
         };
         let shift = shared_reach([reach(&main), reach(&other)], hands.map(|hand| hand.translation));
-        let mut status = Reach::Reached;
+        let mut status = Status::Ok;
         for (arm, hand) in self.arms.iter().zip(hands) {
             let target = Target::at(hand.translation + shift).rotation(hand.rotation).weight(weight);
             status = status.and(arm.solve(pose, target));

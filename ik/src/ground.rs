@@ -17,6 +17,11 @@ pub struct Ray {
 }
 
 impl Ray {
+    /// A ray of `length` metres from `origin` along the unit `direction`, for testing your own cast.
+    pub const fn new(origin: Vec3, direction: Vec3, length: f32) -> Self {
+        Self { origin, direction, length }
+    }
+
     /// The surface `distance` metres along the ray, with a world-space `normal`.
     pub fn hit(&self, distance: f32, normal: Vec3) -> Surface {
         Surface::new(self.origin + self.direction * distance, normal)

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use sinew_rig::{Pose, Skeleton};
 
 use crate::error::{self, Error};
-use crate::{Reach, Surface, Target, TwoBone, math, path};
+use crate::{Status, Surface, Target, TwoBone, math, path};
 
 /// The seconds in which a hand comes to rest or lets go.
 const FADE_TIME: f32 = 0.25;
@@ -37,12 +37,15 @@ impl HandRestState {
 
     /// Advances by `dt` seconds toward resting on `surface`, for an arm of `length` metres from `shoulder`, all in
     /// model space. Gives the place for the palm, to be applied at [`HandRestState::weight`].
+    ///
+    /// With a position or length that is not finite, the surface counts as none. A bad `dt` counts as under
+    /// [`Status::BadTime`].
     pub fn update(&mut self, shoulder: Vec3, length: f32, surface: Option<Surface>, dt: f32) -> Option<Surface> {
         let dt = math::step(dt);
         // A resting hand holds on a little further than it would reach for.
         let reach = length * if self.place.is_some() { 1.05 } else { 0.95 };
         let surface = surface
-            .filter(|surface| length.is_finite() && surface.point.distance(shoulder) < reach)
+            .filter(|surface| length < 1e15 && surface.point.distance(shoulder) < reach)
             .and_then(|surface| Some(Surface::new(surface.point, surface.normal.try_normalize()?)));
         self.fade = math::toward(self.fade, if surface.is_some() { 1.0 } else { 0.0 }, dt / FADE_TIME);
         self.place = match (self.place, surface) {
@@ -74,23 +77,26 @@ impl HandRest {
         root: impl Into<Affine3A>,
         surface: Option<Surface>,
         dt: f32,
-    ) -> Reach {
-        let (Some(to_model), Some(joints)) = (path::invert(&root.into()), self.arm.model(pose)) else {
-            return Reach::Invalid;
+    ) -> Status {
+        let joints = match self.arm.model(pose) {
+            Ok(joints) => joints,
+            Err(status) => return status,
         };
+        let sound = surface.is_none_or(|s| math::sane(s.point) && s.normal.try_normalize().is_some());
+        let Some(to_model) = path::invert(&root.into()).filter(|_| sound) else { return Status::BadNumber };
         let [shoulder, elbow, wrist] = joints.map(|joint| Vec3::from(joint.translation));
         let wanted =
             surface.map(|s| Surface::new(to_model.transform_point3(s.point), to_model.transform_vector3(s.normal)));
         let Some(place) = state.update(shoulder, shoulder.distance(elbow) + elbow.distance(wrist), wanted, dt) else {
-            return if surface.is_some() { Reach::OutOfReach } else { Reach::Reached };
+            return Status::of_step(dt).and(if surface.is_some() { Status::OutOfReach } else { Status::Ok });
         };
         // The hand swings out with the arm first, so that the fingers point away from the shoulder.
         let [palm, normal] = self.palm.map(|vector| joints[2].transform_vector3(vector));
         let swing = math::arc(wrist - shoulder, place.point - shoulder);
         let turn: Quat = math::arc(swing * normal, -place.normal) * swing;
         let target = Target::at(place.point - turn * palm).rotation(turn * math::rotation_of(&joints[2].matrix3));
-        let reach = self.arm.solve(pose, target.weight(state.weight()));
+        let reach = self.arm.solve(pose, target.weight(state.weight())).and(Status::of_step(dt));
         let arrived = state.fade == 1.0 && wanted.is_some_and(|wanted| wanted.point == place.point);
-        if arrived { reach } else { reach.and(Reach::Limited) }
+        if arrived { reach } else { reach.and(Status::Limited) }
     }
 }

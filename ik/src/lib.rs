@@ -12,7 +12,9 @@ mod guard;
 mod hand_rest;
 mod math;
 mod path;
-mod reach;
+mod status;
+#[cfg(feature = "proptest")]
+pub mod strategy;
 mod target;
 mod two_bone;
 
@@ -29,6 +31,6 @@ pub use grip::{Grip, shared_reach};
 pub use ground::{Ray, Surface};
 pub use guard::{Arm, ArmGuard, Guard, GuardSettings, GuardState, Held, Threat};
 pub use hand_rest::{HandRest, HandRestState};
-pub use reach::Reach;
+pub use status::Status;
 pub use target::Target;
 pub use two_bone::{Bend, Limb, TwoBone};

@@ -1,6 +1,7 @@
 //! Rotation helpers that stay exact at tiny angles and near a half turn.
 
 use glam::{Mat3A, Quat, Vec3, Vec3A};
+pub(crate) use sinew_rig::math::{asin, atan2, cbrt, cos, exp, sin};
 
 /// Lengths under this many metres count as zero.
 pub(crate) const TINY: f32 = 1e-9;
@@ -41,7 +42,7 @@ pub(crate) fn perpendicular(v: Vec3A, axis: Vec3A) -> Vec3A {
 
 /// The angle of a rotation, 0 to π.
 pub(crate) fn angle(q: Quat) -> f32 {
-    2.0 * q.xyz().length().atan2(q.w.abs())
+    2.0 * atan2(q.xyz().length(), q.w.abs())
 }
 
 /// The angle between two rotations, 0 to π.
@@ -51,7 +52,7 @@ pub(crate) fn angle_between(a: Quat, b: Quat) -> f32 {
 
 /// The angle about unit `axis` from `from` to `to`, -π to π.
 pub(crate) fn angle_about(axis: Vec3, from: Vec3, to: Vec3) -> f32 {
-    axis.dot(from.cross(to)).atan2(from.dot(to) - from.dot(axis) * to.dot(axis))
+    atan2(axis.dot(from.cross(to)), from.dot(to) - from.dot(axis) * to.dot(axis))
 }
 
 /// The same rotation with `w >= 0`.
@@ -78,7 +79,7 @@ pub(crate) fn clamp_angle(q: Quat, limit: f32) -> Quat {
 /// Splits `q` into `swing * twist` about unit `axis`, the twist as an angle from -π to π.
 pub(crate) fn swing_twist(q: Quat, axis: Vec3) -> (Quat, f32) {
     let q = positive(q);
-    let twist = 2.0 * q.xyz().dot(axis).atan2(q.w);
+    let twist = 2.0 * atan2(q.xyz().dot(axis), q.w);
     (q * Quat::from_axis_angle(axis, -twist), twist)
 }
 
@@ -116,7 +117,7 @@ pub(crate) fn unit(q: Quat) -> Option<Quat> {
 
 /// The share of the remaining way that an exponential approach at `rate` per second covers in `dt`.
 pub(crate) fn ease(rate: f32, dt: f32) -> f32 {
-    1.0 - (-rate * dt).exp()
+    1.0 - exp(-rate * dt)
 }
 
 /// `from` moved toward `to` by at most `step`.
@@ -130,7 +131,7 @@ pub(crate) fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
-/// A step length that is safe to use: negative and non-finite steps count as no time.
+/// A step length that is safe to use: negative and non-finite steps count as no time, and none is over 10 s.
 pub(crate) fn step(dt: f32) -> f32 {
     if dt.is_finite() { dt.clamp(0.0, 10.0) } else { 0.0 }
 }

@@ -64,6 +64,6 @@ pub(crate) fn turn_to(placed: &Affine3A, rotation: Quat) -> Quat {
 }
 
 /// Moves `joint` by `shift`, which is given in the space in which `parent` places the joint's parent.
-pub(crate) fn shift_joint(pose: &mut Pose, joint: JointId, parent: &Affine3A, shift: Vec3) {
-    pose.set_translation(joint, pose.translation(joint) + parent.matrix3.inverse() * shift);
+pub(crate) fn shift_joint(pose: &mut Pose, joint: JointId, parent: &Affine3A, shift: Vec3) -> sinew_rig::Status {
+    pose.set_translation(joint, pose.translation(joint) + parent.matrix3.inverse() * shift)
 }

@@ -1,3 +1,5 @@
+//! Where a limb or chain should go.
+
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::math;
@@ -122,7 +124,8 @@ impl Target {
         }
         let zone = self.soften * length;
         let over = distance - (length - zone);
-        let span = if over > 0.0 && zone > 0.0 { length - zone * (-over / zone).exp() } else { distance.min(length) };
+        let span =
+            if over > 0.0 && zone > 0.0 { length - zone * math::exp(-over / zone) } else { distance.min(length) };
         (if span > 0.0 { (distance / span).clamp(1.0, self.stretch) } else { 1.0 }, span)
     }
 }

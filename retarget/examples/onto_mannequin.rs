@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("give a file of motion and a GLB to write".into());
     };
     let (source, mut target) = (Model::load(input)?, mannequin::model());
-    let retargeter = Retargeter::with(&source, &target, &Settings::new().ik(true))?;
+    let retargeter = Retargeter::with_settings(&source, &target, &Settings::new().with_ik(true))?;
     target.clips = source.clips.iter().map(|clip| retargeter.bake(clip)).collect::<Result<_, _>>()?;
     Ok(std::fs::write(output, target.to_glb()?.bytes)?)
 }

@@ -18,3 +18,4 @@ pub use map::Map;
 pub use retargeter::Retargeter;
 pub use root::{standard_form, with_root};
 pub use settings::Settings;
+pub use sinew_rig::Status;

@@ -1,6 +1,7 @@
 //! Rotations that glam lacks, or gives too coarsely.
 
 use glam::{Mat3, Quat, Vec3, Vec4};
+pub use sinew_rig::math::{asin, atan2, exp};
 use sinew_rig::{JointId, Pose, Skeleton, Transform};
 
 /// The shortest turn from one direction to another; none if either is zero. Unlike glam's, it keeps tiny angles.
@@ -15,7 +16,7 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
 /// The turn about a unit `axis` that takes `from` nearest to `to`.
 pub fn roll(axis: Vec3, from: Vec3, to: Vec3) -> Quat {
     let (from, to) = (from.reject_from_normalized(axis), to.reject_from_normalized(axis));
-    Quat::from_axis_angle(axis, from.cross(to).dot(axis).atan2(from.dot(to)))
+    Quat::from_axis_angle(axis, atan2(from.cross(to).dot(axis), from.dot(to)))
 }
 
 /// The part of a rotation that is about a unit `axis`.

@@ -19,11 +19,11 @@ impl Retargeter {
     /// A bare skeleton will do, as [`Model::new`]. Meshes, clips and a bind pose are only clues: to where the ground is,
     /// which joint is the root, and how a figure stands whose rest pose is posed.
     pub fn new(source: &Model, target: &Model) -> Result<Self, Error> {
-        Self::with(source, target, &Settings::new())
+        Self::with_settings(source, target, &Settings::new())
     }
 
     /// As [`Retargeter::new`], with a map, in place or with IK.
-    pub fn with(source: &Model, target: &Model, settings: &Settings) -> Result<Self, Error> {
+    pub fn with_settings(source: &Model, target: &Model, settings: &Settings) -> Result<Self, Error> {
         Ok(Self { plan: Plan::new(source, target, settings)? })
     }
 
@@ -41,7 +41,7 @@ impl Retargeter {
             return Status::BadNumber;
         }
         plan.pose(source, target, place, [Vec3::ZERO; 2]);
-        Status::Done
+        Status::Ok
     }
 
     /// A clip of the source as a clip of the target, with the same name, duration, events and curves.
@@ -61,7 +61,7 @@ impl Retargeter {
     /// hand, its distance from the wrist goes by the size of the hand.
     pub fn socket(&self, joint: impl JointKey, offset: Transform) -> Result<(JointId, Transform), Error> {
         let Plan { source, target, travel, .. } = &self.plan;
-        let joint = source.skeleton.joint(joint).map_err(|error| Error::Model(End::Source, error))?;
+        let joint = source.skeleton.joint(joint).map_err(|error| Error::Model { end: End::Source, error })?;
         let refuse = |why: &str| Error::invalid(format!("socket on `{}`", source.skeleton.name(joint)), why);
         let (from, onto) =
             source.humanoid.as_ref().zip(target.humanoid.as_ref()).ok_or_else(|| refuse("it needs humanoids"))?;

@@ -23,7 +23,7 @@ pub fn standard_form(model: &Model, scale: f32) -> Result<Model, Error> {
     if !(1e-6..=1e6).contains(&scale) {
         return Err(Error::invalid("scale", format!("{scale} is not between 0.000001 and 1,000,000")));
     }
-    let humanoid = Map::new().humanoid(End::Target, model)?;
+    let humanoid = Map::new().overridden(End::Target, model)?;
     let figure = Figure::humanoid(model, humanoid.clone(), End::Target)?;
     let change = Transform::from_rotation(figure.facing.conjugate()).with_scale(Vec3::splat(scale))
         * Transform::from_translation(-figure.origin);
@@ -94,6 +94,7 @@ fn rooted(model: &Model, rest: &Pose, root: Transform, change: Transform) -> Res
         carry(bound, &mut pose);
         pose
     });
+    new.extensions.clone_from(&model.extensions);
     new.warnings.clone_from(&model.warnings);
     Ok(new)
 }

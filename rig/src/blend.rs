@@ -19,7 +19,8 @@ impl<'a> Layer<'a> {
 
     /// The same layer with its weight multiplied, joint by joint, by `mask`.
     #[inline]
-    pub fn masked(self, mask: &'a Mask) -> Self {
+    #[must_use]
+    pub fn mask(self, mask: &'a Mask) -> Self {
         Self { mask: Some(mask), ..self }
     }
 }
@@ -33,7 +34,7 @@ impl Pose {
         let mut heaviest = 0.0_f32;
         for layer in layers {
             let status = self.check(layer.pose, layer.weight, layer.mask);
-            if !status.is_done() {
+            if !status.is_ok() {
                 return status;
             }
             heaviest = heaviest.max(layer.weight);
@@ -48,7 +49,7 @@ impl Pose {
             }
             _ => kernel::run(kernel::Mean { layers, heaviest, out: &mut self.blocks }),
         }
-        Status::Done
+        Status::Ok
     }
 
     /// Moves toward `other`: a `weight` of 0 changes nothing and 1 gives `other`. The weight is clamped to 0..=1.
@@ -68,7 +69,7 @@ impl Pose {
     /// On an axis where the reference's scale is zero, the additive scale is 1.
     pub fn subtract(&mut self, reference: &Pose) -> Status {
         let status = self.check(reference, 1.0, None);
-        if status.is_done() {
+        if status.is_ok() {
             kernel::run(kernel::Subtract { reference: &reference.blocks, out: &mut self.blocks });
         }
         status
@@ -88,7 +89,7 @@ impl Pose {
     #[inline]
     fn mix_with(&mut self, other: &Pose, weight: f32, mask: Option<&Mask>) -> Status {
         let status = self.check(other, weight, mask);
-        if status.is_done() && weight > 0.0 {
+        if status.is_ok() && weight > 0.0 {
             kernel::run(kernel::Mix {
                 layer: Layer { pose: other, weight: weight.min(1.0), mask },
                 out: &mut self.blocks,
@@ -99,7 +100,7 @@ impl Pose {
 
     fn add_with(&mut self, pose: &Pose, weight: f32, mask: Option<&Mask>) -> Status {
         let status = self.check(pose, weight, mask);
-        if status.is_done() && weight > 0.0 {
+        if status.is_ok() && weight > 0.0 {
             kernel::run(kernel::Add { layer: Layer { pose, weight: weight.min(1.0), mask }, out: &mut self.blocks });
         }
         status
@@ -110,7 +111,7 @@ impl Pose {
         if other.len() != self.len() || mask.is_some_and(|mask| mask.len != self.len()) {
             Status::Mismatch
         } else if weight.is_finite() {
-            Status::Done
+            Status::Ok
         } else {
             Status::BadNumber
         }

@@ -8,11 +8,23 @@ use std::fmt;
 #[non_exhaustive]
 pub enum Error {
     /// The skeleton has no joint of this name or index.
-    UnknownJoint(String),
+    #[non_exhaustive]
+    UnknownJoint {
+        /// The name, or `#7` for an index.
+        name: String,
+    },
     /// The skeleton has no socket of this name.
-    UnknownSocket(String),
-    /// A humanoid cannot do without these roles.
-    MissingRoles(Vec<Role>),
+    #[non_exhaustive]
+    UnknownSocket {
+        /// The name.
+        name: String,
+    },
+    /// The skeleton lacks roles that a humanoid cannot do without.
+    #[non_exhaustive]
+    MissingRoles {
+        /// In the order of [`Role::ALL`].
+        roles: Vec<Role>,
+    },
     /// A part of a definition is impossible or beyond a limit.
     #[non_exhaustive]
     Invalid {
@@ -32,9 +44,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::UnknownJoint(name) => write!(f, "the skeleton has no joint `{name}`"),
-            Self::UnknownSocket(name) => write!(f, "the skeleton has no socket `{name}`"),
-            Self::MissingRoles(roles) => {
+            Self::UnknownJoint { name } => write!(f, "the skeleton has no joint `{name}`"),
+            Self::UnknownSocket { name } => write!(f, "the skeleton has no socket `{name}`"),
+            Self::MissingRoles { roles } => {
                 let names: Vec<&str> = roles.iter().map(|role| role.name()).collect();
                 write!(f, "not a humanoid: no joint for {}", names.join(", "))
             }
@@ -45,22 +57,24 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// What became of a call that writes a pose or a mask. Unless it is [`Status::Done`], nothing was written.
+/// What became of a per-tick call. Unless it is [`Status::Ok`], or the call says otherwise, nothing was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
     /// The result was written.
-    Done,
-    /// An input was NaN, infinite, a zero quaternion, or a translation or scale beyond ±10¹².
+    Ok,
+    /// An input was NaN, infinite or out of range: a zero quaternion, or a translation or scale beyond ±10¹².
     BadNumber,
-    /// The arguments belong to skeletons of different sizes, or the joint is not in this one.
+    /// A time or the length of a step was NaN, infinite or out of range.
+    BadTime,
+    /// The arguments do not belong together, such as poses of different sizes or a joint of another skeleton.
     Mismatch,
 }
 
 impl Status {
-    /// Whether the result was written.
+    /// Whether the input was taken as it was given.
     #[inline]
-    pub fn is_done(self) -> bool {
-        self == Self::Done
+    pub fn is_ok(self) -> bool {
+        self == Self::Ok
     }
 }

@@ -8,13 +8,15 @@ mod humanoid;
 mod import;
 mod kernel;
 pub mod mannequin;
-pub mod math;
 mod mask;
+pub mod math;
 mod mesh;
 mod model;
 mod model_pose;
 mod pose;
 mod skeleton;
+#[cfg(feature = "proptest")]
+pub mod strategy;
 mod transform;
 
 pub use glam;

@@ -39,6 +39,7 @@ impl Mask {
     }
 
     /// The mask with one minus each weight.
+    #[must_use]
     pub fn inverted(mut self) -> Self {
         for joint in (0..self.len).map(JointId::new) {
             self.set(joint, 1.0 - self.get(joint));
@@ -62,6 +63,6 @@ impl Mask {
             return Status::BadNumber;
         }
         self.rows[joint.index() / LANES].0[joint.index() % LANES] = weight.clamp(0.0, 1.0);
-        Status::Done
+        Status::Ok
     }
 }

@@ -16,6 +16,9 @@ pub struct Model {
     pub humanoid: Option<Humanoid>,
     /// The pose in which the skin was bound, where a file gives one. The figure as a whole may be turned or moved in it.
     pub bind_pose: Option<Pose>,
+    /// The names of a glTF file's top-level extensions, such as `VRMC_vrm`. Their data is not kept, humanoid roles
+    /// apart, so writing a GLB warns of each.
+    pub extensions: Vec<String>,
     /// What an import assumed or left out, one sentence each.
     pub warnings: Vec<String>,
 }
@@ -23,7 +26,15 @@ pub struct Model {
 impl Model {
     /// A bare skeleton.
     pub fn new(skeleton: Skeleton) -> Self {
-        Self { skeleton, meshes: Vec::new(), clips: Vec::new(), humanoid: None, bind_pose: None, warnings: Vec::new() }
+        Self {
+            skeleton,
+            meshes: Vec::new(),
+            clips: Vec::new(),
+            humanoid: None,
+            bind_pose: None,
+            extensions: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// The first clip with this name.

@@ -34,7 +34,7 @@ impl ModelPose {
             return Status::Mismatch;
         }
         kernel::run(kernel::ToModel { parents: skeleton.parent_slots(), local: &pose.blocks, slots: &mut self.slots });
-        Status::Done
+        Status::Ok
     }
 
     /// Every joint's matrix, in joint order.

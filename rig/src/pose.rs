@@ -46,7 +46,7 @@ impl Pose {
             return Status::Mismatch;
         }
         self.blocks.copy_from_slice(&other.blocks);
-        Status::Done
+        Status::Ok
     }
 
     /// The joint's local transform.
@@ -142,7 +142,7 @@ impl Pose {
         }
         let Some(value) = value else { return Status::BadNumber };
         put(&mut self.blocks[joint.index() / LANES], joint.index() % LANES, value);
-        Status::Done
+        Status::Ok
     }
 }
 

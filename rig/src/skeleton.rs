@@ -23,7 +23,7 @@ impl JointId {
     }
 }
 
-/// A joint's name or its [`JointId`], for constructors that take either.
+/// A joint's name or its [`JointId`], for constructors that take either. You may implement it for your own handles.
 pub trait JointKey {
     /// The joint in `skeleton`, or [`Error::UnknownJoint`].
     fn resolve(&self, skeleton: &Skeleton) -> Result<JointId, Error>;
@@ -31,13 +31,17 @@ pub trait JointKey {
 
 impl JointKey for JointId {
     fn resolve(&self, skeleton: &Skeleton) -> Result<JointId, Error> {
-        if self.index() < skeleton.len() { Ok(*self) } else { Err(Error::UnknownJoint(format!("#{}", self.0))) }
+        if self.index() < skeleton.len() {
+            Ok(*self)
+        } else {
+            Err(Error::UnknownJoint { name: format!("#{}", self.0) })
+        }
     }
 }
 
 impl JointKey for str {
     fn resolve(&self, skeleton: &Skeleton) -> Result<JointId, Error> {
-        skeleton.find(self).ok_or_else(|| Error::UnknownJoint(self.to_owned()))
+        skeleton.find(self).ok_or_else(|| Error::UnknownJoint { name: self.to_owned() })
     }
 }
 
@@ -162,7 +166,7 @@ impl Skeleton {
 
     /// The socket with this name, or an error that names it.
     pub fn socket(&self, name: &str) -> Result<&Socket, Error> {
-        self.sockets.iter().find(|s| s.name == name).ok_or_else(|| Error::UnknownSocket(name.to_owned()))
+        self.sockets.iter().find(|s| s.name == name).ok_or_else(|| Error::UnknownSocket { name: name.to_owned() })
     }
 
     /// The longest side of the box around the rest pose, in metres.
@@ -210,7 +214,7 @@ impl SkeletonBuilder {
             if parent.is_some_and(|p| p.index() >= index) {
                 return refuse("its parent must be added before it");
             }
-            if !rest.set(JointId::new(index), *transform).is_done() {
+            if !rest.set(JointId::new(index), *transform).is_ok() {
                 return refuse("its rest transform is not finite, or its rotation is zero");
             }
             parent_slots[index / LANES][index % LANES] = parent.map_or(0, |p| p.0 + 1);

@@ -48,6 +48,7 @@ impl Transform {
 
     /// The same transform with another scale.
     #[inline]
+    #[must_use]
     pub const fn with_scale(self, scale: Vec3) -> Self {
         Self { scale, ..self }
     }
@@ -97,6 +98,7 @@ impl Transform {
 
     /// The transform that undoes this one. An axis of zero scale stays zero.
     #[inline]
+    #[must_use]
     pub fn inverse(self) -> Self {
         Self {
             translation: self.inverse_transform_point(Vec3::ZERO),
@@ -107,6 +109,7 @@ impl Transform {
 
     /// `self` at `t` = 0 and `other` at 1, turning the short way as pose blends do (normalised linear interpolation).
     #[inline]
+    #[must_use]
     pub fn lerp(self, other: Self, t: f32) -> Self {
         Self {
             translation: self.translation + (other.translation - self.translation) * t,

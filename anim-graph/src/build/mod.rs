@@ -41,28 +41,28 @@ impl<'a> Assets<'a> {
 
     /// Lets joints be named by their roles.
     #[must_use]
-    pub fn humanoid(mut self, humanoid: &'a Humanoid) -> Self {
+    pub fn with_humanoid(mut self, humanoid: &'a Humanoid) -> Self {
         self.humanoid = Some(humanoid);
         self
     }
 
     /// Adds clips under their own names. A later clip replaces an earlier one of the same name.
     #[must_use]
-    pub fn clips(mut self, clips: impl IntoIterator<Item = impl Into<Arc<Clip>>>) -> Self {
+    pub fn with_clips(mut self, clips: impl IntoIterator<Item = impl Into<Arc<Clip>>>) -> Self {
         self.clips.extend(clips.into_iter().map(Into::into).map(|clip| (clip.name().to_owned(), clip)));
         self
     }
 
     /// Adds a clip under any name, or replaces the one that has it.
     #[must_use]
-    pub fn clip(mut self, name: impl Into<String>, clip: impl Into<Arc<Clip>>) -> Self {
+    pub fn with_clip(mut self, name: impl Into<String>, clip: impl Into<Arc<Clip>>) -> Self {
         self.clips.insert(name.into(), clip.into());
         self
     }
 
     /// Adds a graph for [`Linked`](def::Linked) nodes to name.
     #[must_use]
-    pub fn graph(mut self, name: impl Into<String>, graph: &'a GraphDef) -> Self {
+    pub fn with_graph(mut self, name: impl Into<String>, graph: &'a GraphDef) -> Self {
         self.graphs.insert(name.into(), graph);
         self
     }

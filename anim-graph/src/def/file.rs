@@ -1,10 +1,12 @@
-//! Reading graph files.
+//! Reading and writing graph files.
 
 use std::cell::RefCell;
 use std::fmt;
 
 use ron::extensions::Extensions;
-use serde::de::{self, Deserialize, Deserializer, Visitor};
+use serde::Serializer;
+use serde::de::{self, Deserializer, Visitor};
+pub(super) use serde::{Deserialize, Serialize};
 
 use super::{GraphDef, Name, Value};
 use crate::build::version_error;
@@ -16,10 +18,17 @@ thread_local! {
     static LINES: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
 }
 
+/// In ron's own levels, of which a machine within a machine takes the most. It admits the deepest graph that builds.
+const MAX_DEPTH: usize = 512;
+
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
 impl GraphDef {
     /// Reads a graph file. Any line ends and a byte-order mark are fine.
     pub fn from_ron(text: &str) -> Result<Self, Error> {
-        #[derive(serde::Deserialize)]
+        #[derive(Deserialize)]
         #[serde(rename = "GraphDef")]
         struct Header {
             version: u32,
@@ -29,8 +38,6 @@ impl GraphDef {
         if text.trim().is_empty() {
             return Err(Error::new(ErrorKind::Syntax, None, "the file is empty".into()));
         }
-        let options = ron::Options::default()
-            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES);
         // The version comes first: a newer file's unknown fields are no mistake of its author's.
         if let Ok(Header { version }) = ron::from_str(&text)
             && !(1..=Self::VERSION).contains(&version)
@@ -42,11 +49,53 @@ impl GraphDef {
         let start = text.as_ptr().addr();
         let starts = text.match_indices('\n').map(|(offset, _)| start + offset + 1);
         LINES.set([start].into_iter().chain(starts).chain([start + text.len()]).collect());
-        let read = options.from_str::<Self>(&text);
+        let read = options().with_recursion_limit(MAX_DEPTH).from_str::<Self>(&text);
         LINES.take();
         read.map_err(|error| {
             Error::new(ErrorKind::Syntax, u32::try_from(error.span.end.line).ok(), error.code.to_string())
         })
+    }
+
+    /// The text of a graph file that reads back as this definition. Fields at their defaults are mostly left out.
+    pub fn to_ron(&self) -> String {
+        let text =
+            options().without_recursion_limit().to_string_pretty(self, ron::ser::PrettyConfig::new().new_line("\n"));
+        text.expect("names and numbers can always be written") + "\n"
+    }
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+pub(super) fn one() -> Value {
+    Value::Number(1.0)
+}
+
+pub(super) fn is_one(value: &Value) -> bool {
+    *value == one()
+}
+
+pub(super) fn fade() -> f32 {
+    super::FADE
+}
+
+pub(super) fn is_fade(seconds: &f32) -> bool {
+    *seconds == fade()
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Number(number) => serializer.serialize_f32(*number),
+            Self::Parameter(name) => name.serialize(serializer),
+        }
     }
 }
 

@@ -1,14 +1,16 @@
 //! State machines.
 
+#[cfg(feature = "ron")]
+use super::file::{Deserialize, Serialize, fade, is_default, is_fade};
 use super::{FADE, Name, Node};
 
 /// A state machine, which starts in its first state. A state may hold any node, another machine too.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Machine {
     pub(crate) name: Name,
     pub(crate) states: Vec<(Name, Node)>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) transitions: Vec<Transition>,
 }
 
@@ -35,22 +37,22 @@ impl Machine {
 
 /// A way from one state to another. It is taken as soon as all its conditions hold and its times have passed.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Transition {
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) from: Option<Name>,
     pub(crate) to: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) when: Vec<Condition>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) exit: Option<f32>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) after: f32,
-    #[cfg_attr(feature = "ron", serde(default = "super::defaults::fade"))]
+    #[cfg_attr(feature = "ron", serde(default = "fade", skip_serializing_if = "is_fade"))]
     pub(crate) fade: f32,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) inertial: bool,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) priority: i32,
 }
 
@@ -91,7 +93,7 @@ impl Transition {
 
 /// A test of one parameter.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize))]
 #[non_exhaustive]
 pub enum Condition {
     /// The switch is on, or the trigger was fired.

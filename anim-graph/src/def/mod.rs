@@ -22,6 +22,8 @@ mod name;
 mod node;
 mod weapons;
 
+#[cfg(feature = "ron")]
+use file::{Deserialize, Serialize, is_default};
 pub use machine::{Condition, Machine, Transition};
 pub use montage::{Mark, Montage, Section};
 pub use name::{Name, Value};
@@ -30,19 +32,19 @@ pub use weapons::{Item, Weapon, Weapons};
 
 /// A whole graph before it is built: parameters, nodes, montages and items, all by name.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct GraphDef {
     pub(crate) version: u32,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) parameters: Vec<Parameter>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) nodes: Vec<(Name, Node)>,
     pub(crate) output: Node,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) montages: Vec<Montage>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) items: Vec<Item>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) root_motion: Option<Root>,
 }
 
@@ -99,7 +101,7 @@ impl GraphDef {
 
 /// An input of a graph, with its value at the start.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize))]
 #[non_exhaustive]
 pub enum Parameter {
     /// A number.
@@ -114,12 +116,16 @@ pub enum Parameter {
 
 /// Which joint carries root motion, and how much of its motion is taken.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(default, deny_unknown_fields))]
 pub struct Root {
+    #[cfg_attr(feature = "ron", serde(skip_serializing_if = "is_default"))]
     pub(crate) joint: Option<Name>,
     pub(crate) yaw: bool,
+    #[cfg_attr(feature = "ron", serde(skip_serializing_if = "is_default"))]
     pub(crate) vertical: bool,
+    #[cfg_attr(feature = "ron", serde(skip_serializing_if = "is_default"))]
     pub(crate) steady: Option<bool>,
+    #[cfg_attr(feature = "ron", serde(skip_serializing_if = "is_default"))]
     pub(crate) montages_only: bool,
 }
 
@@ -143,17 +149,6 @@ impl Root {
         steady(steady: bool) = Some(steady);
         /// Whether only montages move the character, and other clips play on the spot. Default false.
         montages_only(only: bool) = only;
-    }
-}
-
-#[cfg(feature = "ron")]
-mod defaults {
-    pub fn one() -> super::Value {
-        super::Value::Number(1.0)
-    }
-
-    pub fn fade() -> f32 {
-        super::FADE
     }
 }
 

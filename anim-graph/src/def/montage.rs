@@ -1,10 +1,12 @@
 //! Montages, their sections and their events.
 
+#[cfg(feature = "ron")]
+use super::file::{Deserialize, Serialize, fade, is_default, is_fade};
 use super::{FADE, Name};
 
 /// An event or a window that a graph adds to a clip.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize))]
 #[non_exhaustive]
 pub enum Mark {
     /// A moment, in seconds from the start of the clip.
@@ -15,25 +17,25 @@ pub enum Mark {
 
 /// A clip, or a run of sections, that the game plays on demand in a [`Slot`](super::Slot).
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Montage {
     pub(crate) name: Name,
     pub(crate) slot: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) clip: Option<Name>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) sections: Vec<Section>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) events: Vec<Mark>,
-    #[cfg_attr(feature = "ron", serde(default = "super::defaults::fade"))]
+    #[cfg_attr(feature = "ron", serde(default = "fade", skip_serializing_if = "is_fade"))]
     pub(crate) blend_in: f32,
-    #[cfg_attr(feature = "ron", serde(default = "super::defaults::fade"))]
+    #[cfg_attr(feature = "ron", serde(default = "fade", skip_serializing_if = "is_fade"))]
     pub(crate) blend_out: f32,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) inertial: bool,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) warp: Option<Name>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) max_warp: Option<f32>,
 }
 
@@ -76,20 +78,20 @@ impl Montage {
 
 /// A named stretch of a montage, which the game can jump to.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Section {
     pub(crate) name: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) clip: Option<Name>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) events: Vec<Mark>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) from: f32,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) to: Option<f32>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) then: Option<Name>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) last: bool,
 }
 

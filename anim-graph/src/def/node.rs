@@ -2,13 +2,15 @@
 
 use glam::{Quat, Vec3};
 
+#[cfg(feature = "ron")]
+use super::file::{Deserialize, Serialize, is_default, is_one, one};
 use super::{Machine, Mark, Name, Value, Weapons};
 
 macro_rules! nodes {
     ($($(#[$doc:meta])+ $name:ident),+) => {
         /// Something that gives a pose.
         #[derive(Clone, Debug, PartialEq)]
-        #[cfg_attr(feature = "ron", derive(serde::Deserialize))]
+        #[cfg_attr(feature = "ron", derive(Serialize, Deserialize))]
         #[non_exhaustive]
         pub enum Node {
             /// The skeleton's rest pose.
@@ -57,16 +59,16 @@ nodes! {
 
 /// Plays one clip, in a loop unless told otherwise.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Clip {
     pub(crate) clip: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) once: bool,
-    #[cfg_attr(feature = "ron", serde(default = "super::defaults::one"))]
+    #[cfg_attr(feature = "ron", serde(default = "one", skip_serializing_if = "is_one"))]
     pub(crate) speed: Value,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) start: Option<f32>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) events: Vec<Mark>,
 }
 
@@ -92,15 +94,15 @@ macro_rules! blend_space {
     ($(#[$doc:meta])+ $name:ident, $position:ty, $($axis:ident),+) => {
         $(#[$doc])+
         #[derive(Clone, Debug, PartialEq)]
-        #[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+        #[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
         pub struct $name {
             $(pub(crate) $axis: Name,)+
             pub(crate) clips: Vec<(Name, $position)>,
-            #[cfg_attr(feature = "ron", serde(default))]
+            #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
             pub(crate) sync: Vec<Name>,
-            #[cfg_attr(feature = "ron", serde(default))]
+            #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
             pub(crate) match_speed: bool,
-            #[cfg_attr(feature = "ron", serde(default = "super::defaults::one"))]
+            #[cfg_attr(feature = "ron", serde(default = "one", skip_serializing_if = "is_one"))]
             pub(crate) speed: Value,
         }
 
@@ -138,12 +140,12 @@ blend_space! {
 
 /// Part of a body: a joint and all that hangs from it.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Part {
     pub(crate) from: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) soft: u16,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) except: Vec<Name>,
 }
 
@@ -161,45 +163,65 @@ impl Part {
     }
 }
 
-macro_rules! layer_setters {
-    () => {
-        setters! {
-            /// Limits it to part of the body.
-            part(part: Part) = Some(part);
-            /// Its weight, 0 to 1. Default 1. At 0 it costs nothing, and it starts afresh when the weight returns.
-            weight(weight: impl Into<Value>) = weight.into();
-            /// The seconds in which the weight follows its parameter from 0 to 1. Default 0, at once.
-            fade(seconds: f32) = seconds;
+macro_rules! layer {
+    ($(#[$doc:meta])+ $name:ident, $top:ident $(, $more:ident: $ty:ty)?) => {
+        $(#[$doc])+
+        #[derive(Clone, Debug, PartialEq)]
+        #[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
+        pub struct $name {
+            pub(crate) base: Node,
+            pub(crate) $top: Node,
+            $(
+                #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
+                pub(crate) $more: $ty,
+            )?
+            #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
+            pub(crate) part: Option<Part>,
+            #[cfg_attr(feature = "ron", serde(default = "one", skip_serializing_if = "is_one"))]
+            pub(crate) weight: Value,
+            #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
+            pub(crate) fade: f32,
+        }
+
+        impl $name {
+            #[doc = concat!("`", stringify!($top), "` on top of `base`.")]
+            pub fn new(base: impl Into<Node>, $top: impl Into<Node>) -> Self {
+                let (base, $top) = (base.into(), $top.into());
+                Self { base, $top, $($more: <$ty>::default(),)? part: None, weight: 1.0.into(), fade: 0.0 }
+            }
+
+            setters! {
+                /// Limits it to part of the body.
+                part(part: Part) = Some(part);
+                /// Its weight, 0 to 1. Default 1. At 0 it costs nothing, and it starts afresh when the weight returns.
+                weight(weight: impl Into<Value>) = weight.into();
+                /// The seconds in which the weight follows its parameter from 0 to 1. Default 0, at once.
+                fade(seconds: f32) = seconds;
+            }
         }
     };
 }
 
-/// Blends one pose over another.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
-pub struct Layer {
-    pub(crate) base: Node,
-    pub(crate) over: Node,
-    #[cfg_attr(feature = "ron", serde(default))]
-    pub(crate) part: Option<Part>,
-    #[cfg_attr(feature = "ron", serde(default = "super::defaults::one"))]
-    pub(crate) weight: Value,
-    #[cfg_attr(feature = "ron", serde(default))]
-    pub(crate) fade: f32,
+layer! {
+    /// Blends one pose over another.
+    Layer, over
 }
 
-impl Layer {
-    /// `over` on top of `base`.
-    pub fn new(base: impl Into<Node>, over: impl Into<Node>) -> Self {
-        Self { base: base.into(), over: over.into(), part: None, weight: 1.0.into(), fade: 0.0 }
-    }
+layer! {
+    /// Adds the difference between one pose and a reference to another, each joint about its own axes.
+    Additive, add, reference: Reference
+}
 
-    layer_setters!();
+impl Additive {
+    setters! {
+        /// What the motion is measured from.
+        reference(reference: Reference) = reference;
+    }
 }
 
 /// The pose that an [`Additive`] layer's motion is measured from.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize))]
 #[non_exhaustive]
 pub enum Reference {
     /// The first frame of the first clip in the added node.
@@ -211,41 +233,11 @@ pub enum Reference {
     Frame(Name, f32),
 }
 
-/// Adds the difference between one pose and a reference to another, each joint about its own axes.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
-pub struct Additive {
-    pub(crate) base: Node,
-    pub(crate) add: Node,
-    #[cfg_attr(feature = "ron", serde(default))]
-    pub(crate) reference: Reference,
-    #[cfg_attr(feature = "ron", serde(default))]
-    pub(crate) part: Option<Part>,
-    #[cfg_attr(feature = "ron", serde(default = "super::defaults::one"))]
-    pub(crate) weight: Value,
-    #[cfg_attr(feature = "ron", serde(default))]
-    pub(crate) fade: f32,
-}
-
-impl Additive {
-    /// The motion of `add` on top of `base`.
-    pub fn new(base: impl Into<Node>, add: impl Into<Node>) -> Self {
-        let reference = Reference::default();
-        Self { base: base.into(), add: add.into(), reference, part: None, weight: 1.0.into(), fade: 0.0 }
-    }
-
-    layer_setters!();
-    setters! {
-        /// What the motion is measured from.
-        reference(reference: Reference) = reference;
-    }
-}
-
 /// Swaps left and right in a pose and its root motion. The rest pose must be symmetric; joint axes need not be.
 ///
 /// Joints pair up by humanoid role, and otherwise by names that differ in `l`/`r` or `left`/`right`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Mirror {
     pub(crate) base: Node,
 }
@@ -259,15 +251,15 @@ impl Mirror {
 
 /// Changes one joint's local transform. A scale of zero hides the joint and all that hangs from it.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Modify {
     pub(crate) base: Node,
     pub(crate) joint: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) shift: Option<Vec3>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) turn: Option<Quat>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) scale: Option<f32>,
 }
 
@@ -289,11 +281,11 @@ impl Modify {
 
 /// A place where montages play over a pose. With none playing it costs nothing.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Slot {
     pub(crate) name: Name,
     pub(crate) base: Node,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) part: Option<Part>,
 }
 
@@ -309,13 +301,13 @@ impl Slot {
     }
 }
 
-/// The output of another graph, supplied through [`Assets::graph`](crate::Assets::graph), with its parameters, montages
+/// The output of another graph, supplied through [`Assets::with_graph`](crate::Assets::with_graph), with its parameters, montages
 /// and items. With other clips in its slots, that graph is a template.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Linked {
     pub(crate) graph: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     pub(crate) clips: Vec<(Name, Name)>,
 }
 

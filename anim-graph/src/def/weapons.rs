@@ -1,11 +1,13 @@
 //! Carried items, and the state machine that draws and stows them.
 
+#[cfg(feature = "ron")]
+use super::file::{Deserialize, Serialize, fade, is_default, is_fade};
 use super::{Clip, Condition, FADE, Machine, Name, Node, Transition};
 use crate::Error;
 
 /// Something that events move between the skeleton's sockets: a sword, an arrow, a grenade.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Item {
     pub(crate) name: Name,
     pub(crate) home: Name,
@@ -28,16 +30,16 @@ impl Item {
 
 /// The clips of one type of weapon.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Weapon {
     name: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     draw: Option<Name>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     ready: Option<Name>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     attack: Option<Name>,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     unready: Option<Name>,
 }
 
@@ -64,14 +66,14 @@ impl Weapon {
 /// Its states are `empty`, which shows the layer's base, and `sword.draw`, `sword.ready`, `sword.attack` and
 /// `sword.unready` for a weapon named `sword`. A draw, attack or unready always plays to its end.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "ron", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "ron", derive(Serialize, Deserialize), serde(deny_unknown_fields))]
 pub struct Weapons {
     name: Name,
     select: Name,
-    #[cfg_attr(feature = "ron", serde(default))]
+    #[cfg_attr(feature = "ron", serde(default, skip_serializing_if = "is_default"))]
     attack: Option<Name>,
     weapons: Vec<Weapon>,
-    #[cfg_attr(feature = "ron", serde(default = "super::defaults::fade"))]
+    #[cfg_attr(feature = "ron", serde(default = "fade", skip_serializing_if = "is_fade"))]
     fade: f32,
 }
 

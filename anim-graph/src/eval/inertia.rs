@@ -63,7 +63,7 @@ impl Graph {
             return Status::Mismatch;
         }
         if !(0.0..=Self::MAX_STEP).contains(&seconds) {
-            return Status::BadNumber;
+            return Status::BadTime;
         }
         for joint in self.skeleton.joints() {
             let own = Moment::new(self, state, 0.0).joint(joint);
@@ -71,7 +71,7 @@ impl Graph {
             state.inertia.changes[1].set(joint, Transform::IDENTITY);
         }
         (state.inertia.fade, state.inertia.hides_past) = (Fade::new(seconds), false);
-        Status::Done
+        Status::Ok
     }
 
     /// Makes a `change` that would jump, and hides the jump over `seconds`, or as long as an earlier one has left.
@@ -100,7 +100,7 @@ impl Graph {
             let turn = (drift.rotation.xyz() * 2.0_f32.copysign(drift.rotation.w) * reach).clamp_length_max(1.0);
             let carried = Transform::new(drift.translation * reach, Quat::from_scaled_axis(turn));
             for (pose, local) in state.inertia.changes.iter_mut().zip([now, carried]) {
-                if !pose.set(joint, local).is_done() {
+                if !pose.set(joint, local).is_ok() {
                     pose.set(joint, Transform::IDENTITY);
                 }
             }

@@ -35,7 +35,13 @@ impl MirrorMap {
             let vectors = Some(parent(joint).inverse() * Mat3::from_cols(x, y, z) * parent(partner));
             let vectors = vectors.filter(|m| m.determinant().is_normal()).unwrap_or(Mat3::IDENTITY);
             let (rest, partner_rest) = (skeleton.rest_pose().get(joint), skeleton.rest_pose().get(partner));
-            Reflection { partner, vectors, axes: vectors / vectors.determinant().cbrt(), rest, partner_rest }
+            Reflection {
+                partner,
+                vectors,
+                axes: vectors / sinew_rig::math::cbrt(vectors.determinant()),
+                rest,
+                partner_rest,
+            }
         };
         Self { normal, joints: skeleton.joints().zip(partners(skeleton, humanoid)).map(reflection).collect() }
     }

@@ -48,8 +48,8 @@ impl Graph {
         if !self.owns(state) || pose.len() != self.skeleton.len() {
             return Status::Mismatch;
         }
-        if time.is_nan() {
-            return Status::BadNumber;
+        if !time.is_finite() {
+            return Status::BadTime;
         }
         let (moment, stack) = (Moment::at(self, state, time), scratch.stack(self));
         // The result is made at the bottom of the stack, so the caller's pose stands in there.
@@ -57,7 +57,7 @@ impl Graph {
         moment.output(&mut Poses { graph: self, stack, used: 0, root: self.root.as_ref() });
         std::mem::swap(pose, &mut stack[0]);
         state.inertia.apply(pose, moment.offset);
-        Status::Done
+        Status::Ok
     }
 }
 

@@ -30,7 +30,7 @@ impl Graph {
     /// none pays for none.
     ///
     /// A negative or NaN step counts as zero, and one over [`Graph::MAX_STEP`] as that; both give
-    /// [`Status::BadNumber`]. Another graph's state is left alone, with [`Status::Mismatch`].
+    /// [`Status::BadTime`]. Another graph's state is left alone, with [`Status::Mismatch`].
     pub fn update(&self, state: &mut GraphState, dt: f32) -> Status {
         if !self.owns(state) {
             return Status::Mismatch;
@@ -65,7 +65,7 @@ impl Graph {
         state.now = state.step;
         state.ledger.finish();
         self.move_items(state);
-        if step == dt { Status::Done } else { Status::BadNumber }
+        if step == dt { Status::Ok } else { Status::BadTime }
     }
 
     fn pass(&self, state: &mut GraphState, seconds: f64, share: f64) {

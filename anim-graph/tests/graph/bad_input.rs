@@ -60,8 +60,8 @@ fn linked_cycles_foreign_clips_and_runaway_graphs_are_refused() {
     let foreign = rig::Clip::builder(&builder.build().unwrap(), "foreign", 1.0).build().unwrap();
     let [one, two, plain] =
         [GraphDef::new(Linked::new("two")), GraphDef::new(Linked::new("one")), GraphDef::new(Node::Rest)];
-    let assets = Assets::new(&SKELETON).clips([foreign, turned("a", 0.0).build().unwrap()]);
-    let assets = assets.graph("one", &one).graph("two", &two).graph("plain", &plain);
+    let assets = Assets::new(&SKELETON).with_clips([foreign, turned("a", 0.0).build().unwrap()]);
+    let assets = assets.with_graph("one", &one).with_graph("two", &two).with_graph("plain", &plain);
     let level = |n: u32| Node::Use(n.to_string().into());
     let doubling =
         (0..30).fold(GraphDef::new(level(0)), |def, n| def.node(n.to_string(), Layer::new(level(n + 1), level(n + 1))));
@@ -85,15 +85,23 @@ fn bad_numbers_and_foreign_handles_change_nothing() {
     graph.update(&mut state, 0.0);
     let before = state.clone();
     for bad in [f32::NAN, f32::NEG_INFINITY] {
-        let statuses = [
+        let numbers = [
             state.set(graph.param("x").unwrap(), bad),
+            graph.play(&mut state, Play::new(montage).speed(bad)),
+            graph.set_speed(&mut state, montage, bad),
+            graph.warp(&mut state, montage, Vec3::splat(bad), None),
+            graph.warp(&mut state, montage, Vec3::ZERO, Some(bad)),
+        ];
+        let times = [
             graph.update(&mut state, bad),
             graph.update(&mut state, -1.0),
-            graph.play(&mut state, Play::new(montage).speed(bad)),
+            graph.play(&mut state, Play::new(montage).at(bad)),
+            graph.play(&mut state, Play::new(montage).blend_in(bad)),
             graph.drive(&mut state, montage, bad),
-            graph.warp(&mut state, montage, Vec3::splat(bad), None),
+            graph.blend_from(&mut state, SKELETON.rest_pose(), bad),
+            graph.pose_at(&state, bad, &mut Scratch::default(), &mut Pose::new(&SKELETON)),
         ];
-        assert!(statuses == [Status::BadNumber; 6] && state == before);
+        assert!(numbers == [Status::BadNumber; 5] && times == [Status::BadTime; 7] && state == before);
     }
     let mut other = Actor::new(GraphDef::new(clip("a")), [turned("a", 0.0)]);
     assert_eq!(graph.update(&mut other.state, DT), Status::Mismatch);
@@ -127,8 +135,15 @@ proptest! {
             random_runs::command(&GRAPH, &mut state, &mut random);
             state.set(GRAPH.param("x").unwrap(), x);
             state.set(GRAPH.param("y").unwrap(), y);
-            GRAPH.drive(&mut state, GRAPH.montage("a").unwrap(), time);
+            let ([a, b], mut pose) = (["a", "b"].map(|name| GRAPH.montage(name).unwrap()), Pose::new(&SKELETON));
+            GRAPH.drive(&mut state, a, time);
+            GRAPH.warp(&mut state, a, Vec3::new(x, 0.0, y), Some(time));
+            GRAPH.play(&mut state, Play::new(b).at(x).blend_in(y));
+            GRAPH.set_speed(&mut state, b, time);
+            GRAPH.blend_from(&mut state, &pose, x);
             GRAPH.update(&mut state, dt);
+            GRAPH.pose_at(&state, time, &mut Scratch::default(), &mut pose);
+            prop_assert!(pose.iter().all(Transform::is_finite));
             prop_assert!(GRAPH.joint_at(&state, JointId::new(10), time).is_finite());
             prop_assert!(GRAPH.root_motion_ahead(&state, time).translation.is_finite());
             GRAPH.update(&mut state, DT);

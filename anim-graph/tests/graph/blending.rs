@@ -142,7 +142,7 @@ fn a_mirror_reflects_every_joint_whatever_its_axes() {
         }
         pose.set_model_position(&skeleton, skeleton.joint("pelvis").unwrap(), vec3(0.2, 0.8, 0.1));
     });
-    let assets = Assets::new(&skeleton).clips([motion.build().unwrap()]);
+    let assets = Assets::new(&skeleton).with_clips([motion.build().unwrap()]);
     let [plain, mirrored] = [Node::from(clip("a")), Mirror::new(clip("a")).into()]
         .map(|node| Actor::on(Graph::new(&GraphDef::new(node), &assets).unwrap()).step(0.3).clone());
     for joint in skeleton.joints() {
@@ -193,7 +193,7 @@ fn templates_take_other_clips_and_linked_graphs_change_the_output() {
     let ghost = GraphDef::new(Modify::new(Linked::new("orc").clip("stomp", "float"), "thigh_l").scale(0.0));
     let clips =
         [("stomp", 10.0), ("smash", 20.0), ("float", 30.0)].map(|(name, x)| ramp(name, 1.0, x).build().unwrap());
-    let assets = Assets::new(&SKELETON).clips(clips).graph("template", &template).graph("orc", &orc);
+    let assets = Assets::new(&SKELETON).with_clips(clips).with_graph("template", &template).with_graph("orc", &orc);
     let [mut orc, mut ghost] = [&orc, &ghost].map(|def| Actor::on(Graph::new(def, &assets).unwrap()));
     near(orc.set("on", true).step(0.5).head(), 10.5);
     near(ghost.step(0.5).head(), 30.5);

@@ -14,9 +14,13 @@ fn load(text: &str) -> Result<Graph, Error> {
     let hands =
         [("draw", "take_sword"), ("sheathe", "put_sword")].map(|(name, event)| turned(name, 0.0).event(event, 0.5));
     let (clips, humanoid) = (steps.into_iter().chain(others).chain(hands), mannequin::humanoid());
+    let template = GraphDef::new(clip("stride"));
     Graph::new(
         &GraphDef::from_ron(text)?,
-        &Assets::new(&SKELETON).humanoid(&humanoid).clips(clips.map(|c| c.build().unwrap())),
+        &Assets::new(&SKELETON)
+            .with_humanoid(&humanoid)
+            .with_graph("template", &template)
+            .with_clips(clips.map(|c| c.build().unwrap())),
     )
 }
 
@@ -82,39 +86,69 @@ fn damaged_files_are_refused_without_a_panic() {
     assert!(GraphDef::from_ron("(output: Rest)").unwrap_err().to_string().contains("version"));
 }
 
-/// A frozen sample of version 1 with every kind of node and field that the fighter's file lacks.
-#[test]
-fn version_1_reads_as_the_same_graph_built_in_rust() {
-    let text = r#"(
-        version: 1, // A comment.
-        parameters: [Int("n", -2), Trigger("go")],
-        root_motion: (joint: "root", yaw: false, vertical: true, steady: true),
-        output: Machine(name: "m", states: [
-            ("a", Additive(base: Input("ragdoll"), add: Clip(clip: "c", once: true, speed: -2, start: 0.5), reference: Frame("c", 0.1))),
-            ("b", Modify(base: Mirror(base: Rest), joint: "head", shift: (0, 1, 0), turn: (0, 0, 0, 1), scale: 0)),
-            ("c", Linked(graph: "g", clips: [("walk", "limp")])),
-        ], transitions: [(to: "b", when: [Is("go"), Equals("n", 1), Above("n", 0.5)], after: 1, priority: 3)]),
-        montages: [(name: "x", slot: "s", clip: "c", inertial: true, blend_out: 0.5, warp: "w", max_warp: 2, sections: [
-            (name: "one", from: 0.1, to: 0.2, then: "one"), (name: "two", clip: "d", events: [Point("p", 0)], last: true),
-        ])],
-    )"#;
-    let additive = Additive::new(Node::Input("ragdoll".into()), clip("c").once(true).speed(-2.0).start(0.5));
-    let conditions = [is("go"), Condition::Equals("n".into(), 1), Condition::Above("n".into(), 0.5)];
-    let machine = Machine::new("m")
-        .state("a", additive.reference(Reference::Frame("c".into(), 0.1)))
-        .state("b", Modify::new(Mirror::new(Node::Rest), "head").shift(Vec3::Y).turn(Quat::IDENTITY).scale(0.0))
-        .state("c", Linked::new("g").clip("walk", "limp"))
-        .transition(conditions.into_iter().fold(Transition::any("b").after(1.0).priority(3), Transition::when));
-    let sections = [
-        Section::new("one").from(0.1).to(0.2).then("one"),
-        Section::new("two").clip("d").events([Mark::Point("p".into(), 0.0)]).last(true),
+/// The frozen sample, built in Rust.
+fn version_1() -> GraphDef {
+    let (sync, used) = (["left", "right"], |name: &str| Node::Use(name.into()));
+    let line = Blend1d::new("x", [("idle", 0.0), ("walk", 1.5)]).sync(sync).match_speed(true).speed(2.0);
+    let plane = Blend2d::new("x", "y", [("idle", (0.0, 0.0)), ("walk", (0.0, 1.5)), ("back", (-1.0, 0.0))]);
+    let sword = Weapon::new("sword").draw("draw").ready("ready").attack("slash").unready("sheathe");
+    let events = [Mark::Point("up".into(), 0.25), Mark::Window("air".into(), 0.25, 0.75)];
+    let jump =
+        Additive::new(Node::Input("ragdoll".into()), clip("jump").once(true).speed(-2.0).start(0.5).events(events));
+    let conditions = [
+        is("go"),
+        Condition::Not("on".into()),
+        Condition::Equals("n".into(), 1),
+        Condition::Differs("n".into(), 2),
+        Condition::Above("x".into(), 0.5),
+        Condition::Below("y".into(), -3.0),
     ];
-    let expected = GraphDef::new(machine)
+    let about_turn = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+    let machine = Machine::new("body")
+        .state("a", jump.reference(Reference::Frame("jump".into(), 0.1)).part(Part::new("head")).weight(0.5).fade(0.3))
+        .state("b", Modify::new(Mirror::new(Node::Rest), "head").shift(Vec3::Y).turn(about_turn).scale(0.0))
+        .state("c", Linked::new("template").clip("stride", "run"))
+        .state("d", Layer::new(used("line"), used("hands")).part(Part::new("chest")).weight("on").fade(0.2))
+        .state("e", Layer::new(Additive::new(used("plane"), clip("guard")).reference(Reference::Rest), Node::Base))
+        .state("f", Additive::new(Node::Rest, clip("guard")))
+        .transition(conditions.into_iter().fold(Transition::any("b"), Transition::when))
+        .transition(Transition::new("a", "c").exit(0.75).after(1.0).fade(0.4).inertial(true).priority(-3));
+    let sections = [
+        Section::new("one").from(0.1).to(0.3).then("one"),
+        Section::new("two").clip("recoil").events([Mark::Point("ouch".into(), 0.0)]).last(true),
+    ];
+    let combo = Montage::new("combo", "arms").clip("slash").events([Mark::Window("lunge".into(), 0.1, 0.2)]);
+    GraphDef::new(Slot::new("arms", machine).part(Part::new("root").soft(2).except(["neck"])))
+        .parameter(Parameter::Float("x".into(), 0.5))
+        .parameter(Parameter::Float("y".into(), -1.0))
         .parameter(Parameter::Int("n".into(), -2))
+        .parameter(Parameter::Bool("on".into(), true))
         .parameter(Parameter::Trigger("go".into()))
-        .root_motion(Root::default().joint("root").yaw(false).vertical(true).steady(true))
-        .montage(
-            Montage::new("x", "s").clip("c").inertial(true).blend_out(0.5).warp("w").max_warp(2.0).sections(sections),
-        );
-    assert_eq!(GraphDef::from_ron(text), Ok(expected));
+        .root_motion(Root::default().joint("root").yaw(false).vertical(true).steady(true).montages_only(true))
+        .node("line", line)
+        .node("plane", plane.sync(sync).match_speed(true).speed("y"))
+        .node("hands", Weapons::new("hands", "n", [sword]).attack("go").fade(0.25))
+        .montage(combo.blend_in(0.05).blend_out(0.5).inertial(true).warp("lunge").max_warp(2.0).sections(sections))
+        .item(Item::new("sword", "belt_l").on("take_sword", "grip_r").on("put_sword", "belt_l"))
+}
+
+#[test]
+fn the_frozen_sample_reads_as_the_same_graph_built_in_rust() {
+    let text = include_str!("frozen/graph-v1.ron");
+    assert_eq!(GraphDef::from_ron(text), Ok(version_1()));
+    assert!(load(text).unwrap().state("hands/sword.attack").is_ok());
+}
+
+#[test]
+fn what_is_written_reads_back() {
+    let odd =
+        GraphDef::new(clip("a \"b\" \\ é\r\n").speed(f32::NEG_INFINITY).start(1e-30)).root_motion(Root::default());
+    let nested = |node: Node, level: u32| Machine::new(level.to_string()).state("only", node).into();
+    let deepest = GraphDef::new((1..64).fold(clip("idle").into(), nested));
+    for def in [version_1(), GraphDef::from_ron(FIGHTER).unwrap(), odd, deepest.clone()] {
+        assert_eq!(GraphDef::from_ron(&def.to_ron()), Ok(def));
+    }
+    assert!(load(&deepest.to_ron()).is_ok());
+    let plain: String = GraphDef::new(clip("idle")).to_ron().split_whitespace().collect();
+    assert_eq!(plain, r#"(version:1,output:Clip(clip:"idle",),)"#);
 }

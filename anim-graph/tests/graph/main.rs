@@ -1,5 +1,6 @@
 //! The graph through its public API, against closed-form motion and dense sampling.
 
+mod api;
 mod bad_input;
 mod blending;
 #[cfg(feature = "ron")]

@@ -83,7 +83,7 @@ fn a_driven_swing_is_known_inside_the_step_and_ahead_and_a_recoil_starts_from_th
     }
     let mut contact = Pose::new(&SKELETON);
     graph.pose_at(&actor.state, 0.3 * DT, &mut Scratch::new(&graph), &mut contact);
-    graph.play(&mut actor.state, Play::new(graph.montage("recoil").unwrap()).from_pose(&contact));
+    graph.play(&mut actor.state, Play::new(graph.montage("recoil").unwrap()).start_pose(&contact));
     for _hit_stop in 0..3 {
         assert!(actor.pose().iter().zip(contact.iter()).all(|(a, b)| a.abs_diff_eq(b, 1e-5)));
         actor.step(0.0);

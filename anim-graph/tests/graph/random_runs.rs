@@ -81,7 +81,7 @@ pub fn graph() -> Graph {
         .montage(Montage::new("d", "body").sections(sections))
         .montage(Montage::new("a", "body").inertial(true).warp("a late"))
         .montage(Montage::new("b", "arms"));
-    Graph::new(&def, &Assets::new(&skeleton).clips(clips)).unwrap()
+    Graph::new(&def, &Assets::new(&skeleton).with_clips(clips)).unwrap()
 }
 
 /// Gives random commands to a character.

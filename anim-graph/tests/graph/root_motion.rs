@@ -13,7 +13,7 @@ fn on_circle(time: f32) -> Transform {
 
 fn circle() -> rig::ClipBuilder<'static> {
     let root = SKELETON.joint("root").unwrap();
-    rig::Clip::builder(&SKELETON, "a", 1.3).poses(60.0, |time, pose| assert!(pose.set(root, on_circle(time)).is_done()))
+    rig::Clip::builder(&SKELETON, "a", 1.3).poses(60.0, |time, pose| assert!(pose.set(root, on_circle(time)).is_ok()))
 }
 
 fn moving(node: impl Into<Node>) -> GraphDef {
@@ -112,7 +112,8 @@ fn a_rig_without_a_root_bone_gives_its_hips_travel_in_metres_and_keeps_the_sway(
     let path = [(0.0, vec3(0.0, 0.9, 0.0)), (0.5, vec3(0.1, 1.0, 1.0)), (1.0, vec3(0.0, 0.9, 2.0))];
     let track = Track::linear(path.map(|(time, point)| (time, armature.inverse_transform_point(point))));
     let walk = rig::Clip::builder(&skeleton, "a", 1.0).translation("pelvis", track).build().unwrap();
-    let graph = Graph::new(&moving(clip("a")), &Assets::new(&skeleton).humanoid(&humanoid).clips([walk])).unwrap();
+    let graph =
+        Graph::new(&moving(clip("a")), &Assets::new(&skeleton).with_humanoid(&humanoid).with_clips([walk])).unwrap();
     let mut actor = Actor::on(graph);
     assert!(actor.step(2.5).travelled.translation.distance(Vec3::Z * 5.0) < 2e-3);
     let hips = actor.pose().model_affine(&skeleton, skeleton.joint("pelvis").unwrap()).translation;

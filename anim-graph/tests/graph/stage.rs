@@ -51,7 +51,8 @@ pub fn with_parameters(def: GraphDef) -> GraphDef {
 
 pub fn build(def: GraphDef, clips: impl IntoIterator<Item = ClipBuilder<'static>>) -> Result<Graph, Error> {
     let humanoid = mannequin::humanoid();
-    let assets = Assets::new(&SKELETON).humanoid(&humanoid).clips(clips.into_iter().map(|clip| clip.build().unwrap()));
+    let assets =
+        Assets::new(&SKELETON).with_humanoid(&humanoid).with_clips(clips.into_iter().map(|clip| clip.build().unwrap()));
     Graph::new(&with_parameters(def), &assets)
 }
 
@@ -85,7 +86,7 @@ impl Actor {
     }
 
     pub fn play(&mut self, montage: &str) -> &mut Self {
-        assert!(self.graph.play(&mut self.state, self.graph.montage(montage).unwrap()).is_done());
+        assert!(self.graph.play(&mut self.state, self.graph.montage(montage).unwrap()).is_ok());
         self
     }
 
@@ -119,7 +120,7 @@ impl Actor {
 
     pub fn pose(&self) -> Pose {
         let mut pose = Pose::new(self.graph.skeleton());
-        assert!(self.graph.pose(&self.state, &mut Scratch::default(), &mut pose).is_done());
+        assert!(self.graph.pose(&self.state, &mut Scratch::default(), &mut pose).is_ok());
         pose
     }
 

@@ -7,7 +7,7 @@ pub use sight::{AimLimit, Pivot, Sight};
 use glam::{Affine3A, Vec3};
 use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Skeleton};
 
-use crate::Reach;
+use crate::Status;
 use crate::error::{self, Error};
 use crate::path::{self, Path};
 
@@ -78,12 +78,12 @@ impl Aim {
         let to_head = rest.affine(head).inverse();
         let aim =
             Self::new(skeleton, joints, head, to_head.transform_point3(eyes), to_head.transform_vector3(forward))?;
-        Ok(aim.limit(AimLimit::upright(Vec3::Y, 100_f32.to_radians(), 60_f32.to_radians())?))
+        Ok(aim.with_limit(AimLimit::upright(Vec3::Y, 100_f32.to_radians(), 60_f32.to_radians())?))
     }
 
     /// Limits the whole turn, from the animated direction. Its up axis is in model space.
     #[must_use]
-    pub fn limit(mut self, limit: AimLimit) -> Self {
+    pub fn with_limit(mut self, limit: AimLimit) -> Self {
         self.limit = limit;
         self
     }
@@ -94,9 +94,9 @@ impl Aim {
     }
 
     /// Aims at `target`, in model space. `weight` is 0 to 1.
-    pub fn solve(&self, pose: &mut Pose, target: Vec3, weight: f32) -> Reach {
+    pub fn solve(&self, pose: &mut Pose, target: Vec3, weight: f32) -> Status {
         if pose.len() != self.joint_count {
-            return Reach::Invalid;
+            return Status::Mismatch;
         }
         let mut pivots = [Pivot::new(Vec3::ZERO, 0.0); MAX_JOINTS];
         let mut parents = [(JointId::new(0), Affine3A::IDENTITY); MAX_JOINTS];
@@ -111,7 +111,7 @@ impl Aim {
         }
         let (origin, forward) = self.ray_on(&placed);
         let reach = Sight::new(origin, forward).limit(self.limit).aim(&mut pivots[..count], target, weight);
-        if reach == Reach::Invalid || weight <= 0.0 {
+        if reach.is_refusal() || weight <= 0.0 {
             return reach;
         }
         for (pivot, (joint, parent)) in pivots.iter().zip(&parents).take(count) {
@@ -119,7 +119,7 @@ impl Aim {
         }
         // Under an uneven scale a turn is not quite the turn that was asked for.
         let (origin, forward) = self.ray(pose);
-        if weight >= 1.0 && !sight::is_on_target(origin, forward, target) { reach.and(Reach::Limited) } else { reach }
+        if weight >= 1.0 && !sight::is_on_target(origin, forward, target) { reach.and(Status::Limited) } else { reach }
     }
 
     fn ray_on(&self, carrier: &Affine3A) -> (Vec3, Vec3) {

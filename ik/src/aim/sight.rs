@@ -2,10 +2,10 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::error::{self, Error};
-use crate::{Reach, math};
+use crate::{Status, math};
 
 /// A ray that misses by less than this many radians is on target.
 pub(super) const ON_TARGET: f32 = 1e-3;
@@ -26,6 +26,13 @@ impl Pivot {
     /// A joint at `position` that takes `share` of the turn.
     pub const fn new(position: Vec3, share: f32) -> Self {
         Self { position, share, turn: Quat::IDENTITY }
+    }
+
+    /// The turn as a local correction: the joint's new local rotation is `old * correction`.
+    ///
+    /// `joint` places the joint in the sight's space before the aim. It may be evenly scaled or mirrored.
+    pub fn local(&self, joint: &Affine3A) -> Quat {
+        math::into_frame(&joint.matrix3, self.turn)
     }
 }
 
@@ -65,8 +72,9 @@ impl AimLimit {
                 let level: Vec3 = math::perpendicular(forward.into(), up.into()).into();
                 let side = level.cross(up);
                 let (ahead, above) = (from.dot(level), from.dot(up));
-                let raise = (to.dot(up) / ahead.hypot(above).max(math::TINY)).clamp(-1.0, 1.0).asin();
-                let raise = (raise - above.atan2(ahead) + PI).rem_euclid(TAU) - PI;
+                let radius = (ahead * ahead + above * above).sqrt().max(math::TINY);
+                let raise = math::asin((to.dot(up) / radius).clamp(-1.0, 1.0));
+                let raise = (raise - math::atan2(above, ahead) + PI).rem_euclid(TAU) - PI;
                 let turn = math::angle_about(up, Quat::from_axis_angle(side, raise) * from, to);
                 [up * limited(turn, yaw), side * raise.clamp(-pitch, pitch)]
             }
@@ -111,13 +119,13 @@ impl Sight {
     }
 
     /// Fills in each pivot's turn, root first, so that the ray passes through `target`. `weight` is 0 to 1.
-    pub fn aim(&self, pivots: &mut [Pivot], target: Vec3, weight: f32) -> Reach {
+    pub fn aim(&self, pivots: &mut [Pivot], target: Vec3, weight: f32) -> Status {
         pivots.iter_mut().for_each(|pivot| pivot.turn = Quat::IDENTITY);
         let total: f32 = pivots.iter().map(|pivot| pivot.share).sum();
         let sound = pivots.iter().all(|pivot| math::sane(pivot.position) && pivot.share >= 0.0);
         let sound = sound && total.is_normal() && math::sane(target) && math::sane(self.origin) && !weight.is_nan();
         let (true, Some(forward), Some(last)) = (sound, self.forward.try_normalize(), pivots.last()) else {
-            return Reach::Invalid;
+            return Status::BadNumber;
         };
         let (mut centre, offset) = (last.position, self.origin - last.position);
         let mut turn = [Vec3::ZERO; 2];
@@ -141,9 +149,9 @@ impl Sight {
             spread(pivots, turn, weight.max(0.0) / total);
         }
         match (on_target, too_close) {
-            (true, _) => Reach::Reached,
-            (false, true) => Reach::TooClose,
-            (false, false) => Reach::Limited,
+            (true, _) => Status::Ok,
+            (false, true) => Status::TooClose,
+            (false, false) => Status::Limited,
         }
     }
 }

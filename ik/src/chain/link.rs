@@ -1,6 +1,7 @@
 //! One bone of a chain, and the limit on its joint.
 
 use std::f32::consts::{PI, TAU};
+use std::fmt;
 
 use glam::{Quat, Vec3};
 
@@ -53,7 +54,7 @@ impl Limit {
 }
 
 /// A joint and the bone that it turns, for solving a chain on plain values.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Link {
     /// The joint's rotation in the frame of the link before it. The solver reads and writes it.
     pub rotation: Quat,
@@ -88,7 +89,7 @@ impl Link {
 
     /// Limits the joint, measured from its local `rest` rotation.
     #[must_use]
-    pub const fn limited(mut self, rest: Quat, limit: Limit) -> Self {
+    pub const fn limit(mut self, rest: Quat, limit: Limit) -> Self {
         self.rest = rest;
         self.limit = limit;
         self
@@ -116,11 +117,31 @@ impl Link {
         .normalize();
     }
 
+    /// Takes the legal rotation that `shares`, each from -1 to 1, stand for. Zero stands for the one nearest to rest.
+    #[cfg(feature = "proptest")]
+    pub(crate) fn set_shares(&mut self, shares: Vec3) {
+        let cone = |swing: f32, twist: f32| {
+            let (axis, (first, second)) = (self.axis(), self.axis().any_orthonormal_pair());
+            let tilt = (first * shares.x + second * shares.y).normalize_or_zero() * shares.x.abs().max(shares.y.abs());
+            Quat::from_scaled_axis(tilt * swing) * Quat::from_axis_angle(axis, shares.z * twist)
+        };
+        let turn = match self.limit.0 {
+            Kind::Free => cone(PI, PI),
+            Kind::Cone { swing, twist } => cone(swing, twist),
+            Kind::Hinge { axis, min, max } => {
+                // A range that lies to one side of rest is covered by both signs.
+                let (home, upward) = (0_f32.clamp(min, max), min >= 0.0 || (max > 0.0 && shares.x > 0.0));
+                Quat::from_axis_angle(axis, home + (if upward { max } else { min } - home) * shares.x.abs())
+            }
+        };
+        self.rotation = (self.rest * turn).normalize();
+    }
+
     /// The angle about the hinge, within a half turn of the middle of its range.
     pub(super) fn hinge_angle(&self, axis: Vec3, min: f32, max: f32) -> f32 {
         let turned = self.turned();
         let middle = 0.5 * (min + max);
-        middle + (2.0 * turned.xyz().dot(axis).atan2(turned.w) - middle + PI).rem_euclid(TAU) - PI
+        middle + (2.0 * math::atan2(turned.xyz().dot(axis), turned.w) - middle + PI).rem_euclid(TAU) - PI
     }
 
     /// Turns the joint by `turn`, given in the chain's space, as far as its limit allows.
@@ -137,6 +158,24 @@ impl Link {
             }
             _ => math::arc(from, to),
         });
+    }
+}
+
+impl PartialEq for Link {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rotation, self.bone, self.rest, self.limit) == (other.rotation, other.bone, other.rest, other.limit)
+    }
+}
+
+impl fmt::Debug for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { rotation, bone, rest, limit, .. } = self;
+        f.debug_struct("Link")
+            .field("rotation", rotation)
+            .field("bone", bone)
+            .field("rest", rest)
+            .field("limit", limit)
+            .finish()
     }
 }
 

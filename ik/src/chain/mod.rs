@@ -12,7 +12,7 @@ use sinew_rig::{JointId, JointKey, Pose, Skeleton};
 
 use crate::error::{self, Error};
 use crate::path::{self, Path};
-use crate::{Reach, Target, math};
+use crate::{Status, Target, math};
 
 /// A run of joints of one skeleton, solved by iteration: a spine, tail, tentacle or stretchy arm.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,23 +60,23 @@ impl Chain {
     }
 
     /// Limits one joint, which may be any but the tip.
-    pub fn limit(mut self, skeleton: &Skeleton, joint: impl JointKey, limit: Limit) -> Result<Self, Error> {
+    pub fn with_limit(mut self, skeleton: &Skeleton, joint: impl JointKey, limit: Limit) -> Result<Self, Error> {
         let joint = skeleton.joint(joint)?;
         let slot = self.joints.iter().zip(&mut self.limits).find(|(j, _)| **j == joint);
-        slot.ok_or_else(|| Error::NotInSolver(skeleton.name(joint).into()))?.1.1 = limit;
+        slot.ok_or_else(|| Error::NotInSolver { joint: skeleton.name(joint).into() })?.1.1 = limit;
         Ok(self)
     }
 
     /// Gives every joint the same limit.
     #[must_use]
-    pub fn limit_all(mut self, limit: Limit) -> Self {
+    pub fn with_limit_all(mut self, limit: Limit) -> Self {
         self.limits.iter_mut().for_each(|slot| slot.1 = limit);
         self
     }
 
     /// Sets the method, tolerance and iteration cap.
     #[must_use]
-    pub fn solver(mut self, solver: ChainSolver) -> Self {
+    pub fn with_solver(mut self, solver: ChainSolver) -> Self {
         self.solver = solver;
         self
     }
@@ -89,7 +89,7 @@ impl Chain {
     /// Bends the chain so that its tip is on `target`, in model space.
     ///
     /// Stretch moves the joints apart and leaves their scales alone; see [`Chain::stretch_skin`].
-    pub fn solve(&self, pose: &mut Pose, target: impl Into<Target>) -> Reach {
+    pub fn solve(&self, pose: &mut Pose, target: impl Into<Target>) -> Status {
         const BLANK: Link = Link::new(Quat::IDENTITY, Vec3::ZERO);
         match self.limits.len() {
             bones @ ..=16 => self.solve_with(pose, &target.into(), &mut [BLANK; 16][..bones]),
@@ -114,27 +114,55 @@ impl Chain {
         }
     }
 
-    fn solve_with(&self, pose: &mut Pose, target: &Target, links: &mut [Link]) -> Reach {
+    fn solve_with(&self, pose: &mut Pose, target: &Target, links: &mut [Link]) -> Status {
+        if pose.len() != self.joint_count {
+            return Status::Mismatch;
+        }
         let above = self.above.affine(pose);
-        let anchor = self.joints[0];
-        // The chain's space has the anchor at its origin, and the axes that the first link turns in.
-        let space = if self.reversed {
-            self.bottom(pose, above)
-        } else {
-            above * Affine3A::from_translation(pose.translation(anchor))
-        };
-        let unit = space.matrix3.determinant().abs().cbrt();
-        let (true, Some(inverse)) = (pose.len() == self.joint_count, path::invert(&space)) else {
-            return Reach::Invalid;
-        };
+        let space = self.space(pose, above);
+        let unit = math::cbrt(space.matrix3.determinant().abs());
+        let Some(inverse) = path::invert(&space) else { return Status::BadNumber };
         self.read(pose, links, unit);
         let inner = target.transformed(&(Affine3A::from_scale(Vec3::splat(unit)) * inverse));
         let (reach, stretch) = self.solver.solve_stretched(links, &inner);
-        if reach == Reach::Invalid || target.weight == 0.0 {
+        if reach.is_refusal() || target.weight == 0.0 {
             return reach;
         }
 
-        for (bone, link) in self.joints.windows(2).zip(&*links) {
+        let placed = self.write(pose, links, stretch, above, &space);
+        if let Some(rotation) = target.rotation {
+            self.turn_tip(pose, &placed, math::part(path::turn_to(&placed, rotation), target.weight));
+        }
+        let miss = target.position.distance(placed.translation.into());
+        let slack = 1.5 * self.solver.tolerance + 4e-6 * target.position.length();
+        if reach.is_reached() && target.weight == 1.0 && miss > slack { Status::Limited } else { reach }
+    }
+
+    /// Turns each joint of `pose` to the legal rotation that its `shares` stand for, with the anchor held in place.
+    #[cfg(feature = "proptest")]
+    pub(crate) fn set_shares(&self, pose: &mut Pose, shares: &[Vec3]) {
+        let above = self.above.affine(pose);
+        let (space, mut links) =
+            (self.space(pose, above), vec![Link::new(Quat::IDENTITY, Vec3::ZERO); self.limits.len()]);
+        self.read(pose, &mut links, 1.0);
+        links.iter_mut().zip(shares).for_each(|(link, &shares)| link.set_shares(shares));
+        self.write(pose, &links, 1.0, above, &space);
+    }
+
+    /// The chain's space, which has the anchor at its origin and the axes that the first link turns in.
+    #[inline]
+    fn space(&self, pose: &Pose, above: Affine3A) -> Affine3A {
+        if self.reversed {
+            self.bottom(pose, above)
+        } else {
+            above * Affine3A::from_translation(pose.translation(self.joints[0]))
+        }
+    }
+
+    /// Puts `links` into the pose, and gives the tip in model space.
+    #[inline]
+    fn write(&self, pose: &mut Pose, links: &[Link], stretch: f32, above: Affine3A, space: &Affine3A) -> Affine3A {
+        for (bone, link) in self.joints.windows(2).zip(links) {
             pose.set_rotation(bone[0], if self.reversed { link.rotation.conjugate() } else { link.rotation });
             let lower = bone[0].max(bone[1]);
             pose.set_translation(lower, pose.translation(lower) * stretch);
@@ -147,12 +175,7 @@ impl Chain {
             path::shift_joint(pose, tip, &above, (space.translation - self.bottom(pose, above).translation).into());
             placed = above * pose.get(tip).to_affine();
         }
-        if let Some(rotation) = target.rotation {
-            self.turn_tip(pose, &placed, math::part(path::turn_to(&placed, rotation), target.weight));
-        }
-        let miss = target.position.distance(placed.translation.into());
-        let slack = 1.5 * self.solver.tolerance + 4e-6 * target.position.length();
-        if reach.is_reached() && target.weight == 1.0 && miss > slack { Reach::Limited } else { reach }
+        placed
     }
 
     /// Fills `links` from the pose, in metres.
@@ -162,10 +185,10 @@ impl Chain {
             *link = if self.reversed {
                 unit /= scale;
                 Link::new(joint.rotation.conjugate(), -joint.translation * unit)
-                    .limited(rest.conjugate(), limit.reversed(rest))
+                    .limit(rest.conjugate(), limit.reversed(rest))
             } else {
                 unit *= scale;
-                Link::new(joint.rotation, pose.translation(bone[1]) * unit).limited(rest, limit)
+                Link::new(joint.rotation, pose.translation(bone[1]) * unit).limit(rest, limit)
             };
         }
     }

@@ -6,7 +6,7 @@ use super::link::{Limit, Link, place};
 use super::methods;
 use crate::error::{self, Error};
 use crate::math::{self, TINY};
-use crate::{Reach, Target};
+use crate::{Status, Target};
 
 /// How a chain is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,13 +49,13 @@ impl ChainSolver {
     }
 
     /// Stops when the tip is within this many metres of the target.
-    pub fn tolerance(mut self, metres: f32) -> Result<Self, Error> {
+    pub fn with_tolerance(mut self, metres: f32) -> Result<Self, Error> {
         self.tolerance = error::within("tolerance", metres, TINY..=f32::MAX)?;
         Ok(self)
     }
 
     /// Stops after this many iterations (1 to 10,000) with the best pose found.
-    pub fn iterations(mut self, cap: u32) -> Result<Self, Error> {
+    pub fn with_iterations(mut self, cap: u32) -> Result<Self, Error> {
         error::within("iterations", cap as f32, 1.0..=10_000.0)?;
         self.iterations = cap;
         Ok(self)
@@ -65,16 +65,16 @@ impl ChainSolver {
     /// the origin. The target's rotation is for the caller to apply to the end joint.
     ///
     /// A pole rolls the solved chain about the line to its tip, if the first joint's limit allows that.
-    pub fn solve(&self, links: &mut [Link], target: impl Into<Target>) -> Reach {
+    pub fn solve(&self, links: &mut [Link], target: impl Into<Target>) -> Status {
         self.solve_stretched(links, &target.into()).0
     }
 
     /// [`Self::solve`], which also gives the factor by which the bones were lengthened.
-    pub(super) fn solve_stretched(&self, links: &mut [Link], target: &Target) -> (Reach, f32) {
+    pub(super) fn solve_stretched(&self, links: &mut [Link], target: &Target) -> (Status, f32) {
         let length: f32 = links.iter().map(|link| link.bone.length()).sum();
         let sound = |link: &Link| [link.rotation, link.rest].iter().all(|q| (q.length_squared() - 1.0).abs() < 0.01);
         if !(target.is_valid() && (TINY..1e15).contains(&length) && links.iter().all(sound)) {
-            return (Reach::Invalid, 1.0);
+            return (Status::BadNumber, 1.0);
         }
         for link in links.iter_mut() {
             link.start = link.rotation;
@@ -95,13 +95,13 @@ impl ChainSolver {
         }
 
         let reach = if (place(links) * stretch).distance(target.position) <= self.tolerance * 1.01 + 1e-6 * distance {
-            Reach::Reached
+            Status::Ok
         } else if distance > span * stretch + self.tolerance * 0.01 {
-            Reach::OutOfReach
+            Status::OutOfReach
         } else if distance < 2.0 * links.iter().map(|link| link.bone.length()).fold(0.0, f32::max) - length {
-            Reach::TooClose
+            Status::TooClose
         } else {
-            Reach::Limited
+            Status::Limited
         };
         let stretch = 1.0 + (stretch - 1.0) * target.weight;
         for link in links {

@@ -229,7 +229,7 @@ impl FootState {
             self.hold = Hold::Planted;
         }
         let arc = match self.hold {
-            Hold::Free { done, stepping: true } => 0.05 * length * (PI * done).sin(),
+            Hold::Free { done, stepping: true } => 0.05 * length * math::sin(PI * done),
             _ => 0.0,
         };
 

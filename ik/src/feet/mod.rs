@@ -12,7 +12,7 @@ use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Side, Skeleton};
 
 use crate::error::{self, Error};
 use crate::path::{self, Path};
-use crate::{Ray, Reach, Surface, Target, TwoBone, math};
+use crate::{Ray, Status, Surface, Target, TwoBone, math};
 
 const MAX_LEGS: usize = 8;
 
@@ -82,6 +82,11 @@ impl Feet {
         Self::new(skeleton, humanoid.joint(Role::Hips), [leg(Side::Left)?, leg(Side::Right)?])
     }
 
+    /// The settings in use.
+    pub fn settings(&self) -> FeetSettings {
+        self.planter.settings()
+    }
+
     /// Replaces the settings.
     pub fn with_settings(mut self, settings: FeetSettings) -> Result<Self, Error> {
         self.planter = FootPlanter::new(settings)?;
@@ -89,9 +94,9 @@ impl Feet {
     }
 
     /// The heel and ball of `foot`'s sole in model space.
-    pub fn sole(&self, pose: &Pose, foot: u8) -> Option<[Vec3; 2]> {
-        let leg = self.legs.get(usize::from(foot))?;
-        let [.., placed] = leg.limb.model(pose)?;
+    pub fn sole(&self, pose: &Pose, foot: usize) -> Option<[Vec3; 2]> {
+        let leg = self.legs.get(foot)?;
+        let [.., placed] = leg.limb.model(pose).ok()?;
         Some(leg.sole.map(|point| placed.transform_point3(point)))
     }
 
@@ -104,29 +109,36 @@ impl Feet {
         root: impl Into<Affine3A>,
         dt: f32,
         ground: impl FnMut(Ray) -> Option<Surface>,
-    ) -> Reach {
+    ) -> Status {
         let root = root.into();
         // Offsets from the root keep their precision far from the world's origin.
-        let Some(to_model) = path::invert(&Affine3A::from_mat3(root.matrix3.into())) else { return Reach::Invalid };
+        let Some(to_model) = path::invert(&Affine3A::from_mat3(root.matrix3.into())) else { return Status::BadNumber };
         let origin = Vec3::from(root.translation);
         let mut feet = [Foot::new(Vec3::ZERO, Vec3::ZERO, [Vec3::ZERO; 2], 0.0); MAX_LEGS];
         let mut rotations = [Quat::IDENTITY; MAX_LEGS];
         for ((leg, foot), rotation) in self.legs.iter().zip(&mut feet).zip(&mut rotations) {
-            let Some(joints) = leg.limb.model(pose) else { return Reach::Invalid };
+            let joints = match leg.limb.model(pose) {
+                Ok(joints) => joints,
+                Err(status) => return status,
+            };
             let [hip, knee, ankle] = joints.map(|joint| root.transform_point3(joint.translation.into()));
             let sole = leg.sole.map(|point| root.transform_point3(joints[2].transform_point3(point)));
             *foot = Foot::new(hip, ankle, sole, hip.distance(knee) + knee.distance(ankle));
             *rotation = math::rotation_of(&joints[2].matrix3);
         }
         let (feet, up) = (&mut feet[..self.legs.len()], root.transform_vector3(Vec3::Y).normalize_or_zero());
-        let Some(lift) = self.planter.update(state, feet, origin, up, dt, ground) else { return Reach::Invalid };
-        if state.is_off() {
-            return Reach::Reached;
+        let mut reach = self.planter.update(state, feet, origin, up, dt, ground);
+        if reach.is_refusal() || state.is_off() {
+            return reach;
         }
         for (joint, above) in &self.carriers {
-            path::shift_joint(pose, *joint, &above.affine(pose), to_model.transform_vector3(up * lift));
+            path::shift_joint(
+                pose,
+                *joint,
+                &above.affine(pose),
+                to_model.transform_vector3(up * state.pelvis_offset()),
+            );
         }
-        let mut reach = Reach::Reached;
         for ((leg, foot), rotation) in self.legs.iter().zip(feet).zip(rotations) {
             let target = Target::at(to_model.transform_vector3(foot.ankle - origin));
             let rotation = math::into_frame(&root.matrix3, foot.turn) * rotation;

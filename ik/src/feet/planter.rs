@@ -2,13 +2,13 @@
 
 use std::f32::consts::PI;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec3};
 use smallvec::SmallVec;
 
 use super::foot::{Foot, FootState, Tick};
 use crate::error::{Error, within};
 use crate::ground::{Probe, Ray, Surface};
-use crate::math;
+use crate::{Status, math};
 
 /// A planted foot lets go when holding it would lower the pelvis by this many leg lengths.
 const MAX_DRAG: f32 = 0.03;
@@ -62,25 +62,30 @@ pub struct FeetState {
 
 impl FeetState {
     /// Fades the placement to `weight` (0 to 1, at first 1). Give 0 in the air, in a roll or as a ragdoll.
-    pub fn set_weight(&mut self, weight: f32) {
-        if !weight.is_nan() {
-            self.off[0] = 1.0 - weight.clamp(0.0, 1.0);
+    pub fn set_weight(&mut self, weight: f32) -> Status {
+        if weight.is_nan() {
+            return Status::BadNumber;
         }
+        self.off[0] = 1.0 - weight.clamp(0.0, 1.0);
+        Status::Ok
     }
 
     /// Says whether the animation has `foot` (0 to 255) on the ground, from a curve or events. With `None`, as at
     /// first, that is judged from the foot's height and speed.
-    pub fn set_contact(&mut self, foot: u8, contact: Option<bool>) {
-        let foot = usize::from(foot);
+    pub fn set_contact(&mut self, foot: usize, contact: Option<bool>) -> Status {
+        if foot > 255 {
+            return Status::Mismatch;
+        }
         if self.contacts.len() <= foot {
             self.contacts.resize(foot + 1, None);
         }
         self.contacts[foot] = contact;
+        Status::Ok
     }
 
     /// Whether `foot` is locked to the ground. For a humanoid, 0 is the left and 1 the right.
-    pub fn is_planted(&self, foot: u8) -> bool {
-        self.off[1] == 0.0 && self.feet.get(usize::from(foot)).is_some_and(FootState::is_planted)
+    pub fn is_planted(&self, foot: usize) -> bool {
+        self.off[1] == 0.0 && self.feet.get(foot).is_some_and(FootState::is_planted)
     }
 
     pub(super) fn is_off(&self) -> bool {
@@ -93,12 +98,16 @@ impl FeetState {
     }
 
     /// Moves the remembered footholds by a rigid world-space `motion`: that of a platform on which the character
-    /// stands, or a shift of the world's origin.
-    pub fn carry(&mut self, motion: Affine3A) {
-        if motion.is_finite() {
-            self.root = motion.transform_point3(self.root);
-            self.feet.iter_mut().for_each(|foot| foot.carry(&motion));
+    /// stands, or a shift of the world's origin. A motion that scales by more than 1% is refused.
+    pub fn carry(&mut self, motion: impl Into<Affine3A>) -> Status {
+        let motion = motion.into();
+        let is_rigid = (motion.matrix3.transpose() * motion.matrix3).abs_diff_eq(Mat3A::IDENTITY, 0.02);
+        if !(is_rigid && math::sane(motion.translation.into())) {
+            return Status::BadNumber;
         }
+        self.root = motion.transform_point3(self.root);
+        self.feet.iter_mut().for_each(|foot| foot.carry(&motion));
+        Status::Ok
     }
 }
 
@@ -121,10 +130,15 @@ impl FootPlanter {
         Ok(Self { settings })
     }
 
-    /// Moves each foot's ankle and turn onto the ground, and gives the metres by which to raise the pelvis along
-    /// `up`. `root` is the world point on whose level the animation walks.
+    /// The settings in use.
+    pub fn settings(&self) -> FeetSettings {
+        self.settings
+    }
+
+    /// Moves each foot's ankle and turn onto the ground. `root` is the world point on whose level the animation walks.
     ///
-    /// Gives `None`, and changes nothing, if an input is not finite or there are no feet.
+    /// Then raise the pelvis along `up` by [`FeetState::pelvis_offset`], and bend each leg to its ankle with a
+    /// [`Limb`](crate::Limb). An empty list of feet gives [`Status::BadNumber`].
     pub fn update(
         &self,
         state: &mut FeetState,
@@ -133,11 +147,13 @@ impl FootPlanter {
         up: Vec3,
         dt: f32,
         mut ground: impl FnMut(Ray) -> Option<Surface>,
-    ) -> Option<f32> {
-        let up = up.try_normalize().filter(|_| math::sane(root) && feet.iter().all(Foot::is_sound))?;
-        let length = feet.iter().map(|foot| foot.length).reduce(f32::max)?;
+    ) -> Status {
+        let up = up.try_normalize().filter(|_| math::sane(root) && feet.iter().all(Foot::is_sound));
+        let (Some(up), Some(length)) = (up, feet.iter().map(|foot| foot.length).reduce(f32::max)) else {
+            return Status::BadNumber;
+        };
         let settings = &self.settings;
-        let (moved, dt) = (root - state.root, math::step(dt));
+        let (moved, status, dt) = (root - state.root, Status::of_step(dt), math::step(dt));
         let fresh = state.feet.len() != feet.len() || moved.length() > 3.0 * length;
         let never_run = state.feet.is_empty() && state.off[1] == 0.0;
         let fade = if never_run { 1.0 } else { dt / settings.release_time };
@@ -146,7 +162,7 @@ impl FootPlanter {
         feet.iter_mut().for_each(|foot| foot.turn = Quat::IDENTITY);
         if weight == 0.0 {
             state.feet.clear();
-            return Some(0.0);
+            return status;
         }
 
         let range = settings.max_step * length;
@@ -184,7 +200,7 @@ impl FootPlanter {
         // critically damped spring.
         let hop = moved.dot(normal) / up.dot(normal).max(0.1);
         let (gap, speed) = if fresh { (0.0, 0.0) } else { (state.pelvis - hop - lowest, state.pelvis_speed) };
-        let (rate, decay) = (settings.pelvis_rate, (-settings.pelvis_rate * dt).exp());
+        let (rate, decay) = (settings.pelvis_rate, math::exp(-settings.pelvis_rate * dt));
         let pull = (speed + rate * gap) * dt;
         let free = lowest + (gap + pull) * decay;
         state.pelvis = free.min(highest).clamp(-range, range);
@@ -203,7 +219,7 @@ impl FootPlanter {
             }
         }
         state.root = root;
-        Some(state.pelvis_offset())
+        status
     }
 }
 

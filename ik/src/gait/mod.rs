@@ -9,7 +9,7 @@ use sinew_rig::{JointId, JointKey, Pose, Skeleton};
 
 use crate::controls::Solver;
 use crate::path::{self, Path};
-use crate::{Error, Ray, Reach, Surface, Target, math};
+use crate::{Error, Ray, Status, Surface, Target, math};
 
 /// Walks a skeleton with any number of legs by a [`Gait`], with no clip.
 ///
@@ -63,19 +63,19 @@ impl Walker {
         Ok(Self { gait: Gait::new(&homes, height)?, body, above, legs: built, joint_count: skeleton.len() })
     }
 
-    /// Sets [`Gait::stride`].
-    pub fn stride(self, metres: f32) -> Result<Self, Error> {
-        Ok(Self { gait: self.gait.stride(metres)?, ..self })
+    /// Sets [`Gait::with_stride`].
+    pub fn with_stride(self, metres: f32) -> Result<Self, Error> {
+        Ok(Self { gait: self.gait.with_stride(metres)?, ..self })
     }
 
-    /// Sets [`Gait::hop`].
-    pub fn hop(self, metres: f32) -> Result<Self, Error> {
-        Ok(Self { gait: self.gait.hop(metres)?, ..self })
+    /// Sets [`Gait::with_hop`].
+    pub fn with_hop(self, metres: f32) -> Result<Self, Error> {
+        Ok(Self { gait: self.gait.with_hop(metres)?, ..self })
     }
 
-    /// Sets [`Gait::sway`].
-    pub fn sway(self, metres: f32) -> Result<Self, Error> {
-        Ok(Self { gait: self.gait.sway(metres)?, ..self })
+    /// Sets [`Gait::with_sway`].
+    pub fn with_sway(self, metres: f32) -> Result<Self, Error> {
+        Ok(Self { gait: self.gait.with_sway(metres)?, ..self })
     }
 
     /// Advances the gait as [`Gait::update`] does, and moves the body and legs of a fresh rest or idle `pose`.
@@ -87,13 +87,15 @@ impl Walker {
         velocity: Vec3,
         dt: f32,
         ground: impl FnMut(Ray) -> Option<Surface>,
-    ) -> Reach {
+    ) -> Status {
         let root = root.into();
-        let Some(to_model) = path::invert(&root).filter(|_| pose.len() == self.joint_count) else {
-            return Reach::Invalid;
-        };
-        if !self.gait.update(state, root, velocity, dt, ground) {
-            return Reach::Invalid;
+        if pose.len() != self.joint_count {
+            return Status::Mismatch;
+        }
+        let Some(to_model) = path::invert(&root) else { return Status::BadNumber };
+        let stepped = self.gait.update(state, root, velocity, dt, ground);
+        if stepped.is_refusal() {
+            return stepped;
         }
         let targets = || {
             self.legs.iter().enumerate().filter_map(|(index, leg)| {
@@ -111,6 +113,6 @@ impl Walker {
         });
         offset.y -= drop;
         path::shift_joint(pose, self.body, &self.above.affine(pose), offset);
-        targets().fold(Reach::Reached, |reach, (leg, target)| reach.and(leg.solver.solve(pose, target)))
+        targets().fold(stepped, |reach, (leg, target)| reach.and(leg.solver.solve(pose, target)))
     }
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::error::{self, Error};
 use crate::ground::{Probe, Ray, Surface};
-use crate::math;
+use crate::{Status, math};
 
 /// The share of a cycle that a foot spends in the air.
 const SWING: f32 = 0.4;
@@ -86,7 +86,7 @@ impl Gait {
         }
         let count = homes.len();
         let centre = homes.iter().sum::<Vec3>() / count as f32;
-        let bearing = |leg: usize| (homes[leg].x - centre.x).atan2(homes[leg].z - centre.z);
+        let bearing = |leg: usize| math::atan2(homes[leg].x - centre.x, homes[leg].z - centre.z);
         let mut around: Vec<usize> = (0..count).collect();
         around.sort_by(|&a, &b| bearing(a).total_cmp(&bearing(b)));
         let mut legs: Vec<Leg> = homes.iter().map(|&home| Leg { home, phase: 0.0 }).collect();
@@ -98,25 +98,25 @@ impl Gait {
     }
 
     /// The metres that the body travels between two steps of the same foot, at a brisk pace.
-    pub fn stride(mut self, metres: f32) -> Result<Self, Error> {
+    pub fn with_stride(mut self, metres: f32) -> Result<Self, Error> {
         self.stride = error::within("stride", metres, 1e-4..=1e4)?;
         Ok(self)
     }
 
     /// The metres by which the body bounces at each step.
-    pub fn hop(mut self, metres: f32) -> Result<Self, Error> {
+    pub fn with_hop(mut self, metres: f32) -> Result<Self, Error> {
         self.hop = error::within("hop", metres, 0.0..=1e4)?;
         Ok(self)
     }
 
     /// The metres by which the body sways to each side.
-    pub fn sway(mut self, metres: f32) -> Result<Self, Error> {
+    pub fn with_sway(mut self, metres: f32) -> Result<Self, Error> {
         self.sway = error::within("sway", metres, 0.0..=1e4)?;
         Ok(self)
     }
 
     /// Advances by `dt` seconds. `root` takes model space to world space, and `velocity` is the root's, in world
-    /// metres per second. Gives false, and changes nothing, if either is not finite.
+    /// metres per second. `ground` casts a ray there.
     pub fn update(
         &self,
         state: &mut GaitState,
@@ -124,14 +124,14 @@ impl Gait {
         velocity: Vec3,
         dt: f32,
         mut ground: impl FnMut(Ray) -> Option<Surface>,
-    ) -> bool {
+    ) -> Status {
         let root = root.into();
         let (origin, up) = (Vec3::from(root.translation), root.transform_vector3(Vec3::Y));
         let scale = up.length();
         if !(root.is_finite() && math::sane(origin) && math::sane(velocity) && (1e-6..1e6).contains(&scale)) {
-            return false;
+            return Status::BadNumber;
         }
-        let (up, dt) = (up / scale, math::step(dt));
+        let (up, status, dt) = (up / scale, Status::of_step(dt), math::step(dt));
         let (height, stride) = (self.height * scale, self.stride * scale);
         let mut probe = Probe { root: origin, up, range: height, max_slope: 0.8, cast: &mut ground };
         let velocity = probe.level(velocity);
@@ -174,10 +174,10 @@ impl Gait {
         state.activity += (walking - state.activity) * math::ease(8.0, dt);
         state.floor = if fresh { floor } else { state.floor.lerp(floor, math::ease(20.0, dt)) };
         // Both peak in the middle of a swing.
-        let beat = (TAU * (state.phase - 0.5 * SWING)).cos();
+        let beat = math::cos(TAU * (state.phase - 0.5 * SWING));
         let bounce = up * self.hop * scale * beat * beat + root.transform_vector3(self.lean) * self.sway * beat;
         state.body = up * probe.height(state.floor).clamp(-height, height) + bounce * state.activity;
-        true
+        status
     }
 }
 
@@ -195,6 +195,6 @@ impl Step {
         self.ground.point += (way - up * climb) * share(1.0) + up * climb * vertical;
         self.ground.normal = self.ground.normal.lerp(landing.normal, share(1.0)).normalize_or(up);
         self.swinging = end < 1.0;
-        self.lift = if self.swinging { up * arc * (PI * end).sin() } else { Vec3::ZERO };
+        self.lift = if self.swinging { up * arc * math::sin(PI * end) } else { Vec3::ZERO };
     }
 }

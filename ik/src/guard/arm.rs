@@ -12,6 +12,7 @@ const MAX_LEAN: f32 = 0.8;
 
 /// An arm in model space, for engines with their own skeleton type. See [`ArmGuard`](super::ArmGuard).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Arm {
     /// Shoulder, elbow and wrist, in metres.
     pub positions: [Vec3; 3],
@@ -20,6 +21,11 @@ pub struct Arm {
 }
 
 impl Arm {
+    /// An arm from the model-space positions and rotations of its three joints.
+    pub const fn new(positions: [Vec3; 3], rotations: [Quat; 3]) -> Self {
+        Self { positions, rotations }
+    }
+
     pub(super) fn is_sound(&self) -> bool {
         let [shoulder, elbow, wrist] = self.positions;
         self.positions.into_iter().all(math::sane)
@@ -145,7 +151,7 @@ impl<'a> Holder<'a> {
             let elbow = build.rest[0].conjugate() * bend.lower * build.rest[0];
             let (elbow, hand) =
                 if build.in_hand { (elbow, rest.conjugate() * turn * rest) } else { (elbow * turn, Quat::IDENTITY) };
-            let strain = (twist / PI).powi(2) + (math::angle(swing) / PI).powi(2);
+            let strain = glam::vec2(twist / PI, math::angle(swing) / PI).length_squared();
             answer = Holding { joints: Joints([swivel * bend.upper, elbow, hand]), strain };
             // Moving the wrist turns the forearm and so the lever; the damping keeps that from swinging to and fro.
             wrist = wrist.lerp(point - frame * turn * (base + own_axis * out), if round == 0 { 1.0 } else { 0.6 });

@@ -12,7 +12,7 @@ use glam::{Affine3A, Quat, Vec3};
 use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Side, Skeleton, Transform};
 
 use crate::path::{self, Path};
-use crate::{Error, Reach, TwoBone, math};
+use crate::{Error, Status, TwoBone, math};
 
 /// How fast the torso leans into a guard and out of it, in radians per second.
 const LEAN_SPEED: [f32; 2] = [2.5, 0.75];
@@ -75,7 +75,7 @@ impl Guard {
     ) -> Result<Self, Error> {
         let lowest = if may_be_strapped { 1 } else { 2 };
         let side = Side::BOTH.into_iter().find(|&side| skeleton.is_within(joint, humanoid.arm(side)[lowest]));
-        let side = side.ok_or_else(|| Error::NotInSolver(skeleton.name(joint).into()))?;
+        let side = side.ok_or_else(|| Error::NotInSolver { joint: skeleton.name(joint).into() })?;
         let joints = humanoid.arm(side);
         Path::between(skeleton, joints[1], joints[2])?;
         let rest = arm_of(joints.map(|joint| skeleton.rest_model().affine(joint)));
@@ -98,7 +98,7 @@ impl Guard {
 
     /// Sets how far the chest and the clavicle each turn to bring the shoulder toward a threat that is hard to reach,
     /// 0 to 1 radian. Default 0.45; at 0 only the arm moves.
-    pub fn lean(mut self, radians: f32) -> Result<Self, Error> {
+    pub fn with_lean(mut self, radians: f32) -> Result<Self, Error> {
         self.max_lean = crate::error::within("lean", radians, 0.0..=1.0)?;
         Ok(self)
     }
@@ -117,15 +117,18 @@ impl Guard {
     /// Moves the arm of a freshly animated `pose` toward meeting `threat` for `dt` seconds, or with `None` back to
     /// the animation. Call it every tick; a lowered guard costs next to nothing.
     ///
-    /// Gives [`Reach::Reached`] when it is in place, [`Reach::Limited`] while it is on its way, and
-    /// [`Reach::OutOfReach`] if it never will be.
-    pub fn update(&self, state: &mut GuardState, pose: &mut Pose, threat: Option<Threat>, dt: f32) -> Reach {
+    /// Gives [`Status::Ok`] when it is in place, [`Status::Limited`] while it is on its way, and
+    /// [`Status::OutOfReach`] if it never will be.
+    pub fn update(&self, state: &mut GuardState, pose: &mut Pose, threat: Option<Threat>, dt: f32) -> Status {
         if threat.is_none() && !state.is_active() {
-            return Reach::Reached;
+            return Status::of_step(dt);
         }
-        let Some(mut arm) = self.limb.model(pose).map(arm_of) else { return Reach::Invalid };
+        let mut arm = match self.limb.model(pose) {
+            Ok(joints) => arm_of(joints),
+            Err(status) => return status,
+        };
         if !arm.is_sound() || threat.is_some_and(|threat| !threat.is_sound()) {
-            return Reach::Invalid;
+            return Status::BadNumber;
         }
         self.ease_lean(state, pose, &arm, threat, math::step(dt));
         if state.lean != 0.0 {

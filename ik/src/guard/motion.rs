@@ -7,9 +7,9 @@ use glam::{Quat, Vec3};
 use super::arm::{Arm, Build, Holder, Joints};
 use super::goal::{Body, Meeting, Threat};
 use crate::error::{self, Error, within};
-use crate::{Reach, math};
+use crate::{Status, math};
 
-/// How quick and how supple a guarding arm is.
+/// How quick and how supple a guarding arm is. The defaults depend on what it holds, so start from its `settings()`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GuardSettings {
@@ -34,6 +34,7 @@ pub struct GuardSettings {
 #[non_exhaustive]
 pub enum Held {
     /// A disc.
+    #[non_exhaustive]
     Shield {
         /// Whether the hand carries it, or else the forearm.
         in_hand: bool,
@@ -45,12 +46,30 @@ pub enum Held {
         radius: f32,
     },
     /// A blade in the hand.
+    #[non_exhaustive]
     Sword {
         /// Where the blade starts, in metres.
         base: Vec3,
         /// Where it ends, in metres.
         tip: Vec3,
     },
+}
+
+impl Held {
+    /// A shield of `radius` metres in the hand, with its `centre` and the `normal` of its face in the hand's frame.
+    pub const fn shield_in_hand(centre: Vec3, normal: Vec3, radius: f32) -> Self {
+        Self::Shield { in_hand: true, centre, normal, radius }
+    }
+
+    /// The same strapped to the forearm, and in the forearm's frame.
+    pub const fn shield_on_forearm(centre: Vec3, normal: Vec3, radius: f32) -> Self {
+        Self::Shield { in_hand: false, centre, normal, radius }
+    }
+
+    /// A blade from `base` to `tip`, in metres in the hand's frame.
+    pub const fn sword(base: Vec3, tip: Vec3) -> Self {
+        Self::Sword { base, tip }
+    }
 }
 
 /// What a guard remembers between ticks. The default is a lowered guard; assign it to drop the guard at once.
@@ -94,8 +113,7 @@ impl ArmGuard {
     /// `forward` is where the character faces and `outward` is this arm's side, both in model space; up is +Y.
     pub fn new(rest: &Arm, forward: Vec3, outward: Vec3, held: Held) -> Result<Self, Error> {
         if !rest.is_sound() {
-            let problem = "must have finite positions, unit rotations and bones with a length".into();
-            return Err(Error::Setting { name: "arm", problem });
+            return Err(error::invalid("arm", "it must have finite positions, unit rotations and bones with a length"));
         }
         let (forward, outward) = (error::direction("forward", forward)?, error::direction("outward", outward)?);
         let (in_hand, offset, axis, size) = match held {
@@ -144,13 +162,17 @@ impl ArmGuard {
 
     /// Moves the animated `arm` toward meeting `threat` for `dt` seconds, or with `None` back to the animation.
     ///
-    /// Gives [`Reach::Reached`] when it is in place, [`Reach::Limited`] while it is on its way, and
-    /// [`Reach::OutOfReach`] if it never will be.
-    pub fn update(&self, state: &mut GuardState, arm: &mut Arm, threat: Option<Threat>, dt: f32) -> Reach {
+    /// Gives [`Status::Ok`] when it is in place, [`Status::Limited`] while it is on its way, and
+    /// [`Status::OutOfReach`] if it never will be.
+    pub fn update(&self, state: &mut GuardState, arm: &mut Arm, threat: Option<Threat>, dt: f32) -> Status {
         if !arm.is_sound() || threat.is_some_and(|threat| !threat.is_sound()) {
-            return Reach::Invalid;
+            return Status::BadNumber;
         }
-        let (dt, settings) = (math::step(dt), &self.settings);
+        self.advance(state, arm, threat, math::step(dt)).and(Status::of_step(dt))
+    }
+
+    fn advance(&self, state: &mut GuardState, arm: &mut Arm, threat: Option<Threat>, dt: f32) -> Status {
+        let settings = &self.settings;
         let holder = Holder::new(&self.build, arm);
         let animated = holder.joints(arm);
         // What the shoulder moves is taken from what the arm may.
@@ -161,7 +183,7 @@ impl ArmGuard {
         state.weight += (wanted - state.weight) * math::ease(settings.ease_rate, dt);
 
         let (shown, reach) = match (threat, state.joints) {
-            (Some(_), None) if settings.weight == 0.0 => return Reach::Limited,
+            (Some(_), None) if settings.weight == 0.0 => return Status::Limited,
             (Some(threat), last) => {
                 let meeting = Meeting::new(&holder, self.body, [settings.wrist_swing, settings.wrist_twist], &threat);
                 let mut goal = if self.is_sword {
@@ -178,20 +200,20 @@ impl ArmGuard {
                     true => meeting.sword_miss(joints, self.size).0 < 0.03 * self.size,
                     false => meeting.shield_miss(joints, &threat) < 0.8 * self.size,
                 };
-                let short = if meets(&goal) { Reach::Limited } else { Reach::OutOfReach };
-                (shown, if meets(&shown) { Reach::Reached } else { short })
+                let short = if meets(&goal) { Status::Limited } else { Status::OutOfReach };
+                (shown, if meets(&shown) { Status::Ok } else { short })
             }
-            (None, None) => return Reach::Reached,
+            (None, None) => return Status::Ok,
             (None, Some([shown, before])) => {
                 // The arm rides on the animation as it returns, so that an attack out of the guard is not slowed.
                 let ride = |i: usize| (animated.0[i] * before.0[i].conjugate() * shown.0[i]).normalize();
                 let from = Joints([0, 1, 2].map(ride));
                 if from.0.iter().zip(animated.0).all(|(&a, b)| math::angle_between(a, b) < 2e-3) {
                     *state = GuardState { lean: state.lean, ..GuardState::default() };
-                    return Reach::Reached;
+                    return Status::Ok;
                 }
                 let goal = from.toward(&animated, math::ease(settings.ease_rate, dt));
-                (self.limit_speed(&holder, &from, &goal, travel, dt), Reach::Limited)
+                (self.limit_speed(&holder, &from, &goal, travel, dt), Status::Limited)
             }
         };
         state.joints = Some([shown, animated]);

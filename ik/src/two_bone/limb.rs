@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
 use crate::math::{self, TINY, arc_a, perpendicular};
-use crate::{Reach, Target};
+use crate::{Status, Target};
 
 /// An end this near its target, as a share of the limb's length, has reached it.
 pub(crate) const REACHED: f32 = 1e-5;
@@ -43,7 +43,7 @@ pub struct Bend {
     /// The factor by which both bones lengthen.
     pub stretch: f32,
     /// How it went.
-    pub reach: Reach,
+    pub status: Status,
 }
 
 impl Bend {
@@ -85,18 +85,18 @@ impl Limb {
         let length = a + b;
         let sound = a.min(b) > TINY.max(1e-6 * length) && length + distance + self.hinge.length_squared() < 1e15;
         if !(sound && target.is_valid()) {
-            return self.unchanged(Reach::Invalid);
+            return self.unchanged(Status::BadNumber);
         }
         let (u, l) = (upper / a, lower / b);
 
         let (stretch, span) = target.span(length, distance);
         let shortest = (a - b).abs();
         let reach = if distance - span * stretch > REACHED * length {
-            Reach::OutOfReach
+            Status::OutOfReach
         } else if shortest - distance > REACHED * length {
-            Reach::TooClose
+            Status::TooClose
         } else {
-            Reach::Reached
+            Status::Ok
         };
         // A limb that is folded flat has no direction, so it stays open by a hair.
         let span = span.max(shortest).max(1e-6 * length);
@@ -145,7 +145,7 @@ impl Limb {
             mid: (self.root + (goal * along + elbow * aside) * (a * stretch)).into(),
             tip: (self.root + goal * (span * stretch)).into(),
             stretch,
-            reach,
+            status: reach,
         }
     }
 
@@ -159,7 +159,7 @@ impl Limb {
         perpendicular(if bent.length_squared() > 1e-8 { bent } else { pole.unwrap_or(Vec3A::Z).cross(u) }, u)
     }
 
-    fn weighted(&self, upper: Quat, lower: Quat, stretch: f32, weight: f32, reach: Reach) -> Bend {
+    fn weighted(&self, upper: Quat, lower: Quat, stretch: f32, weight: f32, reach: Status) -> Bend {
         if weight == 0.0 {
             return self.unchanged(reach);
         }
@@ -167,13 +167,13 @@ impl Limb {
         let stretch = 1.0 + (stretch - 1.0) * weight;
         let mid = self.root + upper * (self.mid - self.root) * stretch;
         let tip = mid + upper * (lower * (self.tip - self.mid)) * stretch;
-        Bend { upper, lower, mid: mid.into(), tip: tip.into(), stretch, reach }
+        Bend { upper, lower, mid: mid.into(), tip: tip.into(), stretch, status: reach }
     }
 
     #[cold]
-    fn unchanged(&self, reach: Reach) -> Bend {
+    fn unchanged(&self, reach: Status) -> Bend {
         let (mid, tip) = (self.mid.into(), self.tip.into());
-        Bend { upper: Quat::IDENTITY, lower: Quat::IDENTITY, mid, tip, stretch: 1.0, reach }
+        Bend { upper: Quat::IDENTITY, lower: Quat::IDENTITY, mid, tip, stretch: 1.0, status: reach }
     }
 }
 

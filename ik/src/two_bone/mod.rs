@@ -10,7 +10,7 @@ use sinew_rig::{Humanoid, JointId, JointKey, Pose, Side, Skeleton};
 
 use crate::error::{self, Error};
 use crate::path::{self, Path};
-use crate::{Reach, Target, math};
+use crate::{Status, Target, math};
 use twist::Twist;
 
 /// An arm or leg of one skeleton, solved in closed form.
@@ -41,7 +41,7 @@ impl TwoBone {
     /// The limb through three joints, each below the one before.
     ///
     /// If the rest pose is clearly bent, that sets the hinge. Otherwise the limb bends in the plane in which the pose
-    /// has it bent, until [`TwoBone::hinge`] says better.
+    /// has it bent, until [`TwoBone::with_hinge`] says better.
     pub fn new(
         skeleton: &Skeleton,
         upper: impl JointKey,
@@ -80,11 +80,11 @@ impl TwoBone {
             joint_count: skeleton.len(),
         };
         let hinge = rest_hinge(b - a, c - b, bends_toward);
-        if hinge == Vec3::ZERO { Ok(limb) } else { limb.hinge(skeleton, hinge) }
+        if hinge == Vec3::ZERO { Ok(limb) } else { limb.with_hinge(skeleton, hinge) }
     }
 
     /// Sets the hinge: the model-space axis, in the rest pose, about which a positive turn bends the middle joint.
-    pub fn hinge(mut self, skeleton: &Skeleton, axis: Vec3) -> Result<Self, Error> {
+    pub fn with_hinge(mut self, skeleton: &Skeleton, axis: Vec3) -> Result<Self, Error> {
         let frame = skeleton.rest_model().affine(self.joints[0]).matrix3;
         let local = frame.inverse() * error::direction("hinge", axis)? * frame.determinant().signum();
         self.hinge = local.normalize_or_zero();
@@ -97,12 +97,13 @@ impl TwoBone {
     }
 
     /// Bends the limb so that its end is on `target`, in model space.
-    pub fn solve(&self, pose: &mut Pose, target: impl Into<Target>) -> Reach {
+    pub fn solve(&self, pose: &mut Pose, target: impl Into<Target>) -> Status {
         let target = target.into();
+        if pose.len() != self.joint_count {
+            return Status::Mismatch;
+        }
         let above = self.above.affine(pose);
-        let (true, Some(inverse)) = (pose.len() == self.joint_count, path::invert(&above)) else {
-            return Reach::Invalid;
-        };
+        let Some(inverse) = path::invert(&above) else { return Status::BadNumber };
         // Solving in the parent's space makes every scale above the limb harmless.
         let inner = target.transformed(&inverse);
         let placed = self.place(pose, &inverse);
@@ -110,8 +111,8 @@ impl TwoBone {
         let frame = placed.joints[0].matrix3;
         let hinge = (frame * self.hinge).normalize_or_zero() * frame.determinant().signum();
         let bend = Limb::new(root, mid, tip).hinge(hinge).solve(inner);
-        if bend.reach == Reach::Invalid || target.weight == 0.0 {
-            return bend.reach;
+        if bend.status.is_refusal() || target.weight == 0.0 {
+            return bend.status;
         }
 
         let [upper, lower, end] = self.joints;
@@ -132,14 +133,17 @@ impl TwoBone {
         // An uneven scale inside the limb changes its lengths as it turns.
         let miss = bend.tip.distance(placed.joints[2].translation.into());
         let slack = 5e-5 * (root.distance(mid) + mid.distance(tip)) + 1e-6 * root.length();
-        if bend.reach.is_reached() && miss > slack { Reach::Limited } else { bend.reach }
+        if bend.status.is_reached() && miss > slack { Status::Limited } else { bend.status }
     }
 
     /// The three joints of `pose` in model space.
-    pub(crate) fn model(&self, pose: &Pose) -> Option<[Affine3A; 3]> {
+    pub(crate) fn model(&self, pose: &Pose) -> Result<[Affine3A; 3], Status> {
+        if pose.len() != self.joint_count {
+            return Err(Status::Mismatch);
+        }
         let above = self.above.affine(pose);
-        let inverse = path::invert(&above).filter(|_| pose.len() == self.joint_count)?;
-        Some(self.place(pose, &inverse).joints.map(|joint| above * joint))
+        let inverse = path::invert(&above).ok_or(Status::BadNumber)?;
+        Ok(self.place(pose, &inverse).joints.map(|joint| above * joint))
     }
 
     /// Turns the three joints to model-space `rotations`.

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use sinew_ik::glam::{Affine3A, Quat, Vec3, vec3};
 use sinew_ik::rig::{Pose, mannequin};
-use sinew_ik::{Aim, AimLimit, Pivot, Reach, Sight};
+use sinew_ik::{Aim, AimLimit, Pivot, Sight, Status};
 
 use crate::rigs::*;
 use crate::scenes::angle_between;
@@ -18,7 +18,7 @@ proptest! {
         let (skeleton, humanoid) = imported(seed, 0.0);
         let (aim, mut pose) = (Aim::look(&skeleton, &humanoid).unwrap(), Pose::new(&skeleton));
         let (eyes, target) = (aim.ray(&pose).0, Vec3::Y * 1.65 + toward(yaw, pitch) * distance);
-        prop_assert_eq!(aim.solve(&mut pose, target, 1.0), Reach::Reached);
+        prop_assert_eq!(aim.solve(&mut pose, target, 1.0), Status::Ok);
         let head = skeleton.joint("head").unwrap();
         let moved = pose.model_affine(&skeleton, head) * skeleton.rest_model().affine(head).inverse();
         prop_assert!((target - moved.transform_point3(eyes)).normalize().distance(moved.transform_vector3(Vec3::Z)) < 1e-3);
@@ -35,9 +35,24 @@ proptest! {
         let (mut pose, target) = (animated.clone(), Vec3::Y * 1.4 + way * distance);
         aim.solve(&mut pose, target, 0.0);
         prop_assert_eq!(&pose, &animated);
-        prop_assert_eq!(aim.solve(&mut pose, target, 1.0), Reach::Reached);
+        prop_assert_eq!(aim.solve(&mut pose, target, 1.0), Status::Ok);
         let hand = pose.model_affine(&skeleton, skeleton.joint("hand_r").unwrap());
         prop_assert!((target - hand.transform_point3(muzzle)).normalize().distance(hand.transform_vector3(Vec3::NEG_X)) < 1e-3);
+    }
+
+    #[test]
+    fn local_corrections_aim_a_foreign_rig(a in rotation(), b in rotation(), way in direction(), mirror: bool) {
+        let root = Affine3A::from_scale(vec3(if mirror { -3.0 } else { 3.0 }, 3.0, 3.0));
+        let place = |a, b| {
+            let neck = root * Affine3A::from_quat(a);
+            [neck, neck * Affine3A::from_rotation_translation(b, Vec3::Y * 0.05)]
+        };
+        let joints = place(a, b);
+        let (mut pivots, forward) = (joints.map(|joint| Pivot::new(joint.translation.into(), 1.0)), joints[1].transform_vector3(Vec3::Z));
+        let target = way * 9.0 * way.dot(forward).signum();
+        Sight::new(pivots[1].position, forward).aim(&mut pivots, target, 1.0);
+        let [_, head] = place(a * pivots[0].local(&joints[0]), b * pivots[1].local(&joints[1]));
+        prop_assert!(head.inverse().transform_point3(target).normalize().distance(Vec3::Z) < 1e-3);
     }
 
     #[test]
@@ -67,7 +82,7 @@ fn the_turn_is_shared_and_limited_and_does_not_snap_behind() {
         )
     };
     assert!(Vec3::from(yaws(1.0).1).distance(vec3(0.25, 0.55, 1.0)) < 1e-2);
-    assert_eq!(yaws(2.2).0, Reach::Limited);
+    assert_eq!(yaws(2.2).0, Status::Limited);
     assert!((yaws(2.2).1[2].to_degrees() - 100.0).abs() < 0.1);
     assert!((0..629).all(|step| (yaws(step as f32 * 0.01).1[2] - yaws((step + 1) as f32 * 0.01).1[2]).abs() < 0.05));
 }

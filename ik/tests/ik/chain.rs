@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use sinew_ik::glam::{Quat, Vec3, vec3};
 use sinew_ik::rig::{ModelPose, Pose, Transform};
-use sinew_ik::{Chain, ChainSolver, Limit, Link, Method, Reach, Target};
+use sinew_ik::{Chain, ChainSolver, Limit, Link, Method, Status, Target};
 
 use crate::rigs::*;
 use crate::scenes::{Random, angle_between, chains_solved, limited_chain, tip_of};
@@ -18,10 +18,10 @@ proptest! {
         let root = Transform::new(Vec3::ONE, Quat::from_rotation_x(1.0)).with_scale(Vec3::splat(0.01));
         let skeleton = line(root, &[Vec3::Y * 20.0; 5]);
         // CCD creeps near full extension.
-        let solver = ChainSolver::new(method).iterations(if method == Method::Ccd { 1000 } else { 100 }).unwrap();
-        let chain = Chain::new(&skeleton, "j0", "j5").unwrap().solver(solver);
+        let solver = ChainSolver::new(method).with_iterations(if method == Method::Ccd { 1000 } else { 100 }).unwrap();
+        let chain = Chain::new(&skeleton, "j0", "j5").unwrap().with_solver(solver);
         let (mut pose, target) = (disturbed(&skeleton, seed, 0.5), Vec3::ONE + way * distance);
-        prop_assert_eq!(chain.solve(&mut pose, target), Reach::Reached);
+        prop_assert_eq!(chain.solve(&mut pose, target), Status::Ok);
         prop_assert!(at(&skeleton, &pose, "j5").distance(target) < 1.1e-4);
         prop_assert!(skeleton.joints().all(|joint| pose.translation(joint) == skeleton.rest_pose().translation(joint)));
     }
@@ -48,9 +48,9 @@ proptest! {
     fn weight_zero_changes_nothing(method in method(), seed: u32, target in vector(2.0), reversed: bool) {
         let skeleton = line(Transform::IDENTITY, &[Vec3::Y * 0.2; 5]);
         let (anchor, tip) = if reversed { ("j4", "j0") } else { ("j0", "j4") };
-        let chain = Chain::new(&skeleton, anchor, tip).unwrap().solver(ChainSolver::new(method));
+        let chain = Chain::new(&skeleton, anchor, tip).unwrap().with_solver(ChainSolver::new(method));
         let mut pose = disturbed(&skeleton, seed, 1.0);
-        chain.limit_all(Limit::cone(0.1, 0.1).unwrap()).solve(&mut pose, Target::at(target).stretch(2.0).weight(0.0));
+        chain.with_limit_all(Limit::cone(0.1, 0.1).unwrap()).solve(&mut pose, Target::at(target).stretch(2.0).weight(0.0));
         prop_assert_eq!(pose, disturbed(&skeleton, seed, 1.0));
     }
 
@@ -60,7 +60,7 @@ proptest! {
             let skeleton = line(root, &[Vec3::Y * 0.2; 5]);
             let mut pose = disturbed(&skeleton, 3, 1.0);
             let target = at(&skeleton, &pose, "j5") + root.transform_vector(miss);
-            Chain::new(&skeleton, "j0", "j5").unwrap().solver(ChainSolver::new(method)).solve(&mut pose, target);
+            Chain::new(&skeleton, "j0", "j5").unwrap().with_solver(ChainSolver::new(method)).solve(&mut pose, target);
             root.inverse_transform_point(at(&skeleton, &pose, "j3"))
         };
         prop_assert!(solve(Transform::IDENTITY).distance(solve(Transform::new(shift, turn))) < 1e-3);
@@ -73,7 +73,7 @@ proptest! {
         let lying = disturbed(&skeleton, seed, 0.2);
         let (mut pose, target) = (lying.clone(), at(&skeleton, &lying, "j6") + Vec3::Y * 0.5 + offset);
         let chain = Chain::new(&skeleton, "j6", "j0").unwrap();
-        prop_assert_eq!(chain.solve(&mut pose, Target::at(target).rotation(gaze)), Reach::Reached);
+        prop_assert_eq!(chain.solve(&mut pose, Target::at(target).rotation(gaze)), Status::Ok);
         prop_assert!(at(&skeleton, &pose, "j0").distance(target) < 1.1e-4);
         prop_assert!(angle_between(turned(&skeleton, &pose, "j0"), gaze) < 1e-4);
         for joint in ["j6", "j8", "j10"] {
@@ -97,7 +97,7 @@ fn legal_poses_are_reached_within_limits() {
 #[test]
 fn a_hinge_keeps_its_meaning_when_the_chain_is_reversed() {
     let skeleton = line(Transform::IDENTITY, &[Vec3::Y * 0.3]);
-    let chain = Chain::new(&skeleton, "j1", "j0").unwrap().limit_all(Limit::hinge(Vec3::X, 0.0, 0.5).unwrap());
+    let chain = Chain::new(&skeleton, "j1", "j0").unwrap().with_limit_all(Limit::hinge(Vec3::X, 0.0, 0.5).unwrap());
     for (z, angle) in [(1.0, 0.5), (-1.0, 0.0)] {
         let mut pose = Pose::new(&skeleton);
         chain.solve(&mut pose, vec3(0.0, 0.3, z));
@@ -108,7 +108,10 @@ fn a_hinge_keeps_its_meaning_when_the_chain_is_reversed() {
 #[test]
 fn the_iteration_cap_and_the_pole_are_honoured() {
     let (straight, target) = ([Link::new(Quat::IDENTITY, Vec3::Y * 0.2); 5], vec3(0.0, 0.5, 0.3));
-    assert_eq!(ChainSolver::default().iterations(1).unwrap().solve(&mut straight.clone(), target), Reach::Limited);
+    assert_eq!(
+        ChainSolver::default().with_iterations(1).unwrap().solve(&mut straight.clone(), target),
+        Status::Limited
+    );
     for side in [1.0, -1.0] {
         let mut links = straight;
         assert!(ChainSolver::default().solve(&mut links, Target::at(target).pole(Vec3::X * side)).is_reached());

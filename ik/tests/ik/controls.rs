@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use sinew_ik::Controls;
 use sinew_ik::glam::{Quat, Vec3, vec3};
-use sinew_ik::rig::{JointId, Pose, Skeleton, Transform, mannequin};
+use sinew_ik::rig::{JointId, Pose, Transform, mannequin, strategy};
 
 use crate::rigs::*;
 
@@ -47,14 +47,9 @@ proptest! {
 
     #[test]
     fn any_skeleton_gets_a_control_per_joint_that_goes_where_it_says(
-        joints in prop::collection::vec((0usize..3, vector(0.3), rotation()), 1..20), pick: prop::sample::Index, target in vector(0.5),
+        skeleton in strategy::skeleton(20), pick: prop::sample::Index, target in vector(0.5),
     ) {
-        let mut builder = Skeleton::builder();
-        for (index, &(back, offset, turn)) in joints.iter().enumerate() {
-            builder.joint(index.to_string(), index.checked_sub(1 + back / 2).map(JointId::new), Transform::new(offset, turn));
-        }
-        let skeleton = builder.build().unwrap();
-        let (controls, joint, mut pose) = (Controls::new(&skeleton), JointId::new(pick.index(joints.len())), Pose::new(&skeleton));
+        let (controls, joint, mut pose) = (Controls::new(&skeleton), JointId::new(pick.index(skeleton.len())), Pose::new(&skeleton));
         prop_assert!(controls.controls().iter().map(|control| control.joint()).eq(skeleton.joints()));
         let reach = controls.drag(&mut pose, joint, target);
         prop_assert!(reach.is_reached() || !controls.controls()[joint.index()].limb().is_empty());

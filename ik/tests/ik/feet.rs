@@ -67,7 +67,7 @@ fn turning_on_the_spot_holds_the_feet_and_then_steps_smoothly() {
 fn a_lunge_pulls_a_locked_foot_loose_and_not_the_pelvis_down() {
     let ((skeleton, feet, mut state), humanoid) = (standing(), mannequin::humanoid());
     let stance = Walk::new(&skeleton, &humanoid).pose(0.58);
-    (0..2).for_each(|foot| state.set_contact(foot, Some(true)));
+    (0..2).for_each(|foot| _ = state.set_contact(foot, Some(true)));
     for tick in 0..50 {
         let root = Affine3A::from_translation(Vec3::Z * 0.06 * tick.clamp(10, 20) as f32);
         feet.update(&mut state, &mut stance.clone(), root, DT, floor(0.0));

@@ -27,7 +27,7 @@ proptest! {
             let root = Affine3A::from_rotation_translation(Quat::from_rotation_y(spin * time), position);
             let before = state.clone();
             let velocity = if tick < 180 { velocity } else { Vec3::ZERO };
-            prop_assert!(gait.update(&mut state, root, velocity, DT, |ray| terrain.cast(ray)));
+            prop_assert!(gait.update(&mut state, root, velocity, DT, |ray| terrain.cast(ray)).is_ok());
             prop_assert!((0..legs).filter(|&leg| state.is_planted(leg)).count() >= legs / 2);
             for (leg, &home) in homes.iter().enumerate() {
                 let foot = state.foot(leg).unwrap().point;
@@ -60,7 +60,8 @@ proptest! {
 
 #[test]
 fn the_three_knobs_give_what_they_say_and_four_legs_trot() {
-    let gait = Gait::new(&ring(4), 0.6).unwrap().stride(0.5).unwrap().hop(0.07).unwrap().sway(0.04).unwrap();
+    let gait =
+        Gait::new(&ring(4), 0.6).unwrap().with_stride(0.5).unwrap().with_hop(0.07).unwrap().with_sway(0.04).unwrap();
     let (mut state, mut most, mut prints) = (GaitState::default(), Vec3::ZERO, vec![]);
     for tick in 0..400 {
         gait.update(&mut state, Affine3A::from_translation(Vec3::Z * tick as f32 * DT), Vec3::Z, DT, |ray| {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use sinew_ik::glam::{Affine3A, Quat, Vec3, vec3};
 use sinew_ik::rig::mannequin;
-use sinew_ik::{GuardState, Reach, Threat};
+use sinew_ik::{GuardState, Status, Threat};
 
 use crate::rigs::*;
 use crate::scenes::{Blow, DT, Defender, Random, angle_between};
@@ -45,11 +45,11 @@ fn a_late_feint_gets_through_and_the_weight_eases_to_nine_tenths() {
 fn an_arrow_at_the_chest_is_met_in_front_and_one_at_the_shin_is_out_of_reach() {
     let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
     let defender = Defender::new(&skeleton, &humanoid, "shield_l");
-    for (height, expected) in [(1.3, Reach::Reached), (0.3, Reach::OutOfReach)] {
+    for (height, expected) in [(1.3, Status::Ok), (0.3, Status::OutOfReach)] {
         let (arrow, mut state) = (Threat::new(vec3(0.0, height, 0.1), Vec3::NEG_Z * 50.0), GuardState::default());
         let held = (0..30).map(|_| defender.tick(&mut state, Some(arrow)).1).last().unwrap();
         assert_eq!(defender.guard.update(&mut state, &mut defender.ready.clone(), Some(arrow), DT), expected);
-        assert!(expected != Reach::Reached || (held.translation.z > 0.25 && (held.rotation * Vec3::Z).z > 0.85));
+        assert!(expected != Status::Ok || (held.translation.z > 0.25 && (held.rotation * Vec3::Z).z > 0.85));
     }
 }
 

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use sinew_ik::glam::{Affine3A, Quat, Vec3, vec3};
 use sinew_ik::rig::{Pose, Side, Transform};
-use sinew_ik::{Grip, HandRest, HandRestState, Reach, Surface, TwoBone, shared_reach};
+use sinew_ik::{Grip, HandRest, HandRestState, Status, Surface, TwoBone, shared_reach};
 
 use crate::rigs::*;
 use crate::scenes::{DT, angle_between};
@@ -19,7 +19,7 @@ proptest! {
         let grip = Grip::new(right, Transform::IDENTITY, left, other).unwrap();
         let mut pose = Pose::new(&skeleton);
         pose.set_scale(skeleton.joint("root").unwrap(), Vec3::splat(size));
-        prop_assert_eq!(grip.solve(&mut pose, Transform::new(vec3(0.0, 1.3 * size, 1.0) + place, turn), 1.0), Reach::Reached);
+        prop_assert_eq!(grip.solve(&mut pose, Transform::new(vec3(0.0, 1.3 * size, 1.0) + place, turn), 1.0), Status::Ok);
         let weapon = grip.weapon(&pose);
         prop_assert!(angle_between(weapon.rotation, turn) < 1e-4 && weapon.translation.distance(at(&skeleton, &pose, "hand_r")) < 1e-5);
         prop_assert!(at(&skeleton, &pose, "hand_l").distance(weapon.transform_point(other.translation)) < 1e-4);
@@ -55,7 +55,7 @@ fn a_palm_settles_on_a_railing_holds_on_and_lets_go() {
             held += 1;
             assert!(last.distance(rail.point) < 1e-4 && moved.transform_vector3(Vec3::Y).y > 0.9999);
         }
-        assert!(tick < 110 || (&pose == skeleton.rest_pose() && reach == Reach::OutOfReach));
+        assert!(tick < 110 || (&pose == skeleton.rest_pose() && reach == Status::OutOfReach));
     }
     assert!(held > 45, "{held}");
 }

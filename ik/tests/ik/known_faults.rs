@@ -2,7 +2,7 @@
 
 use sinew_ik::glam::{Quat, Vec3, vec3};
 use sinew_ik::rig::{Pose, Skeleton, Transform};
-use sinew_ik::{Chain, ChainSolver, Method, Reach, Target, TwoBone};
+use sinew_ik::{Chain, ChainSolver, Method, Status, Target, TwoBone};
 
 use crate::rigs::{at, line};
 
@@ -18,13 +18,13 @@ fn arm(scale: Vec3) -> (Skeleton, TwoBone) {
 fn elbow_does_not_jump_between_solutions() {
     let (skeleton, limb) = arm(Vec3::ONE);
     let mut animated = Pose::new(&skeleton);
-    assert_eq!(limb.solve(&mut animated, Target::at(Vec3::X * 0.4).pole(Vec3::Y)), Reach::Reached);
+    assert_eq!(limb.solve(&mut animated, Target::at(Vec3::X * 0.4).pole(Vec3::Y)), Status::Ok);
     let mut last = at(&skeleton, &animated, "j1");
     assert!(last.distance(vec3(0.2, 0.2236, 0.0)) < 1e-4, "{last}");
     // Steps of 1 mm on a circle from +X, through the pole's +Y, and well beyond.
     for step in 1..1000 {
         let (mut pose, target) = (animated.clone(), Quat::from_rotation_z(step as f32 / 400.0) * Vec3::X * 0.4);
-        assert_eq!(limb.solve(&mut pose, target), Reach::Reached);
+        assert_eq!(limb.solve(&mut pose, target), Status::Ok);
         let elbow = at(&skeleton, &pose, "j1");
         assert!(elbow.distance(last) < 0.01, "step {step}");
         last = elbow;
@@ -37,7 +37,7 @@ fn full_extension_neither_flips_nor_gives_nan() {
     for distance in [0.0, 0.599, 0.6, 0.601, 10.0] {
         let mut pose = Pose::new(&skeleton);
         let reach = limb.solve(&mut pose, Target::at(Vec3::X * distance).pole(Vec3::Y));
-        assert_eq!(reach, if distance > 0.6 { Reach::OutOfReach } else { Reach::Reached }, "{distance}");
+        assert_eq!(reach, if distance > 0.6 { Status::OutOfReach } else { Status::Ok }, "{distance}");
         assert!(at(&skeleton, &pose, "j2").distance(Vec3::X * distance.min(0.6)) < 1e-5, "{distance}");
         let height = (0.09 - (0.5 * distance.min(0.6)).powi(2)).max(0.0).sqrt();
         assert!((at(&skeleton, &pose, "j1").y - height).abs() < 2e-4, "{distance}");
@@ -49,11 +49,11 @@ fn scale_does_not_break_the_solve() {
     for scale in [Vec3::splat(0.01), Vec3::splat(100.0), vec3(-1.0, 1.0, 1.0), vec3(1.0, 2.0, 1.0)] {
         let (skeleton, limb) = arm(scale);
         let (target, length) = (vec3(0.3, 0.2, 0.1) * scale, 0.6 * scale.x.abs());
-        let solver = ChainSolver::default().tolerance(5e-5 * length).unwrap();
-        let chain = Chain::new(&skeleton, "j0", "j2").unwrap().solver(solver);
+        let solver = ChainSolver::default().with_tolerance(5e-5 * length).unwrap();
+        let chain = Chain::new(&skeleton, "j0", "j2").unwrap().with_solver(solver);
         let (mut by_limb, mut by_chain) = (Pose::new(&skeleton), Pose::new(&skeleton));
-        assert_eq!(limb.solve(&mut by_limb, Target::at(target).pole(Vec3::Y)), Reach::Reached, "{scale}");
-        assert_eq!(chain.solve(&mut by_chain, target), Reach::Reached, "{scale}");
+        assert_eq!(limb.solve(&mut by_limb, Target::at(target).pole(Vec3::Y)), Status::Ok, "{scale}");
+        assert_eq!(chain.solve(&mut by_chain, target), Status::Ok, "{scale}");
         for pose in [by_limb, by_chain] {
             assert!(at(&skeleton, &pose, "j2").distance(target) < 1e-4 * length, "{scale}");
             assert!(skeleton.joints().all(|joint| pose.scale(joint) == skeleton.rest_pose().scale(joint)));
@@ -77,13 +77,12 @@ fn uneven_scale_inside_the_limb_is_never_a_false_reached() {
 #[test]
 fn stretches_only_when_asked_and_only_to_the_cap() {
     let (skeleton, limb) = arm(Vec3::ONE);
-    for (cap, tip, reach) in [(1.0, 0.6, Reach::OutOfReach), (1.5, 0.9, Reach::OutOfReach), (2.0, 1.0, Reach::Reached)]
-    {
+    for (cap, tip, reach) in [(1.0, 0.6, Status::OutOfReach), (1.5, 0.9, Status::OutOfReach), (2.0, 1.0, Status::Ok)] {
         let (target, mut pose) = (Target::at(Vec3::Y).stretch(cap), Pose::new(&skeleton));
         assert_eq!(limb.solve(&mut pose, target), reach);
         assert!(at(&skeleton, &pose, "j2").distance(Vec3::Y * tip) < 1e-5);
         for method in METHODS {
-            let chain = Chain::new(&skeleton, "j0", "j2").unwrap().solver(ChainSolver::new(method));
+            let chain = Chain::new(&skeleton, "j0", "j2").unwrap().with_solver(ChainSolver::new(method));
             let mut pose = Pose::new(&skeleton);
             assert_eq!(chain.solve(&mut pose, target), reach, "{method:?}");
             assert!(at(&skeleton, &pose, "j2").distance(Vec3::Y * tip) < 1e-5, "{method:?}");
@@ -99,9 +98,9 @@ fn no_accuracy_floor() {
     assert!(TwoBone::new(&skeleton, "j0", "j1", "j2").unwrap().solve(&mut pose, target).is_reached());
     assert!(at(&skeleton, &pose, "j2").distance(target) < 1e-6);
     for method in METHODS {
-        let solver = ChainSolver::new(method).tolerance(1e-5).unwrap();
+        let solver = ChainSolver::new(method).with_tolerance(1e-5).unwrap();
         let mut pose = Pose::new(&skeleton);
-        assert!(Chain::new(&skeleton, "j0", "j2").unwrap().solver(solver).solve(&mut pose, target).is_reached());
+        assert!(Chain::new(&skeleton, "j0", "j2").unwrap().with_solver(solver).solve(&mut pose, target).is_reached());
         assert!(at(&skeleton, &pose, "j2").distance(target) < 1.1e-5, "{method:?}");
     }
 }

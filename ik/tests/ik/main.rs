@@ -1,6 +1,7 @@
 //! Every solver, checked through the public API by forward kinematics.
 
 mod aim;
+mod api;
 mod bad_input;
 mod chain;
 mod controls;
@@ -12,4 +13,5 @@ mod hands;
 mod known_faults;
 mod rigs;
 mod scenes;
+mod strategies;
 mod two_bone;

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sinew_ik::glam::{Quat, Vec3};
+pub use sinew_ik::rig::strategy::{direction, vector};
 use sinew_ik::rig::{Humanoid, JointId, JointKey, Pose, Skeleton, Transform, mannequin};
 
 use crate::scenes::Random;
@@ -11,16 +12,8 @@ pub fn config() -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() }
 }
 
-pub fn vector(size: f32) -> impl Strategy<Value = Vec3> {
-    [-size..size, -size..size, -size..size].prop_map(Vec3::from)
-}
-
-pub fn direction() -> impl Strategy<Value = Vec3> {
-    vector(1.0).prop_map(|v| v.normalize_or(Vec3::X))
-}
-
 pub fn rotation() -> impl Strategy<Value = Quat> {
-    vector(3.0).prop_map(Quat::from_scaled_axis)
+    sinew_ik::rig::strategy::rotation(std::f32::consts::PI)
 }
 
 /// Joints `j0`, `j1`, … with the given offsets, under a joint `root`.

@@ -159,7 +159,7 @@ fn walk_over(walk: &Walk<'_>, terrain: Terrain, heading: f32, pace: f32, work: &
         });
         let joints = [Role::LeftFoot, Role::RightFoot, Role::Hips].map(|role| Vec3::from(world(role).translation));
         for (foot, sole) in soles.iter().enumerate() {
-            let planted = state.is_planted(foot as u8);
+            let planted = state.is_planted(foot);
             let points = || (0..=32).map(|i| i as f32 / 32.0);
             let gap = |sole: &[Vec3; 2], t: f32| sole[0].lerp(sole[1], t).y - terrain.height(sole[0].lerp(sole[1], t));
             if let (Some(last), true) = (last, planted && was_planted[foot]) {
@@ -202,7 +202,7 @@ pub fn limited_chain(random: &mut Random) -> ([Link; 8], Vec3) {
         };
         frame *= legal;
         tip += frame * Vec3::Y * 0.125;
-        Link::new(Quat::IDENTITY, Vec3::Y * 0.125).limited(Quat::IDENTITY, limit.unwrap())
+        Link::new(Quat::IDENTITY, Vec3::Y * 0.125).limit(Quat::IDENTITY, limit.unwrap())
     });
     (links, tip)
 }

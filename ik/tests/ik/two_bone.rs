@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use sinew_ik::glam::{Affine3A, Quat, Vec3, vec3};
 use sinew_ik::rig::{Humanoid, Pose, Side, Skeleton, Transform, mannequin};
-use sinew_ik::{Limb, Reach, Target, TwoBone};
+use sinew_ik::{Limb, Status, Target, TwoBone};
 
 use crate::rigs::*;
 use crate::scenes::angle_between;
@@ -22,7 +22,7 @@ proptest! {
         let position = at(&skeleton, &animated, "upperarm_l") + way * distance;
         let target = Target::at(position).rotation(end);
         let mut pose = animated.clone();
-        prop_assert_eq!(limb.solve(&mut pose, pole.map_or(target, |pole| target.pole(pole))), Reach::Reached);
+        prop_assert_eq!(limb.solve(&mut pose, pole.map_or(target, |pole| target.pole(pole))), Status::Ok);
         prop_assert!(at(&skeleton, &pose, "hand_l").distance(position) < 2e-5);
         prop_assert!(angle_between(turned(&skeleton, &pose, "hand_l"), end) < 1e-4);
         prop_assert!(skeleton.joints().all(|j| pose.translation(j) == animated.translation(j) && pose.scale(j) == animated.scale(j)));
@@ -35,7 +35,7 @@ proptest! {
     #[test]
     fn the_elbow_stays_on_its_hinge(way in direction(), distance in 0.05f32..0.7, pole in direction()) {
         let skeleton = line(Transform::IDENTITY, &[Vec3::X * 0.3, Vec3::X * 0.26]);
-        let limb = TwoBone::new(&skeleton, "j0", "j1", "j2").unwrap().hinge(&skeleton, Vec3::Z).unwrap();
+        let limb = TwoBone::new(&skeleton, "j0", "j1", "j2").unwrap().with_hinge(&skeleton, Vec3::Z).unwrap();
         let mut pose = Pose::new(&skeleton);
         limb.solve(&mut pose, Target::at(way * distance).pole(pole));
         let elbow = pose.rotation(limb.joints()[1]);
@@ -90,8 +90,8 @@ fn softening_removes_the_snap_at_full_extension() {
         (500..700).map(|mm| elbow(mm).distance(elbow(mm + 1))).fold(0.0, f32::max)
     };
     assert!(largest_step(0.0) > 0.015 && largest_step(0.05) < 0.002);
-    assert_eq!(limb.solve(Target::at(Vec3::X * 0.56).soften(0.05)).reach, Reach::Reached);
-    assert_eq!(limb.solve(Target::at(Vec3::X * 0.59).soften(0.05)).reach, Reach::OutOfReach);
+    assert_eq!(limb.solve(Target::at(Vec3::X * 0.56).soften(0.05)).status, Status::Ok);
+    assert_eq!(limb.solve(Target::at(Vec3::X * 0.59).soften(0.05)).status, Status::OutOfReach);
 }
 
 #[test]

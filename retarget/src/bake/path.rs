@@ -56,7 +56,7 @@ pub fn smooth(times: &[f32], places: &mut [Place], upright: &[f32], loops: bool,
     let (mut yaw, mut seen) = (0.0, 0.0);
     let points = places.iter().zip(upright).map(|(place, &upright)| {
         if upright > -0.3 {
-            let now = 2.0 * place.yaw.y.atan2(place.yaw.w);
+            let now = 2.0 * crate::math::atan2(place.yaw.y, place.yaw.w);
             (yaw, seen) = (yaw + (now - seen + PI).rem_euclid(TAU) - PI, now);
         }
         vec3(place.position.x, yaw, place.position.z)
@@ -69,7 +69,8 @@ pub fn smooth(times: &[f32], places: &mut [Place], upright: &[f32], loops: bool,
     {
         (path.points[0], path.points[1]) = (path.points[2], path.points[2]);
     }
-    let taps = (-TAPS..=TAPS).map(|i| 3.0 * i as f32 / TAPS as f32).map(|x| (x * WIDTH, (-0.5 * x * x).exp()));
+    let taps =
+        (-TAPS..=TAPS).map(|i| 3.0 * i as f32 / TAPS as f32).map(|x| (x * WIDTH, crate::math::exp(-0.5 * x * x)));
     let taps: Vec<(f32, f32)> = taps.collect();
     let total: f32 = taps.iter().map(|tap| tap.1).sum();
     let smoothed = |frame: usize| match times[times.len() - 1] {

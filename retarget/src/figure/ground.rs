@@ -67,7 +67,7 @@ fn each_pose<'a>(model: &Model, clips: impl Iterator<Item = &'a Clip>, mut visit
     let mut pose = Pose::new(&model.skeleton);
     for clip in clips {
         for step in 0..=64 {
-            if clip.sample(clip.duration() * step as f32 / 64.0, &mut pose).is_done() {
+            if clip.sample(clip.duration() * step as f32 / 64.0, &mut pose).is_ok() {
                 visit(&pose);
             }
         }

@@ -53,7 +53,7 @@ impl Posture {
     /// A figure in a pose is taken to face along the nearest axis, since hips and shoulders twist.
     fn facing(&self) -> Quat {
         let left = self.lie * Vec3::X;
-        let yaw = (-left.z).atan2(left.x);
+        let yaw = crate::math::atan2(-left.z, left.x);
         let square = (yaw / FRAC_PI_2).round() * FRAC_PI_2;
         Quat::from_rotation_y(if self.exact && (yaw - square).abs() > 0.01 { yaw } else { square })
     }

@@ -77,7 +77,7 @@ impl Limbs {
         let (ankle, turn) =
             (travel.point(position(&source.skeleton, from, leg.ankle)), travel.turn(source.turn(from, leg.ankle)));
         // With the heel up, the foot stands on its ball, and a longer foot lifts the ankle farther.
-        let heel = (-(turn * target.facing * Vec3::Z).y).clamp(0.0, 1.0).asin();
+        let heel = crate::math::asin((-(turn * target.facing * Vec3::Z).y).clamp(0.0, 1.0));
         let longer = leg.balls[1] - leg.balls[0];
         let lift = Quat::from_axis_angle(target.facing * Vec3::X, -heel) * longer - longer;
         let goal = ankle + (turn * leg.wider).with_y(0.0) + turn * lift;

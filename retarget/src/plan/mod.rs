@@ -47,13 +47,12 @@ impl Plan {
                 ));
             }
             let [from, onto] = ends.map(|(end, model)| {
-                let joint = |name| model.skeleton.joint(name).map_err(|error| Error::Model(end, error));
+                let joint = |name| model.skeleton.joint(name).map_err(|error| Error::Model { end, error });
                 names[end as usize].iter().map(joint).collect::<Result<Vec<_>, _>>()
             });
             chains.push([from?, onto?]);
         }
-        let (source, target) = match ends.map(|(end, model)| map.humanoid(end, model).map_err(|e| Error::Model(end, e)))
-        {
+        let (source, target) = match ends.map(|(end, model)| map.humanoid(end, model)) {
             [Ok(from), Ok(onto)] => {
                 (Figure::humanoid(source, from, End::Source)?, Figure::humanoid(target, onto, End::Target)?)
             }

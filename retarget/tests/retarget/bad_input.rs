@@ -11,16 +11,17 @@ use sinew_rig::{Clip, Humanoid, JointId, Model, Pose, Role, Skeleton, Status, Tr
 fn mistakes_are_named() {
     let (dummy, other) = (Model::new(mannequin::skeleton()), FIVE[0].figure());
     let retargeter = Retargeter::new(&dummy, &other.model).unwrap();
-    let with = |map| Retargeter::with(&dummy, &other.model, &Settings::new().map(map)).unwrap_err();
+    let with = |map| Retargeter::with_settings(&dummy, &other.model, &Settings::new().with_map(map)).unwrap_err();
     let long = Clip::builder(&dummy.skeleton, "long", 1e6).build().unwrap();
     let errors = [
-        (with(Map::new().role(End::Target, Role::Head, "skull")), "target: the skeleton has no joint `skull`"),
-        (with(Map::new().without(End::Source, Role::Head)), "source: not a humanoid: no joint for head"),
-        (with(Map::new().chain(vec!["head"], vec![])), "chain 0"),
+        (with(Map::new().with_role(End::Target, Role::Head, "skull")), "target: the skeleton has no joint `skull`"),
+        (with(Map::new().without_role(End::Source, Role::Head)), "source: not a humanoid: no joint for head"),
+        (with(Map::new().with_chain(["head"], [""; 0])), "chain 0"),
         (retargeter.bake(&FIVE[2].figure().walk(0.0)).unwrap_err(), "clip `walk`: it is for"),
         (retargeter.bake(&long).unwrap_err(), "too long"),
         (retargeter.bake_part(&long, 2.0, f32::NAN).unwrap_err(), "not within"),
         (retargeter.socket("root", Transform::IDENTITY).unwrap_err(), "not on the body"),
+        (retargeter.socket("hand_l", Transform::from_translation(Vec3::INFINITY)).unwrap_err(), "not finite"),
         (standard_form(&dummy, f32::NAN).unwrap_err(), "scale"),
     ];
     for (error, cause) in errors {
@@ -44,7 +45,7 @@ proptest! {
         for (joint, translation, scale) in changes {
             pose.set(JointId::new(joint), Transform::new(translation, Quat::from_rotation_x(std::f32::consts::PI)).with_scale(scale));
         }
-        Retargeter::with(&source, &target.model, &Settings::new().ik(ik)).unwrap().pose(&pose, &mut result);
+        Retargeter::with_settings(&source, &target.model, &Settings::new().with_ik(ik)).unwrap().pose(&pose, &mut result);
         prop_assert!(result.iter().all(|local| local.is_finite() && local.rotation.is_normalized()));
     }
 
@@ -64,7 +65,7 @@ proptest! {
         mangled.humanoid = if stated { Some(mannequin::humanoid()) } else { Humanoid::detect(&mangled.skeleton).ok() };
         _ = standard_form(&mangled, 1.0);
         for (source, target) in [(&dummy, &mangled), (&mangled, &dummy)] {
-            if let Ok(retargeter) = Retargeter::with(source, target, &Settings::new().ik(ik)) {
+            if let Ok(retargeter) = Retargeter::with_settings(source, target, &Settings::new().with_ik(ik)) {
                 let mut result = Pose::new(&target.skeleton);
                 retargeter.pose(source.skeleton.rest_pose(), &mut result);
                 prop_assert!(result.iter().all(Transform::is_finite));

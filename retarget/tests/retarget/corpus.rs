@@ -67,7 +67,8 @@ fn every_clip_comes_down_on_the_ground() {
     for (file, clip, _) in HUMANOIDS {
         let source = load(file);
         let Some(clip) = source.clips.get(clip) else { continue };
-        let baked = Retargeter::with(&source, &target, &Settings::new().ik(true)).unwrap().bake(clip).unwrap();
+        let baked =
+            Retargeter::with_settings(&source, &target, &Settings::new().with_ik(true)).unwrap().bake(clip).unwrap();
         let lowest = |step: u8| {
             let pose = sampled(&baked, baked.duration() * f32::from(step) / 50.0);
             let height = |role| pose.model_transform(&target.skeleton, roles.joint(role)).translation.y;

@@ -1,5 +1,6 @@
 //! The library as a user sees it.
 
+mod api;
 mod bad_input;
 mod corpus;
 mod figures;
@@ -23,14 +24,14 @@ fn seeded(cases: u32) -> Config {
 
 fn retargeted(source: &Figure, pose: &Pose, target: &Figure, settings: &Settings) -> Pose {
     let mut result = Pose::identity(target.model.skeleton.len());
-    let retargeter = Retargeter::with(&source.model, &target.model, settings).unwrap();
-    assert_eq!(retargeter.pose(pose, &mut result), Status::Done);
+    let retargeter = Retargeter::with_settings(&source.model, &target.model, settings).unwrap();
+    assert_eq!(retargeter.pose(pose, &mut result), Status::Ok);
     result
 }
 
 fn sampled(clip: &Clip, time: f32) -> Pose {
     let mut pose = Pose::identity(clip.joint_count());
-    assert_eq!(clip.sample(time, &mut pose), Status::Done);
+    assert_eq!(clip.sample(time, &mut pose), Status::Ok);
     pose
 }
 

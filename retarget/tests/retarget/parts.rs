@@ -46,7 +46,7 @@ fn twist_bones_share_the_twist() {
 fn unreal_ik_bones_follow_their_limbs() {
     let (source, target) = (FIVE[0].figure(), FIVE[1].figure());
     for ik in [false, true] {
-        let result = retargeted(&source, &source.random_pose(&mut 1), &target, &Settings::new().ik(ik));
+        let result = retargeted(&source, &source.random_pose(&mut 1), &target, &Settings::new().with_ik(ik));
         for limb in ["foot_l", "foot_r", "hand_l", "hand_r"] {
             let skeleton = &target.model.skeleton;
             let [limb, control] = [limb, &format!("ik_{limb}")].map(|name| skeleton.find(name).unwrap());

@@ -56,7 +56,7 @@ proptest! {
     #[test]
     fn bones_keep_their_length_and_scale(source in any_build(), target in any_build(), mut state: u32, ik: bool) {
         let (source, target) = (source.figure(), target.figure());
-        let result = retargeted(&source, &source.random_pose(&mut state), &target, &Settings::new().ik(ik));
+        let result = retargeted(&source, &source.random_pose(&mut state), &target, &Settings::new().with_ik(ik));
         let rest = target.model.skeleton.rest_pose();
         let (posed, resting) = (target.positions(&result), target.positions(rest));
         for role in [Role::LeftLowerArm, Role::RightHand, Role::RightLowerLeg, Role::LeftFoot, Role::Spine] {

@@ -201,7 +201,7 @@ fn an_animal_is_not_taken_for_a_humanoid_whatever_its_names() {
 fn what_is_missing_is_named() {
     let figure = Build::of(Names { limbs: "-,arm.*,-,-,thigh.*,shin.*,foot.*,-", ..BLENDER }).skeleton();
     let missing = vec![Role::LeftLowerArm, Role::RightLowerArm, Role::LeftHand, Role::RightHand];
-    assert_eq!(Humanoid::detect(&figure), Err(Error::MissingRoles(missing)));
+    assert!(matches!(Humanoid::detect(&figure), Err(Error::MissingRoles { roles, .. }) if roles == missing));
 }
 
 /// Some motion capture rests with every bone along X, and only its frames look human.
@@ -220,7 +220,8 @@ fn a_rest_pose_that_is_no_human_pose_is_read_from_the_clip() {
     let mut source = Model::new(reposed(upright, |joint| Transform::from_translation(standing(joint).translation)));
     let stand = |_, pose: &mut Pose| upright.joints().for_each(|joint| _ = pose.set(joint, standing(joint)));
     source.clips.push(Clip::builder(&source.skeleton, "stand", 1.0).poses(1.0, stand).build().unwrap());
-    let baked = Retargeter::with(&source, &target.model, &Settings::new()).unwrap().bake(&source.clips[0]).unwrap();
+    let baked =
+        Retargeter::with_settings(&source, &target.model, &Settings::new()).unwrap().bake(&source.clips[0]).unwrap();
     let pose = crate::sampled(&baked, 0.5);
     assert!(
         target

@@ -40,7 +40,7 @@ fn in_place_removes_the_travel_and_nothing_else() {
     let source = Build::of(MIXAMO).figure();
     for target in [FIVE[0], FIVE[1], FIVE[2], source.build].map(|build| build.figure()) {
         let bake = |in_place| {
-            Retargeter::with(&source.model, &target.model, &Settings::new().in_place(in_place))
+            Retargeter::with_settings(&source.model, &target.model, &Settings::new().with_in_place(in_place))
                 .unwrap()
                 .bake(&source.walk(0.0))
         };

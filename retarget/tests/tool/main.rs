@@ -131,6 +131,22 @@ fn convert_adds_a_root_and_puts_new_clips_last() {
 }
 
 #[test]
+fn the_vrm_data_of_a_target_is_left_out_with_a_warning() {
+    let (folder, glb) = (folder(), walker(1.0).to_glb().unwrap().bytes);
+    let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+    let nodes = &serde_json::from_slice::<Value>(&glb[20..20 + length]).unwrap()["nodes"];
+    let bones: Value =
+        mannequin::humanoid().iter().map(|(role, joint)| (role.name(), json!({ "node": joint.index() - 1 }))).collect();
+    let extensions = json!({ "VRMC_vrm": { "humanoid": { "humanBones": bones } }, "VRMC_springBone": {} });
+    let vrm = json!({ "asset": { "version": "2.0" }, "nodes": nodes, "extensions": extensions });
+    std::fs::write(folder.path().join("hero.vrm"), vrm.to_string()).unwrap();
+    let (code, _, errors) = run(folder.path(), &["convert", WALK, "--onto", "hero.vrm", "-o", "out.glb"]);
+    let warns = |name| errors.contains(&format!("warning: out.glb: the VRM data in {name} is left out"));
+    assert!(code == 0 && warns("VRMC_vrm") && warns("VRMC_springBone"), "{errors}");
+    assert_eq!(query(folder.path(), &["inspect", "hero.vrm"])["warnings"], json!([]));
+}
+
+#[test]
 fn a_map_file_changes_the_result() {
     let folder = folder();
     let swap = r#"(version: 1, chains: [(source: ["upperarm_r", "lowerarm_r", "hand_r"], target: ["upperarm_l", "lowerarm_l", "hand_l"])])"#;
@@ -162,7 +178,7 @@ fn a_failure_gives_one_message_and_touches_no_file() {
             r#"--map FILE, such as (version: 1, target: {"hips": "JOINT""#,
         ),
         (&[WALK, "--onto", "small.glb", "-o", "old.glb", "--clip", "run"], "no clip `run`; it has 0 `mixamo.com`"),
-        (&[WALK, "--onto", "small.glb", "-o", "old.glb", "--map", "stick.bvh"], "stick.bvh: map: 1:"),
+        (&[WALK, "--onto", "small.glb", "-o", "old.glb", "--map", "stick.bvh"], "stick.bvh: line 1: "),
         (&["mannequin", "--onto", "small.glb", "-o", "old.glb"], "no clips"),
     ];
     for (args, cause) in cases {

@@ -76,7 +76,8 @@ impl Clip {
     }
 
     /// The same clip under another name.
-    pub fn renamed(self, name: impl Into<String>) -> Self {
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
     }
 
@@ -99,11 +100,11 @@ impl Clip {
             return Status::Mismatch;
         }
         if !time.is_finite() {
-            return Status::BadNumber;
+            return Status::BadTime;
         }
         let (frame, t) = self.timeline.locate(time);
         self.frames.sample(frame, t, &mut pose.blocks);
-        Status::Done
+        Status::Ok
     }
 
     /// One joint's local transform, with the same bits as [`Clip::sample`] gives it.

@@ -1,5 +1,6 @@
 //! Editable keys of one value over time.
 
+use crate::math;
 use crate::transform::{checked_rotation, in_range};
 use glam::{Quat, Vec3};
 use std::ops::{Add, Mul, Sub};
@@ -82,8 +83,8 @@ impl sealed::Value for Quat {
         if cos > 0.9999 {
             return self + (other - self) * t;
         }
-        let angle = cos.acos();
-        self * ((1.0 - t) * angle).sin() + other * (t * angle).sin()
+        let angle = math::acos(cos);
+        self * math::sin((1.0 - t) * angle) + other * math::sin(t * angle)
     }
 
     fn beside(self, other: Self) -> Self {

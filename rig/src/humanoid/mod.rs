@@ -5,7 +5,7 @@ mod role;
 
 pub use role::{Finger, Role, Side};
 
-use crate::{Error, JointId, JointKey, Skeleton};
+use crate::{Error, JointId, JointKey, Skeleton, math};
 use glam::{Quat, Vec3};
 
 /// The joint of one skeleton for each [`Role`] that it has. Every [required](Role::is_required) role is present.
@@ -28,7 +28,7 @@ impl Humanoid {
         let missing: Vec<Role> =
             Role::ALL.iter().copied().filter(|&r| r.is_required() && humanoid.get(r).is_none()).collect();
         if !missing.is_empty() {
-            return Err(Error::MissingRoles(missing));
+            return Err(Error::MissingRoles { roles: missing });
         }
         for (role, joint) in humanoid.iter() {
             if let Some(first) = humanoid.role(joint).filter(|&first| first != role) {
@@ -94,6 +94,6 @@ impl Humanoid {
     pub fn facing(&self, skeleton: &Skeleton) -> Quat {
         let at = |role: Role| skeleton.rest_model().position(self.joint(role));
         let left: Vec3 = [Role::LeftUpperLeg, Role::LeftUpperArm].into_iter().map(|r| at(r) - at(r.mirrored())).sum();
-        Quat::from_rotation_y((-left.z).atan2(left.x))
+        Quat::from_rotation_y(math::atan2(-left.z, left.x))
     }
 }

@@ -10,7 +10,7 @@ use glam::Affine3A;
 pub fn pose<'a>(skeleton: &Skeleton, skins: impl IntoIterator<Item = &'a [SkinJoint]>) -> Option<Pose> {
     let skin = skins.into_iter().max_by_key(|skin| skin.len()).filter(|skin| skin.len() > 1)?;
     let top = skin.iter().min_by_key(|entry| entry.joint)?;
-    let size = |matrix: glam::Mat4| matrix.determinant().abs().cbrt();
+    let size = |matrix: glam::Mat4| crate::math::cbrt(matrix.determinant().abs());
     let to_scene =
         Affine3A::from_scale(glam::Vec3::splat(size(skeleton.rest_model().matrix(top.joint)) * size(top.inverse_bind)));
     let mut bound = vec![None; skeleton.len()];
@@ -22,7 +22,7 @@ pub fn pose<'a>(skeleton: &Skeleton, skins: impl IntoIterator<Item = &'a [SkinJo
     for joint in skeleton.joints() {
         let parent = skeleton.parent(joint).map_or(Affine3A::IDENTITY, |parent| model[parent.index()]);
         if let Some(bound) = bound[joint.index()] {
-            pose.set(joint, Transform::from_affine(parent.inverse() * bound)).is_done().then_some(())?;
+            pose.set(joint, Transform::from_affine(parent.inverse() * bound)).is_ok().then_some(())?;
         }
         model.push(parent * pose.get(joint).to_affine());
     }

@@ -8,16 +8,22 @@ use std::path::{Path, PathBuf};
 pub struct ImportError {
     path: Option<PathBuf>,
     message: String,
+    line: Option<u32>,
 }
 
 impl ImportError {
     pub(super) fn new(path: Option<&Path>, fault: Fault) -> Self {
-        Self { path: path.map(Path::to_owned), message: fault.0 }
+        Self { path: path.map(Path::to_owned), message: fault.why, line: fault.line }
     }
 
     /// The file, unless it was read from memory.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    /// The line, from 1, where the text of a BVH, glTF or ASCII FBX file could not be parsed. For FBX it is approximate.
+    pub fn line(&self) -> Option<u32> {
+        self.line
     }
 
     /// The place and the cause, without the file.
@@ -39,21 +45,33 @@ impl std::error::Error for ImportError {}
 
 /// A cause, which gathers its places on the way out.
 #[derive(Debug)]
-pub(super) struct Fault(pub String);
+pub(super) struct Fault {
+    pub why: String,
+    line: Option<u32>,
+}
 
 impl Fault {
+    pub fn new(why: String) -> Self {
+        Self { why, line: None }
+    }
+
     pub fn within(self, place: impl fmt::Display) -> Self {
-        Self(format!("{place}: {}", self.0))
+        Self { why: format!("{place}: {}", self.why), ..self }
+    }
+
+    /// Records the line that the message names.
+    pub fn on_line(self, line: usize) -> Self {
+        Self { line: line.try_into().ok(), ..self }
     }
 }
 
 impl From<crate::Error> for Fault {
     fn from(error: crate::Error) -> Self {
-        Self(error.to_string())
+        Self::new(error.to_string())
     }
 }
 
 macro_rules! fault {
-    ($($format:tt)*) => { $crate::import::error::Fault(format!($($format)*)) };
+    ($($format:tt)*) => { $crate::import::error::Fault::new(format!($($format)*)) };
 }
 pub(super) use fault;

@@ -31,6 +31,6 @@ impl Budget {
 
     pub fn spend(&mut self, count: usize) -> Result<(), Fault> {
         self.used = self.used.saturating_add(count);
-        check(self.what, self.used, self.limit).map_err(|Fault(why)| fault!("{why} for a file of this size"))
+        check(self.what, self.used, self.limit).map_err(|Fault { why, .. }| fault!("{why} for a file of this size"))
     }
 }

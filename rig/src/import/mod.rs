@@ -59,18 +59,18 @@ impl Import {
     }
 
     /// The length of a BVH file's unit in metres, instead of a guess. Other formats state their own, and refuse this.
-    pub fn unit(self, metres: f32) -> Self {
+    pub fn with_unit(self, metres: f32) -> Self {
         Self { unit: Some(metres), ..self }
     }
 
     /// The up axis of a BVH file, instead of a guess. Other formats state their own, and refuse this.
-    pub fn up(self, axis: UpAxis) -> Self {
+    pub fn with_up(self, axis: UpAxis) -> Self {
         Self { up: Some(axis), ..self }
     }
 
     /// Whether a model may refer to buffers and textures outside its own folder; off by default. Nothing is ever
     /// fetched over a network.
-    pub fn outside_folder(self, allowed: bool) -> Self {
+    pub fn with_outside_folder(self, allowed: bool) -> Self {
         Self { outside_folder: allowed, ..self }
     }
 

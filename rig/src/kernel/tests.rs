@@ -87,7 +87,7 @@ proptest! {
 
     #[test]
     fn mix(a in pose(), b in pose(), mask in mask(), weight in 0.0..=1_f32) {
-        let got = on_both_paths!(a.blocks, |out| Mix { layer: Layer::new(&b, weight).masked(&mask), out });
+        let got = on_both_paths!(a.blocks, |out| Mix { layer: Layer::new(&b, weight).mask(&mask), out });
         assert_each(&got, |j| {
             let t = weight_at(&mask, weight, j);
             mean(&[(scalar(&a, j), 1.0 - t), (scalar(&b, j), t)])
@@ -96,7 +96,7 @@ proptest! {
 
     #[test]
     fn mean_of_masked_layers(start in pose(), inputs in prop::collection::vec((pose(), mask(), 0.1..5_f32), 1..5)) {
-        let layers: Vec<Layer> = inputs.iter().map(|(pose, mask, weight)| Layer::new(pose, *weight).masked(mask)).collect();
+        let layers: Vec<Layer> = inputs.iter().map(|(pose, mask, weight)| Layer::new(pose, *weight).mask(mask)).collect();
         let heaviest = layers.iter().map(|layer| layer.weight).fold(0.0, f32::max);
         let got = on_both_paths!(start.blocks, |out| Mean { layers: &layers, heaviest, out });
         assert_each(&got, |j| {
@@ -114,7 +114,7 @@ proptest! {
 
     #[test]
     fn add(base in pose(), delta in pose(), mask in mask(), weight in 0.0..=1_f32) {
-        let got = on_both_paths!(base.blocks, |out| Add { layer: Layer::new(&delta, weight).masked(&mask), out });
+        let got = on_both_paths!(base.blocks, |out| Add { layer: Layer::new(&delta, weight).mask(&mask), out });
         assert_each(&got, |j| {
             let t = weight_at(&mask, weight, j);
             let part = mean(&[(Scalar(DVec3::ZERO, DQuat::IDENTITY, DVec3::ONE), 1.0 - t), (scalar(&delta, j), t)]);

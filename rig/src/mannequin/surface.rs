@@ -1,6 +1,6 @@
 //! The few shapes that the mannequin is made of.
 
-use crate::{JointId, Vertex};
+use crate::{JointId, Vertex, math};
 use glam::Vec3;
 use std::f32::consts::{PI, TAU};
 
@@ -43,7 +43,7 @@ impl Surface {
     pub fn ball(&mut self, centre: Vec3, radius: f32, joint: JointId) {
         let steps = if radius < 0.02 { 4 } else { 10 };
         let ring = |i: usize| {
-            let (sin, cos) = (PI * i as f32 / steps as f32).sin_cos();
+            let (sin, cos) = math::sin_cos(PI * i as f32 / steps as f32);
             (centre - Vec3::Y * radius * cos, radius * sin, radius * sin)
         };
         self.skin(&(0..=steps).map(ring).collect::<Vec<_>>(), 2 * steps, [Vec3::X, Vec3::Z], |_| rigid(joint));
@@ -57,7 +57,7 @@ impl Surface {
         self.vertex(start, bind(start));
         for &(centre, along_u, along_v) in inner {
             for side in 0..sides {
-                let (sin, cos) = (TAU * side as f32 / sides as f32).sin_cos();
+                let (sin, cos) = math::sin_cos(TAU * side as f32 / sides as f32);
                 let position = centre + u * along_u * cos + v * along_v * sin;
                 self.vertex(position, bind(position));
             }
@@ -85,7 +85,7 @@ impl Surface {
         let first = self.vertices.len() as u32;
         for band in 0..=2 {
             for step in 0..=STEPS {
-                let (sin, cos) = (PI * 0.5 * (quarter as f32 + step as f32 / STEPS as f32)).sin_cos();
+                let (sin, cos) = math::sin_cos(PI * 0.5 * (quarter as f32 + step as f32 / STEPS as f32));
                 let inside = centre + (u * cos + v * sin) * radius * band as f32 * 0.5;
                 let (distance, under) = shell.way_out(inside, normal);
                 self.vertices.push(Vertex { position: inside + normal * (distance + 0.0015), normal, ..under });

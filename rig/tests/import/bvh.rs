@@ -4,7 +4,7 @@ use crate::{BVH, assert_at, assert_refused};
 use sinew_rig::{Import, Model, UpAxis, mannequin};
 
 fn read(text: impl AsRef<[u8]>) -> Model {
-    Import::new().unit(0.01).read(text.as_ref()).unwrap()
+    Import::new().with_unit(0.01).read(text.as_ref()).unwrap()
 }
 
 #[test]
@@ -16,7 +16,7 @@ fn channels_apply_in_each_joints_own_order() {
     assert_at(&model, "Wrist", Some((0, 1.0)), [0.0, 1.3, 1.25]);
     assert!((model.skeleton.socket("Wrist_end").unwrap().offset.translation.x - 0.1).abs() < 1e-6);
     assert_at(
-        &Import::new().unit(0.1).up(UpAxis::Z).read(BVH.as_bytes()).unwrap(),
+        &Import::new().with_unit(0.1).with_up(UpAxis::Z).read(BVH.as_bytes()).unwrap(),
         "Elbow",
         Some((0, 0.5)),
         [0.0, 5.0, -13.0],

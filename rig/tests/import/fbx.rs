@@ -33,5 +33,5 @@ fn damage_is_refused_with_its_place() {
     assert_refused(&FBX[..FBX.find("TransformLink").unwrap() + 30], "line 50");
     assert_refused(FBX.replace("30,0,100,30", "30,0,{100,30"), "line 31");
     assert_refused(b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0\xff\xff", "byte");
-    assert!(Import::new().unit(0.01).read(FBX.as_bytes()).unwrap_err().message().contains("for BVH"));
+    assert!(Import::new().with_unit(0.01).read(FBX.as_bytes()).unwrap_err().message().contains("for BVH"));
 }

@@ -59,3 +59,19 @@ fn a_clip_of_another_skeleton_is_refused() {
     model.clips = Import::new().read(crate::BVH.as_bytes()).unwrap().clips;
     assert!(model.to_glb().unwrap_err().to_string().contains("another skeleton"));
 }
+
+#[test]
+fn the_frozen_sample_of_events_and_curves_loads_whole() {
+    let text = include_str!("frozen/marks-v1.gltf");
+    let model = Import::new().read(text.as_bytes()).unwrap();
+    let clip = model.clip("lunge").unwrap();
+    let events: Vec<_> = clip.events().iter().map(|event| (&*event.name, event.time, event.end)).collect();
+    assert_eq!(events, [("step", 0.25, None), ("cut", 0.5, Some(1.5)), ("shout", 2.0, None)]);
+    // The last curve is t³.
+    let curves: Vec<_> =
+        clip.curves().iter().map(|curve| (curve.name(), curve.sample(1.0), curve.sample(1.5))).collect();
+    assert_eq!(curves, [("face", 1.0, 3.0), ("grip", 0.5, 0.75), ("cube", 1.0, 3.375)]);
+    assert_eq!(clip.curves()[2].track().tangents(), [[5.0, 0.0], [12.0, 7.0]]);
+    assert!(model.warnings.is_empty());
+    crate::assert_refused(text.replace(r#""version": 1"#, r#""version": 2"#), "its version is 2");
+}

@@ -143,6 +143,8 @@ fn a_vrm_map_overrules_names() {
             [Role::LeftHand, Role::RightThumbMetacarpal, Role::RightThumbProximal].map(name),
             ["hand_r", "thumb_01_l", "thumb_02_l"]
         );
+        let warnings = model.to_glb().unwrap().warnings;
+        assert!(matches!(&warnings[..], [one] if one.contains(&format!("VRM data in {extension} "))), "{warnings:?}");
     }
 }
 
@@ -156,7 +158,7 @@ fn references_stay_in_the_models_folder_unless_allowed() {
     }
     let load = |uri: &str, outside: bool| {
         std::fs::write(folder.join("arm.GLTF"), changed("/buffers/0/uri", uri.into())).unwrap();
-        Import::new().outside_folder(outside).load(folder.join("arm.GLTF"))
+        Import::new().with_outside_folder(outside).load(folder.join("arm.GLTF"))
     };
     let model = load("data\\keys.bin", false).unwrap();
     assert!(model.warnings.is_empty() && *model.meshes[0].material().texture.as_ref().unwrap().bytes == buffer());

@@ -47,3 +47,12 @@ fn what_is_no_model_is_told_apart() {
         assert!(error.starts_with(path.to_str().unwrap()) && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn an_error_in_a_text_file_knows_its_line() {
+    let line = |text: &str| Import::new().read(text.as_bytes()).unwrap_err().line();
+    assert_eq!(line(&BVH.replace("30 0 0", "30 x 0")), Some(8));
+    assert_eq!(line(&FBX.replace("30,0,100,30", "30,0,{100,30")), Some(31));
+    assert_eq!(line("{\n\n\"nodes\": 3}"), Some(3));
+    assert_eq!(line("glTF"), None);
+}

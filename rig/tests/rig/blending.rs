@@ -1,6 +1,7 @@
-use crate::{assert_same_turn, chain, rotation, seeded};
+use crate::{assert_same_turn, chain, seeded};
 use proptest::prelude::*;
 use sinew_rig::glam::{Quat, Vec3};
+use sinew_rig::strategy::rotation;
 use sinew_rig::{JointId, Layer, Mask, Pose, Status, Transform};
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -16,7 +17,7 @@ fn blended(inputs: &[(Quat, f32)]) -> Quat {
     let poses: Vec<Pose> = inputs.iter().map(|input| turned(input.0)).collect();
     let layers: Vec<Layer> = poses.iter().zip(inputs).map(|(pose, input)| Layer::new(pose, input.1)).collect();
     let mut out = Pose::identity(1);
-    assert_eq!(out.blend(&layers), Status::Done);
+    assert_eq!(out.blend(&layers), Status::Ok);
     out.rotation(TOP)
 }
 
@@ -67,7 +68,7 @@ fn bad_input_leaves_the_pose_alone() {
     assert_eq!(pose.set_scale(JointId::new(1), Vec3::ONE), Status::Mismatch);
     assert_eq!(pose.mix(&Pose::identity(2), 0.5), Status::Mismatch);
     assert_eq!(pose.mix_masked(&other, 0.5, &Mask::all(&chain(2))), Status::Mismatch);
-    assert_eq!(pose.blend(&[Layer::new(&other, -1.0)]), Status::Done);
+    assert_eq!(pose.blend(&[Layer::new(&other, -1.0)]), Status::Ok);
     assert_eq!(pose, start);
 }
 
@@ -89,7 +90,7 @@ proptest! {
 
     #[test]
     fn neither_order_nor_sign_changes_a_blend(
-        inputs in prop::collection::vec((rotation(), prop_oneof![Just(1.0), 0.1..2_f32]), 2..6),
+        inputs in prop::collection::vec((rotation(PI), prop_oneof![Just(1.0), 0.1..2_f32]), 2..6),
         shift in 0..6_usize,
     ) {
         let mut shuffled: Vec<_> = inputs.iter().rev().enumerate().map(|(i, &(q, w))| (if i % 2 == 0 { -q } else { q }, w)).collect();

@@ -1,30 +1,18 @@
-use crate::{assert_same_turn, chain, rotation, seeded, vector};
+use crate::{assert_same_turn, chain, seeded};
 use proptest::prelude::*;
 use sinew_rig::glam::{Quat, Vec3};
-use sinew_rig::{Clip, ClipBuilder, JointId, Pose, Skeleton, Status, Track, TrackValue, Transform};
+use sinew_rig::strategy::{rotation, track, vector};
+use sinew_rig::{Clip, ClipBuilder, JointId, Pose, Skeleton, Status, Track, Transform};
+use std::f32::consts::PI;
 
 const TOP: JointId = JointId::new(0);
 
-fn track<T: TrackValue + std::fmt::Debug>(value: impl Strategy<Value = T>) -> impl Strategy<Value = Track<T>> {
-    (0..3, prop::collection::vec((0.02..0.4_f32, value), 1..6)).prop_map(|(kind, keys)| {
-        let keys = keys.into_iter().scan(-0.1, |time, (gap, value)| {
-            *time += gap;
-            Some((*time, value))
-        });
-        match kind {
-            0 => Track::step(keys),
-            1 => Track::linear(keys),
-            _ => Track::smooth(keys),
-        }
-    })
-}
-
 proptest! {
-    #![proptest_config(ProptestConfig { cases: seeded().cases / 4, ..seeded() })]
+    #![proptest_config(ProptestConfig { cases: 64, ..seeded() })]
 
     #[test]
     fn a_clip_stays_within_its_tolerance(
-        tracks in prop::collection::vec((track(vector()), track(rotation()), track(vector().prop_map(|v| 1.0 + v * 0.2))), 1..11),
+        tracks in prop::collection::vec((track(vector(1.0)), track(rotation(PI)), track(vector(1.0).prop_map(|v| 1.0 + v * 0.2))), 1..11),
         tolerance in prop_oneof![Just(1e-2_f32), Just(1e-3), Just(2e-4)],
     ) {
         let skeleton = chain(tracks.len());
@@ -109,10 +97,10 @@ fn a_clip_of_no_length_is_a_pose() {
     let (skeleton, turn) = (chain(2), Quat::from_rotation_y(1.0));
     let clip = Clip::builder(&skeleton, "pose", 0.0).rotation("j0", Track::constant(turn)).build().unwrap();
     let mut pose = Pose::identity(2);
-    assert_eq!(clip.sample(3.0, &mut pose), Status::Done);
+    assert_eq!(clip.sample(3.0, &mut pose), Status::Ok);
     assert_same_turn(pose.rotation(TOP), turn);
     assert_eq!(pose.translation(JointId::new(1)), Vec3::X * 0.3);
-    assert_eq!(clip.sample(f32::NAN, &mut pose), Status::BadNumber);
+    assert_eq!(clip.sample(f32::NAN, &mut pose), Status::BadTime);
     assert_eq!(clip.sample(0.0, &mut Pose::identity(3)), Status::Mismatch);
 }
 

@@ -1,9 +1,12 @@
 //! The crate as a user sees it.
 
+mod api;
+mod bad_input;
 mod blending;
 mod clips;
 mod mannequin;
 mod skeletons;
+mod strategies;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -25,14 +28,6 @@ fn chain(joints: usize) -> Skeleton {
         );
     }
     builder.build().unwrap()
-}
-
-fn vector() -> impl Strategy<Value = Vec3> {
-    prop::array::uniform3(-1.0..1_f32).prop_map(Vec3::from)
-}
-
-fn rotation() -> impl Strategy<Value = Quat> {
-    vector().prop_map(|v| Quat::from_scaled_axis(v * 3.0))
 }
 
 #[track_caller]

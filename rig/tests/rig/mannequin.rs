@@ -44,7 +44,7 @@ fn facing_is_read_from_the_rest_pose() {
 fn a_humanoid_names_what_it_lacks() {
     let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
     let without = |gone: Role| Humanoid::new(&skeleton, humanoid.iter().filter(|(role, _)| *role != gone));
-    assert_eq!(without(Role::LeftHand), Err(Error::MissingRoles(vec![Role::LeftHand])));
+    assert!(matches!(without(Role::LeftHand), Err(Error::MissingRoles { roles, .. }) if roles == [Role::LeftHand]));
     assert_eq!(without(Role::UpperChest).unwrap().joint(Role::UpperChest), humanoid.joint(Role::Chest));
     let twice = Humanoid::new(&skeleton, humanoid.iter().chain([(Role::Jaw, humanoid.joint(Role::Head))]));
     assert!(twice.unwrap_err().to_string().contains("`head`: it cannot be both head and jaw"));

@@ -1,18 +1,20 @@
-use crate::{assert_same_turn, chain, rotation, seeded, vector};
+use crate::{assert_same_turn, chain, seeded};
 use proptest::prelude::*;
 use sinew_rig::glam::{Mat4, Quat, Vec3};
+use sinew_rig::strategy::{rotation, vector};
 use sinew_rig::{JointId, Material, ModelPose, Pose, Skeleton, SkinJoint, SkinnedMesh, Status, Transform, Vertex};
+use std::f32::consts::PI;
 
 /// The same size on every axis, with any of them mirrored.
 fn mirrored_scale() -> impl Strategy<Value = Vec3> {
-    (0.5..2_f32, vector()).prop_map(|(size, signs)| signs.signum() * size)
+    (0.5..2_f32, vector(1.0)).prop_map(|(size, signs)| signs.signum() * size)
 }
 
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn every_way_to_model_space_agrees(locals in prop::collection::vec((vector(), rotation(), mirrored_scale()), 4), goal in (vector(), rotation())) {
+    fn every_way_to_model_space_agrees(locals in prop::collection::vec((vector(1.0), rotation(PI), mirrored_scale()), 4), goal in (vector(1.0), rotation(PI))) {
         let skeleton = chain(4);
         let (mut pose, mut model, tip) = (Pose::new(&skeleton), ModelPose::new(&skeleton), JointId::new(3));
         let mut expected = Mat4::IDENTITY;

@@ -12,7 +12,7 @@ pub fn run(args: &Convert) -> Result<String, String> {
     output::check(&args.output, args.sources.iter().chain([&args.onto]).chain(&args.map).map(PathBuf::as_path))?;
     let map = args.map.as_deref().map_or(Ok(Map::new()), input::map)?;
     let mut target = input::model(&args.onto, Reading { unit: None, up: None, ..args.reading })?;
-    let settings = Settings::new().map(map).in_place(args.in_place).ik(args.ik);
+    let settings = Settings::new().with_map(map).with_in_place(args.in_place).with_ik(args.ik);
 
     let style =
         ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").unwrap_or(ProgressStyle::default_bar());
@@ -25,10 +25,10 @@ pub fn run(args: &Convert) -> Result<String, String> {
         let mut source = input::model(path, args.reading)?;
         warnings.push((path, std::mem::take(&mut source.warnings)));
         let explained = |error| explain(error, path, &args.onto);
-        let mut retargeter = Retargeter::with(&source, &target, &settings).map_err(explained)?;
+        let mut retargeter = Retargeter::with_settings(&source, &target, &settings).map_err(explained)?;
         if done == 0 && retargeter.root().is_none() {
             target = with_root(&target).map_err(|error| format!("{}: {error}", args.onto.display()))?;
-            retargeter = Retargeter::with(&source, &target, &settings).map_err(explained)?;
+            retargeter = Retargeter::with_settings(&source, &target, &settings).map_err(explained)?;
         }
         let clips = match &args.clip {
             Some(key) => std::slice::from_ref(input::clip(&source, path, key)?),
@@ -73,21 +73,21 @@ fn named(clip: Clip, path: &Path, taken: &mut BTreeSet<String>) -> Clip {
         clip.name().to_owned()
     };
     let mut names = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
-    clip.renamed(names.find(|name| taken.insert(name.clone())).unwrap_or_default())
+    clip.with_name(names.find(|name| taken.insert(name.clone())).unwrap_or_default())
 }
 
 /// The error with its file and, for a role that was not found, the map file that would supply it.
 fn explain(error: Error, source: &Path, target: &Path) -> String {
-    let Error::Model(end, cause) = error else { return format!("{}: {error}", source.display()) };
+    let Error::Model { end, error: cause, .. } = error else { return format!("{}: {error}", source.display()) };
     let path = if end == End::Source { source } else { target }.display();
     let chains = r#"(version: 1, chains: [(source: ["JOINT", "JOINT"], target: ["JOINT", "JOINT"])])"#;
     let hint = match &cause {
-        sinew_rig::Error::MissingRoles(roles) => {
+        sinew_rig::Error::MissingRoles { roles, .. } => {
             let entries: Vec<String> =
                 roles.iter().take(3).map(|role: &Role| format!(r#""{role}": "JOINT""#)).collect();
             format!("name them with --map FILE, such as (version: 1, {end}: {{{}}})", entries.join(", "))
         }
-        sinew_rig::Error::UnknownJoint(_) => "the map names it".into(),
+        sinew_rig::Error::UnknownJoint { .. } => "the map names it".into(),
         _ => format!("pair its chains with --map FILE, such as {chains}"),
     };
     format!("{path}: {cause}; {hint}; `sinew-retarget inspect` lists the joints")

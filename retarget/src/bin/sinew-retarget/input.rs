@@ -12,12 +12,12 @@ pub fn model(path: &Path, reading: Reading) -> Result<Model, String> {
     if path == Path::new("mannequin") && reading.unit.is_none() && reading.up.is_none() {
         return Ok(mannequin::model());
     }
-    let mut import = Import::new().outside_folder(reading.allow_outside);
+    let mut import = Import::new().with_outside_folder(reading.allow_outside);
     if let Some(unit) = reading.unit {
-        import = import.unit(unit);
+        import = import.with_unit(unit);
     }
     if let Some(up) = reading.up {
-        import = import.up(if matches!(up, Up::Y) { UpAxis::Y } else { UpAxis::Z });
+        import = import.with_up(if matches!(up, Up::Y) { UpAxis::Y } else { UpAxis::Z });
     }
     let hint = |message: String| {
         if message.ends_with("allow outside files") { message + " with --allow-outside" } else { message }

@@ -112,7 +112,7 @@ fn joints(tree: &Tree, kind: Kind, path: &[usize]) -> Limb {
         let along: f32 = path[i..=k].windows(2).map(|pair| tree.distance(pair[0], pair[1])).sum();
         let skipped =
             0.25 * (k - i - 2) as f32 + 0.5 * (j - i).abs_diff(k - j) as f32 + 5.0 * (along / (upper + lower) - 1.0);
-        let uneven = ((upper / lower / 1.1).ln().abs() - 0.1).max(0.0);
+        let uneven = (crate::math::ln(upper / lower / 1.1).abs() - 0.1).max(0.0);
         // A clavicle, or the bone out to a hip, starts near the middle of the body.
         let inner = (tree.at[path[i]] - trunk).with_y(0.0).length()
             < if kind == Kind::Arm { 0.12 } else { 0.03 } * (upper + lower);

@@ -39,7 +39,7 @@ pub fn reading(file: &File, settings: &Import, warnings: &mut Vec<String>) -> Re
             humanoid.map(|humanoid| humanoid.leg(Side::Left).map(at)).map(|[a, b, c]| a.distance(b) + b.distance(c));
 
         let ideal = leg.map_or_else(|| SIZE / skeleton.size(), |leg| LEG / leg);
-        let miss = |unit: f32| (unit / ideal).ln().abs();
+        let miss = |unit: f32| crate::math::ln(unit / ideal).abs();
         let (unit, name) = UNITS.into_iter().min_by(|a, b| miss(a.0).total_cmp(&miss(b.0))).unwrap_or(UNITS[0]);
         warnings.push(format!("BVH states no unit; from the figure's size it was assumed to be {name} ({unit} m)"));
         unit

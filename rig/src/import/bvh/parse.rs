@@ -45,7 +45,7 @@ pub fn parse(text: &str) -> Result<File, Fault> {
     let mut words = Words { rest: text.trim_end_matches(['\0', '\x1a']), line: 1 };
     let mut file = File::default();
     let parsed = hierarchy(&mut words, &mut file).and_then(|()| motion(&mut words, &mut file));
-    parsed.map(|()| file).map_err(|fault| fault.within(format_args!("line {}", words.line)))
+    parsed.map(|()| file).map_err(|fault| fault.within(format_args!("line {}", words.line)).on_line(words.line))
 }
 
 struct Words<'a> {

@@ -23,7 +23,8 @@ impl<'a> Materials<'a> {
             map.texture.as_ref().map(|texture| texture.file_textures.first().map_or(&**texture, |file| &**file));
         let texture = source.and_then(|source| {
             let entry = self.textures.entry(source.filename.to_string());
-            let missing = |Fault(why)| warnings.push(format!("texture `{}` is left out: {why}", source.filename));
+            let missing =
+                |Fault { why, .. }| warnings.push(format!("texture `{}` is left out: {why}", source.filename));
             entry.or_insert_with(|| read(self.folder, source).map_err(missing).ok()).clone()
         });
         // A texture replaces the colour, whose value is then whatever the exporter left there.

@@ -16,7 +16,7 @@ const MEMORY: usize = 64 << 20;
 const MEMORY_PER_BYTE: usize = 128;
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
-    let scene = ufbx::load_memory(bytes, options(bytes)).map_err(|error| refusal(&error).within(place(bytes)))?;
+    let scene = ufbx::load_memory(bytes, options(bytes)).map_err(|error| placed(refusal(&error), bytes))?;
     let mut warnings: Vec<String> =
         scene.metadata.warnings.iter().take(32).map(|w| format!("FBX: {}", w.description)).collect();
 
@@ -78,7 +78,7 @@ fn refusal(error: &ufbx::Error) -> Fault {
 }
 
 /// ufbx does not say where it gave up, so the file is read again with an eye on its progress.
-fn place(bytes: &[u8]) -> String {
+fn placed(fault: Fault, bytes: &[u8]) -> Fault {
     let mut reached = 0;
     let mut watch = |progress: &ufbx::Progress| {
         reached = bytes.len().min(progress.bytes_read as usize);
@@ -87,9 +87,10 @@ fn place(bytes: &[u8]) -> String {
     let progress_cb = ufbx::ProgressCb::Mut(&mut watch);
     drop(ufbx::load_memory(bytes, ufbx::LoadOpts { progress_cb, progress_interval_hint: 1, ..options(bytes) }));
     if bytes.starts_with(b"Kaydara") {
-        return format!("near byte {reached}");
+        return fault.within(format_args!("near byte {reached}"));
     }
-    format!("near line {}", 1 + bytes[..reached].iter().filter(|&&byte| byte == b'\n').count())
+    let line = 1 + bytes[..reached].iter().filter(|&&byte| byte == b'\n').count();
+    fault.within(format_args!("near line {line}")).on_line(line)
 }
 
 /// Node 0 is ufbx's own, above the file's. It becomes a joint only if it has to carry something.

@@ -91,12 +91,14 @@ pub fn index(value: &Value) -> Option<usize> {
 
 /// The JSON of a glTF or GLB file, and a GLB's binary chunk.
 pub fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Fault> {
-    let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let is_glb = bytes.starts_with(b"glTF");
+    let (json, binary) = if is_glb { chunks(bytes)? } else { (bytes, None) };
     let json = crate::import::text::decode(json);
     let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
     let root = serde_json::from_str::<Root>(json).or_else(|error| {
         let again = serde_json::from_str(json).map(tidy).and_then(serde_json::from_value);
-        again.map_err(|_| fault!("its JSON is not glTF 2.0: {error}"))
+        let fault = fault!("its JSON is not glTF 2.0: {error}");
+        again.map_err(|_| if is_glb { fault } else { fault.on_line(error.line()) })
     })?;
     if !root.asset.version.starts_with('2') {
         return Err(fault!("`asset.version` is `{}`, and only glTF 2 is read", root.asset.version));

@@ -91,7 +91,7 @@ impl<'a> Materials<'a> {
         let image = self.images.entry(source).or_insert_with(|| {
             read()
                 .map(Texture::new)
-                .map_err(|Fault(why)| warnings.push(format!("image {source} is left out: {why}")))
+                .map_err(|Fault { why, .. }| warnings.push(format!("image {source} is left out: {why}")))
                 .ok()
         });
         let sampler = index(&texture["sampler"]).and_then(|i| root.samplers.get(i)).unwrap_or(&Value::Null);

@@ -56,6 +56,7 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
             &nodes.skeleton,
             root.skins.iter().zip(&skins).filter(|s| s.0.inverse_bind_matrices.is_some()).map(|s| &s.1[..]),
         ),
+        extensions: root.extensions.as_object().into_iter().flat_map(|map| map.keys().cloned()).collect(),
         warnings,
         skeleton: nodes.skeleton,
     })

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 pub struct Glb {
     /// The whole file.
     pub bytes: Vec<u8>,
-    /// What glTF could not hold, one sentence each.
+    /// What was left out, one sentence each.
     pub warnings: Vec<String>,
 }
 
@@ -53,7 +53,16 @@ impl Model {
         }
         meshes::write(self, &mut document);
         clips::write(self, &mut document);
+        document.warnings.extend(self.extensions.iter().map(|name| left_out(name)));
         document.finish()
+    }
+}
+
+fn left_out(extension: &str) -> String {
+    if extension.starts_with("VRM") {
+        format!("the VRM data in {extension} is left out, so the result is plain glTF and no VRM file")
+    } else {
+        format!("the extension {extension} is left out")
     }
 }
 
