@@ -5,11 +5,13 @@ use sinew_rig::{Clip, JointId, Layer, Mask, ModelPose, Pose, Status, Track, Tran
 
 const ODD: [f32; 9] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, 1e-45, -1.0, 1e12, f32::MAX, f32::MIN];
 
+type Call<'a> = &'a dyn Fn(&mut Pose, f32) -> Status;
+
 #[test]
 fn a_pose_stays_finite_and_a_refusal_leaves_it_alone() {
     let (skeleton, joint) = (crate::chain(3), JointId::new(1));
     let (other, mask) = (Pose::identity(3), Mask::below(&skeleton, joint, 1).unwrap());
-    let calls: [&dyn Fn(&mut Pose, f32) -> Status; 11] = [
+    let calls: [Call; 11] = [
         &|pose, x| pose.set(joint, Transform::new(Vec3::splat(x), Quat::IDENTITY * x).with_scale(Vec3::splat(x))),
         &|pose, x| pose.set_translation(joint, Vec3::splat(x)),
         &|pose, x| pose.set_rotation(joint, Quat::from_array([x; 4])),
