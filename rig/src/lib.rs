@@ -15,6 +15,8 @@ mod model;
 mod model_pose;
 mod pose;
 mod skeleton;
+#[cfg(feature = "proptest")]
+pub mod strategy;
 mod transform;
 
 pub use glam;
