@@ -4,10 +4,10 @@
 
 use sinew_combat::glam::Vec3;
 use sinew_combat::{
-    Action, BodyPart, Combat, Contact, Event, FighterDef, Input, MoveSet, Phase, Section, SettingError, Source, Target,
+    Action, BodyPart, Combat, Contact, Error, Event, FighterDef, Input, MoveSet, Phase, Section, Source, Struck,
 };
 
-fn main() -> Result<(), SettingError> {
+fn main() -> Result<(), Error> {
     let (mut combat, knight) = (Combat::default(), FighterDef::new(MoveSet::standard()));
     let (brute, fencer) = (combat.add(&knight, 0)?, combat.add(&knight, 1)?);
     let mut landed = [0; 2];
@@ -27,8 +27,8 @@ fn main() -> Result<(), SettingError> {
             };
             landed[attacker.index()] = swing;
             let target = match combat[defender].phase() {
-                Phase::Guard => Target::Shield(defender),
-                _ => Target::Body(defender, BodyPart::Torso),
+                Phase::Guard => Struck::Shield(defender),
+                _ => Struck::Body(defender, BodyPart::Torso),
             };
             let contact = Contact::new(Source::Weapon(attacker, Section::Edge), target, Vec3::X * 16.0);
             combat.report(contact.at(window.start, Vec3::ZERO, -Vec3::X));
@@ -42,7 +42,7 @@ fn main() -> Result<(), SettingError> {
                         "{:5.2} s  {:?} on {:?}, {:.0} damage",
                         combat.time(),
                         blow.outcome,
-                        blow.contact.target,
+                        blow.contact.struck,
                         blow.damage
                     );
                 }

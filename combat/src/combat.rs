@@ -8,8 +8,8 @@ use crate::error::{POSITIVE, ZERO_OR_MORE};
 use crate::resolve::Scratch;
 use crate::tick::Events;
 use crate::{
-    BodyPart, Contact, Event, Explosion, Fighter, FighterDef, FighterId, Input, MatchResult, MoveSet, Phase, PowerUp,
-    Rules, SettingError, Source, Status, Target,
+    BodyPart, Contact, Error, Event, Explosion, Fighter, FighterDef, FighterId, Input, MatchResult, MoveSet, Phase,
+    PowerUp, Rules, Source, Status, Struck,
 };
 
 /// A match and all its fighters. This is the whole state: clone it to roll back.
@@ -38,7 +38,7 @@ impl Combat {
     ///
     /// # Errors
     /// Names the rule that is out of range.
-    pub fn new(rules: Rules) -> Result<Self, SettingError> {
+    pub fn new(rules: Rules) -> Result<Self, Error> {
         rules.check()?;
         Ok(Self { rules, ..Self::default() })
     }
@@ -47,7 +47,7 @@ impl Combat {
     ///
     /// # Errors
     /// Names the field of `def` that is out of range.
-    pub fn add(&mut self, def: &FighterDef, team: u32) -> Result<FighterId, SettingError> {
+    pub fn add(&mut self, def: &FighterDef, team: u32) -> Result<FighterId, Error> {
         def.check()?;
         let contested = self.contested || self.fighters().next().is_some_and(|other| other.team != team);
         let id = self.vacant.pop().unwrap_or_else(|| {
@@ -68,7 +68,7 @@ impl Combat {
         if status.is_ok() {
             self.fighters[id.index()] = None;
             self.vacant.push(id);
-            self.contacts.retain(|contact| ![contact.source.fighter(), contact.target.fighter()].contains(&Some(id)));
+            self.contacts.retain(|contact| ![contact.source.fighter(), contact.struck.fighter()].contains(&Some(id)));
             for other in self.fighters.iter_mut().flatten() {
                 other.pusher.take_if(|(pusher, _)| *pusher == id);
             }
@@ -106,7 +106,7 @@ impl Combat {
     /// Starts and cancels moves, and runs every clock through a tick of `dt` seconds, from 0 to 10.
     pub fn advance(&mut self, dt: f32) -> Status {
         if !(0.0..=10.0).contains(&dt) {
-            return Status::BadNumber;
+            return Status::BadTime;
         }
         self.check_result();
         self.dt = dt;
@@ -123,8 +123,11 @@ impl Combat {
         // An arrow may outlive its archer.
         let wielder =
             contact.source.fighter().filter(|_| matches!(contact.source, Source::Weapon(..) | Source::Shove(_)));
-        if [wielder, contact.target.fighter()].into_iter().flatten().any(|id| self.fighter(id).is_none()) {
+        if [wielder, contact.struck.fighter()].into_iter().flatten().any(|id| self.fighter(id).is_none()) {
             return Status::UnknownFighter;
+        }
+        if !contact.time.is_finite() {
+            return Status::BadTime;
         }
         if !contact.is_sound() {
             return Status::BadNumber;
@@ -144,7 +147,7 @@ impl Combat {
         for (id, point) in
             exposed.into_iter().filter(|(_, point)| explosion.falloff(*point) > 0.0 || !point.is_finite())
         {
-            let contact = Contact::new(Source::Explosion(explosion), Target::Body(id, BodyPart::Torso), Vec3::ZERO);
+            let contact = Contact::new(Source::Explosion(explosion), Struck::Body(id, BodyPart::Torso), Vec3::ZERO);
             let reported = self.report(contact.at(0.0, point, (explosion.center - point).normalize_or_zero()));
             status = if status.is_ok() { reported } else { status };
         }

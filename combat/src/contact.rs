@@ -115,7 +115,8 @@ impl Source {
 /// What took a blow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub enum Target {
+#[non_exhaustive]
+pub enum Struck {
     /// A fighter's body.
     Body(FighterId, BodyPart),
     /// A fighter's shield.
@@ -126,7 +127,7 @@ pub enum Target {
     World,
 }
 
-impl Target {
+impl Struck {
     /// Whose it is.
     pub fn fighter(&self) -> Option<FighterId> {
         match *self {
@@ -144,7 +145,7 @@ pub struct Contact {
     /// What struck.
     pub source: Source,
     /// What was struck.
-    pub target: Target,
+    pub struck: Struck,
     /// Seconds into the tick. Times outside it count as its start or its end.
     pub time: f32,
     /// In metres.
@@ -159,18 +160,20 @@ pub struct Contact {
 
 impl Contact {
     /// A square hit at the start of the tick, at the world's origin.
-    pub const fn new(source: Source, target: Target, velocity: Vec3) -> Self {
-        Self { source, target, time: 0.0, point: Vec3::ZERO, normal: Vec3::ZERO, velocity, user_data: 0 }
+    pub const fn new(source: Source, struck: Struck, velocity: Vec3) -> Self {
+        Self { source, struck, time: 0.0, point: Vec3::ZERO, normal: Vec3::ZERO, velocity, user_data: 0 }
     }
 
     /// Sets when and where it happened.
+    #[must_use]
     pub const fn at(mut self, time: f32, point: Vec3, normal: Vec3) -> Self {
         (self.time, self.point, self.normal) = (time, point, normal);
         self
     }
 
-    /// Sets [`user_data`](Self::user_data).
-    pub const fn with_user_data(mut self, user_data: u64) -> Self {
+    /// Sets [`user_data`](#structfield.user_data).
+    #[must_use]
+    pub const fn user_data(mut self, user_data: u64) -> Self {
         self.user_data = user_data;
         self
     }
@@ -182,7 +185,7 @@ impl Contact {
             Source::Explosion(explosion) => explosion.is_sound(),
             Source::Weapon(..) | Source::Thrown { .. } | Source::Shove(_) => true,
         };
-        source && self.time.is_finite() && [self.point, self.normal, self.velocity].into_iter().all(in_range)
+        source && [self.point, self.normal, self.velocity].into_iter().all(in_range)
     }
 }
 

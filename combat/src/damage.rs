@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{BodyPart, Contact, Fighter, Material, MaterialRule, PowerUp, Rules, Section, Source, Target};
+use crate::{BodyPart, Contact, Fighter, Material, MaterialRule, PowerUp, Rules, Section, Source, Struck};
 
 /// What a contact would do to an unguarded body.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,13 +38,13 @@ impl Rules {
         }
     }
 
-    fn part(&self, target: Target) -> f32 {
-        match target {
-            Target::Body(_, BodyPart::Head) => self.head,
-            Target::Body(_, BodyPart::Torso) => self.torso,
-            Target::Body(_, BodyPart::Arm) => self.arm,
-            Target::Body(_, BodyPart::Leg) => self.leg,
-            Target::Shield(_) | Target::Blade(_) | Target::World => 1.0,
+    fn part(&self, struck: Struck) -> f32 {
+        match struck {
+            Struck::Body(_, BodyPart::Head) => self.head,
+            Struck::Body(_, BodyPart::Torso) => self.torso,
+            Struck::Body(_, BodyPart::Arm) => self.arm,
+            Struck::Body(_, BodyPart::Leg) => self.leg,
+            Struck::Shield(_) | Struck::Blade(_) | Struck::World => 1.0,
         }
     }
 
@@ -59,7 +59,7 @@ impl Rules {
                     * mass.sqrt()
                     * (speed - self.harmless_speed).max(0.0)
                     * factor
-                    * self.part(contact.target),
+                    * self.part(contact.struck),
                 impulse: contact.velocity.normalize_or_zero() * (reduced * speed),
             }
         };

@@ -1,4 +1,4 @@
-//! Refused settings and refused per-tick input.
+//! Refused definitions and refused per-tick input.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -16,6 +16,8 @@ pub enum Status {
     UnknownStance,
     /// A number is not finite, or is outside the range that its docs give.
     BadNumber,
+    /// The tick's length is out of range, or a contact's time is not finite.
+    BadTime,
 }
 
 impl Status {
@@ -32,30 +34,66 @@ impl fmt::Display for Status {
             Self::UnknownFighter => "no fighter has that id",
             Self::UnknownStance => "the move set has no stance of that name",
             Self::BadNumber => "a number is not finite or is out of range",
+            Self::BadTime => "a time is not finite or is out of range",
         })
     }
 }
 
-/// A setting that is out of range.
-#[derive(Clone, Debug, PartialEq)]
+/// Why a setting, a move set or a file was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct SettingError {
-    /// The name of the field.
-    pub field: &'static str,
-    /// What it was.
-    pub value: f32,
-    /// What it may be.
-    pub allowed: RangeInclusive<f32>,
+pub enum Error {
+    /// A setting is out of range.
+    #[non_exhaustive]
+    Invalid {
+        /// The name of the field.
+        what: String,
+        /// What it was, and what it may be.
+        why: String,
+    },
+    /// A move, a cancel rule or a stance is wrong.
+    #[non_exhaustive]
+    MoveSet {
+        /// The name or field at fault.
+        name: String,
+        /// Which entry it is in, and what is wrong.
+        message: String,
+        /// Counted from 1; `None` for a set built in Rust.
+        line: Option<u32>,
+    },
+    /// The text is not a move set file that this version can read.
+    #[non_exhaustive]
+    File {
+        /// What is wrong.
+        message: String,
+        /// Counted from 1.
+        line: Option<u32>,
+    },
 }
 
-impl fmt::Display for SettingError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { field, value, allowed } = self;
-        write!(f, "`{field}` is {value}, but must be from {} to {}", allowed.start(), allowed.end())
+impl Error {
+    /// For an error in a file, its line, counted from 1.
+    pub fn line(&self) -> Option<u32> {
+        match self {
+            Self::MoveSet { line, .. } | Self::File { line, .. } => *line,
+            Self::Invalid { .. } => None,
+        }
     }
 }
 
-impl std::error::Error for SettingError {}
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line() {
+            write!(f, "line {line}: ")?;
+        }
+        match self {
+            Self::Invalid { what, why } => write!(f, "`{what}` {why}"),
+            Self::MoveSet { message, .. } | Self::File { message, .. } => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// The ranges of settings end at a million, so that products of several stay finite.
 pub(crate) const ZERO_OR_MORE: RangeInclusive<f32> = 0.0..=1e6;
@@ -64,8 +102,12 @@ pub(crate) const POSITIVE: RangeInclusive<f32> = 1e-3..=1e6;
 pub(crate) const FACTOR: RangeInclusive<f32> = 0.0..=1e3;
 pub(crate) const FRACTION: RangeInclusive<f32> = 0.0..=1.0;
 
-pub(crate) fn check(field: &'static str, value: f32, allowed: RangeInclusive<f32>) -> Result<(), SettingError> {
-    if allowed.contains(&value) { Ok(()) } else { Err(SettingError { field, value, allowed }) }
+pub(crate) fn check(field: &'static str, value: f32, allowed: RangeInclusive<f32>) -> Result<(), Error> {
+    if allowed.contains(&value) {
+        return Ok(());
+    }
+    let why = format!("is {value}, but must be from {} to {}", allowed.start(), allowed.end());
+    Err(Error::Invalid { what: field.into(), why })
 }
 
 /// Checks fields of `$of` against one range, under their own names.

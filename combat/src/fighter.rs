@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{POSITIVE, ZERO_OR_MORE, check_fields};
-use crate::{Action, Input, Move, MoveId, MoveKind, MoveSet, SettingError, Stance};
+use crate::{Action, Error, Input, Move, MoveId, MoveKind, MoveSet, Stance};
 
 /// A fighter's number in its [`Combat`](crate::Combat). They count from 0; a removed fighter's is used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +56,7 @@ impl FighterDef {
         }
     }
 
-    pub(crate) fn check(&self) -> Result<(), SettingError> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         check_fields!(self, POSITIVE, health, stamina, poise, mass, weapon_mass);
         check_fields!(self, ZERO_OR_MORE, stamina_regain, poise_regain);
         Ok(())

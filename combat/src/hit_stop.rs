@@ -1,6 +1,6 @@
 //! The slow-down that follows a blow.
 
-use crate::SettingError;
+use crate::Error;
 use crate::error::{FRACTION, check};
 
 /// Real seconds of slow-down that come back in each real second. So a storm of blows slows at most a quarter of it.
@@ -37,7 +37,7 @@ impl HitStop {
     ///
     /// # Errors
     /// Names the number that is out of range.
-    pub fn new(slowest: f32, longest: f32) -> Result<Self, SettingError> {
+    pub fn new(slowest: f32, longest: f32) -> Result<Self, Error> {
         check("slowest", slowest, FRACTION)?;
         check("longest", longest, 0.0..=10.0)?;
         Ok(Self::at_rest(slowest, longest))
@@ -65,7 +65,7 @@ impl HitStop {
 
     /// The game's speed now, from the slowest to 1.
     pub fn scale(&self) -> f32 {
-        if self.left > 0.0 { 1.0 - self.depth * (1.0 - self.progress().powi(3)) } else { 1.0 }
+        if self.left > 0.0 { 1.0 - self.depth * (1.0 - cube(self.progress())) } else { 1.0 }
     }
 
     /// Lets `real_dt` seconds pass, and gives the game time that passes in them. A bad `real_dt` gives 0.
@@ -79,7 +79,7 @@ impl HitStop {
         if self.left <= 0.0 {
             return real_dt;
         }
-        let lost_by = |stop: &Self| stop.depth * stop.length * (stop.progress() - 0.25 * stop.progress().powi(4));
+        let lost_by = |stop: &Self| stop.depth * stop.length * stop.progress() * (1.0 - 0.25 * cube(stop.progress()));
         let before = lost_by(self);
         self.left = (self.left - real_dt).max(0.0);
         (real_dt - (lost_by(self) - before)).clamp(0.0, real_dt)
@@ -88,4 +88,8 @@ impl HitStop {
     fn progress(&self) -> f32 {
         1.0 - self.left / self.length
     }
+}
+
+fn cube(x: f32) -> f32 {
+    x * x * x
 }

@@ -20,12 +20,12 @@ mod tick;
 pub use glam;
 
 pub use combat::Combat;
-pub use contact::{BodyPart, Contact, Explosion, Material, Section, Source, Target};
-pub use error::{SettingError, Status};
+pub use contact::{BodyPart, Contact, Explosion, Material, Section, Source, Struck};
+pub use error::{Error, Status};
 pub use event::{Blow, Event, Outcome};
 pub use fighter::{Fighter, FighterDef, FighterId, Phase, PowerUp};
 pub use hit_stop::HitStop;
 pub use input::{Action, Input};
-pub use moves::{Branch, Cancel, Move, MoveId, MoveKind, MoveSet, MoveSetBuilder, MoveSetError, Stance};
+pub use moves::{Branch, Cancel, Move, MoveId, MoveKind, MoveSet, MoveSetBuilder, Stance};
 pub use rules::{MaterialRule, Mode, Rules};
 pub use score::MatchResult;

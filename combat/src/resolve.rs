@@ -11,7 +11,7 @@ use glam::Vec3;
 use crate::fighter::Progress;
 use crate::tick::{Events, SAME_TIME};
 use crate::{
-    Blow, Combat, Contact, Event, Fighter, FighterId, Mode, MoveKind, Outcome, Phase, Rules, Section, Source, Target,
+    Blow, Combat, Contact, Event, Fighter, FighterId, Mode, MoveKind, Outcome, Phase, Rules, Section, Source, Struck,
 };
 
 /// Working memory. It never affects a result, so it is not compared, hashed, stored or cloned.
@@ -87,14 +87,14 @@ impl Largest {
 
 /// At one time, whatever stops a blow comes before the bodies behind it.
 fn instant(a: &Contact, b: &Contact) -> Ordering {
-    let is_body = |contact: &Contact| matches!(contact.target, Target::Body(..));
+    let is_body = |contact: &Contact| matches!(contact.struck, Struck::Body(..));
     a.time.total_cmp(&b.time).then(is_body(a).cmp(&is_body(b)))
 }
 
 /// Only for looking contacts up within an instant.
 fn parties(contact: &Contact) -> (Option<FighterId>, Option<FighterId>) {
-    match (contact.source, contact.target) {
-        (Source::Weapon(by, _), Target::Blade(other)) => (Some(by), Some(other)),
+    match (contact.source, contact.struck) {
+        (Source::Weapon(by, _), Struck::Blade(other)) => (Some(by), Some(other)),
         _ => (None, None),
     }
 }
@@ -131,9 +131,9 @@ impl Combat {
             if let (Some(by), Some(other)) = parties(contact)
                 && group.binary_search_by_key(&(Some(other), Some(by)), parties).is_err()
             {
-                let (source, target) = (Source::Weapon(other, Section::Edge), Target::Blade(by));
+                let (source, struck) = (Source::Weapon(other, Section::Edge), Struck::Blade(by));
                 let (normal, velocity) = (-contact.normal, -contact.velocity);
-                blows.extend(self.judge(&Contact { source, target, normal, velocity, ..*contact }));
+                blows.extend(self.judge(&Contact { source, struck, normal, velocity, ..*contact }));
             }
         }
         let blows = &mut blows[first..];
@@ -141,7 +141,7 @@ impl Combat {
         blows.sort_unstable_by_key(size);
 
         for blow in blows.iter() {
-            for id in [blow.contact.source.fighter(), blow.contact.target.fighter()].into_iter().flatten() {
+            for id in [blow.contact.source.fighter(), blow.contact.struck.fighter()].into_iter().flatten() {
                 if self.fighter(id).is_some() && !std::mem::replace(&mut tallies[id.index()].touched, true) {
                     touched.push(id);
                 }
@@ -157,7 +157,7 @@ impl Combat {
             }
         }
         for (blow, event) in blows.iter_mut().zip(self.events.range_mut(first_event..)) {
-            if let Some(tally) = blow.contact.target.fighter().map(|id| &tallies[id.index()]) {
+            if let Some(tally) = blow.contact.struck.fighter().map(|id| &tallies[id.index()]) {
                 blow.poise_broken = tally.poise_broken && blow.outcome == Outcome::Hit;
                 blow.guard_broken = tally.guard_broken && blow.outcome == Outcome::Block;
                 blow.lethal = tally.died && blow.damage > 0.0;
@@ -171,7 +171,7 @@ impl Combat {
     fn judge(&self, contact: &Contact) -> Option<Blow> {
         let (rules, time) = (&self.rules, contact.time);
         let attacker = contact.source.fighter().and_then(|id| self.fighter(id));
-        let defender = match contact.target.fighter() {
+        let defender = match contact.struck.fighter() {
             Some(id) => Some(self.fighter(id)?),
             None => None,
         };
@@ -187,10 +187,10 @@ impl Combat {
             }
         }
 
-        let outcome = match (contact.target, defender) {
-            (Target::Body(..), Some(defender)) if defender.dodges_at(time) => Outcome::Dodged,
-            (Target::Body(..), _) => Outcome::Hit,
-            (Target::Blade(_), Some(defender)) if held && defender.priority_at(time).is_some() => {
+        let outcome = match (contact.struck, defender) {
+            (Struck::Body(..), Some(defender)) if defender.dodges_at(time) => Outcome::Dodged,
+            (Struck::Body(..), _) => Outcome::Hit,
+            (Struck::Blade(_), Some(defender)) if held && defender.priority_at(time).is_some() => {
                 if defender.priority_at(time) > priority { Outcome::Parry } else { Outcome::Clash }
             }
             (_, Some(defender)) if held && defender.parries(self.dt - time, rules) => Outcome::Parry,
@@ -215,7 +215,7 @@ impl Combat {
             guard_broken: false,
             lethal: false,
             stopped_at: attacker
-                .filter(|_| held && !matches!(contact.target, Target::Body(..)))
+                .filter(|_| held && !matches!(contact.struck, Struck::Body(..)))
                 .map(|a| a.clock_at(time)),
         })
     }
@@ -224,7 +224,7 @@ impl Combat {
     fn tally(&mut self, blow: &Blow, tallies: &mut [Tally]) {
         let (rules, contact) = (&self.rules, &blow.contact);
         let attacker = contact.source.fighter().and_then(|id| self.fighter(id));
-        let defender = contact.target.fighter().and_then(|id| self.fighter(id));
+        let defender = contact.struck.fighter().and_then(|id| self.fighter(id));
         let held = attacker.filter(|_| matches!(contact.source, Source::Weapon(..)));
         let priority = held.and_then(|attacker| attacker.priority_at(contact.time));
 

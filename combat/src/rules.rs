@@ -1,6 +1,6 @@
 //! The numbers that hold for a whole match.
 
-use crate::SettingError;
+use crate::Error;
 use crate::error::{FACTOR, FRACTION, POSITIVE, ZERO_OR_MORE, check, check_fields};
 
 /// How a match is won.
@@ -160,7 +160,7 @@ impl Rules {
         }
     }
 
-    pub(crate) fn check(&self) -> Result<(), SettingError> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         check_fields!(
             self,
             FACTOR,

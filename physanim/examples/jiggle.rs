@@ -1,7 +1,7 @@
 //! The mannequin's head lags a quick turn and a sidestep, with no physics engine.
 
 use sinew_physanim::glam::{Quat, Vec3};
-use sinew_physanim::{Frame, Jiggle, RotationSpring};
+use sinew_physanim::{Jiggle, Placement, RotationSpring};
 use sinew_rig::{Pose, Transform, mannequin};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut pose = Pose::new(&skeleton);
 
         let joint = root * pose.model_transform(&skeleton, head);
-        spring.update(Frame::new(joint.translation, joint.rotation), 1.0 / 60.0);
+        spring.update(Placement::new(joint.translation, joint.rotation), 1.0 / 60.0);
         let _ = pose.set_rotation(head, pose.rotation(head) * spring.local_turn());
 
         if tick % 3 == 0 {

@@ -2,7 +2,7 @@
 
 use sinew_physanim::glam::{Quat, Vec3};
 use sinew_physanim::rapier3d::prelude::*;
-use sinew_physanim::{Error, Frame, Motor, RapierDrive};
+use sinew_physanim::{Error, Motor, Placement, RapierDrive};
 
 fn main() -> Result<(), Error> {
     let mut world = PhysicsWorld::new();
@@ -20,11 +20,11 @@ fn main() -> Result<(), Error> {
         arm.drive_mut().set_motors(&[Motor::STIFF, forearm], 0.3);
         let mut worst = 0.0f32;
         for _ in 0..120 {
-            let wave = Frame::new(elbow, Quat::from_rotation_z(0.8 * (1.0 - (6.0 * time).cos())));
-            arm.step(&mut world, &[Frame::IDENTITY, wave]);
+            let wave = Placement::new(elbow, Quat::from_rotation_z(0.8 * (1.0 - (6.0 * time).cos())));
+            arm.step(&mut world, &[Placement::IDENTITY, wave]);
             world.step();
             arm.read(&world);
-            worst = worst.max((arm.bodies()[1].frame * elbow).distance(wave * elbow));
+            worst = worst.max((arm.bodies()[1].placement * elbow).distance(wave * elbow));
             time += world.integration_parameters.dt;
         }
         println!("{name}: the hand strays up to {:.1} cm", worst * 100.0);

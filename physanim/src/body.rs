@@ -1,15 +1,15 @@
 //! What the drive reads from a physics engine, and what it hands back.
 
-use crate::frame::Frame;
 use crate::glam::{Mat3, Vec3, Vec3A};
+use crate::placement::Placement;
 
 /// The state of one rigid body, as the physics engine has it before a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Body {
-    /// The body's frame in world space. Its origin must be the joint that ties it to its parent.
-    pub frame: Frame,
+    /// Where the body is, in world space. Its origin must be the joint that ties it to its parent.
+    pub placement: Placement,
     /// Velocity of the centre of mass, in world space, m/s.
     pub linear_velocity: Vec3,
     /// In world space, rad/s.
@@ -24,25 +24,32 @@ pub struct Body {
 
 impl Body {
     /// A body at rest.
-    pub const fn new(frame: Frame, mass: f32, local_center: Vec3, local_inertia: Mat3) -> Self {
-        Self { frame, linear_velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, mass, local_center, local_inertia }
+    pub const fn new(placement: Placement, mass: f32, local_center: Vec3, local_inertia: Mat3) -> Self {
+        Self { placement, linear_velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, mass, local_center, local_inertia }
     }
 
     /// A body that forces cannot move.
-    pub const fn fixed(frame: Frame) -> Self {
-        Self::new(frame, 0.0, Vec3::ZERO, Mat3::ZERO)
+    pub const fn fixed(placement: Placement) -> Self {
+        Self::new(placement, 0.0, Vec3::ZERO, Mat3::ZERO)
+    }
+
+    /// Sets [`linear_velocity`](Self::linear_velocity) and [`angular_velocity`](Self::angular_velocity).
+    #[must_use]
+    pub const fn with_velocity(mut self, linear: Vec3, angular: Vec3) -> Self {
+        (self.linear_velocity, self.angular_velocity) = (linear, angular);
+        self
     }
 
     /// The centre of mass in world space.
     #[inline]
     pub fn world_center(&self) -> Vec3 {
-        self.frame * self.local_center
+        self.placement * self.local_center
     }
 
     /// The inertia tensor about the centre of mass, along the world's axes.
     #[inline]
     pub fn world_inertia(&self) -> Mat3 {
-        let axes = Mat3::from_quat(self.frame.rotation);
+        let axes = Mat3::from_quat(self.placement.rotation);
         axes * self.local_inertia * axes.transpose()
     }
 
@@ -51,7 +58,7 @@ impl Body {
         let vectors = [self.linear_velocity, self.angular_velocity, self.local_center, x_axis, y_axis, z_axis];
         // One sum fails for a NaN or a huge number anywhere.
         let size = vectors.into_iter().fold(Vec3A::ZERO, |sum, v| sum + Vec3A::from(v).abs());
-        self.frame.is_valid() && (0.0..1e9).contains(&self.mass) && size.element_sum() < 1e9
+        self.placement.is_valid() && (0.0..1e9).contains(&self.mass) && size.element_sum() < 1e9
     }
 }
 

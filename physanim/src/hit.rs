@@ -2,6 +2,8 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use sinew_rig::math;
+
 use crate::body::{Body, Correction};
 use crate::glam::Vec3;
 
@@ -103,7 +105,7 @@ impl Reaction {
     }
 
     pub fn weight(&self) -> f32 {
-        if self.swelling { (self.phase * FRAC_PI_2).sin().max(0.0) } else { 0.0 }
+        if self.swelling { math::sin(self.phase * FRAC_PI_2).max(0.0) } else { 0.0 }
     }
 
     pub fn is_active(&self) -> bool {
@@ -164,7 +166,7 @@ impl Blow {
             if impulse == Vec3::ZERO {
                 return true;
             }
-            (point, moment, next) = (body.frame.position, Vec3::ZERO, parents[i]);
+            (point, moment, next) = (body.placement.position, Vec3::ZERO, parents[i]);
         }
         let velocity = impulse / bodies.iter().map(|body| body.mass).sum::<f32>();
         for (correction, _) in out.iter_mut().zip(bodies).filter(|(_, body)| body.mass > 0.0) {

@@ -1,11 +1,11 @@
-//! Between a skeleton's pose and the frames of its bodies.
+//! Between a skeleton's pose and the placements of its bodies.
 
 use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton, Transform};
 
 use crate::drive::misplaced;
 use crate::error::{Error, Status};
-use crate::frame::Frame;
-use crate::glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use crate::glam::{Affine3A, Quat, Vec3, Vec3A};
+use crate::placement::{Placement, in_range};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Site {
@@ -17,7 +17,7 @@ struct Site {
 
 /// Which joints of a skeleton have bodies: a definition, shared between characters.
 ///
-/// A body's frame is its joint's position and rotation, without scale. Joints between and below bodies keep their
+/// A body's placement is its joint's position and rotation, without scale. Joints between and below bodies keep their
 /// animation and move with the body above them, so few bodies drive many joints.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyMap {
@@ -96,20 +96,20 @@ impl BodyMap {
         at == Some(top)
     }
 
-    /// Each body's frame in world space, for a character at `root` in the pose `model`: the targets of a drive.
-    pub fn frames<'a>(
+    /// Each body's placement in world space, for a character at `root` in the pose `model`: the targets of a drive.
+    pub fn placements<'a>(
         &'a self,
         root: Transform,
         model: &'a ModelPose,
-    ) -> impl ExactSizeIterator<Item = Frame> + Clone + 'a {
+    ) -> impl ExactSizeIterator<Item = Placement> + Clone + 'a {
         let root = root.to_affine();
-        self.sites.iter().map(move |site| frame_of(root * model.affine(site.joint)))
+        self.sites.iter().map(move |site| Placement::from(root * model.affine(site.joint)))
     }
 
     /// Writes the simulation into a pose.
     ///
     /// `pose` comes in as the animation, whose model-space form is `model`, and goes out as the pose to show at `root`.
-    /// `frames` come in as the simulated bodies (world space) and go out as the shown ones. `weight` gives each body's
+    /// `placements` come in as the simulated bodies (world space) and go out as the shown ones. `weight` gives each body's
     /// share of physics, 0 to 1, in its world rotation.
     ///
     /// Only the first body's position is taken from physics. The others follow from rotations and the animation's bone
@@ -119,31 +119,34 @@ impl BodyMap {
         &self,
         root: Transform,
         model: &ModelPose,
-        frames: &mut [Frame],
+        placements: &mut [Placement],
         weight: impl Fn(usize) -> f32,
         pose: &mut Pose,
     ) -> Status {
         let joints = self.carriers.len();
-        if frames.len() != self.sites.len() || pose.len() != joints || model.matrices().len() != joints {
-            return Status::BadInput;
+        if placements.len() != self.sites.len() || pose.len() != joints || model.matrices().len() != joints {
+            return Status::Mismatch;
         }
-        if !Frame::new(root.translation, root.rotation).is_valid() || !root.scale.recip().is_finite() {
-            return Status::BadInput;
+        if !Placement::from(root).is_valid()
+            || !(1e-6..1e6).contains(&root.scale.abs().min_element())
+            || !in_range(root.scale)
+        {
+            return Status::BadNumber;
         }
         // First each frame is replaced by the rigid move from its animated to its shown place. The moves are taken
         // about the root's position, where numbers are small.
         let mut status = Status::Ok;
         let centred = Transform { translation: Vec3::ZERO, ..root };
-        let mut remembered = [Frame::IDENTITY; 32];
-        for (i, animated) in self.frames(centred, model).enumerate() {
+        let mut remembered = [Placement::IDENTITY; 32];
+        for (i, animated) in self.placements(centred, model).enumerate() {
             if let Some(slot) = remembered.get_mut(i) {
                 *slot = animated;
             }
             let mut share = weight(i).clamp(0.0, 1.0);
-            if !frames[i].is_valid() || share.is_nan() {
-                (status, share) = (Status::BadInput, 0.0);
+            if !placements[i].is_valid() || share.is_nan() {
+                (status, share) = (Status::BadNumber, 0.0);
             }
-            let simulated = Frame::new(frames[i].position - root.translation, frames[i].rotation);
+            let simulated = Placement::new(placements[i].position - root.translation, placements[i].rotation);
             let mut shown = if share == 0.0 {
                 animated
             } else if share == 1.0 {
@@ -152,14 +155,14 @@ impl BodyMap {
                 animated.lerp(simulated, share)
             };
             if let Some(parent) = self.parents[i] {
-                shown.position = frames[parent] * animated.position;
+                shown.position = placements[parent] * animated.position;
             }
-            frames[i] = if shown == animated { Frame::IDENTITY } else { shown * animated.inverse() };
+            placements[i] = if shown == animated { Placement::IDENTITY } else { shown * animated.inverse() };
         }
         let to_world = centred.to_affine();
         for (i, site) in self.sites.iter().enumerate() {
-            let own = site.carrier.map_or(frames[i], |carrier| frames[carrier].inverse() * frames[i]);
-            if own == Frame::IDENTITY {
+            let own = site.carrier.map_or(placements[i], |carrier| placements[carrier].inverse() * placements[i]);
+            if own == Placement::IDENTITY {
                 continue;
             }
             let above = to_world * site.above.map_or(Affine3A::IDENTITY, |above| model.affine(above));
@@ -175,30 +178,15 @@ impl BodyMap {
                     .set_translation(site.joint, pose.translation(site.joint) + to_local * (own * animated - animated));
             }
         }
-        for (i, (frame, site)) in frames.iter_mut().zip(&self.sites).enumerate() {
-            *frame =
-                *frame * remembered.get(i).copied().unwrap_or_else(|| frame_of(to_world * model.affine(site.joint)));
+        for (i, (frame, site)) in placements.iter_mut().zip(&self.sites).enumerate() {
+            *frame = *frame
+                * remembered.get(i).copied().unwrap_or_else(|| Placement::from(to_world * model.affine(site.joint)));
             frame.position += root.translation;
         }
         status
     }
 }
 
-/// A matrix without its scale, split as by [`Transform::from_affine`]; the usual, uniform scale takes a short cut.
-#[inline]
-fn frame_of(matrix: Affine3A) -> Frame {
-    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
-    let scale = x.length();
-    let uniform =
-        (x.cross(y) - z * scale).length_squared() + (y.cross(z) - x * scale).length_squared() < 1e-10 * scale.powi(4);
-    let rotation = if uniform {
-        Quat::from_mat3a(&(matrix.matrix3 / scale)).normalize()
-    } else {
-        Transform::from_affine(matrix).rotation
-    };
-    Frame::new(matrix.translation.into(), rotation)
-}
-
 pub(crate) fn find(skeleton: &Skeleton, key: impl JointKey) -> Result<JointId, Error> {
-    skeleton.joint(key).map_err(Error::Rig)
+    skeleton.joint(key).map_err(Error::from)
 }

@@ -237,7 +237,10 @@ impl Motor {
 
     pub(crate) fn check(&self, owner: impl Display) -> Result<(), Error> {
         match self.bad_field() {
-            Some((gain, field, value)) => Err(Error::BadValue { field: format!("`{gain}{field}` of {owner}"), value }),
+            Some((gain, field, value)) => {
+                let max = if field == "weight" { 1.0 } else { f32::MAX };
+                Error::check(format_args!("`{gain}{field}` of {owner}"), value, 0.0..=max)
+            }
             None => Ok(()),
         }
     }
@@ -262,7 +265,7 @@ impl Motor {
 /// A motor in the terms of Unreal's *Physical Animation Data*, for [`Motor::from_unreal`].
 ///
 /// Strengths are accelerations per unit of error, as they are there. The default is the usual 1000/100/1000/100/0/0
-/// in world space, which is 5 Hz with a damping ratio of 1.6.
+/// in world space, which is 5 Hz with a damping ratio of 1.6. These are all of Unreal's fields, so no more will come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(any(feature = "serde", feature = "ron"), derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(any(feature = "serde", feature = "ron"), serde(default, deny_unknown_fields))]

@@ -22,9 +22,9 @@ pub(crate) struct Rule {
 /// use sinew_physanim::{Motor, Profile};
 ///
 /// let tipsy = Profile::new("tipsy", Motor::ANIMATED)
-///     .below("spine_01", Motor::LOOSE)
-///     .body("head", Motor::muscles(3.0, 0.4))
-///     .strength(1.5);
+///     .with_below("spine_01", Motor::LOOSE)
+///     .with_body("head", Motor::muscles(3.0, 0.4))
+///     .with_strength(1.5);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
@@ -42,21 +42,21 @@ impl Profile {
 
     /// Gives `motor` to the body at `joint`, if there is one, and to all below it.
     #[must_use]
-    pub fn below(mut self, joint: impl Into<String>, motor: Motor) -> Self {
+    pub fn with_below(mut self, joint: impl Into<String>, motor: Motor) -> Self {
         self.rules.push(Rule { joint: joint.into(), below: true, motor });
         self
     }
 
     /// Gives `motor` to the body at `joint` alone.
     #[must_use]
-    pub fn body(mut self, joint: impl Into<String>, motor: Motor) -> Self {
+    pub fn with_body(mut self, joint: impl Into<String>, motor: Motor) -> Self {
         self.rules.push(Rule { joint: joint.into(), below: false, motor });
         self
     }
 
     /// Multiplies every frequency in the profile by `strength`, 0 to 1000.
     #[must_use]
-    pub fn strength(mut self, strength: f32) -> Self {
+    pub fn with_strength(mut self, strength: f32) -> Self {
         self.strength = strength;
         self
     }
@@ -91,7 +91,7 @@ impl Profile {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         let name = &self.name;
-        Error::check(format_args!("`strength` of profile `{name}`"), self.strength, 1000.0)?;
+        Error::check(format_args!("`strength` of profile `{name}`"), self.strength, 0.0..=1000.0)?;
         self.all.check(format_args!("profile `{name}`"))?;
         self.rules
             .iter()

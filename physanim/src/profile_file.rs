@@ -6,14 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::motor::{Motor, Unreal};
 use crate::profile::{Profile, Rule};
+use crate::ron_file;
 
 const VERSION: u32 = 1;
-
-/// Read first and alone, so that a newer file is refused for its version and not for its first new field.
-#[derive(Deserialize)]
-struct Header {
-    version: u32,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -72,7 +67,7 @@ fn options() -> ron::Options {
 }
 
 fn refuse(message: impl ToString) -> Error {
-    Error::File { message: message.to_string() }
+    Error::File { message: message.to_string(), line: None }
 }
 
 fn check(profiles: &[Profile]) -> Result<(), Error> {
@@ -91,12 +86,8 @@ impl Profile {
     /// # Errors
     /// If the text is malformed or of another version, a field is unknown, a name repeats or a number is out of range.
     pub fn from_ron(text: &str) -> Result<Vec<Self>, Error> {
-        let text = text.trim_start_matches('\u{feff}');
-        let Header { version } = options().from_str(text).map_err(refuse)?;
-        if version != VERSION {
-            return Err(refuse(format_args!("the file has version {version}, and this build reads version {VERSION}")));
-        }
-        let file: File = options().from_str(text).map_err(refuse)?;
+        let file: File =
+            ron_file::read(&options(), text, VERSION).map_err(|(message, line)| Error::File { message, line })?;
         let profile = |entry: Entry| {
             let rule = |below| move |(joint, kind): (String, Kind)| Rule { joint, below, motor: kind.motor() };
             let rules = entry.below.into_iter().map(rule(true)).chain(entry.bodies.into_iter().map(rule(false)));

@@ -6,17 +6,17 @@ use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodyType}
 use crate::body::Body;
 use crate::drive::Drive;
 use crate::error::{Error, Status};
-use crate::frame::Frame;
 use crate::glam::{Mat3, Mat3A};
+use crate::placement::Placement;
 
-impl From<Pose> for Frame {
+impl From<Pose> for Placement {
     fn from(pose: Pose) -> Self {
         Self::new(pose.translation, pose.rotation)
     }
 }
 
-impl From<Frame> for Pose {
-    fn from(frame: Frame) -> Self {
+impl From<Placement> for Pose {
+    fn from(frame: Placement) -> Self {
         Self::from_parts(frame.position, frame.rotation)
     }
 }
@@ -59,7 +59,11 @@ impl RapierDrive {
     /// As [`Drive::new`].
     pub fn new(bodies: impl IntoIterator<Item = (RigidBodyHandle, Option<usize>)>) -> Result<Self, Error> {
         let (handles, parents): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
-        Ok(Self { drive: Drive::new(&parents)?, bodies: vec![Body::fixed(Frame::IDENTITY); handles.len()], handles })
+        Ok(Self {
+            drive: Drive::new(&parents)?,
+            bodies: vec![Body::fixed(Placement::IDENTITY); handles.len()],
+            handles,
+        })
     }
 
     /// The drive inside, for weights and motors.
@@ -96,7 +100,7 @@ impl RapierDrive {
     }
 
     /// As [`Drive::follow`], for bodies that are disabled. It leaves the world alone.
-    pub fn follow(&mut self, targets: &[Frame], dt: f32) -> Status {
+    pub fn follow(&mut self, targets: &[Placement], dt: f32) -> Status {
         self.drive.follow(&self.bodies, targets, dt)
     }
 
@@ -104,7 +108,7 @@ impl RapierDrive {
     /// world. Call it once before each step. If a body is lost, the others are let go.
     ///
     /// Bodies are kept awake while a pin or a muscle's spring is on; with drag alone they may sleep.
-    pub fn step(&mut self, world: &mut PhysicsWorld, targets: &[Frame]) -> Status {
+    pub fn step(&mut self, world: &mut PhysicsWorld, targets: &[Placement]) -> Status {
         for (i, handle) in self.handles.iter().enumerate() {
             let simulated = self.drive.motor(i).is_some_and(|motor| motor.simulated);
             if world.bodies.get(*handle).is_some_and(|body| !body.is_fixed() && body.is_dynamic() != simulated) {
@@ -128,7 +132,7 @@ impl RapierDrive {
                 if let Some(target) = targets.get(i).filter(|target| target.is_valid()) {
                     // rapier takes the long way to a quaternion of the other sign, which would whirl whatever hangs from it.
                     let rotation = target.rotation.normalize() * target.rotation.dot(*body.rotation()).signum();
-                    body.set_next_kinematic_position(Frame::new(target.position, rotation).into());
+                    body.set_next_kinematic_position(Placement::new(target.position, rotation).into());
                 }
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use sinew_ragdoll::glam::Vec3;
 use sinew_ragdoll::rapier3d::prelude::{PhysicsWorld, RigidBodyBuilder};
-use sinew_ragdoll::{Error, Part, Ragdoll, RagdollDef, clone_world};
+use sinew_ragdoll::{BodyPart, Error, Ragdoll, RagdollDef, clone_world};
 use sinew_rig::{Pose, Side, Transform, mannequin};
 
 fn main() -> Result<(), Error> {
@@ -18,7 +18,7 @@ fn main() -> Result<(), Error> {
         }
     };
 
-    let hand = def.body(Part::Hand(Side::Left)).unwrap_or(0);
+    let hand = def.body(BodyPart::Hand(Side::Left)).unwrap_or(0);
     let palm = ragdoll.bodies()[hand].world_center();
     let hook = world.insert_body(RigidBodyBuilder::kinematic_velocity_based().translation(palm).linvel(Vec3::Z));
     ragdoll.grab(&mut world, hand, hook, palm)?;

@@ -3,7 +3,7 @@
 
 use sinew_ragdoll::glam::Vec3;
 use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
-use sinew_ragdoll::{Error, Event, Part, RagdollDef};
+use sinew_ragdoll::{BodyPart, Error, Event, RagdollDef};
 use sinew_rig::{Pose, Transform, mannequin};
 
 fn main() -> Result<(), Error> {
@@ -12,7 +12,7 @@ fn main() -> Result<(), Error> {
     let def = RagdollDef::from_model(&mannequin::model(), 75.0)?;
     let (mut root, pose) = (Transform::IDENTITY, Pose::new(def.skeleton()));
     let mut ragdoll = def.spawn(&mut world, 0, root, &pose)?;
-    let chest = def.body(Part::Chest).unwrap_or(0);
+    let chest = def.body(BodyPart::Chest).unwrap_or(0);
 
     for (impulse, ticks) in [(30.0, 60), (120.0, 120), (250.0, 360)] {
         println!("{impulse} N·s on the chest");

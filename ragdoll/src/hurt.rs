@@ -1,9 +1,9 @@
 //! The shapes that weapons strike: the same capsules as the bodies.
 
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
 use sinew_rig::{ModelPose, Transform};
 
-use crate::def::{Capsule, Part, RagdollDef};
+use crate::def::{BodyPart, Capsule, RagdollDef};
 
 /// One body's capsule at one moment, and whose it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,17 +14,17 @@ pub struct HurtShape {
     /// The body, as [`Ragdoll::hit`](crate::Ragdoll::hit) takes it.
     pub body: usize,
     /// What the body is.
-    pub part: Part,
-    /// The body's frame in world space.
-    pub frame: Frame,
-    /// The capsule in that frame.
+    pub part: BodyPart,
+    /// Where the body is, in world space.
+    pub placement: Placement,
+    /// The capsule in the body's own space.
     pub local: Capsule,
 }
 
 impl HurtShape {
     /// The capsule in world space.
     pub fn world(&self) -> Capsule {
-        self.local.placed(self.frame)
+        self.local.placed(self.placement)
     }
 }
 
@@ -36,20 +36,20 @@ impl RagdollDef {
         root: Transform,
         model: &'a ModelPose,
     ) -> impl ExactSizeIterator<Item = HurtShape> + Clone + 'a {
-        self.hurt_shapes_at(owner, root.scale.x.abs() / self.0.scale, self.map().frames(root, model))
+        self.hurt_shapes_at(owner, root.scale.x.abs() / self.0.scale, self.map().placements(root, model))
     }
 
     pub(crate) fn hurt_shapes_at<'a>(
         &'a self,
         owner: u32,
         scale: f32,
-        frames: impl ExactSizeIterator<Item = Frame> + Clone + 'a,
+        frames: impl ExactSizeIterator<Item = Placement> + Clone + 'a,
     ) -> impl ExactSizeIterator<Item = HurtShape> + Clone + 'a {
-        frames.zip(self.bodies()).enumerate().map(move |(body, (frame, def))| HurtShape {
+        frames.zip(self.bodies()).enumerate().map(move |(body, (placement, def))| HurtShape {
             owner,
             body,
             part: def.part,
-            frame,
+            placement,
             local: def.shape.scaled(scale),
         })
     }
@@ -61,7 +61,7 @@ impl HurtShape {
     /// its part. Two placements from consecutive ticks make its [`Motion`](sinew_traces::Motion).
     pub fn to_traces(&self) -> (sinew_traces::Hurt, sinew_traces::Placement) {
         let shape = sinew_traces::Shape::capsule(self.local.a, self.local.b, self.local.radius);
-        let placement = sinew_traces::Placement::new(self.frame.position, self.frame.rotation);
+        let placement = sinew_traces::Placement::new(self.placement.position, self.placement.rotation);
         (sinew_traces::Hurt::body(self.owner, self.body as u32, shape), placement)
     }
 }

@@ -11,14 +11,14 @@ mod settings;
 mod state;
 mod world;
 
-pub use def::{BodyDef, Capsule, Limit, Part, RagdollDef, Range};
+pub use def::{BodyDef, BodyPart, Capsule, Limit, RagdollDef, Range};
 pub use error::Error;
 pub use hurt::HurtShape;
 pub use physics::{Item, ItemId};
 pub use ragdoll::Ragdoll;
 pub use rapier3d;
-pub use settings::{Reflexes, Settings, Stance, Thresholds};
-pub use sinew_physanim::{self as physanim, Frame, Gain, HitResponse, Motor, Profile, Status};
-pub use sinew_rig::glam;
+pub use settings::{Reflexes, Settings, Support, Thresholds};
+pub use sinew_physanim::{self as physanim, Gain, HitResponse, Motor, Placement, Profile, Status};
+pub use sinew_rig::{self as rig, glam};
 pub use state::{Event, Events, Lying, State};
 pub use world::clone_world;

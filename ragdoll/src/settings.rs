@@ -9,7 +9,7 @@ use crate::error::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Stance {
+pub enum Support {
     /// Physical animation: the profile's motors hold every body to the animation, with no sway.
     #[default]
     Animated,
@@ -110,7 +110,7 @@ impl Default for Reflexes {
 #[non_exhaustive]
 pub struct Settings {
     /// What keeps it up.
-    pub stance: Stance,
+    pub support: Support,
     /// When states change.
     pub thresholds: Thresholds,
     /// What it does to protect itself.
@@ -142,7 +142,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            stance: Stance::default(),
+            support: Support::default(),
             thresholds: Thresholds::default(),
             reflexes: Reflexes::ALL,
             hit_response: HitResponse::default(),
@@ -174,11 +174,15 @@ impl Settings {
             (t.teleport, "thresholds.teleport"),
             (self.dormant_after.unwrap_or(0.0), "dormant_after"),
         ] {
-            Error::unless(value >= 0.0, field)?;
+            Error::unless(value >= 0.0, field, "must be 0 or more")?;
         }
-        Error::unless(Motor::LIMP.with_muscle(self.falling_muscles).is_valid(), "falling_muscles")?;
-        Error::unless((0.0..1e6).contains(&self.joint_drag), "joint_drag")?;
-        Error::unless((1..=64).contains(&self.substeps), "substeps")?;
-        Error::unless((0.0..1e3).contains(&self.friction), "friction")
+        Error::unless(
+            Motor::LIMP.with_muscle(self.falling_muscles).is_valid(),
+            "falling_muscles",
+            "must have finite numbers of 0 or more",
+        )?;
+        Error::unless((0.0..1e6).contains(&self.joint_drag), "joint_drag", "must be from 0 to under 1000000")?;
+        Error::unless((1..=64).contains(&self.substeps), "substeps", "must be from 1 to 64")?;
+        Error::unless((0.0..1e3).contains(&self.friction), "friction", "must be from 0 to under 1000")
     }
 }

@@ -64,6 +64,7 @@ pub enum Event {
     /// It has come to rest and can [`get_up`](crate::Ragdoll::get_up). Never sent for one that was killed.
     ReadyToGetUp(Lying),
     /// A fast rigid body struck it while it was on its feet. One impact may be reported on a few ticks in a row.
+    #[non_exhaustive]
     Impact {
         /// The body that took most of it.
         body: usize,

@@ -4,7 +4,7 @@
 //! which is all physics. Each scene is described where it is built, in [`stage`].
 
 use sinew_physanim::glam::{Mat3, Quat, Vec3};
-use sinew_physanim::{Body, Drive, Frame, Jiggle, Motor, Obstacle, VerletChain};
+use sinew_physanim::{Body, Drive, Jiggle, Motor, Obstacle, Placement, VerletChain};
 use sinew_rig::Transform;
 
 use super::ragdoll::stage::{self, DT};
@@ -38,15 +38,15 @@ pub(super) fn measure(report: &mut Report) {
 pub struct Character {
     drive: Drive,
     bodies: Vec<Body>,
-    targets: [Vec<Frame>; 2],
+    targets: [Vec<Placement>; 2],
 }
 
 impl Character {
     /// With this motor on every body.
     pub fn new(motor: Motor) -> Self {
         let (def, rest) = (&*stage::DEF, stage::DEF.skeleton().rest_model());
-        let frames = |yaw| def.map().frames(Transform::from_rotation(Quat::from_rotation_y(yaw)), rest);
-        let body = |(frame, def): (Frame, &sinew_ragdoll::BodyDef)| {
+        let frames = |yaw| def.map().placements(Transform::from_rotation(Quat::from_rotation_y(yaw)), rest);
+        let body = |(frame, def): (Placement, &sinew_ragdoll::BodyDef)| {
             Body::new(frame, def.mass, def.shape.center(), Mat3::IDENTITY * 0.01 * def.mass)
         };
         let mut drive = Drive::new(def.map().parents()).unwrap();

@@ -1,11 +1,10 @@
 //! Checks a move set's data.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use super::data::{ANY, BUILT_IN_WINDOWS, IDLE};
 use crate::error::{FACTOR, FRACTION, ZERO_OR_MORE, check_fields};
-use crate::{Action, Cancel, Move, MoveKind, MoveSet, SettingError, Stance};
+use crate::{Action, Cancel, Error, Move, MoveKind, MoveSet, Stance};
 
 /// A window may pass the end of its move by this much, in seconds, since the end is a rounded sum.
 const ROUNDING: f32 = 1e-5;
@@ -20,21 +19,24 @@ pub struct MoveSetBuilder {
 }
 
 impl MoveSetBuilder {
-    /// Adds a move. Its [`MoveId`](crate::MoveId) is its place in this order.
-    pub fn with_move(mut self, new: Move) -> Self {
-        self.moves.push(new);
+    /// Adds moves. A move's [`MoveId`](crate::MoveId) is its place in the order of adding.
+    #[must_use]
+    pub fn moves(mut self, moves: impl IntoIterator<Item = Move>) -> Self {
+        self.moves.extend(moves);
         self
     }
 
-    /// Adds a rule. A move can only be started through one, so begin with `Cancel::new("idle", …)`.
-    pub fn with_cancel(mut self, cancel: Cancel) -> Self {
-        self.cancels.push(cancel);
+    /// Adds rules. A move can only be started through one, so begin with `Cancel::new("idle", …)`.
+    #[must_use]
+    pub fn cancels(mut self, cancels: impl IntoIterator<Item = Cancel>) -> Self {
+        self.cancels.extend(cancels);
         self
     }
 
-    /// Adds a stance. Fighters start in the first.
-    pub fn with_stance(mut self, stance: Stance) -> Self {
-        self.stances.push(stance);
+    /// Adds stances. Fighters start in the first.
+    #[must_use]
+    pub fn stances(mut self, stances: impl IntoIterator<Item = Stance>) -> Self {
+        self.stances.extend(stances);
         self
     }
 
@@ -42,8 +44,8 @@ impl MoveSetBuilder {
     ///
     /// # Errors
     /// On the first unknown or repeated name, window outside its move, or number out of range.
-    pub fn build(self) -> Result<MoveSet, MoveSetError> {
-        self.check().map_err(|fault| fault.error)?;
+    pub fn build(self) -> Result<MoveSet, Error> {
+        self.check().map_err(|fault| fault.on_line(None))?;
         Ok(MoveSet::expand(self))
     }
 
@@ -132,22 +134,29 @@ struct Flaw {
 
 impl Flaw {
     fn at(self, place: Place, what: String) -> Fault {
-        let error = MoveSetError { line: None, name: Some(self.word), message: format!("{what}: {}", self.problem) };
-        Fault { place, error }
+        Fault { place, word: self.word, message: format!("{what}: {}", self.problem) }
     }
 }
 
-impl From<SettingError> for Flaw {
-    fn from(error: SettingError) -> Self {
-        Self { word: error.field.into(), problem: error.to_string() }
+impl From<Error> for Flaw {
+    fn from(error: Error) -> Self {
+        let problem = error.to_string();
+        Self { word: if let Error::Invalid { what, .. } = error { what } else { String::new() }, problem }
     }
 }
 
-/// An error and the entry that it is in, from which a file's reader finds the line.
-#[cfg_attr(not(feature = "ron"), expect(dead_code))]
+/// A flaw and the entry that it is in, from which a file's reader finds the line.
 pub(crate) struct Fault {
+    #[cfg_attr(not(feature = "ron"), expect(dead_code))]
     pub place: Place,
-    pub error: MoveSetError,
+    pub word: String,
+    message: String,
+}
+
+impl Fault {
+    pub fn on_line(self, line: Option<u32>) -> Error {
+        Error::MoveSet { name: self.word, message: self.message, line }
+    }
 }
 
 #[cfg_attr(not(feature = "ron"), expect(dead_code))]
@@ -156,34 +165,3 @@ pub(crate) enum Place {
     Move(usize),
     Cancel(usize),
 }
-
-/// Why a move set was refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MoveSetError {
-    pub(crate) line: Option<usize>,
-    pub(crate) name: Option<String>,
-    pub(crate) message: String,
-}
-
-impl MoveSetError {
-    /// The line of the file, counted from 1. `None` for a set built in Rust.
-    pub fn line(&self) -> Option<usize> {
-        self.line
-    }
-
-    /// The name or field at fault. `None` if the file could not be parsed.
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-}
-
-impl fmt::Display for MoveSetError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "line {line}: {}", self.message),
-            None => f.write_str(&self.message),
-        }
-    }
-}
-
-impl std::error::Error for MoveSetError {}

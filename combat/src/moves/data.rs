@@ -92,36 +92,42 @@ impl Move {
     }
 
     /// Adds tags, by which [`Cancel`] rules pick moves.
+    #[must_use]
     pub fn with_tags<T: Into<String>>(mut self, tags: impl IntoIterator<Item = T>) -> Self {
         self.tags.extend(tags.into_iter().map(Into::into));
         self
     }
 
     /// Names a part of the move. Every move has `wind_up`, `active`, `recovery` and `any` already.
+    #[must_use]
     pub fn with_window(mut self, name: impl Into<String>, seconds: Range<f32>) -> Self {
         self.windows.push(Window { name: name.into(), from: seconds.start, to: seconds.end });
         self
     }
 
     /// Sets the stamina that it takes to start.
+    #[must_use]
     pub fn with_stamina(mut self, stamina: f32) -> Self {
         self.stamina = stamina;
         self
     }
 
     /// Sets its priority. The higher one wins a clash, and until its recovery is not interrupted by a lower one.
+    #[must_use]
     pub fn with_priority(mut self, priority: u8) -> Self {
         self.priority = priority;
         self
     }
 
     /// Locks movement during the named window only, leaving `mobility` of the walking speed, from 0 to 1.
+    #[must_use]
     pub fn with_lock(mut self, window: impl Into<String>, mobility: f32) -> Self {
         (self.lock, self.mobility) = (window.into(), mobility);
         self
     }
 
     /// Allows it only in the named stance.
+    #[must_use]
     pub fn with_stance(mut self, stance: impl Into<String>) -> Self {
         self.stance = Some(stance.into());
         self
@@ -201,24 +207,27 @@ impl Cancel {
     /// From each move that `from` names into each that `to` names, at any time, on the action of the second.
     ///
     /// Each is a move's name, a tag, `any` for every move, or `idle` for none. A rule into `idle` needs
-    /// [`on`](Self::on).
+    /// [`with_action`](Self::with_action).
     pub fn new(from: impl Into<String>, to: impl Into<String>) -> Self {
         Self { from: from.into(), during: any(), to: to.into(), on: None, stamina: 0.0 }
     }
 
-    /// Only during the named window. Moves that lack it are left out.
-    pub fn during(mut self, window: impl Into<String>) -> Self {
+    /// Applies only during the named window. Moves that lack it are left out.
+    #[must_use]
+    pub fn with_window(mut self, window: impl Into<String>) -> Self {
         self.during = window.into();
         self
     }
 
-    /// On this action instead.
-    pub fn on(mut self, action: Action) -> Self {
+    /// Fires on this action instead.
+    #[must_use]
+    pub fn with_action(mut self, action: Action) -> Self {
         self.on = Some(action);
         self
     }
 
     /// Costs this much stamina on top of the next move's own.
+    #[must_use]
     pub fn with_stamina(mut self, stamina: f32) -> Self {
         self.stamina = stamina;
         self

@@ -5,7 +5,7 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::build::{Fault, Place};
-use crate::{Cancel, Move, MoveSet, MoveSetBuilder, MoveSetError, Stance};
+use crate::{Cancel, Error, Move, MoveSet, MoveSetBuilder, Stance};
 
 const VERSION: u32 = 1;
 
@@ -45,10 +45,10 @@ impl MoveSet {
     ///
     /// # Errors
     /// With the line: bad syntax, an unknown field, a newer version, and all that [`MoveSetBuilder::build`] refuses.
-    pub fn from_ron(text: &str) -> Result<Self, MoveSetError> {
+    pub fn from_ron(text: &str) -> Result<Self, Error> {
         let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         if text.trim().is_empty() {
-            return Err(MoveSetError { line: Some(1), name: None, message: "the file is empty".into() });
+            return Err(Error::File { line: Some(1), message: "the file is empty".into() });
         }
         let version = parse::<Header>(text)?.version.trim().get_ron();
         let problem = match version.parse::<u64>() {
@@ -60,11 +60,14 @@ impl MoveSet {
         };
         if let Some(problem) = problem {
             let message = format!("version {version} {problem}");
-            return Err(MoveSetError { line: Some(line_of(text, version)), name: Some("version".into()), message });
+            return Err(Error::File { line: Some(line_of(text, version)), message });
         }
         let File { stances, moves, cancels, .. } = parse(text)?;
         let data = MoveSetBuilder { stances, moves, cancels };
-        data.check().map_err(|fault| MoveSetError { line: locate(text, &fault), ..fault.error })?;
+        if let Err(fault) = data.check() {
+            let line = locate(text, &fault);
+            return Err(fault.on_line(line));
+        }
         Ok(Self::expand(data))
     }
 
@@ -82,23 +85,21 @@ fn options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
 }
 
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, MoveSetError> {
-    options().from_str(text).map_err(|error| MoveSetError {
-        line: Some(error.span.end.line),
-        name: None,
-        message: error.code.to_string(),
-    })
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Error> {
+    options()
+        .from_str(text)
+        .map_err(|error| Error::File { line: error.span.end.line.try_into().ok(), message: error.code.to_string() })
 }
 
 /// The line of the word at fault, or failing that of the entry which holds it.
-fn locate(text: &str, fault: &Fault) -> Option<usize> {
+fn locate(text: &str, fault: &Fault) -> Option<u32> {
     let entries: Entries = parse(text).ok()?;
     let entry = match fault.place {
         Place::Stance(index) => entries.stances.get(index),
         Place::Move(index) => entries.moves.get(index),
         Place::Cancel(index) => entries.cancels.get(index),
     };
-    let (entry, word) = (entry?.trim().get_ron(), fault.error.name()?);
+    let (entry, word) = (entry?.trim().get_ron(), &fault.word);
     let find = |pattern: String| {
         entry.lines().find(|line| line.split("//").next().is_some_and(|code| code.contains(&pattern)))
     };
@@ -106,7 +107,7 @@ fn locate(text: &str, fault: &Fault) -> Option<usize> {
 }
 
 /// `part` must be a slice of `text`.
-fn line_of(text: &str, part: &str) -> usize {
+fn line_of(text: &str, part: &str) -> u32 {
     let offset = part.as_ptr().addr().saturating_sub(text.as_ptr().addr());
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32
 }

@@ -7,6 +7,6 @@ mod file;
 mod standard;
 mod table;
 
-pub use build::{MoveSetBuilder, MoveSetError};
+pub use build::MoveSetBuilder;
 pub use data::{Cancel, Move, MoveKind, Stance};
 pub use table::{Branch, MoveId, MoveSet};

@@ -1,7 +1,9 @@
 //! Bad ids, numbers and settings.
 
 use sinew_combat::glam::Vec3;
-use sinew_combat::{Action, Combat, Contact, Explosion, FighterId, Mode, MoveSet, PowerUp, Rules, Source, Status};
+use sinew_combat::{
+    Action, Combat, Contact, Error, Explosion, FighterId, Mode, MoveSet, PowerUp, Rules, Source, Status,
+};
 
 use crate::{A, B, Ring, changed, cut, fire, standard, torso};
 
@@ -11,11 +13,9 @@ fn a_refused_call_names_its_cause_and_changes_nothing() {
     let (mut combat, nobody) = (before.clone(), FighterId(99));
     for bad in [f32::NAN, f32::INFINITY, -1e30, f32::MAX] {
         let statuses = [
-            combat.advance(bad),
             combat.report(changed(cut(A, torso(B)), |contact| contact.velocity.x = bad)),
             combat.report(cut(A, torso(B)).at(0.0, Vec3::splat(bad), Vec3::X)),
             combat.report(cut(A, torso(B)).at(0.0, Vec3::X, Vec3::splat(bad))),
-            combat.report(cut(A, torso(B)).at(f32::NAN, Vec3::X, Vec3::X)),
             combat.report(fire(B, bad)),
             combat.report(Contact::new(Source::Trap { mass: bad }, torso(B), Vec3::X)),
             combat.explode(Explosion::new(None, Vec3::ZERO, bad, 1.0, 1.0), [(B, Vec3::X)]),
@@ -26,7 +26,9 @@ fn a_refused_call_names_its_cause_and_changes_nothing() {
             combat.interrupt(A, bad),
             combat.equip(A, &MoveSet::default(), bad),
         ];
-        assert_eq!(statuses, [Status::BadNumber; 14]);
+        assert_eq!(statuses, [Status::BadNumber; 12]);
+        assert_eq!(combat.advance(bad), Status::BadTime);
+        assert!(bad.is_finite() || combat.report(cut(A, torso(B)).at(bad, Vec3::X, Vec3::X)) == Status::BadTime);
     }
     let statuses = [
         combat.set_input(nobody, Action::Light),
@@ -51,12 +53,31 @@ fn an_arrow_outlives_its_archer() {
 fn bad_settings_are_refused_by_field() {
     let error = Combat::new(changed(Rules::default(), |rules| rules.glancing = 2.0)).unwrap_err();
     assert_eq!(error.to_string(), "`glancing` is 2, but must be from 0 to 1");
-    assert_eq!(
-        Combat::new(changed(Rules::default(), |rules| rules.stone.mass = f32::NAN)).unwrap_err().field,
-        "stone.mass"
-    );
-    assert_eq!(Combat::new(Rules::new(Mode::Timed(0.0))).unwrap_err().field, "mode");
-    assert_eq!(Combat::default().add(&changed(standard(), |def| def.health = 0.0), 0).unwrap_err().field, "health");
+    for (error, field) in [
+        (Combat::new(changed(Rules::default(), |rules| rules.stone.mass = f32::NAN)).err(), "stone.mass"),
+        (Combat::new(Rules::new(Mode::Timed(0.0))).err(), "mode"),
+        (Combat::default().add(&changed(standard(), |def| def.health = 0.0), 0).err(), "health"),
+    ] {
+        assert!(matches!(&error, Some(Error::Invalid { what, .. }) if what == field), "{error:?}");
+    }
+}
+
+#[test]
+fn zeros_are_taken_and_leave_every_number_finite() {
+    let mut combat = Ring::new().swing(A).combat.clone();
+    let statuses = [
+        combat.advance(0.0),
+        combat.report(changed(cut(A, torso(B)), |contact| contact.velocity = Vec3::ZERO)),
+        combat.report(fire(B, 0.0)),
+        combat.explode(Explosion::new(None, Vec3::ZERO, 1.0, 0.0, 0.0), [(B, Vec3::ZERO)]),
+        combat.heal(B, 0.0),
+        combat.spend_stamina(B, 0.0),
+        combat.interrupt(B, 0.0),
+    ];
+    assert_eq!(statuses, [Status::Ok; 7]);
+    assert!(combat.resolve().iter().all(|blow| (blow.damage, blow.impulse, blow.severity) == (0.0, Vec3::ZERO, 0.0)));
+    assert_eq!(combat[B].health(), 100.0);
+    assert!(combat[A].clock().is_finite() && combat[B].stun_progress().is_none_or(f32::is_finite));
 }
 
 #[cfg(feature = "serde")]

@@ -1,7 +1,7 @@
 //! Damage and impulse against their formulas.
 
 use sinew_combat::glam::Vec3;
-use sinew_combat::{Blow, BodyPart, Contact, Event, Explosion, Material, Phase, PowerUp, Section, Source, Target};
+use sinew_combat::{Blow, BodyPart, Contact, Event, Explosion, Material, Phase, PowerUp, Section, Source, Struck};
 
 use crate::{A, B, C, CUT_DAMAGE, Ring, assert_near, cut, fire, torso};
 
@@ -12,7 +12,7 @@ fn blow(contact: Contact) -> Blow {
 #[test]
 fn damage_follows_speed_section_and_part() {
     let strike = |section, part, speed| {
-        blow(Contact::new(Source::Weapon(A, section), Target::Body(B, part), Vec3::Z * speed)).damage
+        blow(Contact::new(Source::Weapon(A, section), Struck::Body(B, part), Vec3::Z * speed)).damage
     };
     assert_near(strike(Section::Edge, BodyPart::Torso, 15.0), CUT_DAMAGE);
     assert_near(strike(Section::Edge, BodyPart::Torso, 28.0), 2.0 * CUT_DAMAGE);

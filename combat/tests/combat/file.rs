@@ -1,6 +1,6 @@
 //! The RON file.
 
-use sinew_combat::{Action, MoveKind, MoveSet};
+use sinew_combat::{Action, Cancel, Move, MoveKind, MoveSet, Stance};
 
 const SPEAR: &str = include_str!("../../examples/spear.ron");
 
@@ -11,6 +11,34 @@ fn a_file_gives_what_it_says() {
     assert_eq!((poke.action(), poke.stamina(), poke.window("link")), (Action::Light, 8.0, Some(0.4..0.6)));
     assert_eq!(set[set.find("hop").unwrap()].kind(), MoveKind::Dodge);
     assert_eq!((set.stances().len(), set.unreachable()), (2, vec![]));
+}
+
+#[test]
+fn the_frozen_sample_loads_whole() {
+    let chop = Move::strike("chop", Action::Heavy, [0.5, 0.25, 0.75])
+        .with_tags(["attack", "opener"])
+        .with_window("link", 0.75..1.0)
+        .with_stamina(22.0)
+        .with_priority(3)
+        .with_lock("active", 0.25)
+        .with_stance("high");
+    let expected = MoveSet::builder()
+        .stances([Stance::new("low", 1.0, 1.0), Stance::new("high", 0.5, 1.25)])
+        .moves([
+            chop,
+            Move::strike("poke", Action::Light, [0.25, 0.125, 0.5]),
+            Move::new("hop", MoveKind::Dodge, Action::Dodge, [0.0, 0.25, 0.25]),
+            Move::new("loose", MoveKind::Release, Action::Shoot, [0.5, 0.0, 0.25]),
+            Move::new("hurl", MoveKind::Release, Action::Throw, [0.25, 0.0, 0.25]),
+            Move::new("taunt", MoveKind::Plain, Action::Custom(7), [1.0, 0.0, 0.0]),
+        ])
+        .cancels([
+            Cancel::new("idle", "any"),
+            Cancel::new("chop", "poke").with_window("link"),
+            Cancel::new("attack", "idle").with_window("wind_up").with_action(Action::Feint).with_stamina(4.0),
+            Cancel::new("any", "idle").with_window("recovery").with_action(Action::Guard),
+        ]);
+    assert_eq!(MoveSet::from_ron(include_str!("frozen/moves_v1.ron")).unwrap().to_builder(), expected);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use sinew_combat::glam::Vec3;
 use sinew_combat::{
     Action, Cancel, Combat, Contact, Event, FighterDef, Input, MatchResult, Move, MoveKind, MoveSet, Outcome, Phase,
-    Rules, Source, Status, Target,
+    Rules, Source, Status, Struck,
 };
 
 use crate::{A, B, C, CUT_DAMAGE, DT, Ring, assert_near, changed, cut, fire, standard, torso};
@@ -12,12 +12,16 @@ use crate::{A, B, C, CUT_DAMAGE, DT, Ring, assert_near, changed, cut, fire, stan
 #[test]
 fn a_cancelled_attack_does_not_hurt_and_closes_its_window_once() {
     let moves = MoveSet::builder()
-        .with_move(Move::strike("cut", Action::Light, [10.0 * DT, 10.0 * DT, 0.3]))
-        .with_move(Move::new("roll", MoveKind::Dodge, Action::Dodge, [0.0, 0.2, 0.2]))
-        .with_cancel(Cancel::new("idle", "cut"))
-        .with_cancel(Cancel::new("cut", "roll"))
-        .with_cancel(Cancel::new("cut", "idle").on(Action::Feint))
-        .with_cancel(Cancel::new("cut", "idle").on(Action::Guard))
+        .moves([
+            Move::strike("cut", Action::Light, [10.0 * DT, 10.0 * DT, 0.3]),
+            Move::new("roll", MoveKind::Dodge, Action::Dodge, [0.0, 0.2, 0.2]),
+        ])
+        .cancels([
+            Cancel::new("idle", "cut"),
+            Cancel::new("cut", "roll"),
+            Cancel::new("cut", "idle").with_action(Action::Feint),
+            Cancel::new("cut", "idle").with_action(Action::Guard),
+        ])
         .build()
         .unwrap();
     type Interruption = fn(&mut Combat) -> Status;
@@ -33,13 +37,13 @@ fn a_cancelled_attack_does_not_hurt_and_closes_its_window_once() {
         ("flinch", |combat| combat.report(cut(C, torso(A)))),
         ("stagger", |combat| combat.report(Contact::new(Source::Shove(C), torso(A), Vec3::X * 9.0))),
         ("death", |combat| combat.report(fire(A, 100.0))),
-        ("block", |combat| combat.report(cut(A, Target::Shield(B)))),
+        ("block", |combat| combat.report(cut(A, Struck::Shield(B)))),
         ("parry", |combat| {
             combat.set_input(B, Input::GUARD);
-            combat.report(cut(A, Target::Shield(B)))
+            combat.report(cut(A, Struck::Shield(B)))
         }),
-        ("clash", |combat| combat.report(cut(A, Target::Blade(C)))),
-        ("wall", |combat| combat.report(cut(A, Target::World))),
+        ("clash", |combat| combat.report(cut(A, Struck::Blade(C)))),
+        ("wall", |combat| combat.report(cut(A, Struck::World))),
     ];
     for (name, interrupt) in interruptions {
         let mut ring = Ring::with(Rules::default(), &FighterDef::new(moves.clone()));
@@ -78,7 +82,7 @@ fn equal_lethal_attacks_fell_both() {
 fn a_raised_guard_does_not_stop_what_reaches_the_body() {
     let arrow = Contact::new(
         Source::Projectile { by: Some(C), mass: 0.04 },
-        Target::Body(B, sinew_combat::BodyPart::Leg),
+        Struck::Body(B, sinew_combat::BodyPart::Leg),
         Vec3::Z * 52.0,
     );
     for (contact, damage) in [(arrow, 0.2 * 50.0 * 1.4 * 0.7), (cut(A, torso(B)), CUT_DAMAGE)] {

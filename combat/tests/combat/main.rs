@@ -1,5 +1,6 @@
 //! Tests through the public API.
 
+mod api;
 mod bad_input;
 mod damage;
 #[cfg(feature = "ron")]
@@ -16,7 +17,7 @@ mod with_traces;
 use sinew_combat::glam::Vec3;
 use sinew_combat::{
     Action, Blow, BodyPart, Combat, Contact, Event, Fighter, FighterDef, FighterId, Input, MoveSet, Phase, Rules,
-    Section, Source, Target,
+    Section, Source, Struck,
 };
 
 const DT: f32 = 1.0 / 60.0;
@@ -91,12 +92,12 @@ impl std::ops::Index<FighterId> for Ring {
     }
 }
 
-fn torso(id: FighterId) -> Target {
-    Target::Body(id, BodyPart::Torso)
+fn torso(id: FighterId) -> Struck {
+    Struck::Body(id, BodyPart::Torso)
 }
 
 /// An edge at 15 m/s, 5 ms into the tick.
-fn cut(by: FighterId, target: Target) -> Contact {
+fn cut(by: FighterId, target: Struck) -> Contact {
     Contact::new(Source::Weapon(by, Section::Edge), target, Vec3::X * 15.0).at(0.005, Vec3::Y, -Vec3::X)
 }
 

@@ -1,6 +1,6 @@
 //! Rules, the table that they make, and what is refused.
 
-use sinew_combat::{Action, Cancel, Move, MoveSet, MoveSetBuilder, Stance};
+use sinew_combat::{Action, Cancel, Error, Move, MoveSet, Stance};
 
 fn strike(name: &str) -> Move {
     Move::strike(name, Action::Light, [0.2, 0.1, 0.3])
@@ -9,11 +9,7 @@ fn strike(name: &str) -> Move {
 #[test]
 fn one_rule_makes_thousands_of_branches() {
     let moves = (0..60).map(|i| Move::strike(format!("move {i}"), Action::Custom(i), [0.1; 3]).with_tags(["special"]));
-    let set = moves
-        .fold(MoveSet::builder(), MoveSetBuilder::with_move)
-        .with_cancel(Cancel::new("special", "special"))
-        .build()
-        .unwrap();
+    let set = MoveSet::builder().moves(moves).cancels([Cancel::new("special", "special")]).build().unwrap();
     assert_eq!(set.moves().iter().map(|own| set.branches(set.find(own.name())).len()).sum::<usize>(), 3600);
     assert_eq!(set.unreachable().len(), 60, "nothing leads in from idle");
 }
@@ -21,13 +17,14 @@ fn one_rule_makes_thousands_of_branches() {
 #[test]
 fn the_table_prints_and_names_a_move_that_an_earlier_rule_hides() {
     let set = MoveSet::builder()
-        .with_move(strike("jab"))
-        .with_move(strike("hook"))
-        .with_cancel(Cancel::new("idle", "jab"))
-        .with_cancel(Cancel::new("jab", "jab").during("active"))
-        .with_cancel(Cancel::new("jab", "idle").during("recovery").on(Action::Light).with_stamina(2.0))
-        .with_cancel(Cancel::new("jab", "jab").during("wind_up"))
-        .with_cancel(Cancel::new("jab", "hook"))
+        .moves([strike("jab"), strike("hook")])
+        .cancels([
+            Cancel::new("idle", "jab"),
+            Cancel::new("jab", "jab").with_window("active"),
+            Cancel::new("jab", "idle").with_window("recovery").with_action(Action::Light).with_stamina(2.0),
+            Cancel::new("jab", "jab").with_window("wind_up"),
+            Cancel::new("jab", "hook"),
+        ])
         .build()
         .unwrap();
     let table = "\
@@ -44,8 +41,8 @@ unreachable: hook
 
 #[test]
 fn a_flawed_set_is_refused_by_name() {
-    let with = |new: Move| MoveSet::builder().with_move(strike("jab")).with_move(new);
-    let rule = |cancel: Cancel| with(strike("hook")).with_cancel(cancel);
+    let with = |new: Move| MoveSet::builder().moves([strike("jab"), new]);
+    let rule = |cancel: Cancel| with(strike("hook")).cancels([cancel]);
     for (builder, name) in [
         (with(strike("jab")), "jab"),
         (with(strike("idle")), "idle"),
@@ -60,15 +57,19 @@ fn a_flawed_set_is_refused_by_name() {
         (with(strike("hook").with_stamina(-1.0)), "stamina"),
         (with(Move::strike("hook", Action::Light, [f32::NAN, 0.1, 0.1])), "wind_up"),
         (with(Move::strike("hook", Action::Light, [0.1, 0.0, 0.1])), "active"),
-        (MoveSet::builder().with_stance(Stance::new("still", 0.0, 1.0)), "speed"),
+        (MoveSet::builder().stances([Stance::new("still", 0.0, 1.0)]), "speed"),
         (rule(Cancel::new("jab", "hoook")), "hoook"),
         (rule(Cancel::new("jabs", "hook")), "jabs"),
-        (rule(Cancel::new("jab", "hook").during("link")), "link"),
-        (rule(Cancel::new("idle", "hook").during("active")), "active"),
+        (rule(Cancel::new("jab", "hook").with_window("link")), "link"),
+        (rule(Cancel::new("idle", "hook").with_window("active")), "active"),
         (rule(Cancel::new("jab", "idle")), "idle"),
     ] {
         let error = builder.build().unwrap_err();
-        assert!(error.name() == Some(name) && error.to_string().contains(&format!("`{name}`")), "{name}: {error}");
+        assert!(
+            matches!(&error, Error::MoveSet { name: named, .. } if named == name)
+                && error.to_string().contains(&format!("`{name}`")),
+            "{name}: {error}"
+        );
     }
     assert!(with(strike("hook").with_window("whole", 0.0..0.6)).build().is_ok());
 }

@@ -91,10 +91,11 @@ fn a_held_guard_cancels_the_recovery() {
 #[test]
 fn a_cancel_window_shorter_than_a_tick_is_not_skipped() {
     let moves = MoveSet::builder()
-        .with_move(Move::strike("a", Action::Light, [0.1, 0.1, 0.3]).with_window("just", 0.203..0.206))
-        .with_move(Move::strike("b", Action::Heavy, [0.1, 0.1, 0.3]))
-        .with_cancel(Cancel::new("idle", "a"))
-        .with_cancel(Cancel::new("a", "b").during("just"));
+        .moves([
+            Move::strike("a", Action::Light, [0.1, 0.1, 0.3]).with_window("just", 0.203..0.206),
+            Move::strike("b", Action::Heavy, [0.1, 0.1, 0.3]),
+        ])
+        .cancels([Cancel::new("idle", "a"), Cancel::new("a", "b").with_window("just")]);
     let ring = || Ring::with(Rules::default(), &FighterDef::new(moves.clone().build().unwrap()));
     assert_eq!(ring().input(A, Action::Light).wait(10).input(A, Action::Heavy).wait(5).playing(A), Some("b"));
     assert_eq!(ring().input(A, Action::Light).wait(14).input(A, Action::Heavy).wait(5).playing(A), Some("a"));
@@ -113,8 +114,8 @@ fn a_shot_is_released_once() {
 fn weight_stance_and_speed_change_timing_and_cost() {
     let moves = MoveSet::standard()
         .to_builder()
-        .with_stance(Stance::new("usual", 1.0, 1.0))
-        .with_stance(Stance::new("quick", 1.5, 2.0));
+        .stances([Stance::new("usual", 1.0, 1.0)])
+        .stances([Stance::new("quick", 1.5, 2.0)]);
     let def = FighterDef::new(moves.build().unwrap());
     let swing = |prepare: &dyn Fn(&mut Combat) -> sinew_combat::Status| {
         let mut ring = Ring::with(Rules::default(), &def);
@@ -130,11 +131,13 @@ fn weight_stance_and_speed_change_timing_and_cost() {
 #[test]
 fn a_stance_picks_its_own_move() {
     let moves = MoveSet::builder()
-        .with_stance(Stance::new("low", 1.0, 1.0))
-        .with_stance(Stance::new("high", 1.0, 1.0))
-        .with_move(Move::strike("cut", Action::Light, [0.1; 3]))
-        .with_move(Move::strike("chop", Action::Light, [0.1; 3]).with_stance("high"))
-        .with_cancel(Cancel::new("idle", "any"));
+        .stances([Stance::new("low", 1.0, 1.0)])
+        .stances([Stance::new("high", 1.0, 1.0)])
+        .moves([
+            Move::strike("cut", Action::Light, [0.1; 3]),
+            Move::strike("chop", Action::Light, [0.1; 3]).with_stance("high"),
+        ])
+        .cancels([Cancel::new("idle", "any")]);
     let mut ring = Ring::with(Rules::default(), &FighterDef::new(moves.build().unwrap()));
     ring.combat.set_stance(B, "high");
     ring.input(A, Action::Light).input(B, Action::Light).wait(1);
@@ -153,9 +156,9 @@ fn without_stamina_a_press_is_dropped_until_it_comes_back() {
 
 #[test]
 fn movement_is_locked_in_the_lock_window_and_slowed_by_the_guard() {
-    let moves = MoveSet::builder().with_move(Move::strike("a", Action::Light, [0.1; 3]).with_lock("active", 0.25));
+    let moves = MoveSet::builder().moves([Move::strike("a", Action::Light, [0.1; 3]).with_lock("active", 0.25)]);
     let mut ring =
-        Ring::with(Rules::default(), &FighterDef::new(moves.with_cancel(Cancel::new("idle", "a")).build().unwrap()));
+        Ring::with(Rules::default(), &FighterDef::new(moves.cancels([Cancel::new("idle", "a")]).build().unwrap()));
     ring.input(A, Action::Light);
     let speeds: Vec<f32> = (0..6).map(|_| ring.wait(3)[A].movement()).collect();
     assert_eq!(speeds, [1.0, 1.0, 0.25, 0.25, 1.0, 1.0]);

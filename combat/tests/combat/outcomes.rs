@@ -1,7 +1,7 @@
 //! Blocks, parries, clashes, trades and dodges.
 
 use sinew_combat::glam::Vec3;
-use sinew_combat::{Action, Contact, Event, Input, Outcome, Phase, Rules, Source, Target};
+use sinew_combat::{Action, Contact, Event, Input, Outcome, Phase, Rules, Source, Struck};
 
 use crate::{A, B, C, CUT_DAMAGE, DT, Ring, assert_near, changed, cut, standard, torso};
 
@@ -18,16 +18,16 @@ fn recoil_is_shortest_from_a_block_and_longest_from_the_world() {
         assert_eq!((blow.damage, ring[A].phase(), ring[A].combo()), (0.0, Phase::Recoil, 0));
         (blow.outcome, ring[A].is_open(), ring.until(A, Phase::Idle) - 1)
     };
-    assert_eq!(recoil(Target::Shield(B), 9), (Outcome::Block, false, 15));
-    assert_eq!(recoil(Target::Blade(B), 9), (Outcome::Block, false, 15));
-    assert_eq!(recoil(Target::Shield(B), 8), (Outcome::Parry, true, 30));
-    assert_eq!(recoil(Target::World, 0), (Outcome::World, false, 45));
+    assert_eq!(recoil(Struck::Shield(B), 9), (Outcome::Block, false, 15));
+    assert_eq!(recoil(Struck::Blade(B), 9), (Outcome::Block, false, 15));
+    assert_eq!(recoil(Struck::Shield(B), 8), (Outcome::Parry, true, 30));
+    assert_eq!(recoil(Struck::World, 0), (Outcome::World, false, 45));
 }
 
 #[test]
 fn a_stopped_blow_holds_its_clock_at_the_contact_and_hits_nothing_after() {
     let mut ring = Ring::new();
-    let blows = ring.swing(A).tick(&[at(cut(A, torso(C)), 0.009), cut(A, torso(B)), cut(A, Target::Shield(B))]);
+    let blows = ring.swing(A).tick(&[at(cut(A, torso(C)), 0.009), cut(A, torso(B)), cut(A, Struck::Shield(B))]);
     assert_eq!(blows.len(), 1);
     assert_near(blows[0].stopped_at.unwrap(), 0.305);
     for _ in 0..3 {
@@ -46,7 +46,7 @@ fn a_parry_ends_the_combo_and_leaves_an_opening() {
     let mut ring = Ring::new();
     ring.swing(A).input(A, Action::Light).until(A, Phase::WindUp);
     ring.until(A, Phase::Active);
-    ring.input(B, Input::GUARD).tick(&[cut(A, Target::Shield(B))]);
+    ring.input(B, Input::GUARD).tick(&[cut(A, Struck::Shield(B))]);
     assert!(ring.events.contains(&Event::ComboEnded(A, 2)));
     assert_eq!(ring[B].stamina(), 100.0);
     assert_eq!(ring.clone().input(A, Input::GUARD).until(A, Phase::Guard), 55);
@@ -57,7 +57,7 @@ fn a_parry_ends_the_combo_and_leaves_an_opening() {
 fn tapping_the_guard_does_not_parry() {
     let mut ring = Ring::new();
     ring.input(B, Input::GUARD).swing(A).input(B, Input::NONE).wait(2).input(B, Input::GUARD);
-    assert_eq!(ring.tick(&[cut(A, Target::Shield(B))])[0].outcome, Outcome::Block);
+    assert_eq!(ring.tick(&[cut(A, Struck::Shield(B))])[0].outcome, Outcome::Block);
 }
 
 #[test]
@@ -65,16 +65,16 @@ fn blocks_drain_stamina_until_the_guard_breaks() {
     let mut ring = Ring::with(Rules::default(), &changed(standard(), |def| def.stamina_regain = 0.0));
     ring.combat.spend_stamina(B, 70.0);
     ring.input(B, Input::GUARD);
-    assert!(!ring.swing(A).tick(&[cut(A, Target::Shield(B))])[0].guard_broken);
+    assert!(!ring.swing(A).tick(&[cut(A, Struck::Shield(B))])[0].guard_broken);
     assert_near(ring[B].stamina(), 30.0 - 0.35 * 15.0 * 3.5 * 75.0 / 78.5);
-    assert!(ring.swing(C).tick(&[cut(C, Target::Shield(B))])[0].guard_broken);
+    assert!(ring.swing(C).tick(&[cut(C, Struck::Shield(B))])[0].guard_broken);
     assert_eq!((ring[B].phase(), ring[B].health()), (Phase::GuardBroken, 100.0));
     assert_eq!(ring.until(B, Phase::Guard), 73);
 }
 
 #[test]
 fn an_arrow_is_blocked_and_never_parried() {
-    let arrow = Contact::new(Source::Projectile { by: Some(A), mass: 0.04 }, Target::Shield(B), Vec3::X * 50.0);
+    let arrow = Contact::new(Source::Projectile { by: Some(A), mass: 0.04 }, Struck::Shield(B), Vec3::X * 50.0);
     let mut ring = Ring::new();
     let blow = ring.input(B, Input::GUARD).tick(&[arrow])[0];
     assert_eq!((blow.outcome, blow.stopped_at, ring[A].phase()), (Outcome::Block, None, Phase::Idle));
@@ -82,7 +82,7 @@ fn an_arrow_is_blocked_and_never_parried() {
 
 #[test]
 fn equal_strikes_clash_once_however_often_it_is_reported() {
-    let (ours, theirs) = (cut(A, Target::Blade(B)), cut(B, Target::Blade(A)));
+    let (ours, theirs) = (cut(A, Struck::Blade(B)), cut(B, Struck::Blade(A)));
     for reports in [&[ours][..], &[theirs], &[ours, theirs], &[ours, at(theirs, 0.00501)]] {
         let mut ring = Ring::new();
         let blows = ring.input(A, Action::Light).swing(B).tick(reports);
@@ -100,7 +100,7 @@ fn heavy_against_light() -> Ring {
 
 #[test]
 fn the_higher_priority_wins_a_clash_whoever_reports_it() {
-    for report in [cut(A, Target::Blade(B)), cut(B, Target::Blade(A))] {
+    for report in [cut(A, Struck::Blade(B)), cut(B, Struck::Blade(A))] {
         let mut ring = heavy_against_light();
         ring.tick(&[report]);
         assert_eq!((ring[A].phase(), ring[B].phase(), ring[B].is_open()), (Phase::Recovery, Phase::Recoil, true));

@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 use sinew_combat::glam::Vec3;
 use sinew_combat::{
     Action, BodyPart, Combat, Contact, Event, FighterId, Input, Material, Mode, Phase, PowerUp, Rules, Section, Source,
-    Target,
+    Struck,
 };
 
 use crate::{DT, changed, standard};
@@ -69,10 +69,10 @@ fn play(combat: &mut Combat, ids: &[FighterId], tick: &Tick, reversed: bool) -> 
             _ => Source::Weapon(by, if source % 2 == 0 { Section::Edge } else { Section::Tip }),
         };
         let target = match target {
-            0 => Target::World,
-            1 => Target::Shield(whose),
-            2 | 3 => Target::Blade(whose),
-            _ => Target::Body(whose, if target == 4 { BodyPart::Head } else { BodyPart::Leg }),
+            0 => Struck::World,
+            1 => Struck::Shield(whose),
+            2 | 3 => Struck::Blade(whose),
+            _ => Struck::Body(whose, if target == 4 { BodyPart::Head } else { BodyPart::Leg }),
         };
         Contact::new(source, target, Vec3::X * (3.0 + 7.3 * f32::from(speed))).at(
             0.003 * f32::from(time),
@@ -127,7 +127,7 @@ proptest! {
                     Event::GuardLowered(id) => (id, 2, false),
                     Event::Blow(blow) => {
                         prop_assert!(blow.damage >= 0.0 && blow.impulse.is_finite() && (0.0..1.0).contains(&blow.severity));
-                        blow.contact.target.fighter().into_iter().for_each(|id| told[id.index()] += blow.damage);
+                        blow.contact.struck.fighter().into_iter().for_each(|id| told[id.index()] += blow.damage);
                         continue;
                     }
                     _ => continue,

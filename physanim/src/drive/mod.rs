@@ -4,11 +4,11 @@ mod pull;
 
 use crate::body::{Body, Correction};
 use crate::error::{Error, Status};
-use crate::frame::{Frame, in_range, turn};
 use crate::glam::Vec3;
 use crate::hit::{Blow, HitResponse, Reaction};
 use crate::motor::Motor;
 use crate::muscle::Work;
+use crate::placement::{Placement, in_range, turn};
 
 /// A target that moves faster than this (m/s), or turns faster than this (rad/s), was cut to and did not travel.
 const JUMP_SPEED: f32 = 60.0;
@@ -25,8 +25,8 @@ struct Part {
     fade: f32,
     fade_rate: f32,
     /// The target at the end of the last step, and the one before it.
-    target: Option<Frame>,
-    start: Frame,
+    target: Option<Placement>,
+    start: Placement,
     /// The target's velocity at its centre of mass over the last step, and its change from the step before.
     linear: Vec3,
     angular: Vec3,
@@ -81,12 +81,13 @@ impl Drive {
     /// Changes one body's motor, smoothly over `seconds` (0 is at once). Asking again for the motor that it is already
     /// on its way to changes nothing, so this can be called every tick.
     pub fn set_motor(&mut self, body: usize, motor: Motor, seconds: f32) -> Status {
-        let Some(part) = self.parts.get_mut(body).filter(|_| (0.0..=f32::MAX).contains(&seconds)) else {
-            return Status::BadInput;
-        };
+        let Some(part) = self.parts.get_mut(body) else { return Status::Mismatch };
+        if !(0.0..=f32::MAX).contains(&seconds) {
+            return Status::BadNumber;
+        }
         if part.to != motor {
             if !motor.is_valid() {
-                return Status::BadInput;
+                return Status::BadNumber;
             }
             (part.from, part.to, part.fade, part.fade_rate) = (part.motor, motor, 0.0, 1.0 / seconds.max(1e-6));
         }
@@ -99,8 +100,11 @@ impl Drive {
     /// Changes every motor over `seconds`, for instance to those of a [`Profile`](crate::Profile). If the count is
     /// wrong or any is invalid, none changes.
     pub fn set_motors(&mut self, motors: &[Motor], seconds: f32) -> Status {
-        if motors.len() != self.parts.len() || !motors.iter().all(Motor::is_valid) {
-            return Status::BadInput;
+        if motors.len() != self.parts.len() {
+            return Status::Mismatch;
+        }
+        if !motors.iter().all(Motor::is_valid) {
+            return Status::BadNumber;
         }
         motors.iter().enumerate().fold(Status::Ok, |status, (i, motor)| status.max(self.set_motor(i, *motor, seconds)))
     }
@@ -114,7 +118,7 @@ impl Drive {
     /// the character's weight and motion.
     pub fn set_strength(&mut self, strength: f32) -> Status {
         if !(0.0..=1000.0).contains(&strength) {
-            return Status::BadInput;
+            return Status::BadNumber;
         }
         self.strength = strength;
         Status::Ok
@@ -128,7 +132,7 @@ impl Drive {
     /// Sets how blows are felt.
     pub fn set_hit_response(&mut self, response: HitResponse) -> Status {
         if !response.is_valid() {
-            return Status::BadInput;
+            return Status::BadNumber;
         }
         self.response = response;
         Status::Ok
@@ -147,8 +151,11 @@ impl Drive {
         /// More than a cannonball's momentum, N·s.
         const MAX_IMPULSE: f32 = 1e5;
 
-        if body >= self.parts.len() || !in_range(world_point) || !impulse.is_finite() {
-            return Status::BadInput;
+        if body >= self.parts.len() {
+            return Status::Mismatch;
+        }
+        if !in_range(world_point) || !impulse.is_finite() {
+            return Status::BadNumber;
         }
         let excess = impulse.abs().max_element() / MAX_IMPULSE;
         let impulse = impulse / excess.max(1.0);
@@ -163,8 +170,11 @@ impl Drive {
     /// Reacts as to a blow of `impulse` N·s on a body, without applying one: for a collision, whose impulse the engine
     /// has already delivered.
     pub fn weaken(&mut self, body: usize, impulse: f32) -> Status {
-        if body >= self.parts.len() || !(0.0..=f32::MAX).contains(&impulse) {
-            return Status::BadInput;
+        if body >= self.parts.len() {
+            return Status::Mismatch;
+        }
+        if !(0.0..=f32::MAX).contains(&impulse) {
+            return Status::BadNumber;
         }
         let seconds = self.response.seconds(impulse);
         for i in 0..self.parts.len() {
@@ -225,7 +235,7 @@ impl Drive {
 
     /// Works out the corrections for an engine step of `dt` seconds. `targets` says where, in world space, the bodies
     /// should be at the **end** of that step. An invalid target is replaced by the last good one.
-    pub fn step(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Status {
+    pub fn step(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
         self.corrections.fill(Correction::NONE);
         if bodies.len() == self.parts.len() && !bodies.iter().all(Body::is_valid) {
             return Status::LostBody;
@@ -259,22 +269,22 @@ impl Drive {
         }
         if !self.corrections.iter().all(Correction::is_finite) {
             self.corrections.fill(Correction::NONE);
-            status = status.max(Status::BadInput);
+            status = status.max(Status::BadNumber);
         }
         status
     }
 
     /// Lets time pass and follows the targets without computing corrections, for a character whose bodies are switched
     /// off. [`target_velocity`](Self::target_velocity) then says how to start them again without a jolt.
-    pub fn follow(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Status {
+    pub fn follow(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
         self.corrections.fill(Correction::NONE);
         self.advance(bodies, targets, dt).unwrap_or_else(|status| status)
     }
 
     /// Moves fades, reactions and targets on by a step. `Err` if the step cannot be taken.
-    fn advance(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Result<Status, Status> {
+    fn advance(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Result<Status, Status> {
         if bodies.len() != self.parts.len() || targets.len() != self.parts.len() {
-            return Err(Status::BadInput);
+            return Err(Status::Mismatch);
         }
         let mut status = Status::of_step(dt, Self::MAX_STEP);
         if status != Status::Ok {
@@ -288,10 +298,10 @@ impl Drive {
             part.reaction.advance(self.response.peak, dt);
 
             let end = if target.is_valid() {
-                Frame::new(target.position, target.rotation.normalize())
+                Placement::new(target.position, target.rotation.normalize())
             } else {
-                status = status.max(Status::BadInput);
-                part.target.unwrap_or(body.frame)
+                status = status.max(Status::BadNumber);
+                part.target.unwrap_or(body.placement)
             };
             part.start = part.target.replace(end).unwrap_or(end);
             let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;

@@ -2,21 +2,22 @@
 
 use super::Drive;
 use crate::body::Body;
-use crate::frame::turn;
 use crate::glam::{Mat3A, Vec3, Vec3A};
 use crate::motor::Motor;
 use crate::muscle;
+use crate::placement::turn;
 
 impl Drive {
     /// A pin has two halves. The change in the target's velocity goes straight into the body's velocity, uncapped, so a
     /// free body follows a fast swing with no lag. Only the error that remains is corrected by a capped force, so a
     /// blocked body leans on its obstacle and does not hammer it.
     pub(super) fn pull_pins(&mut self, bodies: &[Body], dt: f32) {
-        let origin = bodies[0].frame.position;
+        let origin = bodies[0].placement.position;
         for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections)
         {
-            let axes = Mat3A::from_quat(body.frame.rotation);
-            (work.joint, work.lever) = ((body.frame.position - origin).into(), axes * Vec3A::from(body.local_center));
+            let axes = Mat3A::from_quat(body.placement.rotation);
+            (work.joint, work.lever) =
+                ((body.placement.position - origin).into(), axes * Vec3A::from(body.local_center));
             work.inertia = axes * Mat3A::from(body.local_inertia) * axes.transpose();
             (work.pin_linear, work.pin_angular) = (Vec3A::ZERO, Vec3A::ZERO);
             (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO);
@@ -30,7 +31,7 @@ impl Drive {
                 let hold = position.hold(self.strength);
                 out.gravity_scale = 1.0 - hold;
                 let lever = part.start.rotation * body.local_center - Vec3::from(work.lever);
-                let error = part.start.position - body.frame.position + lever;
+                let error = part.start.position - body.placement.position + lever;
                 let (spring, damper) = position.factors(strength, dt);
                 out.add_linear_velocity = lead(
                     part.linear_change * hold,
@@ -43,7 +44,7 @@ impl Drive {
             }
             if !rotation.is_off() {
                 let change = part.angular_change * rotation.hold(self.strength);
-                let error = turn(body.frame.rotation, part.start.rotation);
+                let error = turn(body.placement.rotation, part.start.rotation);
                 let (spring, damper) = rotation.factors(strength, dt);
                 out.add_angular_velocity =
                     lead(change, part.angular - body.angular_velocity + error * (spring / damper.max(1e-9)), vigour);
@@ -89,8 +90,8 @@ impl Drive {
             // Drag with no spring is friction: it resists all motion of the joint, whatever the animation does.
             if gain.frequency > 0.0 {
                 // Carries the animated parent onto the simulated one.
-                let carry = bodies[p].frame.rotation * self.parts[p].start.rotation.conjugate();
-                let error = turn(bodies[i].frame.rotation, carry * part.start.rotation);
+                let carry = bodies[p].placement.rotation * self.parts[p].start.rotation.conjugate();
+                let error = turn(bodies[i].placement.rotation, carry * part.start.rotation);
                 push += Vec3A::from(error * spring + carry * (part.angular - self.parts[p].angular) * damper);
             }
             // Alone, the joint would change by `push / (1 + damper)`. Softening both keeps that within the cap.

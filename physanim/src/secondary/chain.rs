@@ -2,8 +2,8 @@
 
 use super::{Jiggle, Plan};
 use crate::error::{Error, Status};
-use crate::frame::in_range;
 use crate::glam::Vec3;
+use crate::placement::in_range;
 
 /// A shape that a [`VerletChain`] stays out of. World space, metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,20 +93,18 @@ impl VerletChain {
     /// If there are fewer than 2 or more than 1024 points, or a number is outside its range.
     pub fn new(jiggle: Jiggle, count: usize, radius: f32) -> Result<Self, Error> {
         jiggle.check()?;
-        Error::check("`radius`", radius, 1e6)?;
-        if !(2..=1024).contains(&count) {
-            return Err(Error::BadValue { field: "the number of points".into(), value: count as f32 });
-        }
+        Error::check("`radius`", radius, 0.0..=1e6)?;
+        Error::check("`count`", count as f32, 2.0..=1024.0)?;
         Ok(Self { jiggle, radius, base: None, links: vec![Link::default(); count], points: vec![Vec3::ZERO; count] })
     }
 
     /// Moves on by `dt` seconds, at whose end the animation has the points at `animated` (world space, base first).
     pub fn update(&mut self, animated: &[Vec3], obstacles: &[Obstacle], dt: f32) -> Status {
-        if animated.len() != self.links.len()
-            || !animated.iter().copied().all(in_range)
-            || !obstacles.iter().all(Obstacle::is_valid)
-        {
-            return Status::BadInput;
+        if animated.len() != self.links.len() {
+            return Status::Mismatch;
+        }
+        if !animated.iter().copied().all(in_range) || !obstacles.iter().all(Obstacle::is_valid) {
+            return Status::BadNumber;
         }
         let base = animated[0];
         let (steps, status) = match self.jiggle.plan(self.base, base, dt) {

@@ -11,8 +11,8 @@ pub use point::VerletPoint;
 pub use rotation::RotationSpring;
 
 use crate::error::{Error, Status};
-use crate::frame::in_range;
 use crate::glam::Vec3;
+use crate::placement::in_range;
 
 /// The solvers cut a step into equal pieces no longer than this, in seconds, and move their input along it. At 30, 60,
 /// 120 and 240 frames a second the pieces are the same; at other rates they are nearly so.
@@ -59,12 +59,19 @@ impl Jiggle {
         self
     }
 
+    /// Sets [`teleport_distance`](Self::teleport_distance).
+    #[must_use]
+    pub const fn with_teleport_distance(mut self, metres: f32) -> Self {
+        self.teleport_distance = metres;
+        self
+    }
+
     fn check(&self) -> Result<(), Error> {
-        Error::check("`frequency`", self.frequency, 30.0)?;
-        Error::check("`damping`", self.damping, 100.0)?;
-        Error::check("`drag`", self.drag, 1e6)?;
-        Error::check("the length of `gravity`", self.gravity.length(), 1e4)?;
-        Error::check("`teleport_distance`", self.teleport_distance, f32::INFINITY)
+        Error::check("`frequency`", self.frequency, 0.0..=30.0)?;
+        Error::check("`damping`", self.damping, 0.0..=100.0)?;
+        Error::check("`drag`", self.drag, 0.0..=1e6)?;
+        Error::check("the length of `gravity`", self.gravity.length(), 0.0..=1e4)?;
+        Error::check("`teleport_distance`", self.teleport_distance, 0.0..=f32::INFINITY)
     }
 
     /// The velocity after a substep of `h` seconds, for a part that is `offset` from a place moving at `carried`.
@@ -79,8 +86,8 @@ impl Jiggle {
     /// What to do with a step of `dt` seconds in which the input went `from` one place `to` another.
     fn plan(&self, from: Option<Vec3>, to: Vec3, dt: f32) -> Plan {
         match (Status::of_step(dt, f32::MAX), from) {
-            _ if !in_range(to) => Plan::Skip(Status::BadInput),
-            (Status::BadStep, _) => Plan::Skip(Status::BadStep),
+            _ if !in_range(to) => Plan::Skip(Status::BadNumber),
+            (Status::BadTime, _) => Plan::Skip(Status::BadTime),
             (status, None) => Plan::Rest(status),
             (_, Some(from)) if from.distance(to) > self.teleport_distance => Plan::Rest(Status::Jumped),
             (Status::Paused, _) => Plan::Skip(Status::Paused),

@@ -22,7 +22,7 @@ impl VerletPoint {
     /// If a number is outside its range.
     pub fn new(jiggle: Jiggle, max_offset: f32) -> Result<Self, Error> {
         jiggle.check()?;
-        Error::check("`max_offset`", max_offset, 1e6)?;
+        Error::check("`max_offset`", max_offset, 0.0..=1e6)?;
         Ok(Self { jiggle, max_offset, anchor: None, offset: Vec3::ZERO, velocity: Vec3::ZERO })
     }
 

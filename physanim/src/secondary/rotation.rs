@@ -4,8 +4,8 @@ use std::f32::consts::PI;
 
 use super::{Jiggle, Plan};
 use crate::error::{Error, Status};
-use crate::frame::{Frame, turn};
 use crate::glam::{Quat, Vec3};
+use crate::placement::{Placement, turn};
 
 /// A rotation on a spring: a head that lags a turn, an ear that flops.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub struct RotationSpring {
     max_angle: f32,
     offset: Quat,
     lever: Vec3,
-    input: Option<Frame>,
+    input: Option<Placement>,
     input_velocity: Vec3,
     /// The rotation vector from the rest orientation to the sprung one, and the angular velocity; world space.
     lag: Vec3,
@@ -29,7 +29,7 @@ impl RotationSpring {
     /// If a number is outside its range.
     pub fn new(jiggle: Jiggle, max_angle: f32) -> Result<Self, Error> {
         jiggle.check()?;
-        Error::check("`max_angle`", max_angle, PI)?;
+        Error::check("`max_angle`", max_angle, 0.0..=PI)?;
         let (zero, offset) = (Vec3::ZERO, Quat::IDENTITY);
         Ok(Self { jiggle, max_angle, offset, lever: zero, input: None, input_velocity: zero, lag: zero, spin: zero })
     }
@@ -40,9 +40,7 @@ impl RotationSpring {
     /// # Errors
     /// If the lever is not finite, or shorter than a millimetre.
     pub fn with_lever(mut self, lever: Vec3) -> Result<Self, Error> {
-        if !(1e-3..1e6).contains(&lever.length()) {
-            return Err(Error::BadValue { field: "the length of `lever`".into(), value: lever.length() });
-        }
+        Error::check("the length of `lever`", lever.length(), 1e-3..=1e6)?;
         self.lever = lever;
         Ok(self)
     }
@@ -50,8 +48,8 @@ impl RotationSpring {
     /// Turns the rest orientation from the animated one, in the joint's axes: an ear that droops or pricks up.
     /// The part swings to the new rest.
     pub fn set_offset(&mut self, offset: Quat) -> Status {
-        if !Frame::new(Vec3::ZERO, offset).is_valid() {
-            return Status::BadInput;
+        if !Placement::new(Vec3::ZERO, offset).is_valid() {
+            return Status::BadNumber;
         }
         let now = self.rotation();
         self.offset = offset.normalize();
@@ -62,11 +60,11 @@ impl RotationSpring {
     }
 
     /// Moves on by `dt` seconds, at whose end the animation has the joint at `joint` (world space).
-    pub fn update(&mut self, joint: Frame, dt: f32) -> Status {
+    pub fn update(&mut self, joint: Placement, dt: f32) -> Status {
         if !joint.is_valid() {
-            return Status::BadInput;
+            return Status::BadNumber;
         }
-        let joint = Frame::new(joint.position, joint.rotation.normalize());
+        let joint = Placement::new(joint.position, joint.rotation.normalize());
         let steps = match self.jiggle.plan(self.input.map(|input| input.position), joint.position, dt) {
             Plan::Skip(status) => return status,
             Plan::Rest(status) => {

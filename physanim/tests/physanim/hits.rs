@@ -4,19 +4,19 @@ use std::f32::consts::PI;
 
 use proptest::prelude::*;
 use sinew_physanim::glam::Vec3;
-use sinew_physanim::{Frame, HitResponse, Motor};
+use sinew_physanim::{HitResponse, Motor, Placement};
 
 use crate::support::{DT, Space, ball, config, vector};
 
 /// Six balls of 5 kg in a row along Y, and their targets.
-fn column(motor: Motor) -> (Space, Vec<Frame>) {
+fn column(motor: Motor) -> (Space, Vec<Placement>) {
     let bodies: Vec<_> = (0..6).map(|i| ball(5.0, Vec3::Y * 0.3 * i as f32)).collect();
-    let targets = bodies.iter().map(|body| body.frame).collect();
+    let targets = bodies.iter().map(|body| body.placement).collect();
     (Space::new(bodies, motor), targets)
 }
 
 /// The weight of the top ball at each tick.
-fn weights(space: &mut Space, targets: &[Frame], ticks: usize) -> Vec<f32> {
+fn weights(space: &mut Space, targets: &[Placement], ticks: usize) -> Vec<f32> {
     let weight = |_| {
         space.step(targets, DT);
         space.drive.weight(5)

@@ -1,5 +1,6 @@
 //! Tests of `sinew-physanim` through its public API. The cases that need joints and limits are with `sinew-ragdoll`.
 
+mod api;
 mod hits;
 mod map;
 mod muscles;

@@ -1,11 +1,11 @@
 //! From a pose to bodies and back, against forward kinematics.
 
 use proptest::prelude::*;
-use sinew_physanim::glam::{Quat, Vec3};
-use sinew_physanim::{BodyMap, Frame, Status};
+use sinew_physanim::glam::{Affine3A, Quat, Vec3};
+use sinew_physanim::{BodyMap, Placement, Status};
 use sinew_rig::{JointId, ModelPose, Pose, Skeleton, Transform, mannequin};
 
-use crate::support::{config, frame};
+use crate::support::{config, frame, wild};
 
 fn model(skeleton: &Skeleton, pose: &Pose) -> ModelPose {
     let mut model = ModelPose::new(skeleton);
@@ -13,7 +13,7 @@ fn model(skeleton: &Skeleton, pose: &Pose) -> ModelPose {
     model
 }
 
-fn close(a: Frame, b: Frame) -> bool {
+fn close(a: Placement, b: Placement) -> bool {
     a.position.distance(b.position) < 2e-4 && (a.rotation.inverse() * b.rotation).xyz().length() < 2e-4
 }
 
@@ -38,13 +38,39 @@ fn parents_come_from_the_hierarchy_and_bad_lists_are_refused_by_name() {
 fn a_bad_frame_shows_the_animation() {
     let skeleton = mannequin::skeleton();
     let (map, mut pose) = (BodyMap::new(&skeleton, ["pelvis", "head"]).unwrap(), Pose::new(&skeleton));
-    let mut frames = [Frame::new(Vec3::NAN, Quat::NAN); 2];
-    assert_eq!(map.show(Transform::IDENTITY, skeleton.rest_model(), &mut frames, |_| 1.0, &mut pose), Status::BadInput);
+    let mut frames = [Placement::new(Vec3::NAN, Quat::NAN); 2];
+    assert_eq!(
+        map.show(Transform::IDENTITY, skeleton.rest_model(), &mut frames, |_| 1.0, &mut pose),
+        Status::BadNumber
+    );
     assert!(&pose == skeleton.rest_pose() && frames.iter().all(|frame| frame.is_valid()));
 }
 
 proptest! {
     #![proptest_config(config())]
+
+    #[test]
+    fn a_placement_moves_points_as_its_matrix_does(placement in frame(5.0), point in crate::support::vector(2.0), scale in 0.1f32..10.0) {
+        let matrix = Affine3A::from(placement);
+        prop_assert!(placement.transform_point(point).distance(matrix.transform_point3(point)) < 1e-4);
+        prop_assert!(placement.inverse_transform_point(point).distance(matrix.inverse().transform_point3(point)) < 1e-4);
+        for scale in [Vec3::splat(scale), Vec3::new(scale, 1.0, 2.0)] {
+            prop_assert!(close((matrix * Affine3A::from_scale(scale)).into(), placement));
+        }
+        prop_assert_eq!(Placement::from(Transform::from(placement)), placement);
+        prop_assert_eq!(Placement::from(<(Vec3, Quat)>::from(placement)), placement);
+    }
+
+    #[test]
+    fn no_numbers_show_a_pose_that_is_not_finite(n in prop::array::uniform6(wild())) {
+        let skeleton = mannequin::skeleton();
+        let (map, mut pose) = (BodyMap::new(&skeleton, ["pelvis", "head"]).unwrap(), Pose::new(&skeleton));
+        let root = Transform::new(Vec3::splat(n[0]), Quat::from_rotation_y(n[1])).with_scale(Vec3::splat(n[2]));
+        let mut bodies = [Placement::new(Vec3::splat(n[3]), Quat::from_rotation_x(n[4])); 2];
+        let status = map.show(root, skeleton.rest_model(), &mut bodies, |_| n[5], &mut pose);
+        prop_assert!(skeleton.joints().all(|joint| pose.get(joint).is_finite()));
+        prop_assert!(!status.is_ok() || bodies.iter().all(|body| body.position.is_finite() && body.rotation.is_finite()));
+    }
 
     /// A chain with a body on every other joint, under any scale, mirrors included; with `detached`, the last body's
     /// joint hangs from the top of the skeleton.
@@ -66,11 +92,11 @@ proptest! {
         let skeleton = builder.build().unwrap();
         let map = BodyMap::with_parents(&skeleton, (0..4usize).map(|i| (JointId::new(1 + 2 * i), i.checked_sub(1)))).unwrap();
         let root = Transform::new(root.position, root.rotation);
-        let animated: Vec<Frame> = map.frames(root, skeleton.rest_model()).collect();
+        let animated: Vec<Placement> = map.placements(root, skeleton.rest_model()).collect();
 
         let (mut pose, mut shown) = (Pose::new(&skeleton), simulated.clone());
         prop_assert_eq!(map.show(root, skeleton.rest_model(), &mut shown, |_| weight, &mut pose), Status::Ok);
-        for (i, posed) in map.frames(root, &model(&skeleton, &pose)).enumerate() {
+        for (i, posed) in map.placements(root, &model(&skeleton, &pose)).enumerate() {
             let mut expected = animated[i].lerp(simulated[i], weight);
             if i > 0 {
                 expected.position = shown[i - 1] * (animated[i - 1].inverse() * animated[i].position);

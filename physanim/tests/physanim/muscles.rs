@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use sinew_physanim::glam::{Mat3, Quat, Vec3};
-use sinew_physanim::{Body, Correction, Drive, Frame, Gain, Motor};
+use sinew_physanim::{Body, Correction, Drive, Gain, Motor, Placement};
 
 use crate::support::{DT, at, config, frame, vector};
 
@@ -10,7 +10,7 @@ use crate::support::{DT, at, config, frame, vector};
 struct Tree {
     parents: Vec<Option<usize>>,
     bodies: Vec<Body>,
-    targets: Vec<Frame>,
+    targets: Vec<Placement>,
     motors: Vec<Motor>,
 }
 
@@ -40,7 +40,7 @@ impl Tree {
     fn corrections(&self) -> Vec<Correction> {
         let mut drive = Drive::new(&self.parents).unwrap();
         drive.set_motors(&self.motors, 0.0);
-        assert!(!drive.step(&self.bodies, &self.targets, DT).is_fault());
+        assert!(drive.step(&self.bodies, &self.targets, DT).is_ok());
         drive.corrections().to_vec()
     }
 
@@ -53,7 +53,7 @@ impl Tree {
             if std::iter::successors(Some(i), |i| self.parents[*i]).any(|i| i == top) {
                 linear += push;
                 angular += body.world_inertia() * c.add_angular_velocity + c.torque * DT;
-                angular += (body.world_center() - self.bodies[top].frame.position).cross(push);
+                angular += (body.world_center() - self.bodies[top].placement.position).cross(push);
             }
         }
         (linear, angular, size)
@@ -65,8 +65,8 @@ fn a_capped_muscle_gives_its_torque_and_no_more() {
     let limb = Body::new(at(Vec3::X), 2.0, Vec3::X * 0.2, Mat3::IDENTITY * 0.03);
     let tree = Tree {
         parents: vec![None, Some(0)],
-        bodies: vec![Body::fixed(Frame::IDENTITY), limb],
-        targets: vec![Frame::IDENTITY, Frame::new(Vec3::X, Quat::from_rotation_z(1.0))],
+        bodies: vec![Body::fixed(Placement::IDENTITY), limb],
+        targets: vec![Placement::IDENTITY, Placement::new(Vec3::X, Quat::from_rotation_z(1.0))],
         motors: vec![Motor::LIMP.with_muscle(Gain::new(10.0, 1.0).with_max_force(5.0)); 2],
     };
     let corrections = tree.corrections();
@@ -99,7 +99,7 @@ proptest! {
         let corrections = tree.corrections();
         for (i, parent) in tree.parents.iter().enumerate().skip(1) {
             let [own, parents] = [i, parent.unwrap()].map(|body| {
-                let arm = tree.bodies[i].frame.position - tree.bodies[body].world_center();
+                let arm = tree.bodies[i].placement.position - tree.bodies[body].world_center();
                 corrections[body].add_linear_velocity + corrections[body].add_angular_velocity.cross(arm)
             });
             prop_assert!(own.distance(parents) < 1e-3);

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use proptest::prelude::*;
 use sinew_physanim::glam::{Mat3, Quat, Vec3};
-use sinew_physanim::{Body, Correction, Drive, Frame, Gain, Motor, Status, Unreal};
+use sinew_physanim::{Body, Correction, Drive, Gain, Motor, Placement, Status, Unreal};
 
 use crate::support::{DT, Space, at, ball, config, frame, vector, wild};
 
@@ -20,14 +20,14 @@ fn frequency_and_damping_are_those_of_a_damped_oscillator() {
     let ringing = omega * (1.0 - ratio * ratio).sqrt();
     for mass in [0.01, 500.0] {
         let mut body = ball(mass, Vec3::X);
-        body.frame.rotation = Quat::from_rotation_z(1.0);
+        body.placement.rotation = Quat::from_rotation_z(1.0);
         let mut space = Space::new(vec![body], pinned(Gain::new(2.0, ratio)));
         for step in 1..=2000 {
-            space.step(&[Frame::IDENTITY], 5e-4);
+            space.step(&[Placement::IDENTITY], 5e-4);
             let t = step as f32 * 5e-4;
             let expected =
                 (-ratio * omega * t).exp() * ((ringing * t).cos() + ratio * omega / ringing * (ringing * t).sin());
-            let frame = space.bodies[0].frame;
+            let frame = space.bodies[0].placement;
             assert!(
                 (frame.position.x - expected).abs() < 0.01 && (2.0 * frame.rotation.z.asin() - expected).abs() < 0.01
             );
@@ -39,7 +39,7 @@ fn frequency_and_damping_are_those_of_a_damped_oscillator() {
 fn caps_bound_the_force_and_the_acceleration() {
     let pull = |gain: Gain| {
         let mut space = Space::new(vec![ball(4.0, Vec3::ZERO)], pinned(gain));
-        space.step(&[Frame::new(Vec3::X * 0.9, Quat::from_rotation_y(1.0))], DT);
+        space.step(&[Placement::new(Vec3::X * 0.9, Quat::from_rotation_y(1.0))], DT);
         (space.drive.corrections()[0].force.length(), space.drive.corrections()[0].torque.length())
     };
     let stiff = Gain::new(20.0, 1.0);
@@ -55,8 +55,8 @@ fn strength_scales_the_frequency_and_the_weight_that_is_carried() {
         let mut space = Space::new(vec![ball(3.0, Vec3::ZERO)], Motor::pins(4.0, 1.0));
         space.gravity = Vec3::NEG_Y * 9.81;
         space.drive.set_strength(strength);
-        (0..4000).for_each(|_| _ = space.step(&[Frame::IDENTITY], 5e-4));
-        -space.bodies[0].frame.position.y
+        (0..4000).for_each(|_| _ = space.step(&[Placement::IDENTITY], 5e-4));
+        -space.bodies[0].placement.position.y
     };
     assert_eq!(sag(1.0), 0.0);
     assert!((sag(0.5) / (0.5 * 9.81 / (TAU * 2.0).powi(2)) - 1.0).abs() < 0.03);
@@ -68,9 +68,9 @@ fn unreals_strengths_are_accelerations() {
     let data =
         Unreal { position_strength: 400.0, velocity_strength: 30.0, max_angular_force: 2.0, ..Unreal::default() };
     let mut body = ball(2.0, Vec3::X * 0.1);
-    (body.linear_velocity, body.frame.rotation) = (Vec3::Y, Quat::from_rotation_x(1.0));
+    (body.linear_velocity, body.placement.rotation) = (Vec3::Y, Quat::from_rotation_x(1.0));
     let mut space = Space::new(vec![body], Motor::from_unreal(data));
-    space.step(&[Frame::IDENTITY], 1e-5);
+    space.step(&[Placement::IDENTITY], 1e-5);
     let correction = space.drive.corrections()[0];
     assert!(
         correction.force.abs_diff_eq(Vec3::new(-80.0, -60.0, 0.0), 0.1) && (correction.torque.x + 2.0).abs() < 1e-3
@@ -88,7 +88,7 @@ fn a_change_of_motor_is_gradual_and_can_be_turned_round() {
     let mut before = 2.0;
     for tick in 0..90 {
         space.drive.set_motor(0, if tick < 20 { Motor::STIFF } else { Motor::ANIMATED }, 0.5);
-        space.step(&[Frame::IDENTITY], DT);
+        space.step(&[Placement::IDENTITY], DT);
         let motor = space.drive.motor(0).unwrap();
         assert!(!motor.simulated || (motor.position.frequency - before).abs() < 0.45);
         assert!(motor.simulated || tick >= 49);
@@ -100,7 +100,7 @@ fn a_change_of_motor_is_gradual_and_can_be_turned_round() {
 #[test]
 fn a_cut_in_the_animation_is_not_taken_for_speed() {
     let mut space = Space::new(vec![ball(1.0, Vec3::ZERO)], Motor::STIFF);
-    space.step(&[Frame::IDENTITY], DT);
+    space.step(&[Placement::IDENTITY], DT);
     assert_eq!(space.step(&[at(Vec3::X * 3.0)], DT), Status::Jumped);
     assert!(space.bodies[0].linear_velocity.length() <= 100.0 * DT + 1e-4);
 }
@@ -113,19 +113,19 @@ fn bad_input_is_named() {
     }
     let (mut drive, good) = (Drive::new(&[None]).unwrap(), [ball(1.0, Vec3::X)]);
     let cases = [
-        (&good[..], &[Frame::IDENTITY][..], 0.0, Status::Paused),
-        (&good, &[Frame::IDENTITY], 1.0, Status::BadStep),
-        (&good, &[Frame::IDENTITY], f32::NAN, Status::BadStep),
-        (&good, &[], DT, Status::BadInput),
-        (&[ball(1.0, Vec3::NAN)], &[Frame::IDENTITY], DT, Status::LostBody),
+        (&good[..], &[Placement::IDENTITY][..], 0.0, Status::Paused),
+        (&good, &[Placement::IDENTITY], 1.0, Status::BadTime),
+        (&good, &[Placement::IDENTITY], f32::NAN, Status::BadTime),
+        (&good, &[], DT, Status::Mismatch),
+        (&[ball(1.0, Vec3::NAN)], &[Placement::IDENTITY], DT, Status::LostBody),
     ];
     for (bodies, targets, dt, status) in cases {
         assert_eq!((drive.step(bodies, targets, dt), drive.corrections()), (status, &[Correction::NONE][..]));
     }
     // A bad target is replaced by the last good one.
-    drive.step(&good, &[Frame::IDENTITY], DT);
+    drive.step(&good, &[Placement::IDENTITY], DT);
     let expected = drive.corrections().to_vec();
-    assert_eq!((drive.step(&good, &[at(Vec3::NAN)], DT), drive.corrections()), (Status::BadInput, &expected[..]));
+    assert_eq!((drive.step(&good, &[at(Vec3::NAN)], DT), drive.corrections()), (Status::BadNumber, &expected[..]));
 }
 
 proptest! {
@@ -136,14 +136,14 @@ proptest! {
         frequency in -1f32..9.0, damping in 0f32..10.0, dt in 1e-3f32..0.1, substeps in 1u32..12, start in frame(1.0),
     ) {
         let mut body = ball(2.0, Vec3::ZERO);
-        body.frame = start;
+        body.placement = start;
         let mut space = Space::new(vec![body], pinned(Gain::new(10f32.powf(frequency), damping)));
         space.substeps = substeps;
         for _ in 0..300 {
-            prop_assert_eq!(space.step(&[Frame::IDENTITY], dt), Status::Ok);
-            prop_assert!(space.bodies[0].frame.position.length() <= start.position.length() * 1.001);
+            prop_assert_eq!(space.step(&[Placement::IDENTITY], dt), Status::Ok);
+            prop_assert!(space.bodies[0].placement.position.length() <= start.position.length() * 1.001);
         }
-        let frame = space.bodies[0].frame;
+        let frame = space.bodies[0].placement;
         prop_assert!(frequency < 1.5 || damping > 2.0 || (frame.position.length() < 1e-3 && frame.rotation.xyz().length() < 1e-3));
     }
 
@@ -151,15 +151,15 @@ proptest! {
     fn a_free_body_has_no_lag_on_any_path(
         moves in prop::collection::vec((vector(0.4), vector(0.5)), 30), center in vector(0.3), frequency in 1f32..20.0,
     ) {
-        let body = Body::new(Frame::IDENTITY, 3.0, center, Mat3::from_diagonal(Vec3::new(0.1, 0.2, 0.25)));
-        let (mut space, mut target) = (Space::new(vec![body], Motor::pins(frequency, 1.0)), Frame::IDENTITY);
+        let body = Body::new(Placement::IDENTITY, 3.0, center, Mat3::from_diagonal(Vec3::new(0.1, 0.2, 0.25)));
+        let (mut space, mut target) = (Space::new(vec![body], Motor::pins(frequency, 1.0)), Placement::IDENTITY);
         space.gravity = Vec3::NEG_Y * 9.81;
         space.step(&[target], DT);
         for (shift, turn) in moves {
             // Either sign of the quaternion will do.
-            target = Frame::new(target.position + shift, -(Quat::from_scaled_axis(turn) * target.rotation).normalize());
+            target = Placement::new(target.position + shift, -(Quat::from_scaled_axis(turn) * target.rotation).normalize());
             space.step(&[target], DT);
-            let frame = space.bodies[0].frame;
+            let frame = space.bodies[0].placement;
             prop_assert!(frame.position.distance(target.position) < 1e-4 && (frame.rotation.inverse() * target.rotation).xyz().length() < 1e-4);
         }
     }
@@ -172,9 +172,14 @@ proptest! {
         drive.set_motors(&[pinned(gain).with_muscle(gain); 2], n[4].min(0.0));
         drive.set_strength(n[5]);
         drive.hit(1, Vec3::splat(n[6]), Vec3::new(n[7], 1.0, n[8]));
+        drive.weaken(0, n[7]);
         let mut body = Body::new(at(Vec3::splat(n[9])), n[10].abs(), Vec3::X * n[11], Mat3::IDENTITY * n[12].abs());
         body.angular_velocity = Vec3::splat(n[13]);
-        for target in [at(Vec3::splat(n[14])), Frame::new(Vec3::X, Quat::from_rotation_x(n[15]))] {
+        for target in [at(Vec3::splat(n[14])), Placement::new(Vec3::X, Quat::from_rotation_x(n[15]))] {
+            let mut follower = drive.clone();
+            follower.follow(&[ball(1.0, Vec3::ZERO), body], &[target; 2], dt);
+            let (linear, angular) = follower.target_velocity(1);
+            prop_assert!((linear + angular + follower.weakness(0)).is_finite());
             drive.step(&[ball(1.0, Vec3::ZERO), body], &[target; 2], dt);
             for c in drive.corrections() {
                 prop_assert!((c.force + c.torque + c.add_linear_velocity + c.add_angular_velocity + c.gravity_scale + drive.weight(1)).is_finite());

@@ -2,7 +2,7 @@
 
 use sinew_physanim::glam::{Quat, Vec3};
 use sinew_physanim::rapier3d::prelude::*;
-use sinew_physanim::{Frame, Motor, RapierDrive, Status};
+use sinew_physanim::{Motor, Placement, RapierDrive, Status};
 
 use crate::support::DT;
 
@@ -22,10 +22,10 @@ fn arm() -> (PhysicsWorld, RapierDrive) {
 }
 
 /// Whirling about Y while the elbow bends. Taken from a matrix, the quaternions change sign along the way.
-fn targets(time: f32) -> [Frame; 2] {
+fn targets(time: f32) -> [Placement; 2] {
     let turn = Quat::from_mat3(&sinew_physanim::glam::Mat3::from_rotation_y(3.0 * time));
-    let upper = Frame::new(Vec3::ZERO, turn);
-    [upper, upper * Frame::new(Vec3::X * 0.4, Quat::from_rotation_z(0.5 * (1.0 - time.cos())))]
+    let upper = Placement::new(Vec3::ZERO, turn);
+    [upper, upper * Placement::new(Vec3::X * 0.4, Quat::from_rotation_z(0.5 * (1.0 - time.cos())))]
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn pins_and_muscles_on_a_kinematic_base_follow_a_moving_pose() {
             assert_eq!(drive.step(&mut world, &targets), Status::Ok);
             world.step();
             drive.read(&world);
-            let off = (drive.bodies()[1].frame * (Vec3::X * 0.4)).distance(targets[1] * (Vec3::X * 0.4));
+            let off = (drive.bodies()[1].placement * (Vec3::X * 0.4)).distance(targets[1] * (Vec3::X * 0.4));
             assert!(tick < 30 || off < within, "tick {tick}: {off}");
         }
         assert_eq!(world.bodies[drive.handles()[0]].is_kinematic(), !motors[0].simulated);
@@ -54,4 +54,23 @@ fn when_a_body_is_removed_the_others_are_let_go() {
     assert_eq!(drive.step(&mut world, &targets(0.2)), Status::LostBody);
     let lower = &world.bodies[drive.handles()[1]];
     assert_eq!((lower.user_force(), lower.gravity_scale()), (Vec3::ZERO, 1.0));
+}
+
+#[test]
+fn bad_targets_and_steps_leave_the_world_finite() {
+    for motor in [Motor::STIFF, Motor::ANIMATED] {
+        let (mut world, mut drive) = arm();
+        drive.drive_mut().set_motors(&[motor; 2], 0.0);
+        for bad in [f32::NAN, f32::INFINITY, 1e30] {
+            world.integration_parameters.dt = bad;
+            assert_eq!(drive.step(&mut world, &targets(0.0)), Status::BadTime);
+            world.integration_parameters.dt = DT;
+            for target in [Placement::at(Vec3::splat(bad)), Placement::new(Vec3::X, Quat::from_array([0.0; 4]))] {
+                assert_eq!(drive.step(&mut world, &[target; 2]), Status::BadNumber);
+                world.step();
+                assert_eq!(drive.read(&world), Status::Ok);
+            }
+        }
+        assert!(drive.bodies()[1].placement.position.distance(Vec3::X * 0.4) < 0.01);
+    }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use proptest::prelude::*;
 use sinew_physanim::glam::{Quat, Vec3, vec3};
-use sinew_physanim::{Frame, Jiggle, Obstacle, RotationSpring, Status, VerletChain, VerletPoint};
+use sinew_physanim::{Jiggle, Obstacle, Placement, RotationSpring, Status, VerletChain, VerletPoint};
 
 use crate::support::{DT, at, config, frame, vector, wild};
 
@@ -26,7 +26,7 @@ impl Parts {
         }
     }
 
-    fn update(&mut self, joint: Frame, obstacles: &[Obstacle], dt: f32) -> [Status; 3] {
+    fn update(&mut self, joint: Placement, obstacles: &[Obstacle], dt: f32) -> [Status; 3] {
         [
             self.ear.update(joint, dt),
             self.belly.update(joint.position, dt),
@@ -35,7 +35,7 @@ impl Parts {
     }
 
     /// How far the tip of each is from its animated place.
-    fn offsets(&self, joint: Frame) -> [Vec3; 3] {
+    fn offsets(&self, joint: Placement) -> [Vec3; 3] {
         [
             (self.ear.rotation() * Vec3::Y - joint.rotation * Vec3::Y) * 0.2,
             self.belly.offset(),
@@ -44,7 +44,7 @@ impl Parts {
     }
 }
 
-fn tail(joint: Frame) -> [Vec3; 5] {
+fn tail(joint: Placement) -> [Vec3; 5] {
     std::array::from_fn(|i| joint * (Vec3::NEG_Z * 0.1 * i as f32))
 }
 
@@ -57,7 +57,7 @@ fn point_and_spring_ring_as_a_damped_oscillator() {
     for tick in 0..90 {
         let t = tick as f32 * DT;
         point.update(Vec3::X * t, DT);
-        spring.update(Frame::new(Vec3::ZERO, Quat::from_rotation_y(t)), DT);
+        spring.update(Placement::new(Vec3::ZERO, Quat::from_rotation_y(t)), DT);
         let expected = -(-0.2 * omega * t).exp() * (ringing * t).sin() / ringing;
         assert!(
             (point.offset().x - expected).abs() < 1.5e-3
@@ -111,7 +111,7 @@ fn a_chain_lies_on_each_kind_of_obstacle() {
         let mut chain = VerletChain::new(Jiggle::new(0.0, 0.0).with_drag(3.0).with_gravity(GRAVITY), 5, 0.02).unwrap();
         let mut nearest = f32::MAX;
         for _ in 0..120 {
-            chain.update(&tail(Frame::IDENTITY), &[obstacle], DT);
+            chain.update(&tail(Placement::IDENTITY), &[obstacle], DT);
             nearest = chain.points().iter().map(|point| clearance(*point)).fold(nearest, f32::min);
         }
         assert!((nearest - 0.02).abs() < 2e-3, "{obstacle:?}: {nearest}");
@@ -122,7 +122,7 @@ fn a_chain_lies_on_each_kind_of_obstacle() {
 fn the_motion_is_the_same_at_any_frame_rate() {
     let path = |t: f32| {
         let swing = 1.0 - (3.0 * t).cos();
-        Frame::new(vec3(0.4, 0.1, 0.0) * swing, Quat::from_rotation_y(0.7 * swing))
+        Placement::new(vec3(0.4, 0.1, 0.0) * swing, Quat::from_rotation_y(0.7 * swing))
     };
     let each_second = |rate: u32| {
         let mut parts = Parts::new(Jiggle::new(1.5, 0.2).with_drag(0.5));
@@ -145,7 +145,7 @@ fn the_motion_is_the_same_at_any_frame_rate() {
 #[test]
 fn a_teleport_or_a_long_stall_flings_nothing() {
     for (joint, dt, status) in [
-        (Frame::new(Vec3::X * 100.0, Quat::from_rotation_y(3.0)), DT, Status::Jumped),
+        (Placement::new(Vec3::X * 100.0, Quat::from_rotation_y(3.0)), DT, Status::Jumped),
         (at(Vec3::X), 1e9, Status::Clamped),
     ] {
         let mut parts = Parts::new(Jiggle::new(2.0, 0.2));
@@ -186,9 +186,10 @@ proptest! {
     fn no_input_leaves_a_nan_behind(jiggle in jiggle(), steps in prop::collection::vec(prop::array::uniform4(wild()), 12)) {
         let mut parts = Parts::new(jiggle);
         for [x, angle, radius, dt] in steps {
-            let joint = Frame::new(Vec3::X * x, Quat::from_rotation_z(angle));
+            let joint = Placement::new(Vec3::X * x, Quat::from_rotation_z(angle));
+            parts.ear.set_offset(Quat::from_xyzw(radius, 0.0, 0.0, 1.0));
             parts.update(joint, &[Obstacle::Sphere { center: Vec3::ZERO, radius: radius.abs() }], dt * 0.05);
-            prop_assert!(parts.offsets(Frame::IDENTITY).iter().all(|offset| offset.is_finite()));
+            prop_assert!(parts.offsets(Placement::IDENTITY).iter().all(|offset| offset.is_finite()));
         }
     }
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use sinew_physanim::glam::{Mat3, Quat, Vec3};
-use sinew_physanim::{Body, Drive, Frame, Motor, Status};
+use sinew_physanim::{Body, Drive, Motor, Placement, Status};
 
 pub const DT: f32 = 1.0 / 60.0;
 
@@ -16,8 +16,8 @@ pub fn vector(size: f32) -> impl Strategy<Value = Vec3> + Clone {
     prop::array::uniform3(-size..size).prop_map(Vec3::from)
 }
 
-pub fn frame(size: f32) -> impl Strategy<Value = Frame> + Clone {
-    (vector(size), vector(1.8)).prop_map(|(position, turn)| Frame::new(position, Quat::from_scaled_axis(turn)))
+pub fn frame(size: f32) -> impl Strategy<Value = Placement> + Clone {
+    (vector(size), vector(1.8)).prop_map(|(position, turn)| Placement::new(position, Quat::from_scaled_axis(turn)))
 }
 
 /// Mostly ordinary numbers, and some of every kind that breaks things.
@@ -26,8 +26,8 @@ pub fn wild() -> impl Strategy<Value = f32> + Clone {
     prop_oneof![6 => -2f32..2.0, 1 => prop::sample::select(odd.to_vec())]
 }
 
-pub fn at(position: Vec3) -> Frame {
-    Frame::new(position, Quat::IDENTITY)
+pub fn at(position: Vec3) -> Placement {
+    Placement::at(position)
 }
 
 pub fn ball(mass: f32, position: Vec3) -> Body {
@@ -50,7 +50,7 @@ impl Space {
         Self { drive, bodies, gravity: Vec3::ZERO, substeps: 1 }
     }
 
-    pub fn step(&mut self, targets: &[Frame], dt: f32) -> Status {
+    pub fn step(&mut self, targets: &[Placement], dt: f32) -> Status {
         let status = self.drive.step(&self.bodies, targets, dt);
         let h = dt / self.substeps as f32;
         for (body, correction) in
@@ -63,9 +63,9 @@ impl Space {
                 body.linear_velocity += (correction.force / body.mass + self.gravity * correction.gravity_scale) * h;
                 body.angular_velocity += spin_up * h;
                 let center = body.world_center() + body.linear_velocity * h;
-                body.frame.rotation =
-                    (Quat::from_scaled_axis(body.angular_velocity * h) * body.frame.rotation).normalize();
-                body.frame.position = center - body.frame.rotation * body.local_center;
+                body.placement.rotation =
+                    (Quat::from_scaled_axis(body.angular_velocity * h) * body.placement.rotation).normalize();
+                body.placement.position = center - body.placement.rotation * body.local_center;
             }
         }
         status

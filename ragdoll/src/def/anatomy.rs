@@ -1,9 +1,9 @@
 //! What reflexes and balance need to know of a body: its limbs, its size and which way is its front.
 
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
 use sinew_rig::Side;
 
-use super::{BodyDef, Part, Range};
+use super::{BodyDef, BodyPart, Range};
 use crate::glam::{Mat3, Quat, Vec3};
 
 /// Three bodies in a row, with a hinge between the first two.
@@ -34,18 +34,18 @@ pub(crate) struct Anatomy {
 }
 
 impl Anatomy {
-    pub fn new(bodies: &[BodyDef], parents: &[Option<usize>], rest: &[Frame]) -> Self {
-        let find = |part: Part| bodies.iter().position(|body| body.part == part);
-        let limb = |side: Side, parts: [fn(Side) -> Part; 3]| {
+    pub fn new(bodies: &[BodyDef], parents: &[Option<usize>], rest: &[Placement]) -> Self {
+        let find = |part: BodyPart| bodies.iter().position(|body| body.part == part);
+        let limb = |side: Side, parts: [fn(Side) -> BodyPart; 3]| {
             let [upper, lower, end] = [find(parts[0](side))?, find(parts[1](side))?, find(parts[2](side))?];
             let jointed = upper != 0 && parents[lower] == Some(upper) && parents[end] == Some(lower);
             let bones = [(upper, lower), (lower, end)].map(|(a, b)| rest[a].position.distance(rest[b].position));
             (jointed && bones[0].min(bones[1]) > 1e-4 && matches!(bodies[lower].limit.range, Range::Hinge { .. }))
                 .then_some(Limb { side, upper, lower, end, length: bones[0] + bones[1] })
         };
-        let arms = Side::BOTH.map(|side| limb(side, [Part::UpperArm, Part::Forearm, Part::Hand]));
-        let [left, right] = Side::BOTH.map(|side| limb(side, [Part::Thigh, Part::Shin, Part::Foot]));
-        let (legs, head) = (left.zip(right).map(<[Limb; 2]>::from), find(Part::Head));
+        let arms = Side::BOTH.map(|side| limb(side, [BodyPart::UpperArm, BodyPart::Forearm, BodyPart::Hand]));
+        let [left, right] = Side::BOTH.map(|side| limb(side, [BodyPart::Thigh, BodyPart::Shin, BodyPart::Foot]));
+        let (legs, head) = (left.zip(right).map(<[Limb; 2]>::from), find(BodyPart::Head));
 
         let axes = legs.zip(head).map_or(Quat::IDENTITY, |([left, right], head)| {
             let [left, right] = [left, right].map(|leg| rest[leg.upper].position);
@@ -57,7 +57,7 @@ impl Anatomy {
         let center =
             shapes().map(|(s, mass)| s.center().dot(up) * mass).sum::<f32>() / shapes().map(|s| s.1).sum::<f32>();
         Self {
-            chest: find(Part::Chest).unwrap_or(0),
+            chest: find(BodyPart::Chest).unwrap_or(0),
             head,
             arms,
             legs,

@@ -1,6 +1,6 @@
 //! Bodies for a creature of any shape.
 
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
 use sinew_rig::{JointId, Skeleton};
 
 use super::{BodyDef, Capsule, Limit, RagdollDef, label, mass};
@@ -41,7 +41,7 @@ impl RagdollDef {
                 let ends =
                     |end: &JointId| at(*end).distance(at(joint)) >= shortest && tree.length[end.index()] >= shortest;
                 let tip = run.clone().find(ends).or(run.last()).map_or(at(joint), at);
-                let bone = Frame::new(at(joint), skeleton.rest_model().rotation(joint)).inverse() * tip;
+                let bone = Placement::new(at(joint), skeleton.rest_model().rotation(joint)).inverse() * tip;
                 let radius = (0.25 * bone.length()).clamp(0.02 * size, 0.06 * size);
                 let limit = carrier.map_or(Limit::FREE, |_| Limit::cone(bone.normalize_or(Vec3::X), 0.7, 0.35));
                 bodies

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
 use sinew_rig::Side;
 
 use crate::error::Error;
@@ -12,7 +12,7 @@ use crate::glam::{Quat, Vec3};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(any(feature = "serde", feature = "ron"), derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Part {
+pub enum BodyPart {
     /// The hips: a humanoid's first body.
     Pelvis,
     /// Between pelvis and chest. A rig with a short spine has none.
@@ -63,10 +63,10 @@ impl Capsule {
         Self::new(inset, tip - inset, radius)
     }
 
-    /// The same capsule, taken from `frame`'s space to the one outside it.
+    /// The same capsule, taken from `placement`'s space to the one outside it.
     #[must_use]
-    pub fn placed(self, frame: Frame) -> Self {
-        Self::new(frame * self.a, frame * self.b, self.radius)
+    pub fn placed(self, placement: Placement) -> Self {
+        Self::new(placement * self.a, placement * self.b, self.radius)
     }
 
     /// The middle.
@@ -156,7 +156,7 @@ impl Limit {
 
     fn problem(&self) -> Option<&'static str> {
         match self.range {
-            _ if ![self.axes, self.center].iter().all(|q| Frame::new(Vec3::ZERO, *q).is_valid()) => {
+            _ if ![self.axes, self.center].iter().all(|q| Placement::new(Vec3::ZERO, *q).is_valid()) => {
                 Some("has limit axes that are zero, not finite or not a unit quaternion")
             }
             Range::Hinge { min, max } if !(-PI <= min && min <= max && max <= PI) => {
@@ -193,7 +193,7 @@ pub struct BodyDef {
     pub parent: Option<String>,
     /// What it is.
     #[cfg_attr(any(feature = "serde", feature = "ron"), serde(default))]
-    pub part: Part,
+    pub part: BodyPart,
     /// In kg.
     pub mass: f32,
     /// Its collider and its hurt shape, in its frame.
@@ -206,7 +206,7 @@ pub struct BodyDef {
 impl BodyDef {
     /// A body on a free ball joint, tied to the nearest body above it.
     pub fn new(joint: impl Into<String>, shape: Capsule, mass: f32) -> Self {
-        Self { joint: joint.into(), parent: None, part: Part::Other, mass, shape, limit: Limit::FREE }
+        Self { joint: joint.into(), parent: None, part: BodyPart::Other, mass, shape, limit: Limit::FREE }
     }
 
     /// Sets [`limit`](Self::limit).
@@ -217,7 +217,7 @@ impl BodyDef {
 
     /// Sets [`part`](Self::part).
     #[must_use]
-    pub fn with_part(self, part: Part) -> Self {
+    pub fn with_part(self, part: BodyPart) -> Self {
         Self { part, ..self }
     }
 

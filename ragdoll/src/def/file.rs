@@ -4,18 +4,13 @@
 mod text {
     use ron::extensions::Extensions;
     use serde::{Deserialize, Serialize};
+    use sinew_physanim::ron_file;
     use sinew_rig::Skeleton;
 
     use crate::def::{BodyDef, RagdollDef};
     use crate::error::Error;
 
     const VERSION: u32 = 1;
-
-    /// Read first and alone, so that a newer file is refused for its version and not for its first new field.
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
 
     #[derive(Serialize, Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -28,24 +23,14 @@ mod text {
         ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
     }
 
-    fn refuse(message: impl ToString) -> Error {
-        Error::File { message: message.to_string() }
-    }
-
     impl RagdollDef {
         /// Reads a definition for `skeleton` from the text of a RON file. The crate's guide describes the format.
         ///
         /// # Errors
         /// If the text is malformed, of another version or has an unknown field; and as [`new`](Self::new).
         pub fn from_ron(skeleton: &Skeleton, text: &str) -> Result<Self, Error> {
-            let text = text.trim_start_matches('\u{feff}');
-            let Header { version } = options().from_str(text).map_err(refuse)?;
-            if version != VERSION {
-                return Err(refuse(format_args!(
-                    "the file has version {version}, and this build reads version {VERSION}"
-                )));
-            }
-            let file: File = options().from_str(text).map_err(refuse)?;
+            let file: File =
+                ron_file::read(&options(), text, VERSION).map_err(|(message, line)| Error::File { message, line })?;
             Self::new(skeleton, file.bodies)
         }
 

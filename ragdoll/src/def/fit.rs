@@ -1,10 +1,10 @@
 //! Fitting shapes to a mesh.
 
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
 use sinew_rig::{SkinnedMesh, Vertex};
 
 use super::anatomy::upright_axes;
-use super::{BodyDef, Capsule, Part, RagdollDef, mass};
+use super::{BodyDef, BodyPart, Capsule, RagdollDef, mass};
 use crate::error::Error;
 use crate::glam::{Quat, Vec3};
 
@@ -23,16 +23,16 @@ impl RagdollDef {
     /// If a mesh is bound to a joint that this skeleton does not have.
     pub fn fitted(&self, meshes: &[SkinnedMesh]) -> Result<Self, Error> {
         let known = |mesh: &SkinnedMesh| mesh.skin().iter().all(|skin| skin.joint.index() < self.skeleton().len());
-        Error::unless(meshes.iter().all(known), "meshes")?;
+        Error::unless(meshes.iter().all(known), "meshes", "are skinned to joints that the skeleton lacks")?;
         if meshes.is_empty() {
             return Ok(self.clone());
         }
         let mut bodies = self.bodies_at(1.0);
-        let rest = |i: usize| Frame::new(self.0.rest[i].position / self.0.scale, self.0.rest[i].rotation);
+        let rest = |i: usize| Placement::new(self.0.rest[i].position / self.0.scale, self.0.rest[i].rotation);
         let skin = self.sample(meshes.iter().filter(|mesh| mesh.skin().len() > 1));
         let rigid = self.sample(meshes.iter().filter(|mesh| mesh.skin().len() <= 1));
         for (i, ((body, mut samples), rigid)) in bodies.iter_mut().zip(skin).zip(rigid).enumerate() {
-            if samples.is_empty() || body.part == Part::Head {
+            if samples.is_empty() || body.part == BodyPart::Head {
                 samples.extend(rigid);
             }
             let rest = rest(i);
@@ -73,26 +73,26 @@ impl RagdollDef {
 }
 
 /// A capsule for `samples`, in model space, where `guess` is the one that the body has now.
-fn fit(part: Part, guess: Capsule, upright: Quat, samples: &[Sample]) -> Option<Capsule> {
+fn fit(part: BodyPart, guess: Capsule, upright: Quat, samples: &[Sample]) -> Option<Capsule> {
     if samples.len() < 6 {
         return None;
     }
-    let trunk = matches!(part, Part::Pelvis | Part::Abdomen | Part::Chest | Part::Head);
+    let trunk = matches!(part, BodyPart::Pelvis | BodyPart::Abdomen | BodyPart::Chest | BodyPart::Head);
     let bone = (guess.b - guess.a).normalize_or(upright * Vec3::Y);
     let axes = if trunk { upright } else { upright_axes(upright * Vec3::X, bone) };
     let [x, y, z] = Vec3::AXES.map(|axis| extent(samples, axes * axis));
     let (low, high) = (Vec3::new(x.0, y.0, z.0), Vec3::new(x.1, y.1, z.1));
-    let (frame, half) = (Frame::new(axes * low.midpoint(high), axes), 0.5 * (high - low));
+    let (frame, half) = (Placement::new(axes * low.midpoint(high), axes), 0.5 * (high - low));
     let along = |radius: f32, inset: f32| {
         let end = Vec3::Y * (half.y - inset * radius).max(0.0);
         Capsule::new(-end, end, radius.max(0.25 * guess.radius)).placed(frame)
     };
     Some(match part {
-        Part::Pelvis | Part::Abdomen | Part::Chest => trunk_capsule(part, frame, half),
-        Part::Head => along(0.5 * (half.x + half.z), 0.8),
+        BodyPart::Pelvis | BodyPart::Abdomen | BodyPart::Chest => trunk_capsule(part, frame, half),
+        BodyPart::Head => along(0.5 * (half.x + half.z), 0.8),
         // A foot must not reach below its sole.
-        Part::Foot(_) => along(half.z.min(0.5 * (half.x + half.z)), 0.8),
-        Part::Hand(_) => along(0.5 * (half.x + half.z), 0.8),
+        BodyPart::Foot(_) => along(half.z.min(0.5 * (half.x + half.z)), 0.8),
+        BodyPart::Hand(_) => along(0.5 * (half.x + half.z), 0.8),
         // Long bones run into each other, so that no blade slips through an elbow.
         _ => along(0.5 * (half.x + half.z), 0.4),
     })
@@ -117,28 +117,28 @@ fn extent(samples: &[Sample], axis: Vec3) -> (f32, f32) {
 /// A capsule for a slice of the trunk that fills a box: `half` is across, up and front to back. Hips and chest lie across
 /// the body unless they are taller than wide, which keeps a fallen character from rolling like a log; the abdomen
 /// stands between them and reaches into both.
-pub(super) fn trunk_capsule(part: Part, frame: Frame, half: Vec3) -> Capsule {
-    let across = part != Part::Abdomen && half.x * 1.15 >= half.y;
+pub(super) fn trunk_capsule(part: BodyPart, frame: Placement, half: Vec3) -> Capsule {
+    let across = part != BodyPart::Abdomen && half.x * 1.15 >= half.y;
     let (axis, long, short) = if across { (Vec3::X, half.x, half.y) } else { (Vec3::Y, half.y, half.x) };
     let radius = 0.5 * (half.z + short.clamp(half.z, 1.3 * half.z));
-    let overlap = if part == Part::Abdomen { (0.6 * radius).min(0.35 * long) } else { 0.0 };
+    let overlap = if part == BodyPart::Abdomen { (0.6 * radius).min(0.35 * long) } else { 0.0 };
     let end = axis * (long + overlap - radius).max(0.0);
     Capsule::new(-end, end, radius).placed(frame)
 }
 
 /// Makes each shape of the trunk and the head overlap the one below it, so that no blade passes through a waist or a
 /// neck. `rest` has each body's frame.
-pub(super) fn close_gaps(bodies: &mut [BodyDef], parents: &[Option<usize>], rest: impl Fn(usize) -> Frame) {
+pub(super) fn close_gaps(bodies: &mut [BodyDef], parents: &[Option<usize>], rest: impl Fn(usize) -> Placement) {
     for (child, parent) in parents.iter().enumerate().filter_map(|(child, parent)| Some((child, (*parent)?))) {
         let (upper, lower) = (bodies[child].shape, bodies[parent].shape.placed(rest(child).inverse() * rest(parent)));
         let missing = (upper.gap(lower) + 0.3 * upper.radius.min(lower.radius)).max(0.0);
         match bodies[child].part {
-            Part::Head | Part::Abdomen => {
+            BodyPart::Head | BodyPart::Abdomen => {
                 let Capsule { a, b, .. } = &mut bodies[child].shape;
                 let end = if a.distance(lower.center()) <= b.distance(lower.center()) { a } else { b };
                 *end = end.move_towards(lower.center(), missing);
             }
-            Part::Chest => [child, parent].into_iter().for_each(|body| bodies[body].shape.radius += 0.5 * missing),
+            BodyPart::Chest => [child, parent].into_iter().for_each(|body| bodies[body].shape.radius += 0.5 * missing),
             _ => {}
         }
     }

@@ -3,12 +3,12 @@
 //! Everything is laid out in model space from joint positions alone, and only then put into each joint's own axes. So
 //! the result does not depend on bone axes or armature scale, and limits are centred on the anatomy, not the rest pose.
 
-use sinew_physanim::Frame;
-use sinew_rig::{Humanoid, JointId, Role, Side, Skeleton};
+use sinew_physanim::Placement;
+use sinew_rig::{Humanoid, JointId, Role, Side, Skeleton, math};
 
 use super::anatomy::upright_axes;
 use super::fit::{close_gaps, trunk_capsule};
-use super::{BodyDef, Capsule, Limit, Part, RagdollDef, Range, label, mass};
+use super::{BodyDef, BodyPart, Capsule, Limit, RagdollDef, Range, label, mass};
 use crate::error::Error;
 use crate::glam::{Mat3, Quat, Vec3, vec3};
 
@@ -19,7 +19,11 @@ impl RagdollDef {
     /// # Errors
     /// If the mass is not between 0.1 and 1,000,000 kg, `humanoid` is not of this skeleton, or a limb has no length.
     pub fn humanoid(skeleton: &Skeleton, humanoid: &Humanoid, mass: f32) -> Result<Self, Error> {
-        Error::unless(humanoid.iter().all(|(_, joint)| joint.index() < skeleton.len()), "humanoid")?;
+        Error::unless(
+            humanoid.iter().all(|(_, joint)| joint.index() < skeleton.len()),
+            "humanoid",
+            "is of another skeleton",
+        )?;
         let mut plan = Plan::new(skeleton, humanoid)?;
         let chest = plan.trunk();
         plan.head(chest);
@@ -51,7 +55,7 @@ struct Plan<'a> {
     size: f32,
     bodies: Vec<BodyDef>,
     parents: Vec<Option<usize>>,
-    frames: Vec<Frame>,
+    frames: Vec<Placement>,
 }
 
 impl<'a> Plan<'a> {
@@ -92,8 +96,8 @@ impl<'a> Plan<'a> {
         below.map(|other| (self.at(other) - self.at(joint)).dot(direction)).fold(0.0, f32::max)
     }
 
-    fn add(&mut self, joint: JointId, part: Part, shape: Capsule, link: Option<(usize, Joint)>) -> usize {
-        let frame = Frame::new(self.at(joint), self.skeleton.rest_model().rotation(joint));
+    fn add(&mut self, joint: JointId, part: BodyPart, shape: Capsule, link: Option<(usize, Joint)>) -> usize {
+        let frame = Placement::new(self.at(joint), self.skeleton.rest_model().rotation(joint));
         self.frames.push(frame);
         let to_body = frame.inverse();
         let mut body = BodyDef::new(label(self.skeleton, joint), shape.placed(to_body), 1.0).with_part(part);
@@ -123,7 +127,7 @@ impl<'a> Plan<'a> {
         };
         let chest = nearest(0.7, 1.0);
         let abdomen = chest.and_then(|chest| nearest(0.3, level(chest) - 0.12));
-        let joints = [(Some(pelvis), Part::Pelvis), (abdomen, Part::Abdomen), (chest, Part::Chest)];
+        let joints = [(Some(pelvis), BodyPart::Pelvis), (abdomen, BodyPart::Abdomen), (chest, BodyPart::Chest)];
         let joints: Vec<_> =
             joints.into_iter().filter_map(|(joint, part)| Some((joint?, part, level(joint?)))).collect();
 
@@ -139,7 +143,7 @@ impl<'a> Plan<'a> {
             let axes = self.hip_axes.slerp(self.shoulder_axes, middle.clamp(0.0, 1.0));
             let half =
                 vec3(widths[0] + (widths[1] - widths[0]) * middle, 0.5 * (top - bottom) * height, 0.105 * self.size);
-            let shape = trunk_capsule(part, Frame::new(self.hips.lerp(self.shoulders, middle), axes), half);
+            let shape = trunk_capsule(part, Placement::new(self.hips.lerp(self.shoulders, middle), axes), half);
             let link = i.checked_sub(1).map(|parent| {
                 let rest = frame_of(up, axes * Vec3::X);
                 let range = Range::Cone { swing_y: 0.85 * share, swing_z: 0.6 * share, twist: 0.7 * share };
@@ -158,7 +162,7 @@ impl<'a> Plan<'a> {
         let shape = Capsule::new(base + up * 0.15 * height, base + up * (height - radius), radius);
         let rest = frame_of(up, axes * Vec3::X);
         let range = Range::Cone { swing_y: 0.8, swing_z: 0.6, twist: 1.15 };
-        self.add(joint, Part::Head, shape, Some((chest, Joint { range, rest, zero: rest })));
+        self.add(joint, BodyPart::Head, shape, Some((chest, Joint { range, rest, zero: rest })));
     }
 
     fn arm(&mut self, side: Side, chest: usize) {
@@ -168,17 +172,17 @@ impl<'a> Plan<'a> {
         let pose = Pose { bone: axes * Vec3::X * out, hinge: axes * Vec3::NEG_Y * out };
         let range = Range::Cone { swing_y: 1.75, swing_z: 1.8, twist: 1.35 };
         let center = axes * vec3(0.75 * out, -0.4, 0.5);
-        let parts = [Part::UpperArm(side), Part::Forearm(side)];
+        let parts = [BodyPart::UpperArm(side), BodyPart::Forearm(side)];
         let (forearm, hinge) = self.limb(chest, joints, parts, [0.048, 0.04], pose, center, range);
 
         let bone = (self.at(hand) - self.at(elbow)).normalize();
         let length = (1.1 * self.reach(hand, bone)).clamp(0.15 * self.size, 0.3 * self.size);
         let shape =
-            Capsule::reaching(bone * length, 0.036 * self.size).placed(Frame::new(self.at(hand), Quat::IDENTITY));
+            Capsule::reaching(bone * length, 0.036 * self.size).placed(Placement::new(self.at(hand), Quat::IDENTITY));
         let rest = frame_of(bone, hinge);
         // The wrist's twist stands in for the forearm's.
         let range = Range::Cone { swing_y: 0.7, swing_z: 1.0, twist: 1.2 };
-        self.add(hand, Part::Hand(side), shape, Some((forearm, Joint { range, rest, zero: rest })));
+        self.add(hand, BodyPart::Hand(side), shape, Some((forearm, Joint { range, rest, zero: rest })));
     }
 
     fn leg(&mut self, side: Side) {
@@ -187,7 +191,7 @@ impl<'a> Plan<'a> {
         let pose = Pose { bone: axes * Vec3::NEG_Y, hinge: axes * Vec3::X };
         let range = Range::Cone { swing_y: 1.25, swing_z: 0.7, twist: 0.6 };
         let center = axes * vec3(0.2 * side.sign(), -0.7, 0.7);
-        let parts = [Part::Thigh(side), Part::Shin(side)];
+        let parts = [BodyPart::Thigh(side), BodyPart::Shin(side)];
         let (shin, hinge) = self.limb(0, joints, parts, [0.075, 0.052], pose, center, range);
 
         let (ankle, down) = (self.at(foot), (self.at(foot) - self.at(knee)).normalize());
@@ -200,7 +204,7 @@ impl<'a> Plan<'a> {
         let rest = frame_of(down, hinge);
         let range = Range::Cone { swing_y: 0.65, swing_z: 0.35, twist: 0.35 };
         let joint = Joint { range, rest, zero: rest * Quat::from_rotation_y(0.15) };
-        self.add(foot, Part::Foot(side), shape, Some((shin, joint)));
+        self.add(foot, BodyPart::Foot(side), shape, Some((shin, joint)));
     }
 
     /// Adds the two long bones of a limb, the first in a cone about `center`. Returns the second and its hinge's axis.
@@ -209,7 +213,7 @@ impl<'a> Plan<'a> {
         &mut self,
         parent: usize,
         joints: [JointId; 3],
-        parts: [Part; 2],
+        parts: [BodyPart; 2],
         radii: [f32; 2],
         reference: Pose,
         center: Vec3,
@@ -232,7 +236,7 @@ impl<'a> Plan<'a> {
         let ball = Joint { range, rest: frame_of(upper, hinge), zero: frame_of(center, reference.hinge_when(center)) };
         let first = self.add(joints[0], parts[0], shapes[0], Some((parent, ball)));
 
-        let angle = bend.dot(hinge).atan2(upper.dot(lower));
+        let angle = math::atan2(bend.dot(hinge), upper.dot(lower));
         let range = Range::Hinge { min: angle.min(0.0), max: angle.max(150f32.to_radians()) };
         let rest = frame_of(hinge, upper);
         let joint = Joint { range, rest, zero: rest * Quat::from_rotation_x(-angle) };

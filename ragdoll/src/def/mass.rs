@@ -2,31 +2,31 @@
 
 use rapier3d::prelude::MassProperties;
 
-use super::{BodyDef, Part, RagdollDef};
+use super::{BodyDef, BodyPart, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
 
 /// A person's share of mass in each part, in percent.
-fn human_share(part: Part) -> Option<f32> {
+fn human_share(part: BodyPart) -> Option<f32> {
     Some(match part {
-        Part::Pelvis => 14.0,
-        Part::Abdomen => 14.0,
-        Part::Chest => 19.0,
-        Part::Head => 7.0,
-        Part::UpperArm(_) => 3.0,
-        Part::Forearm(_) => 2.0,
-        Part::Hand(_) => 1.0,
-        Part::Thigh(_) => 10.5,
-        Part::Shin(_) => 4.8,
-        Part::Foot(_) => 1.7,
-        Part::Other => return None,
+        BodyPart::Pelvis => 14.0,
+        BodyPart::Abdomen => 14.0,
+        BodyPart::Chest => 19.0,
+        BodyPart::Head => 7.0,
+        BodyPart::UpperArm(_) => 3.0,
+        BodyPart::Forearm(_) => 2.0,
+        BodyPart::Hand(_) => 1.0,
+        BodyPart::Thigh(_) => 10.5,
+        BodyPart::Shin(_) => 4.8,
+        BodyPart::Foot(_) => 1.7,
+        BodyPart::Other => return None,
     })
 }
 
 /// Shares `total` kg among the bodies by their volume, pulled halfway toward a person's shares where the part is known:
 /// a cartoon's head is heavy, but does not outweigh the rest. Then evens out neighbours to [`RagdollDef::MASS_RATIO`].
 pub(super) fn share_out(bodies: &mut [BodyDef], parents: &[Option<usize>], total: f32) -> Result<(), Error> {
-    Error::unless((0.1..=1e6).contains(&total), "mass")?;
+    Error::unless((0.1..=1e6).contains(&total), "mass", "must be from 0.1 to 1000000 kg")?;
     let volume: f32 = bodies.iter().map(|body| body.shape.volume()).sum();
     for body in bodies.iter_mut() {
         let share = 100.0 * body.shape.volume() / volume;

@@ -13,10 +13,10 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use anatomy::{Anatomy, Limb};
-pub use body::{BodyDef, Capsule, Limit, Part, Range};
+pub use body::{BodyDef, BodyPart, Capsule, Limit, Range};
 pub(crate) use mass::steady;
 use rapier3d::prelude::SharedShape;
-use sinew_physanim::{BodyMap, Frame, Motor, Profile};
+use sinew_physanim::{BodyMap, Motor, Placement, Profile};
 use sinew_rig::{JointId, Model, Skeleton, Transform};
 
 use crate::error::Error;
@@ -48,7 +48,7 @@ pub(crate) struct Checked {
     pub bodies: Vec<BodyDef>,
     pub map: BodyMap,
     /// Each body in model space at rest, at the scale of the shapes.
-    pub rest: Vec<Frame>,
+    pub rest: Vec<Placement>,
     /// The size of the shapes over that of the skeleton: the scale that the root must have.
     pub scale: f32,
     /// Each joint's axes in its parent's frame when its angles are zero.
@@ -95,15 +95,15 @@ impl RagdollDef {
             return Err(Error::body(&extra.joint, format!("is one more than the {} allowed", Self::MAX_BODIES)));
         }
         let map = map_bodies(skeleton, &bodies)?;
-        let rest: Vec<Frame> =
-            map.frames(Transform::IDENTITY.with_scale([scale; 3].into()), skeleton.rest_model()).collect();
+        let rest: Vec<Placement> =
+            map.placements(Transform::IDENTITY.with_scale([scale; 3].into()), skeleton.rest_model()).collect();
         for (i, (body, joint)) in bodies.iter().zip(map.joints()).enumerate() {
             body.check()?;
             let refuse = |problem: &str| Err(Error::body(&body.joint, problem));
             if !rest[i].is_valid() || !skeleton.rest_model().affine(joint).matrix3.inverse().is_finite() {
                 return refuse("has a zero scale or lies too far out in the rest pose");
             }
-            if body.part != Part::Other && bodies[..i].iter().any(|earlier| earlier.part == body.part) {
+            if body.part != BodyPart::Other && bodies[..i].iter().any(|earlier| earlier.part == body.part) {
                 return refuse(&format!("is a second {:?}", body.part));
             }
             match map.parents()[i].map(|parent| &bodies[parent]) {
@@ -179,7 +179,7 @@ impl RagdollDef {
     }
 
     /// The body that is this part.
-    pub fn body(&self, part: Part) -> Option<usize> {
+    pub fn body(&self, part: BodyPart) -> Option<usize> {
         self.bodies().iter().position(|body| body.part == part)
     }
 
@@ -199,14 +199,14 @@ impl RagdollDef {
 
 impl Checked {
     pub fn is_trunk(&self, body: usize) -> bool {
-        body == 0 || matches!(self.bodies[body].part, Part::Abdomen | Part::Chest)
+        body == 0 || matches!(self.bodies[body].part, BodyPart::Abdomen | BodyPart::Chest)
     }
 
     /// Whether a body stands on the ground: a shin, a foot, or an unnamed one that is that low at rest.
     pub fn is_foot(&self, body: usize) -> bool {
         match self.bodies[body].part {
-            Part::Shin(_) | Part::Foot(_) => true,
-            Part::Other => {
+            BodyPart::Shin(_) | BodyPart::Foot(_) => true,
+            BodyPart::Other => {
                 self.bodies[body].shape.placed(self.rest[body]).bottom() < self.anatomy.sole + 0.15 * self.anatomy.size
             }
             _ => false,
@@ -214,12 +214,12 @@ impl Checked {
     }
 
     /// The left, up and front (X, Y and Z) of a body of the trunk or the head that is at `frame`.
-    pub fn axes_of(&self, body: usize, frame: Frame) -> Quat {
+    pub fn axes_of(&self, body: usize, frame: Placement) -> Quat {
         frame.rotation * self.rest[body].rotation.conjugate() * self.anatomy.axes
     }
 
     /// A body's frame in its parent's, from frames in any one space.
-    pub fn local(&self, frames: &[Frame], body: usize) -> Frame {
+    pub fn local(&self, frames: &[Placement], body: usize) -> Placement {
         frames[self.map.parents()[body].unwrap_or(0)].inverse() * frames[body]
     }
 }
@@ -265,7 +265,7 @@ fn label(skeleton: &Skeleton, joint: JointId) -> String {
 
 /// Bodies two joints apart that nearly touch at rest (thigh and abdomen, the two thighs) would jam their joints well
 /// inside the limits. Any other overlap is dealt with when the character falls.
-fn neighbours(bodies: &[BodyDef], parents: &[Option<usize>], rest: &[Frame]) -> Vec<[usize; 2]> {
+fn neighbours(bodies: &[BodyDef], parents: &[Option<usize>], rest: &[Placement]) -> Vec<[usize; 2]> {
     let pairs = (0..bodies.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
     pairs
         .filter(|&[a, b]| parents[a] == parents[b] || parents[b].is_some_and(|between| parents[between] == Some(a)))

@@ -7,7 +7,7 @@
 
 use std::f32::consts::PI;
 
-use sinew_rig::Side;
+use sinew_rig::{Side, math};
 
 use super::{Figure, approach, ease, flat};
 use crate::def::Limb;
@@ -148,7 +148,7 @@ impl Balance {
             let height = ground(goal.with_y(floor));
             let foot = swing.from.lerp(goal.with_y(height.unwrap_or(floor) + ankle), ease(swing.phase));
             let lift = STEP_HEIGHT * (0.3 * size + 1.5 * flat(goal - swing.from).length()).min(size);
-            feet[swing.leg] = foot + Vec3::Y * lift * (PI * swing.phase).sin();
+            feet[swing.leg] = foot + Vec3::Y * lift * math::sin(PI * swing.phase);
             if swing.phase < 1.0 {
                 self.swing = Some(swing);
             } else {

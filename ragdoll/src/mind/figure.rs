@@ -1,13 +1,14 @@
 //! Posing a set of body frames like a lay figure: every change turns a branch about its joint.
 
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
+use sinew_rig::math;
 
 use crate::def::{Checked, Limb, Range};
 use crate::glam::{Quat, Vec3};
 
 pub(crate) struct Figure<'a> {
     pub def: &'a Checked,
-    pub frames: &'a mut [Frame],
+    pub frames: &'a mut [Placement],
 }
 
 impl Figure<'_> {
@@ -32,11 +33,11 @@ impl Figure<'_> {
     }
 
     /// Moves the whole figure so that `body` is at `frame`.
-    pub fn align(&mut self, body: usize, frame: Frame) {
+    pub fn align(&mut self, body: usize, frame: Placement) {
         let back = self.frames[body].inverse();
         let origin = self.at(body);
         for own in self.frames.iter_mut() {
-            let local = Frame::new(back.rotation * (own.position - origin), back.rotation * own.rotation);
+            let local = Placement::new(back.rotation * (own.position - origin), back.rotation * own.rotation);
             *own = frame * local;
         }
     }
@@ -50,7 +51,7 @@ impl Figure<'_> {
         let (pivot, turn) = (self.at(body), Quat::from_scaled_axis(turn));
         for (i, frame) in self.frames.iter_mut().enumerate().skip(body) {
             if self.def.map.is_within(i, body) {
-                *frame = Frame::new(pivot + turn * (frame.position - pivot), (turn * frame.rotation).normalize());
+                *frame = Placement::new(pivot + turn * (frame.position - pivot), (turn * frame.rotation).normalize());
             }
         }
     }
@@ -69,7 +70,7 @@ impl Figure<'_> {
             Range::Hinge { min, max } if -min > max => -axis,
             _ => axis,
         };
-        (axis, upper.cross(lower).dot(axis).atan2(upper.dot(lower)))
+        (axis, math::atan2(upper.cross(lower).dot(axis), upper.dot(lower)))
     }
 
     /// Brings a knee or an elbow `weight` of the way to `angle`.
@@ -87,14 +88,14 @@ impl Figure<'_> {
         let base = self.at(limb.upper);
         let (a, b) = (base.distance(self.at(limb.lower)), self.at(limb.lower).distance(self.at(limb.end)));
         let cosine = (base.distance_squared(goal) - a * a - b * b) / (2.0 * a * b).max(1e-12);
-        self.bend(limb, cosine.clamp(-0.85, 1.0).acos(), weight);
+        self.bend(limb, math::acos(cosine.clamp(-0.85, 1.0)), weight);
         let line = (goal - base).normalize_or(Vec3::NEG_Y);
         let mut turn = Quat::from_rotation_arc((self.at(limb.end) - base).normalize_or(line), line);
         if let Some(pole) = pole {
             let (from, to) = (line.cross(turn * self.hinge(limb).0), pole.reject_from_normalized(line));
             // Along the pole, the direction across it is not defined; the limb is left as it is there.
             let sure = (4.0 * to.length() / pole.length()).min(1.0);
-            turn = Quat::from_axis_angle(line, from.cross(to).dot(line).atan2(from.dot(to)) * sure) * turn;
+            turn = Quat::from_axis_angle(line, math::atan2(from.cross(to).dot(line), from.dot(to)) * sure) * turn;
         }
         self.turn(limb.upper, short_way(turn) * weight);
     }
@@ -111,7 +112,7 @@ impl Figure<'_> {
 /// The shortest rotation vector that takes the direction `from` to `to`.
 pub(super) fn arc(from: Vec3, to: Vec3) -> Vec3 {
     let axis = from.cross(to);
-    axis.normalize_or_zero() * axis.length().atan2(from.dot(to))
+    axis.normalize_or_zero() * math::atan2(axis.length(), from.dot(to))
 }
 
 fn short_way(turn: Quat) -> Vec3 {

@@ -4,13 +4,13 @@ mod balance;
 mod figure;
 mod reflex;
 mod rise;
-mod stance;
+mod support;
 
 pub(crate) use balance::{Balance, Outcome};
 pub(crate) use figure::Figure;
 pub(crate) use reflex::{Reflex, Situation};
 pub(crate) use rise::{Blend, Rise};
-pub(crate) use stance::{hold_up, stance_motor};
+pub(crate) use support::{hold_up, support_motor};
 
 use crate::glam::Vec3;
 

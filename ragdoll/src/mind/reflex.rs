@@ -1,10 +1,12 @@
 //! Reflexes: hands out, head away, curling up, and reaching for a wound.
 
 use rapier3d::prelude::PhysicsWorld;
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
+
+use sinew_rig::math;
 
 use super::{Figure, approach, ease, flat};
-use crate::def::{Limb, Part};
+use crate::def::{BodyPart, Limb};
 use crate::glam::{Vec3, vec3};
 use crate::physics::{Ground, Physics, Senses};
 use crate::settings::Settings;
@@ -163,10 +165,10 @@ impl Reflex {
         let (anatomy, chest) = (&def.anatomy, &bodies[def.anatomy.chest]);
         let Some(legs) = anatomy.legs else { return };
         let (_, center, velocity) = at.physics.center(def);
-        figure.align(0, bodies[0].frame);
+        figure.align(0, bodies[0].placement);
 
         // It falls the way that its chest is going, away from its feet.
-        let feet = bodies[legs[0].end].frame.position.midpoint(bodies[legs[1].end].frame.position);
+        let feet = bodies[legs[0].end].placement.position.midpoint(bodies[legs[1].end].placement.position);
         let going =
             flat(chest.world_center() - feet + chest.linear_velocity * 0.3).normalize_or(figure.axes(0) * Vec3::Z);
         self.heading = if self.brace > 0.0 { self.heading.lerp(going, (6.0 * at.dt).min(1.0)) } else { going };
@@ -220,25 +222,25 @@ impl Reflex {
         let away = heading.cross(Vec3::Y) * brace * (1.0 - curl);
         for (i, body) in def.bodies.iter().enumerate() {
             let (bend, tuck) = match body.part {
-                Part::Abdomen | Part::Chest => ((0.2 + 0.1 * back) * (1.0 - landed), 0.5),
-                Part::Head => (0.5 + 0.2 * back, 0.6),
+                BodyPart::Abdomen | BodyPart::Chest => ((0.2 + 0.1 * back) * (1.0 - landed), 0.5),
+                BodyPart::Head => (0.5 + 0.2 * back, 0.6),
                 _ => continue,
             };
             figure.turn(i, away * bend + left * tuck * curl);
         }
 
-        figure.align(anatomy.chest, chest.frame);
+        figure.align(anatomy.chest, chest.placement);
         for arm in anatomy.arms.into_iter().flatten().filter(|arm| !at.physics.is_gripping(arm.end)) {
             hand_out(figure, arm, Vec3::NEG_Y + heading * 0.55, 0.92, brace * (1.0 - landed * back));
             hand_out(figure, arm, self.threat, 0.85, ease(self.fend));
             cover_head(figure, arm, ease(self.shield).max(curl));
         }
-        figure.align(0, Frame::IDENTITY);
+        figure.align(0, Placement::IDENTITY);
     }
 }
 
 fn fold_leg(figure: &mut Figure<'_>, leg: Limb, hip: f32, knee: f32, weight: f32) {
-    let thigh = figure.axes(0) * vec3(0.15 * leg.side.sign(), -hip.cos(), hip.sin());
+    let thigh = figure.axes(0) * vec3(0.15 * leg.side.sign(), -math::cos(hip), math::sin(hip));
     figure.aim(leg.upper, figure.at(leg.lower) - figure.at(leg.upper), thigh, weight);
     figure.bend(leg, knee, weight);
 }

@@ -1,7 +1,7 @@
 //! Getting up: where the root goes, and the blend from the heap into the animation.
 
-use sinew_physanim::{Body, Frame};
-use sinew_rig::Pose;
+use sinew_physanim::{Body, Placement};
+use sinew_rig::{Pose, math};
 
 use super::figure::arc;
 use super::{Figure, ease, flat};
@@ -64,23 +64,23 @@ pub(crate) struct Rise {
 impl Rise {
     /// The side that is down. It changes from `before` only once the body is well past lying on its side.
     pub fn lying(def: &Checked, bodies: &[Body], before: Option<Lying>) -> Lying {
-        let upward = [0, def.anatomy.chest].map(|i| (def.axes_of(i, bodies[i].frame) * Vec3::Z).y);
+        let upward = [0, def.anatomy.chest].map(|i| (def.axes_of(i, bodies[i].placement) * Vec3::Z).y);
         let bias = before.map_or(0.0, |lying| if lying == Lying::Back { 0.5 } else { -0.5 });
         if upward[0] + upward[1] + bias > 0.0 { Lying::Back } else { Lying::Front }
     }
 
     /// The root that puts the pose `first` (frames about a root at the origin) most nearly on the bodies: pelvis over
     /// pelvis, and the heading that leaves the least mass to be moved.
-    pub fn root(def: &Checked, bodies: &[Body], first: &[Frame], ground: Ground) -> Frame {
+    pub fn root(def: &Checked, bodies: &[Body], first: &[Placement], ground: Ground) -> Placement {
         let (mut sin, mut cos) = (0.0, 0.0);
         for ((def, body), frame) in def.bodies.iter().zip(bodies).zip(first) {
             let posed = flat(*frame * def.shape.center() - first[0].position);
-            let actual = flat(body.frame * def.shape.center() - bodies[0].frame.position);
+            let actual = flat(body.placement * def.shape.center() - bodies[0].placement.position);
             sin += def.mass * posed.cross(actual).y;
             cos += def.mass * posed.dot(actual);
         }
-        let rotation = Quat::from_rotation_y(f32::atan2(sin, cos));
-        Frame::new((bodies[0].frame.position - rotation * first[0].position).with_y(ground.point.y), rotation)
+        let rotation = Quat::from_rotation_y(math::atan2(sin, cos));
+        Placement::new((bodies[0].placement.position - rotation * first[0].position).with_y(ground.point.y), rotation)
     }
 
     /// A get-up of `seconds`, or as long as the blend needs. `pace` is the top speed of a limb in an even blend of 1 s.
@@ -91,8 +91,8 @@ impl Rise {
     }
 
     /// Follows a teleport.
-    pub fn carry(&mut self, carry: impl Fn(Frame) -> Frame) {
-        let moved = carry(Frame::new(self.ground.point, Quat::IDENTITY));
+    pub fn carry(&mut self, carry: impl Fn(Placement) -> Placement) {
+        let moved = carry(Placement::new(self.ground.point, Quat::IDENTITY));
         self.ground = Ground { point: moved.position, normal: moved.rotation * self.ground.normal };
     }
 

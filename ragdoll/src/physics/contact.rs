@@ -85,7 +85,7 @@ impl Physics {
     }
 
     fn gap(&self, def: &Checked, pair: [usize; 2]) -> f32 {
-        let [a, b] = pair.map(|i| def.bodies[i].shape.placed(self.bodies()[i].frame));
+        let [a, b] = pair.map(|i| def.bodies[i].shape.placed(self.bodies()[i].placement));
         a.gap(b)
     }
 

@@ -3,8 +3,8 @@
 use rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, InteractionGroups, MassProperties, PhysicsWorld, SharedShape,
 };
-use sinew_physanim::Frame;
-use sinew_rig::Transform;
+use sinew_physanim::Placement;
+use sinew_rig::{Transform, math};
 
 use super::Physics;
 use crate::def::{Checked, steady};
@@ -42,7 +42,7 @@ impl Item {
         let valid = [radius, thickness].iter().all(|size| (1e-4..1e3).contains(size));
         // rapier's swept test stops a cylinder that only slides along the floor, so the plate is a 16-sided prism.
         let corner = |i: u8| {
-            let (sin, cos) = (f32::from(i / 2) * std::f32::consts::TAU / 16.0).sin_cos();
+            let (sin, cos) = math::sin_cos(f32::from(i / 2) * std::f32::consts::TAU / 16.0);
             Vec3::new(radius * cos, radius * sin, thickness * (f32::from(i % 2) - 0.5))
         };
         let shape = valid.then(|| SharedShape::convex_hull(&(0..32).map(corner).collect::<Vec<_>>())).flatten();
@@ -52,7 +52,7 @@ impl Item {
     /// Puts its origin at `offset` in the joint's space, as a [`Socket`](sinew_rig::Socket) gives it. The shape stays in
     /// metres, whatever the scale of the offset or of the joint.
     #[must_use]
-    pub fn at(self, offset: Transform) -> Self {
+    pub fn with_offset(self, offset: Transform) -> Self {
         Self { offset, ..self }
     }
 
@@ -91,14 +91,23 @@ impl Physics {
         world: &mut PhysicsWorld,
         def: &Checked,
         body: usize,
-        origin: Frame,
+        origin: Placement,
         item: &Item,
     ) -> Result<ItemId, Error> {
-        Error::unless((1e-4..=1e4).contains(&item.mass), "item mass")?;
-        Error::unless(origin.is_valid() && origin.position.length() < 1e3, "item offset")?;
-        let shape = item.shape.clone().ok_or(Error::BadValue { field: "item shape" })?;
+        Error::unless((1e-4..=1e4).contains(&item.mass), "item mass", "must be from 0.0001 to 10000 kg")?;
+        Error::unless(
+            origin.is_valid() && origin.position.length() < 1e3,
+            "item offset",
+            "must be finite and within 1 km",
+        )?;
+        let shape =
+            item.shape.clone().ok_or_else(|| Error::invalid("item shape", "must measure from 0.1 mm to 1 km"))?;
         let mut mass = shape.mass_properties(1.0);
-        Error::unless(mass.mass() > 0.0 && (mass.principal_inertia() + mass.local_com).is_finite(), "item shape")?;
+        Error::unless(
+            mass.mass() > 0.0 && (mass.principal_inertia() + mass.local_com).is_finite(),
+            "item shape",
+            "must have a finite volume",
+        )?;
         mass.set_mass(item.mass, true);
         let handle =
             Some(self.handles()[body]).filter(|handle| world.bodies.contains(*handle)).ok_or(Error::LostBody)?;

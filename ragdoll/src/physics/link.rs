@@ -8,7 +8,8 @@
 use rapier3d::prelude::{
     GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle,
 };
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
+use sinew_rig::math;
 
 use crate::def::{Limit, Range};
 use crate::glam::{Quat, Vec2, Vec3};
@@ -53,8 +54,8 @@ impl SwingTwist {
         let across = Vec2::new(q.y * turn.x - q.z * turn.y, q.z * turn.x + q.y * turn.y);
         let sin_half = across.length();
         Self {
-            twist: 2.0 * q.x.atan2(q.w),
-            swing: 2.0 * sin_half.atan2(cos_half),
+            twist: 2.0 * math::atan2(q.x, q.w),
+            swing: 2.0 * math::atan2(sin_half, cos_half),
             cos_half,
             axis: if sin_half > 1e-6 { across / sin_half } else { Vec2::X },
         }
@@ -69,7 +70,7 @@ impl SwingTwist {
 /// The angle about X of a hinge's rotation, within π of `middle`.
 fn hinge_angle(q: Quat, middle: f32) -> f32 {
     use std::f32::consts::{PI, TAU};
-    (2.0 * q.x.atan2(q.w) - middle + PI).rem_euclid(TAU) - PI + middle
+    (2.0 * math::atan2(q.x, q.w) - middle + PI).rem_euclid(TAU) - PI + middle
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,7 +95,7 @@ pub(crate) struct Link {
 
 impl Link {
     /// Makes the joint between two bodies. `local` is the child in the parent's frame.
-    pub fn new(world: &mut PhysicsWorld, handles: [RigidBodyHandle; 2], local: Frame) -> Self {
+    pub fn new(world: &mut PhysicsWorld, handles: [RigidBodyHandle; 2], local: Placement) -> Self {
         let joint = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES).local_anchor1(local.position);
         Self {
             handle: world.impulse_joints.insert(handles[0], handles[1], joint.contacts_enabled(false), false),
@@ -109,7 +110,7 @@ impl Link {
     }
 
     /// Notes that the bodies were put in another pose, for which the limits must make room anew.
-    pub fn reset(&mut self, world: &mut PhysicsWorld, local: Frame) {
+    pub fn reset(&mut self, world: &mut PhysicsWorld, local: Placement) {
         (self.anchor, self.wanted, self.led) = (local.position, local.rotation, true);
         self.unlock(world);
     }
@@ -148,7 +149,7 @@ impl Link {
         limit: &Limit,
         parent_axes: Quat,
         now: Quat,
-        target: Frame,
+        target: Placement,
         Aim { pinned, reeling, calm, dt }: Aim,
     ) {
         let in_axes = |rotation: Quat| parent_axes.conjugate() * rotation * limit.axes;
@@ -206,16 +207,17 @@ impl Link {
             }
             Range::Free => (parent_axes, limit.axes),
         };
-        joint.data.local_frame1 = Frame::new(self.anchor, first.normalize()).into();
-        joint.data.local_frame2 = Frame::new(Vec3::ZERO, second.normalize()).into();
+        joint.data.local_frame1 = Placement::new(self.anchor, first.normalize()).into();
+        joint.data.local_frame2 = Placement::new(Vec3::ZERO, second.normalize()).into();
     }
 
     /// Sets the three limits, and returns the axes that they are measured in.
     fn aim_cone(&self, joint: &mut GenericJoint, q: SwingTwist, half_axes: Vec2, twist: f32) -> Quat {
         let edge = q.edge(half_axes);
         // Away from its axes an ellipse's edge is not square to the radius; `slant` is (cos, sin) of the difference.
-        let curve = half_axes.y.powi(-2) - half_axes.x.powi(-2);
-        let slant = Vec2::new(1.0, edge.powi(3) * q.axis.x * q.axis.y * curve / (2.0 * (0.5 * edge).sin())).normalize();
+        let curve = 1.0 / (half_axes.y * half_axes.y) - 1.0 / (half_axes.x * half_axes.x);
+        let slant = Vec2::new(1.0, edge * edge * edge * q.axis.x * q.axis.y * curve / (2.0 * math::sin(0.5 * edge)))
+            .normalize();
         let (edge, twist) = (edge + self.extra.x, twist + self.extra.y);
 
         // A swing by θ slows the twist's axis by cos(θ/2). rapier wraps ranges at ±π, hence the caps.

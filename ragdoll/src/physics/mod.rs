@@ -15,7 +15,7 @@ use rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, ImpulseJointHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 pub(crate) use sense::{Ground, Senses};
-use sinew_physanim::{Body, Frame, RapierDrive};
+use sinew_physanim::{Body, Placement, RapierDrive};
 
 use crate::def::Checked;
 use crate::error::Error;
@@ -51,8 +51,8 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
-    pub fn spawn(world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) -> Result<Self, Error> {
-        let insert = |(shapes, frame): (&[SharedShape; 2], &Frame)| {
+    pub fn spawn(world: &mut PhysicsWorld, def: &Checked, frames: &[Placement]) -> Result<Self, Error> {
+        let insert = |(shapes, frame): (&[SharedShape; 2], &Placement)| {
             // Gyroscopic torque pulls a swung sword several centimetres off its path, and nobody misses it.
             let builder = RigidBodyBuilder::dynamic()
                 .pose((*frame).into())
@@ -124,9 +124,9 @@ impl Physics {
     }
 
     /// Puts one body somewhere, with a linear and an angular velocity.
-    pub fn place(&self, world: &mut PhysicsWorld, body: usize, frame: Frame, (linear, angular): (Vec3, Vec3)) {
+    pub fn place(&self, world: &mut PhysicsWorld, body: usize, frame: Placement, (linear, angular): (Vec3, Vec3)) {
         if let Some(body) = world.bodies.get_mut(self.handles()[body]) {
-            body.set_position(Frame::new(frame.position, frame.rotation.normalize()).into(), false);
+            body.set_position(Placement::new(frame.position, frame.rotation.normalize()).into(), false);
             body.set_linvel(linear, false);
             body.set_angvel(angular, false);
             body.wake_up(true);
@@ -134,12 +134,12 @@ impl Physics {
     }
 
     /// Puts every body at its frame, at rest.
-    pub fn pose(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) {
+    pub fn pose(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Placement]) {
         frames.iter().enumerate().for_each(|(i, frame)| self.place(world, i, *frame, (Vec3::ZERO, Vec3::ZERO)));
         self.reset_joints(world, def, frames);
     }
 
-    pub fn reset_joints(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) {
+    pub fn reset_joints(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Placement]) {
         (1..).zip(&mut self.links).for_each(|(i, link)| link.reset(world, def.local(frames, i)));
     }
 
@@ -148,13 +148,14 @@ impl Physics {
         &mut self,
         world: &mut PhysicsWorld,
         def: &Checked,
-        targets: &[Frame],
+        targets: &[Placement],
         pinned: impl Fn(&RapierDrive, usize) -> bool,
         dt: f32,
     ) {
         let (bodies, reeling) = (self.drive.bodies(), self.drive.drive().is_reacting());
         for (i, link) in (1..).zip(&mut self.links) {
-            let now = bodies[def.map.parents()[i].unwrap_or(0)].frame.rotation.conjugate() * bodies[i].frame.rotation;
+            let now =
+                bodies[def.map.parents()[i].unwrap_or(0)].placement.rotation.conjugate() * bodies[i].placement.rotation;
             let target = def.local(targets, i);
             let aim = Aim { pinned: pinned(&self.drive, i), reeling, calm: self.restless == 0.0, dt };
             link.aim(world, &def.bodies[i].limit, def.parent_axes[i], now, target, aim);
@@ -163,7 +164,7 @@ impl Physics {
 
     pub fn joint_gap(&self, def: &Checked, body: usize) -> f32 {
         let parent = &self.bodies()[def.map.parents()[body].unwrap_or(0)];
-        (parent.frame * self.links[body - 1].anchor).distance(self.bodies()[body].frame.position)
+        (parent.placement * self.links[body - 1].anchor).distance(self.bodies()[body].placement.position)
     }
 
     /// Notes whether anything is throwing the body about: `disturbed`, or a body moving other than as it is pinned to.
@@ -216,7 +217,7 @@ impl Physics {
 
     /// The total mass, and the position and velocity of its centre. A kinematic body counts as the definition has it.
     pub fn center(&self, def: &Checked) -> (f32, Vec3, Vec3) {
-        let origin = self.bodies()[0].frame.position;
+        let origin = self.bodies()[0].placement.position;
         let (mut mass, mut position, mut velocity) = (0.0, Vec3::ZERO, Vec3::ZERO);
         for (body, def) in self.bodies().iter().zip(&def.bodies) {
             let m = body.mass.max(def.mass);

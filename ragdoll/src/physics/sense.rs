@@ -127,7 +127,7 @@ impl Physics {
     }
 
     /// The first body that anything pushes up on.
-    pub fn support(&self, world: &PhysicsWorld) -> Option<usize> {
+    pub fn resting_on(&self, world: &PhysicsWorld) -> Option<usize> {
         self.contacts(world).find(|(_, _, impulse)| impulse.y > 0.0).map(|(body, ..)| body)
     }
 

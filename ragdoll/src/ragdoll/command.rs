@@ -1,7 +1,7 @@
 //! What a game tells a ragdoll to do.
 
 use rapier3d::prelude::PhysicsWorld;
-use sinew_physanim::{Frame, Motor, Status};
+use sinew_physanim::{Motor, Placement, Status};
 use sinew_rig::{Pose, Transform};
 use smallvec::SmallVec;
 
@@ -9,7 +9,7 @@ use super::{Fall, Ragdoll, is_near, is_root};
 use crate::glam::Vec3;
 use crate::mind::{Balance, Reflex, Rise};
 use crate::physics::Ground;
-use crate::settings::Stance;
+use crate::settings::Support;
 use crate::state::State;
 
 impl Ragdoll {
@@ -18,7 +18,7 @@ impl Ragdoll {
     /// limp. On 75 kg, 30 N·s is a light hit, 100 a stagger and 250 a knock-down.
     pub fn hit(&mut self, body: usize, world_point: Vec3, impulse: Vec3) -> Status {
         let status = self.flinch(body, world_point, impulse);
-        if status.is_fault() {
+        if !status.is_ok() {
             return status;
         }
         let push = (impulse / self.def.mass()).clamp(Vec3::splat(-1e3), Vec3::splat(1e3));
@@ -49,7 +49,7 @@ impl Ragdoll {
     /// it has to step. Returns false, and does nothing, if it is not on its feet, is a puppet or a balloon, or the
     /// velocity is not finite.
     pub fn stagger(&mut self, velocity: Vec3) -> bool {
-        let steps = matches!(self.settings.stance, Stance::Animated | Stance::Stepping);
+        let steps = matches!(self.settings.support, Support::Animated | Support::Stepping);
         let can = steps && matches!(self.state, State::Upright | State::Staggering) && velocity.length().is_finite();
         if can {
             self.balance.push(velocity);
@@ -81,7 +81,8 @@ impl Ragdoll {
                 self.quiet = 0.0;
                 Status::Ok
             }
-            _ => Status::BadInput,
+            Some(_) => Status::BadNumber,
+            None => Status::Mismatch,
         }
     }
 
@@ -161,13 +162,14 @@ impl Ragdoll {
     /// grip by it or on it ends. A root that jumps in [`drive`](Self::drive) does the same for a standing character.
     pub fn teleport(&mut self, world: &mut PhysicsWorld, root: Transform) -> Status {
         if !is_root(root, self.def.0.scale) {
-            return Status::BadInput;
+            return Status::BadNumber;
         }
         let (from, turn) =
             (self.root.translation, root.rotation.normalize() * self.root.rotation.normalize().conjugate());
-        let carry = |frame: Frame| Frame::new(root.translation + turn * (frame.position - from), turn * frame.rotation);
+        let carry =
+            |frame: Placement| Placement::new(root.translation + turn * (frame.position - from), turn * frame.rotation);
         for (i, body) in self.physics.bodies().iter().enumerate() {
-            let frame = if self.dormant { self.targets[i] } else { body.frame };
+            let frame = if self.dormant { self.targets[i] } else { body.placement };
             self.physics.place(world, i, carry(frame), (Vec3::ZERO, Vec3::ZERO));
         }
         self.shown_frames.iter_mut().for_each(|frame| *frame = carry(*frame));
@@ -182,8 +184,11 @@ impl Ragdoll {
 
     /// Stands it at `root` in `pose`, at rest, alive and upright, whatever its state was: a respawn.
     pub fn reset(&mut self, world: &mut PhysicsWorld, root: Transform, pose: &Pose) -> Status {
-        if !is_root(root, self.def.0.scale) || pose.len() != self.base.len() || !self.try_pose(root, pose) {
-            return Status::BadInput;
+        if pose.len() != self.base.len() {
+            return Status::Mismatch;
+        }
+        if !is_root(root, self.def.0.scale) || !self.try_pose(root, pose) {
+            return Status::BadNumber;
         }
         self.shown.clone_from(pose);
         self.shown_frames.copy_from_slice(&self.targets);
@@ -206,11 +211,11 @@ impl Ragdoll {
     /// Gives a standing character other motors, one for each body, smoothly over `seconds`. Get them from a profile
     /// with [`RagdollDef::motors`](crate::RagdollDef::motors). The default is [`Motor::STIFF`] throughout.
     pub fn set_motors(&mut self, motors: &[Motor], seconds: f32) -> Status {
-        if motors.len() != self.motors.len()
-            || !motors.iter().all(Motor::is_valid)
-            || !(0.0..=f32::MAX).contains(&seconds)
-        {
-            return Status::BadInput;
+        if motors.len() != self.motors.len() {
+            return Status::Mismatch;
+        }
+        if !motors.iter().all(Motor::is_valid) || !(0.0..=f32::MAX).contains(&seconds) {
+            return Status::BadNumber;
         }
         if self.motors != motors {
             self.motors.copy_from_slice(motors);
@@ -223,7 +228,7 @@ impl Ragdoll {
     /// also carry only that share of its weight.
     pub fn set_strength(&mut self, strength: f32) -> Status {
         if !(0.0..=1000.0).contains(&strength) {
-            return Status::BadInput;
+            return Status::BadNumber;
         }
         self.strength = strength;
         Status::Ok
@@ -237,7 +242,8 @@ impl Ragdoll {
                 own.user = weight;
                 Status::Ok
             }
-            _ => Status::BadInput,
+            Some(_) => Status::BadNumber,
+            None => Status::Mismatch,
         }
     }
 
@@ -246,7 +252,7 @@ impl Ragdoll {
     /// stretch. Use it on both fighters' hands in the tick of a block, so that blade meets shield on screen too.
     pub fn match_animation(&mut self, body: usize) -> Status {
         if body >= self.weights.len() {
-            return Status::BadInput;
+            return Status::Mismatch;
         }
         for above in std::iter::successors(Some(body), |body| self.def.0.map.parents()[*body]) {
             self.weights[above].matched = 1.0;

@@ -5,15 +5,15 @@ use sinew_physanim::{Drive, Gain, Motor, RapierDrive, Status};
 use sinew_rig::{Pose, Transform};
 
 use super::{Fall, Ragdoll, is_near, is_root};
-use crate::def::Part;
+use crate::def::BodyPart;
 use crate::glam::Vec3;
-use crate::mind::{Balance, Figure, Outcome, Reflex, Situation, ease, hold_up, stance_motor};
+use crate::mind::{Balance, Figure, Outcome, Reflex, Situation, ease, hold_up, support_motor};
 use crate::physics::{Ground, Senses, Touch};
-use crate::settings::Stance;
+use crate::settings::Support;
 use crate::state::{Event, State};
 
-/// Seconds over which one stance's motors give way to another's.
-pub(super) const STANCE_FADE: f32 = 0.3;
+/// Seconds over which one support's motors give way to another's.
+pub(super) const SUPPORT_FADE: f32 = 0.3;
 
 impl Ragdoll {
     /// Pulls the bodies toward the local pose `pose` at `root` during the world's next step, whose length it takes from
@@ -29,7 +29,7 @@ impl Ragdoll {
         self.step = None;
         if !(0.0..=Drive::MAX_STEP).contains(&dt) {
             self.physics.set_enabled(world, false);
-            return Status::BadStep;
+            return Status::BadTime;
         }
         if dt <= 1e-6 {
             return Status::Paused;
@@ -45,12 +45,12 @@ impl Ragdoll {
 
         let (mut root, mut pose) = (root, Some(pose));
         if pose.is_some_and(|pose| pose.len() != self.base.len()) {
-            (pose, status) = (None, status.max(Status::BadInput));
+            (pose, status) = (None, status.max(Status::Mismatch));
         }
         if self.state.is_down() {
             root = self.root;
         } else if !is_root(root, self.def.0.scale) {
-            (root, status) = (self.root, status.max(Status::BadInput));
+            (root, status) = (self.root, status.max(Status::BadNumber));
         } else if root.translation.distance(self.root.translation) > self.settings.thresholds.teleport {
             status = status.max(self.teleport(world, root)).max(Status::Jumped);
         }
@@ -151,7 +151,7 @@ impl Ragdoll {
         self.fade = match (from, to) {
             (State::Falling, State::Settling) => 0.6,
             (_, State::Staggering) => 0.1,
-            (_, State::Upright) => STANCE_FADE,
+            (_, State::Upright) => SUPPORT_FADE,
             _ => 0.0,
         };
     }
@@ -179,7 +179,7 @@ impl Ragdoll {
         }
         std::mem::swap(&mut self.base, &mut self.spare);
         self.pose_targets(place);
-        Status::BadInput
+        Status::BadNumber
     }
 
     /// Lets balance and reflexes bend the targets.
@@ -190,7 +190,7 @@ impl Ragdoll {
         let mut outcome = Outcome::Busy;
         match self.state {
             State::Upright | State::Staggering => {
-                let wanted = staggering || self.settings.stance == Stance::Stepping;
+                let wanted = staggering || self.settings.support == Support::Stepping;
                 if wanted || self.balance.is_active() {
                     let range = 0.5 * figure.def.anatomy.size;
                     let ground = |point: Vec3| {
@@ -223,10 +223,12 @@ impl Ragdoll {
     fn motor(&self, body: usize) -> Motor {
         let def = &self.def.0;
         match self.driven_state {
-            State::Upright => stance_motor(self.settings.stance, def, body).unwrap_or(self.motors[body]),
+            State::Upright => support_motor(self.settings.support, def, body).unwrap_or(self.motors[body]),
             State::Staggering => match def.bodies[body].part {
                 // Softer arms swing with the steps.
-                Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) if self.motors[body] == Motor::STIFF => {
+                BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_)
+                    if self.motors[body] == Motor::STIFF =>
+                {
                     Motor::pins(4.0, 0.8)
                 }
                 _ => self.motors[body],
@@ -236,7 +238,7 @@ impl Ragdoll {
                 // About a person's strength, in N·m for each kg and metre of size. Stronger arms lever a body that lies
                 // on its back up onto its shoulders.
                 let torque = match def.bodies[body].part {
-                    Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) | Part::Head => 0.9,
+                    BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_) | BodyPart::Head => 0.9,
                     _ => 3.5,
                 };
                 muscle.max_force = muscle.max_force.or(Some(torque * def.mass * def.anatomy.size));
@@ -287,11 +289,11 @@ impl Ragdoll {
             if velocity.distance(std::mem::replace(&mut self.fall.velocity, velocity)) > 1.0 {
                 self.physics.refresh_bounds(world);
             }
-        } else if self.driven_state == State::Upright && stance_motor(self.settings.stance, def, 0).is_some() {
+        } else if self.driven_state == State::Upright && support_motor(self.settings.support, def, 0).is_some() {
             // The forces take over the weight as the pins give it up.
             let share = self.physics.drive.drive().corrections()[0].gravity_scale * self.strength.min(1.0);
             hold_up(
-                self.settings.stance,
+                self.settings.support,
                 ease(share),
                 &Figure { def, frames: &mut self.targets },
                 &self.physics,

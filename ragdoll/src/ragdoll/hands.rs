@@ -1,7 +1,7 @@
 //! Holding items, and holding on to things.
 
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
 use sinew_rig::{JointKey, Transform};
 
 use super::Ragdoll;
@@ -9,22 +9,24 @@ use crate::error::Error;
 use crate::glam::Vec3;
 use crate::physics::{Item, ItemId};
 
+const NO_BODY: &str = "is not the index of a body";
+
 impl Ragdoll {
     /// Attaches an item at a joint, to the body that the joint moves with. For a socket, pass its joint and give the
-    /// item its offset with [`Item::at`]. An arm that carries an item does not leave its animation for a reflex.
+    /// item its offset with [`Item::with_offset`]. An arm that carries an item does not leave its animation for a reflex.
     ///
     /// # Errors
     /// If the joint is unknown or moves with no body, or the item's mass, shape or offset is not a sensible number.
     pub fn hold(&mut self, world: &mut PhysicsWorld, joint: impl JointKey, item: &Item) -> Result<ItemId, Error> {
         let (def, skeleton) = (&self.def.0, self.def.skeleton());
-        let joint = skeleton.joint(joint).map_err(sinew_physanim::Error::Rig)?;
+        let joint = skeleton.joint(joint).map_err(sinew_physanim::Error::from)?;
         let body = def
             .map
             .body_of(joint)
             .ok_or_else(|| Error::body(skeleton.name(joint), "does not exist, nor one above it"))?;
-        Error::unless(item.offset().is_finite(), "item offset")?;
+        Error::unless(item.offset().is_finite(), "item offset", "must be finite")?;
         let origin = Transform::from_affine(skeleton.rest_model().affine(joint) * item.offset().to_affine());
-        let origin = def.rest[body].inverse() * Frame::new(origin.translation * def.scale, origin.rotation);
+        let origin = def.rest[body].inverse() * Placement::new(origin.translation * def.scale, origin.rotation);
         self.quiet = 0.0;
         self.physics.hold(world, def, body, origin, item)
     }
@@ -46,9 +48,9 @@ impl Ragdoll {
         object: RigidBodyHandle,
         world_point: Vec3,
     ) -> Result<(), Error> {
-        let frame = Frame::from(*world.bodies.get(object).ok_or(Error::LostBody)?.position());
+        let frame = Placement::from(*world.bodies.get(object).ok_or(Error::LostBody)?.position());
         let point = frame.inverse() * world_point;
-        Error::unless(point.length() < 1e6, "world_point")?;
+        Error::unless(point.length() < 1e6, "world_point", "must be finite and within 1000 km of the object")?;
         self.prepare_grab(world, hand, object)?;
         self.physics.grip(world, &self.def.0, hand, (object, point), None);
         Ok(())
@@ -65,7 +67,7 @@ impl Ragdoll {
         other: &mut Ragdoll,
         body: usize,
     ) -> Result<(), Error> {
-        let object = *other.rigid_bodies().get(body).ok_or(Error::BadValue { field: "body" })?;
+        let object = *other.rigid_bodies().get(body).ok_or_else(|| Error::invalid("body", NO_BODY))?;
         if !other.physics.is_whole(world) {
             return Err(Error::LostBody);
         }
@@ -78,8 +80,8 @@ impl Ragdoll {
     }
 
     fn prepare_grab(&mut self, world: &mut PhysicsWorld, hand: usize, object: RigidBodyHandle) -> Result<(), Error> {
-        Error::unless(hand < self.targets.len(), "hand")?;
-        Error::unless(!self.rigid_bodies().contains(&object), "object")?;
+        Error::unless(hand < self.targets.len(), "hand", NO_BODY)?;
+        Error::unless(!self.rigid_bodies().contains(&object), "object", "is one of its own bodies")?;
         if !self.physics.is_whole(world) {
             return Err(Error::LostBody);
         }

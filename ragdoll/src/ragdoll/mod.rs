@@ -6,7 +6,7 @@ mod hands;
 mod update;
 
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
-use sinew_physanim::{Body, Frame, Motor, Status};
+use sinew_physanim::{Body, Motor, Placement, Status};
 use sinew_rig::{ModelPose, Pose, Transform};
 
 use crate::def::RagdollDef;
@@ -50,10 +50,10 @@ pub struct Ragdoll {
     /// `base` in model space, whenever it is in use.
     #[cfg_attr(feature = "serde", serde(skip))]
     model: Option<ModelPose>,
-    targets: Vec<Frame>,
+    targets: Vec<Placement>,
     blend: Blend,
     shown: Pose,
-    shown_frames: Vec<Frame>,
+    shown_frames: Vec<Placement>,
 
     /// The user's motors, the time to fade to them, and the strength on them.
     motors: Vec<Motor>,
@@ -110,13 +110,17 @@ impl RagdollDef {
     /// # Errors
     /// If the pose is of another skeleton, or the root is not finite or not uniformly scaled. The world is then unchanged.
     pub fn spawn(&self, world: &mut PhysicsWorld, owner: u32, root: Transform, pose: &Pose) -> Result<Ragdoll, Error> {
-        Error::unless(is_root(root, root.scale.x) && (1e-3..=1e3).contains(&root.scale.x), "root")?;
-        Error::unless(pose.len() == self.skeleton().len(), "pose")?;
+        Error::unless(
+            is_root(root, root.scale.x) && (1e-3..=1e3).contains(&root.scale.x),
+            "root",
+            "must be finite, with a unit rotation and a uniform scale from 0.001 to 1000",
+        )?;
+        Error::unless(pose.len() == self.skeleton().len(), "pose", "is of another skeleton")?;
         let def = self.for_scale(root.scale.x)?;
         let mut model = ModelPose::new(def.skeleton());
         let _ = model.update(def.skeleton(), pose);
-        let targets: Vec<Frame> = def.map().frames(root, &model).collect();
-        Error::unless(is_near(&targets, root.translation), "pose")?;
+        let targets: Vec<Placement> = def.map().placements(root, &model).collect();
+        Error::unless(is_near(&targets, root.translation), "pose", "puts a body over 1 km from the root")?;
         let count = targets.len();
         let mut ragdoll = Ragdoll {
             physics: Physics::spawn(world, &def.0, &targets)?,
@@ -160,11 +164,11 @@ impl RagdollDef {
 }
 
 fn is_root(root: Transform, scale: f32) -> bool {
-    Frame::new(root.translation, root.rotation).is_valid() && root.scale.abs_diff_eq(Vec3::splat(scale), 1e-3 * scale)
+    Placement::from(root).is_valid() && root.scale.abs_diff_eq(Vec3::splat(scale), 1e-3 * scale)
 }
 
 /// Whether frames are valid and within a kilometre of a root.
-fn is_near(frames: &[Frame], root: Vec3) -> bool {
+fn is_near(frames: &[Placement], root: Vec3) -> bool {
     frames.iter().all(|frame| frame.is_valid() && frame.position.distance_squared(root) < 1e6)
 }
 
@@ -245,15 +249,23 @@ impl Ragdoll {
     /// Changes its settings, from the next tick on.
     ///
     /// # Errors
-    /// Names a setting that is out of range, or a stance that this body cannot take. Nothing then changes.
+    /// Names a setting that is out of range, or a support that this body cannot have. Nothing then changes.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.check()?;
-        Error::unless(settings.stance != crate::Stance::Stepping || self.def.0.anatomy.legs.is_some(), "stance")?;
+        Error::unless(
+            settings.support != crate::Support::Stepping || self.def.0.anatomy.legs.is_some(),
+            "support",
+            "cannot be `Stepping` without two legs",
+        )?;
         if settings != self.settings {
             let status = self.physics.drive.drive_mut().set_hit_response(settings.hit_response);
-            Error::unless(status == Status::Ok, "hit_response")?;
-            if settings.stance != self.settings.stance {
-                self.fade = drive::STANCE_FADE;
+            Error::unless(
+                status == Status::Ok,
+                "hit_response",
+                "must have shares from 0 to 1, and other numbers from 0 to under 1000000",
+            )?;
+            if settings.support != self.settings.support {
+                self.fade = drive::SUPPORT_FADE;
             }
             (self.settings, self.quiet) = (settings, 0.0);
             self.physics.forget_touch();
@@ -284,7 +296,7 @@ impl Ragdoll {
     /// Sets the targets to `base` at `root`.
     fn pose_targets(&mut self, root: Transform) {
         self.update_model();
-        let frames = self.model.iter().flat_map(|model| self.def.0.map.frames(root, model));
+        let frames = self.model.iter().flat_map(|model| self.def.0.map.placements(root, model));
         self.targets.iter_mut().zip(frames).for_each(|(target, frame)| *target = frame);
     }
 }

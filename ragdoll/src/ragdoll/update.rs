@@ -7,7 +7,7 @@ use super::Ragdoll;
 use super::drive::is_held_up;
 use crate::glam::Vec3;
 use crate::mind::{Balance, Figure, Rise, approach, ease, flat};
-use crate::settings::Stance;
+use crate::settings::Support;
 use crate::state::{Event, Events, State};
 
 /// A body that is on the ground for this many seconds settles however it moves: it may lie on a conveyor.
@@ -29,12 +29,16 @@ impl Ragdoll {
                 State::Falling | State::Limp | State::Settling => self.lie(world, dt),
             }
             if self.driven_state.is_down() {
-                let shapes =
-                    self.def.bodies().iter().zip(self.physics.bodies()).map(|(def, body)| def.shape.placed(body.frame));
+                let shapes = self
+                    .def
+                    .bodies()
+                    .iter()
+                    .zip(self.physics.bodies())
+                    .map(|(def, body)| def.shape.placed(body.placement));
                 let lowest = shapes.map(|shape| shape.bottom()).fold(f32::MAX, f32::min);
-                self.root.translation = self.physics.bodies()[0].frame.position.with_y(lowest);
+                self.root.translation = self.physics.bodies()[0].placement.position.with_y(lowest);
             }
-            let busy = self.state != State::Upright || self.settings.stance != Stance::Animated;
+            let busy = self.state != State::Upright || self.settings.support != Support::Animated;
             let busy = busy || self.balance.is_active() || self.reflex.is_active();
             approach(&mut self.presence, f32::from(u8::from(busy)), dt / if busy { 0.05 } else { 0.3 });
             let calm = !busy && self.presence == 0.0 && !self.physics.drive.drive().is_reacting();
@@ -50,9 +54,10 @@ impl Ragdoll {
     }
 
     fn is_on_target(&self) -> bool {
-        let near = (0.02 * self.def.0.anatomy.size).powi(2);
+        let near = 0.02 * self.def.0.anatomy.size;
         let mut pairs = self.physics.bodies().iter().zip(&self.targets);
-        self.dormant || pairs.all(|(body, target)| body.frame.position.distance_squared(target.position) < near)
+        self.dormant
+            || pairs.all(|(body, target)| body.placement.position.distance_squared(target.position) < near * near)
     }
 
     /// What the world did to a character that is not down.
@@ -106,8 +111,8 @@ impl Ragdoll {
         let thresholds = self.settings.thresholds;
         let (_, _, velocity) = self.physics.center(&self.def.0);
         let asleep = self.physics.is_asleep(world);
-        let support = if asleep { Some(0) } else { self.physics.support(world) };
-        let supported = support.is_some();
+        let resting_on = if asleep { Some(0) } else { self.physics.resting_on(world) };
+        let supported = resting_on.is_some();
         let before = std::mem::replace(&mut self.fall.velocity, velocity);
         let jolt = self.note_jolt(if asleep { Vec3::ZERO } else { velocity - before - world.gravity * dt });
         // A bounce is not a flight.
@@ -115,7 +120,7 @@ impl Ragdoll {
         self.fall.grounded = if self.fall.airborne < 0.25 { self.fall.grounded + dt } else { 0.0 };
 
         // Muscles let go once the trunk is down, unless it goes on tumbling at speed.
-        let trunk = support.is_some_and(|body| self.def.0.is_trunk(body));
+        let trunk = resting_on.is_some_and(|body| self.def.0.is_trunk(body));
         self.fall.landed = (self.fall.landed || trunk) && self.fall.airborne < 0.25;
         let resting = self.fall.landed && velocity.length() < 4.5;
         approach(&mut self.fall.relaxed, f32::from(u8::from(resting)), dt / if resting { 0.7 } else { 0.2 });
@@ -160,7 +165,7 @@ impl Ragdoll {
             self.update_model();
         }
         let Some(model) = &self.model else { return };
-        self.shown_frames.iter_mut().zip(self.physics.bodies()).for_each(|(frame, body)| *frame = body.frame);
+        self.shown_frames.iter_mut().zip(self.physics.bodies()).for_each(|(frame, body)| *frame = body.placement);
         // The last of the simulation fades from view before it stops.
         let awake =
             self.settings.dormant_after.map_or(1.0, |after| ease((after - self.quiet) / after.clamp(1e-6, 0.25)));

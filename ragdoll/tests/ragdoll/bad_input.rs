@@ -1,7 +1,7 @@
 //! Whatever it is given, a ragdoll says so and leaves the world finite.
 
 use sinew_ragdoll::glam::{Quat, Vec3};
-use sinew_ragdoll::{Error, Item, Motor, Part, State, Status};
+use sinew_ragdoll::{BodyPart, Error, Item, Motor, State, Status, clone_world};
 use sinew_rig::{JointId, Pose, Transform};
 
 use crate::stage::{self, DEF, DT, STANDING, Stage, body};
@@ -13,7 +13,7 @@ fn in_every_state() -> Vec<Stage> {
     let reach = |impulse: f32, state: State| {
         let mut stage = Stage::new();
         stage.gets_up = true;
-        stage.hit(Part::Chest, Vec3::Z * impulse);
+        stage.hit(BodyPart::Chest, Vec3::Z * impulse);
         stage.run_until(6.0, |stage| stage.ragdoll.state() == state).unwrap();
         (stage.gets_up, stage.rising) = (false, None);
         stage
@@ -39,16 +39,16 @@ fn a_bad_root_or_pose_is_reported_and_the_last_good_one_kept() {
         for bad in &roots {
             let ignored = stage.ragdoll.state().is_down();
             stage.root = *bad;
-            assert_eq!(stage.tick() == Status::BadInput, !ignored);
-            assert_eq!(stage.ragdoll.teleport(&mut stage.world, *bad), Status::BadInput);
-            assert_eq!(stage.ragdoll.reset(&mut stage.world, *bad, &pose), Status::BadInput);
+            assert_eq!(stage.tick() == Status::BadNumber, !ignored);
+            assert_eq!(stage.ragdoll.teleport(&mut stage.world, *bad), Status::BadNumber);
+            assert_eq!(stage.ragdoll.reset(&mut stage.world, *bad, &pose), Status::BadNumber);
         }
         stage.root = root;
-        for bad in [Pose::identity(3), far.clone()] {
+        for (bad, status) in [(Pose::identity(3), Status::Mismatch), (far.clone(), Status::BadNumber)] {
             let ignored = matches!(stage.ragdoll.state(), State::Limp | State::Settling) && bad.len() == pose.len();
             stage.pose = bad;
-            assert_eq!(stage.tick() == Status::BadInput, !ignored, "{:?}", stage.ragdoll.state());
-            assert_eq!(stage.ragdoll.reset(&mut stage.world, root, &stage.pose), Status::BadInput);
+            assert_eq!(stage.tick() == status, !ignored, "{:?}", stage.ragdoll.state());
+            assert_eq!(stage.ragdoll.reset(&mut stage.world, root, &stage.pose), status);
         }
         assert!(stage.is_finite() && stage.top_speed() < 15.0);
     }
@@ -59,13 +59,13 @@ fn zero_and_huge_steps_change_nothing() {
     for mut stage in in_every_state() {
         let (bodies, shown) = (stage.ragdoll.bodies().to_vec(), stage.shown());
         for (dt, status) in
-            [(0.0, Status::Paused), (1e6, Status::BadStep), (0.5, Status::BadStep), (-1.0, Status::BadStep)]
+            [(0.0, Status::Paused), (1e6, Status::BadTime), (0.5, Status::BadTime), (-1.0, Status::BadTime)]
         {
             stage.world.integration_parameters.dt = dt;
             assert_eq!(stage.tick(), status);
             assert_eq!(stage.shown(), shown);
             let now = stage.ragdoll.rigid_bodies().iter().map(|body| stage.world.bodies[*body].translation());
-            assert!(now.zip(&bodies).all(|(now, before)| now == before.frame.position));
+            assert!(now.zip(&bodies).all(|(now, before)| now == before.placement.position));
         }
         stage.world.integration_parameters.dt = DT;
         stage.run(0.1);
@@ -74,14 +74,44 @@ fn zero_and_huge_steps_change_nothing() {
 }
 
 #[test]
+fn a_step_that_is_no_number_is_refused() {
+    let mut stage = Stage::new();
+    let shown = stage.shown();
+    for dt in BAD {
+        stage.world.integration_parameters.dt = dt;
+        assert_eq!(stage.ragdoll.drive(&mut stage.world, stage.root, &stage.pose), Status::BadTime);
+        assert_eq!((stage.ragdoll.update(&stage.world).len(), stage.shown()), (0, shown.clone()));
+    }
+}
+
+#[test]
+fn a_get_up_refuses_a_bad_length_or_pose_and_takes_extreme_ones() {
+    let mut stage = stage::drop(1);
+    stage.ragdoll.reset(&mut stage.world, Transform::IDENTITY, &stage.pose);
+    stage.ragdoll.knock_down();
+    stage.run_until(8.0, |stage| stage.ragdoll.ready_to_get_up().is_some()).unwrap();
+    for seconds in [f32::NAN, f32::INFINITY, -1.0] {
+        assert_eq!(stage.ragdoll.get_up(&stage.world, &stage.pose, seconds), None);
+    }
+    assert_eq!(stage.ragdoll.get_up(&stage.world, &Pose::identity(3), 1.0), None);
+    for (seconds, state) in [(0.0, State::Upright), (1e30, State::GettingUp)] {
+        let (world, ragdoll) = (clone_world(&stage.world), stage.ragdoll.clone());
+        let mut stage = Stage { world, ragdoll, pose: STANDING.pose(), events: Vec::new(), ..stage };
+        stage.root = stage.ragdoll.get_up(&stage.world, &stage.pose, seconds).unwrap();
+        stage.run(2.2);
+        assert!(stage.is_finite() && stage.ragdoll.state() == state);
+    }
+}
+
+#[test]
 fn other_step_rates_work() {
     for rate in [20.0, 30.0, 144.0] {
         let mut stage = Stage::new();
         stage.world.integration_parameters.dt = 1.0 / rate;
-        stage.hit(Part::Chest, Vec3::Z * 120.0);
+        stage.hit(BodyPart::Chest, Vec3::Z * 120.0);
         (0..3 * rate as u32).for_each(|_| _ = stage.tick());
         assert!(stage.error() < 0.01, "{rate}");
-        stage.hit(Part::Chest, Vec3::NEG_Z * 250.0);
+        stage.hit(BodyPart::Chest, Vec3::NEG_Z * 250.0);
         (0..5 * rate as u32).for_each(|_| _ = stage.tick());
         assert!(stage.ragdoll.ready_to_get_up().is_some(), "{rate}: {:?}", stage.states());
     }
@@ -90,14 +120,14 @@ fn other_step_rates_work() {
 #[test]
 fn absurd_blows_are_cut_down_and_bad_ones_refused() {
     for mut stage in in_every_state() {
-        let (state, head) = (stage.ragdoll.state(), stage.center(Part::Head));
-        assert_eq!(stage.ragdoll.hit(99, head, Vec3::X), Status::BadInput);
+        let (state, head) = (stage.ragdoll.state(), stage.center(BodyPart::Head));
+        assert_eq!(stage.ragdoll.hit(99, head, Vec3::X), Status::Mismatch);
         for bad in BAD {
-            assert_eq!(stage.ragdoll.hit(0, Vec3::splat(bad), Vec3::X), Status::BadInput);
-            assert!(bad.is_finite() || stage.ragdoll.hit(0, head, Vec3::splat(bad)) == Status::BadInput);
+            assert_eq!(stage.ragdoll.hit(0, Vec3::splat(bad), Vec3::X), Status::BadNumber);
+            assert!(bad.is_finite() || stage.ragdoll.hit(0, head, Vec3::splat(bad)) == Status::BadNumber);
         }
         assert_eq!(stage.ragdoll.state(), state);
-        assert_eq!(stage.ragdoll.hit(body(Part::Head), head + 1e4, Vec3::splat(f32::MAX)), Status::Clamped);
+        assert_eq!(stage.ragdoll.hit(body(BodyPart::Head), head + 1e4, Vec3::splat(f32::MAX)), Status::Clamped);
         assert_eq!(stage.run_until(1.0, |stage| !stage.is_finite() || stage.top_speed() > 80.0), None);
     }
 }
@@ -142,7 +172,7 @@ fn a_nan_written_into_a_body_does_not_spread() {
 fn bad_requests_are_refused_by_name() {
     let mut stage = Stage::new();
     let field = |result: Result<(), Error>| match result {
-        Err(Error::BadValue { field }) => field,
+        Err(Error::Invalid { what, .. }) => what,
         other => panic!("{other:?}"),
     };
     let (good, world) = (*stage.ragdoll.settings(), &mut stage.world);
@@ -177,15 +207,26 @@ fn bad_requests_are_refused_by_name() {
 
     let ragdoll = &mut stage.ragdoll;
     let statuses = [
-        ragdoll.set_strength(f32::NAN),
         ragdoll.set_motors(&[Motor::STIFF], 0.0),
-        ragdoll.set_motors(&[Motor::pins(-1.0, 1.0); 16], 0.0),
-        ragdoll.set_shown_weight(0, f32::NAN),
+        ragdoll.set_shown_weight(16, 1.0),
         ragdoll.match_animation(16),
-        ragdoll.clutch(0, Vec3::NAN, 1.0),
+        ragdoll.clutch(16, Vec3::Y, 1.0),
+        ragdoll.flinch(16, Vec3::Y, Vec3::X),
     ];
-    assert_eq!(statuses, [Status::BadInput; 6]);
-    assert!(!ragdoll.stagger(Vec3::NAN));
+    assert_eq!(statuses, [Status::Mismatch; 5]);
+    for bad in BAD {
+        let statuses = [
+            ragdoll.set_strength(bad),
+            ragdoll.set_motors(&[Motor::pins(-bad.abs(), 1.0); 16], 0.0),
+            ragdoll.set_motors(&[Motor::LIMP; 16], -bad.abs()),
+            ragdoll.set_shown_weight(0, bad),
+            ragdoll.clutch(0, Vec3::splat(bad), 1.0),
+            ragdoll.clutch(0, Vec3::Y, -bad.abs()),
+            ragdoll.flinch(0, Vec3::splat(bad), Vec3::X),
+        ];
+        assert_eq!(statuses, [Status::BadNumber; 7]);
+        assert!(!ragdoll.stagger(Vec3::splat(bad)));
+    }
     stage.run(0.2);
     assert!(stage.error() < 1e-4);
 }

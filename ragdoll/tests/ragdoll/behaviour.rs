@@ -1,18 +1,18 @@
-//! Balance, reflexes and stances, judged by where the body goes and against the same scene without them.
+//! Balance, reflexes and supports, judged by where the body goes and against the same scene without them.
 
 use sinew_ragdoll::glam::{Quat, Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
-use sinew_ragdoll::{Event, Part, Reflexes, Stance, State};
+use sinew_ragdoll::{BodyPart, Event, Reflexes, State, Support};
 use sinew_rig::{Side, Transform};
 
 use crate::stage::{self, DEF, DT, STANDING, Stage, add_block, add_crate, body};
 
 fn hands(stage: &Stage) -> [Vec3; 2] {
-    Side::BOTH.map(|side| stage.center(Part::Hand(side)))
+    Side::BOTH.map(|side| stage.center(BodyPart::Hand(side)))
 }
 
 fn feet(stage: &Stage) -> [Vec3; 2] {
-    Side::BOTH.map(|side| stage.ragdoll.hurt_shapes().nth(body(Part::Foot(side))).unwrap().frame.position)
+    Side::BOTH.map(|side| stage.ragdoll.hurt_shapes().nth(body(BodyPart::Foot(side))).unwrap().placement.position)
 }
 
 fn steps(stage: &Stage) -> usize {
@@ -59,7 +59,7 @@ fn root_motion_that_is_not_taken_is_walked_back() {
         stage.ragdoll.drive(&mut stage.world, stage.root, &stage.pose);
         stage.world.step();
         stage.ragdoll.update(&stage.world);
-        farthest = farthest.min(stage.center(Part::Pelvis).z);
+        farthest = farthest.min(stage.center(BodyPart::Pelvis).z);
     }
     assert!(farthest < -0.3 && stage.ragdoll.state() == State::Upright && stage.error() < 0.005);
 }
@@ -77,18 +77,18 @@ fn it_falls_when_it_runs_out_of_steps_or_of_floor() {
     let mut stage = Stage::of(&DEF, world, Transform::IDENTITY, STANDING.pose());
     stage.ragdoll.stagger(Vec3::NEG_Z * 1.6);
     stage.run(1.5);
-    assert!(stage.ragdoll.state().is_down() && stage.center(Part::Pelvis).y < -1.0);
+    assert!(stage.ragdoll.state().is_down() && stage.center(BodyPart::Pelvis).y < -1.0);
 }
 
 #[test]
 fn hands_go_out_toward_the_ground() {
     let lead = |reflexes| {
         let mut stage = with(reflexes, Stage::new());
-        stage.hit(Part::Chest, Vec3::Z * 100.0);
+        stage.hit(BodyPart::Chest, Vec3::Z * 100.0);
         stage.ragdoll.knock_down();
-        stage.run_until(2.0, |stage| stage.center(Part::Chest).y < 0.7).unwrap();
+        stage.run_until(2.0, |stage| stage.center(BodyPart::Chest).y < 0.7).unwrap();
         // From the chest, which is falling on its front.
-        hands(&stage).map(|hand| hand - stage.center(Part::Chest))
+        hands(&stage).map(|hand| hand - stage.center(BodyPart::Chest))
     };
     assert!(lead(Reflexes::ALL).iter().all(|hand| hand.y < -0.3 && hand.z > 0.1), "{:?}", lead(Reflexes::ALL));
     assert!(lead(Reflexes::NONE).iter().all(|hand| hand.z < -0.1));
@@ -110,7 +110,7 @@ fn hands_go_out_toward_a_wall() {
         stage.ragdoll.knock_down();
         stage.launch(vec3(0.0, 1.0, 4.0), Vec3::ZERO);
         stage.run(0.3);
-        hands(&stage)[0].y - stage.center(Part::Chest).y
+        hands(&stage)[0].y - stage.center(BodyPart::Chest).y
     };
     assert!(reach(true) > reach(false) + 0.2);
 }
@@ -142,16 +142,18 @@ fn it_curls_up_in_a_tumble() {
         stage.ragdoll.knock_down();
         stage.launch(Vec3::Y * 3.0, Vec3::X * 5.5);
         stage.run(0.6);
-        stage.center(Part::Head).distance(stage.center(Part::Shin(Side::Left)))
+        stage.center(BodyPart::Head).distance(stage.center(BodyPart::Shin(Side::Left)))
     };
     assert!(length(true) < 0.75 * length(false), "{} {}", length(true), length(false));
 }
 
 #[test]
 fn a_hand_goes_to_a_wound_and_comes_back() {
-    for (part, offset) in
-        [(Part::Abdomen, Vec3::Z * 0.11), (Part::UpperArm(Side::Right), Vec3::Z * 0.05), (Part::Head, Vec3::X * 0.09)]
-    {
+    for (part, offset) in [
+        (BodyPart::Abdomen, Vec3::Z * 0.11),
+        (BodyPart::UpperArm(Side::Right), Vec3::Z * 0.05),
+        (BodyPart::Head, Vec3::X * 0.09),
+    ] {
         let mut stage = Stage::new();
         let wound = stage.center(part) + offset;
         stage.ragdoll.clutch(body(part), wound, 1.0);
@@ -165,9 +167,9 @@ fn a_hand_goes_to_a_wound_and_comes_back() {
 
 #[test]
 fn every_stance_stays_up_follows_the_root_and_survives_a_fall() {
-    for stance in [Stance::Animated, Stance::Puppet, Stance::Balloon, Stance::Stepping] {
+    for support in [Support::Animated, Support::Puppet, Support::Balloon, Support::Stepping] {
         let mut stage = Stage::new();
-        stage.tune(|settings| settings.stance = stance);
+        stage.tune(|settings| settings.support = support);
         stage.run(1.0);
         let mut sway = 0.0f32;
         for tick in 0..120 {
@@ -175,37 +177,37 @@ fn every_stance_stays_up_follows_the_root_and_survives_a_fall() {
             stage.root.rotation = Quat::from_rotation_y((tick as f32 / 60.0).min(1.0) * 1.5);
             stage.tick();
             sway = sway.max(stage.error());
-            assert!(stage.center(Part::Head).y > 1.45, "{stance:?}");
+            assert!(stage.center(BodyPart::Head).y > 1.45, "{support:?}");
         }
-        assert_eq!(sway < 0.01, stance == Stance::Animated, "{stance:?}: {sway}");
+        assert_eq!(sway < 0.01, support == Support::Animated, "{support:?}: {sway}");
         stage.run(3.0);
-        let head = stage.ragdoll.bodies()[body(Part::Head)].frame.rotation * Vec3::Z;
-        assert!(stage.error() < 0.2 && head.angle_between(stage.root.rotation * Vec3::Z) < 0.15, "{stance:?}");
+        let head = stage.ragdoll.bodies()[body(BodyPart::Head)].placement.rotation * Vec3::Z;
+        assert!(stage.error() < 0.2 && head.angle_between(stage.root.rotation * Vec3::Z) < 0.15, "{support:?}");
         assert_eq!(stage.states(), []);
 
-        stage.hit(Part::Chest, Vec3::X * 250.0);
+        stage.hit(BodyPart::Chest, Vec3::X * 250.0);
         stage.gets_up = true;
         stage.run(8.0);
-        assert!(stage.states().ends_with(&[State::GettingUp, State::Upright]) && stage.error() < 0.2, "{stance:?}");
+        assert!(stage.states().ends_with(&[State::GettingUp, State::Upright]) && stage.error() < 0.2, "{support:?}");
     }
 }
 
 #[test]
 fn a_puppet_hangs_and_a_balloon_stands() {
-    let raised = |stance| {
+    let raised = |support| {
         let mut stage = Stage::new();
-        stage.tune(|settings| settings.stance = stance);
+        stage.tune(|settings| settings.support = support);
         stage.run(3.0);
         feet(&stage)[0].y - feet(&Stage::new())[0].y
     };
-    assert!(raised(Stance::Puppet) > 0.02 && raised(Stance::Balloon).abs() < 0.02);
+    assert!(raised(Support::Puppet) > 0.02 && raised(Support::Balloon).abs() < 0.02);
 }
 
 #[test]
 fn stepping_walks_a_standing_pose_up_a_stair() {
     let mut stage = Stage::new();
     add_block(&mut stage.world, vec3(0.0, 0.0, 6.0), vec3(2.0, 0.15, 5.0));
-    stage.tune(|settings| settings.stance = Stance::Stepping);
+    stage.tune(|settings| settings.support = Support::Stepping);
     let (mut before, mut skated) = (feet(&stage), 0.0);
     for _ in 0..180 {
         let z = stage.root.translation.z + DT;

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use sinew_ragdoll::glam::{Quat, Vec3, vec3};
-use sinew_ragdoll::{BodyDef, Capsule, Limit, Motor, Part, RagdollDef, Range, State};
+use sinew_ragdoll::{BodyDef, BodyPart, Capsule, Limit, Motor, RagdollDef, Range, State};
 use sinew_rig::{Model, Pose, Side, Skeleton, Transform};
 
 use crate::figures::{Variant, chibi, dog};
@@ -69,7 +69,7 @@ fn fitting_follows_the_mesh() {
     let model = chibi();
     let plain = RagdollDef::humanoid(&model.skeleton, model.humanoid.as_ref().unwrap(), 40.0).unwrap();
     let fitted = plain.fitted(&model.meshes).unwrap();
-    let head = |def: &RagdollDef| def.bodies()[def.body(Part::Head).unwrap()].clone();
+    let head = |def: &RagdollDef| def.bodies()[def.body(BodyPart::Head).unwrap()].clone();
     assert!((head(&fitted).shape.radius / head(&DEF).shape.radius - 3.0).abs() < 0.1);
     assert!(head(&fitted).mass > 2.0 * head(&plain).mass && (fitted.mass() - 40.0).abs() < 1e-3);
     assert!(misfit(&fitted, &model) < 0.025 && misfit(&fitted, &model) < 0.7 * misfit(&plain, &model));
@@ -166,7 +166,7 @@ fn swing_is_elliptical_and_twist_holds_at_any_swing() {
                     stage.pose.set_rotation(limb, Quat::from_scaled_axis(beyond * t) * Quat::from_rotation_x(0.6 * t));
                 stage.tick();
             }
-            let q = stage.ragdoll.bodies()[1].frame.rotation;
+            let q = stage.ragdoll.bodies()[1].placement.rotation;
             let twist = 2.0 * (q.x / q.w).atan();
             let bone = q * Vec3::X;
             let swing = Vec3::X.cross(bone).normalize() * bone.angle_between(Vec3::X);
@@ -200,7 +200,7 @@ fn a_dog_and_a_snake_get_bodies_automatically() {
 
 #[test]
 fn an_impossible_definition_is_refused_by_joint_name() {
-    let calf = body(Part::Shin(Side::Left));
+    let calf = body(BodyPart::Shin(Side::Left));
     let edits: [fn(&mut BodyDef); 12] = [
         |body| body.mass = f32::NAN,
         |body| body.mass = 0.0,
@@ -213,7 +213,7 @@ fn an_impossible_definition_is_refused_by_joint_name() {
         |body| body.parent = Some("foot_l".into()),
         |body| body.parent = Some("calf_l".into()),
         |body| body.parent = Some("neck_01".into()),
-        |body| body.part = Part::Head,
+        |body| body.part = BodyPart::Head,
     ];
     let refusal = |edit: &dyn Fn(&mut Vec<BodyDef>)| {
         let mut bodies = DEF.bodies().to_vec();
@@ -243,27 +243,54 @@ mod file {
     fn a_saved_definition_loads_unchanged_and_can_be_edited() {
         let text = DEF.to_ron();
         assert_eq!(RagdollDef::from_ron(&MODEL.skeleton, &text).unwrap().bodies(), DEF.bodies());
-        let head = DEF.bodies()[body(Part::Head)].mass;
+        let head = DEF.bodies()[body(BodyPart::Head)].mass;
         let edited = format!("\u{feff}{}", text.replace(&format!("mass: {head}"), "mass: 9").replace('\n', "\r\n"));
-        assert_eq!(RagdollDef::from_ron(&MODEL.skeleton, &edited).unwrap().bodies()[body(Part::Head)].mass, 9.0);
+        assert_eq!(RagdollDef::from_ron(&MODEL.skeleton, &edited).unwrap().bodies()[body(BodyPart::Head)].mass, 9.0);
     }
 
     #[test]
-    fn the_first_version_of_the_format_still_loads() {
-        let def = RagdollDef::from_ron(&MODEL.skeleton, include_str!("version_1.ron")).unwrap();
-        assert_eq!((def.mass(), def.map().parents()), (60.0, &[None, Some(0), Some(0), Some(2)][..]));
-        assert_eq!(def.bodies()[3].limit, Limit::hinge(Vec3::X, 0.0, 2.5));
+    fn the_frozen_sample_loads_whole() {
+        use BodyPart::*;
+        let def = RagdollDef::from_ron(&MODEL.skeleton, include_str!("frozen/ragdoll_v1.ron")).unwrap();
+        let upright = |a: f32, b: f32, radius: f32| Capsule::new(Vec3::Y * a, Vec3::Y * b, radius);
+        let mut hip = Limit::FREE;
+        hip.range = sinew_ragdoll::Range::Cone { swing_y: 0.7, swing_z: 1.2, twist: 0.5 };
+        hip.axes = Quat::from_xyzw(0.0, 0.0, -1.0, 1.0) * std::f32::consts::FRAC_1_SQRT_2;
+        hip.center = Quat::from_xyzw(0.0, 0.28, 0.0, 0.96);
+        let thigh = BodyDef::new("thigh_l", upright(-0.05, -0.4, 0.08), 10.0);
+        let mut expected = vec![
+            BodyDef::new("pelvis", upright(0.0, 0.4, 0.15), 40.0).with_part(Pelvis),
+            BodyDef::new("head", upright(0.1, 0.1, 0.1), 5.0),
+            thigh.with_parent("pelvis").with_part(Thigh(Side::Left)).with_limit(hip),
+            BodyDef::new("calf_l", upright(-0.05, -0.4, 0.06), 5.0).with_limit(Limit::hinge(Vec3::X, 0.0, 2.5)),
+        ];
+        let balls = [
+            ("spine_01", Abdomen),
+            ("spine_03", Chest),
+            ("upperarm_r", UpperArm(Side::Right)),
+            ("lowerarm_r", Forearm(Side::Right)),
+            ("hand_r", Hand(Side::Right)),
+            ("calf_r", Shin(Side::Right)),
+            ("foot_r", Foot(Side::Right)),
+            ("hand_l", Head),
+            ("foot_l#1", Other),
+        ];
+        expected.extend(balls.map(|(joint, part)| BodyDef::new(joint, upright(0.0, 0.0, 0.05), 2.0).with_part(part)));
+        assert_eq!(def.bodies(), expected);
+        assert_eq!(def.map().parents()[1..], [0, 0, 2, 0, 4, 5, 6, 7, 0, 9, 5, 3].map(Some));
     }
 
     #[test]
     fn a_bad_file_is_refused_with_its_cause() {
         let text = DEF.to_ron();
         let refusal = |text: &str| RagdollDef::from_ron(&MODEL.skeleton, text).unwrap_err().to_string();
-        assert!(refusal(&text.replace("version: 1", "version: 2, gravity: 3")).contains("version 2"));
+        assert!(
+            refusal(&text.replace("version: 1", "version: 2, gravity: 3")).starts_with("line 2: version 2 is newer")
+        );
         assert!(refusal(&text.replace("radius", "radios")).contains("radios"));
         assert!(refusal(&text.replace("\"head\"", "\"skull\"")).contains("`skull`"));
         for cut in (0..text.len() - 1).step_by(97) {
-            assert!(refusal(&text[..cut]).starts_with("cannot read the ragdoll"));
+            assert!(RagdollDef::from_ron(&MODEL.skeleton, &text[..cut]).unwrap_err().line().is_some());
         }
     }
 }

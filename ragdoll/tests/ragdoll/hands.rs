@@ -2,21 +2,21 @@
 
 use sinew_ragdoll::glam::{Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
-use sinew_ragdoll::{Item, Part, Ragdoll};
+use sinew_ragdoll::{BodyPart, Item, Ragdoll};
 use sinew_rig::{Side, Transform};
 
 use crate::figures::Variant;
 use crate::stage::{self, Angles, DEF, DT, MODEL, STANDING, Stage, add_crate, body};
 
-const LEFT: Part = Part::Hand(Side::Left);
-const RIGHT: Part = Part::Hand(Side::Right);
+const LEFT: BodyPart = BodyPart::Hand(Side::Left);
+const RIGHT: BodyPart = BodyPart::Hand(Side::Right);
 
 fn mass(stage: &Stage) -> f32 {
     stage.ragdoll.rigid_bodies().iter().map(|body| stage.world.bodies[*body].mass()).sum()
 }
 
 /// The lowest point of the item on a body.
-fn item_bottom(stage: &Stage, part: Part) -> f32 {
+fn item_bottom(stage: &Stage, part: BodyPart) -> f32 {
     let collider = stage.world.bodies[stage.ragdoll.rigid_bodies()[body(part)]].colliders()[1];
     let collider = &stage.world.colliders[collider];
     collider.shape().as_support_map().unwrap().support_point(collider.position(), Vec3::NEG_Y).y
@@ -39,7 +39,10 @@ fn an_item_lies_at_its_socket_whatever_the_armature_scale() {
     let def = sinew_ragdoll::RagdollDef::from_model(&model, 75.0).unwrap();
     let mut stage = Stage::of(&def, stage::floor(), Transform::IDENTITY, sinew_rig::Pose::new(&model.skeleton));
     let (finger, offset) = (model.skeleton.find("middle_01_r").unwrap(), Transform::from_translation(Vec3::X * 5.0));
-    stage.ragdoll.hold(&mut stage.world, finger, &Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 1.0).at(offset)).unwrap();
+    stage
+        .ragdoll
+        .hold(&mut stage.world, finger, &Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 1.0).with_offset(offset))
+        .unwrap();
     stage.tick();
     let collider = &stage.world.colliders[stage.world.bodies[stage.ragdoll.rigid_bodies()[body(RIGHT)]].colliders()[1]];
     let expected = model.skeleton.rest_model().transform(finger) * offset;
@@ -60,10 +63,13 @@ fn items_pass_through_things_while_standing_and_rest_on_the_floor_when_down() {
         let mut stage = Stage::new();
         stage.draw_sword();
         let strap = MODEL.skeleton.socket("shield_l").unwrap();
-        stage.ragdoll.hold(&mut stage.world, strap.joint, &Item::disc(0.3, 0.03, 3.0).at(strap.offset)).unwrap();
-        stage.hit(Part::Chest, way * 250.0);
+        stage
+            .ragdoll
+            .hold(&mut stage.world, strap.joint, &Item::disc(0.3, 0.03, 3.0).with_offset(strap.offset))
+            .unwrap();
+        stage.hit(BodyPart::Chest, way * 250.0);
         stage.run_until(6.0, |stage| stage.ragdoll.ready_to_get_up().is_some()).unwrap();
-        assert!(item_bottom(&stage, RIGHT) > -0.01 && item_bottom(&stage, Part::Forearm(Side::Left)) > -0.01);
+        assert!(item_bottom(&stage, RIGHT) > -0.01 && item_bottom(&stage, BodyPart::Forearm(Side::Left)) > -0.01);
         stage.gets_up = true;
         stage.run(3.0);
         assert!(stage.error() < 0.01);
@@ -80,8 +86,11 @@ fn armed_hands_neither_tear_nor_shake_in_a_fall() {
         let mut stage = Stage::of(&DEF, stage::floor(), Transform::IDENTITY, guard.pose());
         stage.draw_sword();
         let strap = MODEL.skeleton.socket("shield_l").unwrap();
-        stage.ragdoll.hold(&mut stage.world, strap.joint, &Item::disc(0.3, 0.03, 2.0).at(strap.offset)).unwrap();
-        stage.hit(Part::Chest, dice.heading() * dice.between(210.0, 400.0));
+        stage
+            .ragdoll
+            .hold(&mut stage.world, strap.joint, &Item::disc(0.3, 0.03, 2.0).with_offset(strap.offset))
+            .unwrap();
+        stage.hit(BodyPart::Chest, dice.heading() * dice.between(210.0, 400.0));
         stage.run(2.0 * DT);
         let mut history = Vec::new();
         for _ in 0..150 {

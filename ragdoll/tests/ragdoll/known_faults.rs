@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use sinew_ragdoll::glam::{Quat, Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
-use sinew_ragdoll::{BodyDef, Capsule, Event, Limit, Lying, Motor, Part, Ragdoll, RagdollDef, State, groups};
+use sinew_ragdoll::{BodyDef, BodyPart, Capsule, Event, Limit, Lying, Motor, Ragdoll, RagdollDef, State, groups};
 use sinew_rig::{JointId, Pose, Side, Skeleton, Transform};
 
 use crate::figures::Variant;
@@ -46,7 +46,7 @@ impl Actor {
 
     /// The limb's simulated rotation on its base.
     fn limb(&self) -> Quat {
-        self.ragdoll.bodies()[0].frame.rotation.inverse() * self.ragdoll.bodies()[1].frame.rotation
+        self.ragdoll.bodies()[0].placement.rotation.inverse() * self.ragdoll.bodies()[1].placement.rotation
     }
 
     fn aim(&mut self, rotation: Quat) {
@@ -88,7 +88,7 @@ impl Cast {
 
     fn tick(&mut self) {
         for actor in &mut self.actors {
-            assert!(!actor.ragdoll.drive(&mut self.world, actor.root, &actor.pose).is_fault());
+            assert!(actor.ragdoll.drive(&mut self.world, actor.root, &actor.pose).is_ok());
         }
         self.world.step();
         self.actors.iter_mut().for_each(|actor| actor.events.extend(actor.ragdoll.update(&self.world)));
@@ -192,7 +192,7 @@ fn no_explosion_on_activation(count: usize) {
     let _ = pose.set_rotation(upper, Quat::from_rotation_y(-0.95) * pose.rotation(upper) * Quat::from_rotation_x(0.8));
     let mut cast = Cast::new(count, |_| (DEF.clone(), pose.clone()));
     let shape = |part| cast.actors[0].ragdoll.hurt_shapes().nth(stage::body(part)).unwrap().world();
-    let (chest, forearm) = (shape(Part::Chest), shape(Part::Forearm(Side::Left)));
+    let (chest, forearm) = (shape(BodyPart::Chest), shape(BodyPart::Forearm(Side::Left)));
     let points = |c: Capsule| (0..=20).map(move |i| c.a.lerp(c.b, i as f32 / 20.0));
     let apart = points(chest).flat_map(|p| points(forearm).map(move |q| p.distance(q))).fold(f32::MAX, f32::min);
     assert!(chest.radius + forearm.radius - apart >= 0.05, "{}", chest.radius + forearm.radius - apart);
@@ -265,7 +265,7 @@ fn teleport_does_not_fling(count: usize) {
                     actor
                         .ragdoll
                         .hurt_shapes()
-                        .all(|shape| shape.frame.position.distance(actor.root.translation) < 2.0)
+                        .all(|shape| shape.placement.position.distance(actor.root.translation) < 2.0)
                 );
             }
         }
@@ -315,7 +315,8 @@ fn get_up_neither_pops_nor_spins(count: usize) {
     // Each is rolled onto its side, in the air, and rocked there for less time than would count as a new fall.
     for tick in 0..12 {
         for actor in &mut cast.actors {
-            let (pelvis, roll) = (actor.ragdoll.bodies()[0].frame.rotation, if tick % 2 == 0 { 92f32 } else { 88.0 });
+            let (pelvis, roll) =
+                (actor.ragdoll.bodies()[0].placement.rotation, if tick % 2 == 0 { 92f32 } else { 88.0 });
             let wanted = Quat::from_rotation_z(roll.to_radians()) * Quat::from_rotation_x(FRAC_PI_2);
             let root = actor.ragdoll.root();
             let rolled = Transform::new(root.translation.with_y(1.0), wanted * pelvis.inverse() * root.rotation);

@@ -2,7 +2,7 @@
 
 use sinew_ragdoll::glam::{Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::{PhysicsWorld, QueryFilter, Ray};
-use sinew_ragdoll::{Part, State, clone_world, groups};
+use sinew_ragdoll::{BodyPart, State, clone_world, groups};
 use sinew_rig::{Side, Transform};
 
 use crate::stage::{self, DEF, DT, Stage, add_crate, body, farthest};
@@ -21,7 +21,7 @@ fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
         if tick == 60 {
             assert!(dormant.ragdoll.is_dormant() && dormant.world.islands.active_bodies().count() == 0);
             assert_eq!(dormant.ragdoll.pose(), &dormant.pose);
-            [&mut awake, &mut dormant].into_iter().for_each(|stage| _ = stage.hit(Part::Chest, Vec3::X * 50.0));
+            [&mut awake, &mut dormant].into_iter().for_each(|stage| _ = stage.hit(BodyPart::Chest, Vec3::X * 50.0));
         }
         [&mut awake, &mut dormant].into_iter().for_each(|stage| run_a_tick(stage, tick));
         assert!(farthest(&awake.shown(), &dormant.shown()) < 0.01, "tick {tick}");
@@ -48,7 +48,12 @@ fn despawning_leaves_nothing() {
     stage.draw_sword();
     stage
         .ragdoll
-        .grab_character(&mut stage.world, body(Part::Hand(Side::Left)), &mut other, body(Part::Hand(Side::Right)))
+        .grab_character(
+            &mut stage.world,
+            body(BodyPart::Hand(Side::Left)),
+            &mut other,
+            body(BodyPart::Hand(Side::Right)),
+        )
         .unwrap();
     stage.ragdoll.kill();
     stage.run(0.3);
@@ -63,7 +68,7 @@ fn despawning_leaves_nothing() {
 #[test]
 fn a_fallen_character_teleports_as_it_lies() {
     let mut stage = Stage::new();
-    stage.hit(Part::Chest, Vec3::Z * 220.0);
+    stage.hit(BodyPart::Chest, Vec3::Z * 220.0);
     stage.run(0.3);
     let (before, by) = (stage.shown(), vec3(30.0, 0.0, -20.0));
     stage.ragdoll.teleport(&mut stage.world, Transform::from_translation(stage.ragdoll.root().translation + by));
@@ -79,7 +84,7 @@ fn queries_for_controllers_and_scenery_pass_through_a_ragdoll() {
     let mut stage = Stage::new();
     for _ in 0..2 {
         stage.run(0.1);
-        let ray = Ray::new(stage.center(Part::Head) + Vec3::Y, Vec3::NEG_Y);
+        let ray = Ray::new(stage.center(BodyPart::Head) + Vec3::Y, Vec3::NEG_Y);
         let height = |filter| ray.origin.y - stage.world.cast_ray(&ray, 9.0, true, filter).unwrap().1;
         assert!(height(QueryFilter::new()) > 1.5);
         assert!(
@@ -95,8 +100,8 @@ fn queries_for_controllers_and_scenery_pass_through_a_ragdoll() {
 fn replays_from(copy: impl Fn(&Stage) -> (PhysicsWorld, sinew_ragdoll::Ragdoll), every: u32) {
     let script = |stage: &mut Stage, tick: u32| {
         match tick {
-            20 => _ = stage.hit(Part::Chest, Vec3::X * 110.0),
-            110 => _ = stage.hit(Part::Chest, Vec3::Z * 250.0),
+            20 => _ = stage.hit(BodyPart::Chest, Vec3::X * 110.0),
+            110 => _ = stage.hit(BodyPart::Chest, Vec3::Z * 250.0),
             50 => {
                 _ = add_crate(&mut stage.world, stage.root.translation + vec3(0.0, 1.4, 2.0), Vec3::NEG_Z * 12.0, 25.0)
             }
@@ -159,7 +164,7 @@ fn a_steady_tick_does_not_allocate() {
             stage::grow_rapiers_lists(&mut stage.world);
             let mut count = allocation_counter::measure(|| {
                 if tick % 60 == 10 {
-                    stage.hit(Part::Chest, Vec3::Z * [30.0, 100.0, 250.0, 30.0][tick / 60]);
+                    stage.hit(BodyPart::Chest, Vec3::Z * [30.0, 100.0, 250.0, 30.0][tick / 60]);
                 }
                 stage.root.translation += stage.ragdoll.take_root_motion();
                 stage.ragdoll.drive(&mut stage.world, stage.root, &stage.pose);
@@ -201,5 +206,5 @@ fn hurt_shapes_go_into_a_trace_scene() {
         .unwrap()
         .is_some()
     });
-    assert_eq!(struck.map(|shape| shape.part).collect::<Vec<_>>(), [Part::Head]);
+    assert_eq!(struck.map(|shape| shape.part).collect::<Vec<_>>(), [BodyPart::Head]);
 }

@@ -1,5 +1,6 @@
 //! Tests of `sinew-ragdoll` through its public API.
 
+mod api;
 mod bad_input;
 mod behaviour;
 mod corpus;

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use sinew_ragdoll::glam::Vec3;
 use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
-use sinew_ragdoll::{Event, Gain, Motor, Part, RagdollDef, Stance, State};
+use sinew_ragdoll::{BodyPart, Event, Gain, Motor, RagdollDef, State, Support};
 use sinew_rig::{Pose, Transform};
 
 use crate::figures::Variant;
@@ -78,7 +78,7 @@ enum Command {
     Stagger(Vec3),
     Crate(Vec3),
     Teleport(Vec3),
-    Stance(Stance),
+    Support(Support),
     Dormant,
     KnockDown,
     Kill,
@@ -87,13 +87,13 @@ enum Command {
 }
 
 fn command() -> impl Strategy<Value = Command> {
-    let stance = prop::sample::select(&[Stance::Animated, Stance::Puppet, Stance::Balloon, Stance::Stepping][..]);
+    let support = prop::sample::select(&[Support::Animated, Support::Puppet, Support::Balloon, Support::Stepping][..]);
     prop_oneof![
         4 => (0usize..16, vector(1.0), 0f32..3.0).prop_map(|(body, way, size)| Command::Hit(body, way * 10f32.powf(size))),
         2 => vector(3.0).prop_map(Command::Stagger),
         1 => vector(12.0).prop_map(Command::Crate),
         1 => vector(30.0).prop_map(Command::Teleport),
-        1 => stance.prop_map(Command::Stance),
+        1 => support.prop_map(Command::Support),
         1 => Just(Command::Dormant),
         1 => Just(Command::KnockDown),
         1 => Just(Command::Kill),
@@ -129,7 +129,7 @@ proptest! {
         [motor.position, motor.rotation, motor.muscle] = gains;
         stage.ragdoll.set_motors(&vec![motor; def.bodies().len()], 0.1);
         for (body, speed) in blows {
-            stage.ragdoll.flinch(body, stage.ragdoll.bodies()[body].frame.position, speed * def.mass() * 0.3);
+            stage.ragdoll.flinch(body, stage.ragdoll.bodies()[body].placement.position, speed * def.mass() * 0.3);
             prop_assert_eq!(stage.run_until(0.4, |stage| !stage.is_finite() || stage.top_speed() > 40.0), None);
         }
     }
@@ -173,7 +173,7 @@ proptest! {
         let (mut stage, mut state) = (Stage::new(), State::Upright);
         stage.gets_up = true;
         for (command, ticks) in commands {
-            let chest = stage.center(Part::Chest);
+            let chest = stage.center(BodyPart::Chest);
             match command {
                 Command::Hit(body, impulse) => _ = stage.hit(DEF.bodies()[body].part, impulse),
                 Command::Stagger(velocity) => _ = stage.ragdoll.stagger(velocity),
@@ -182,7 +182,7 @@ proptest! {
                     stage.root = Transform::new(to.with_y(stage.ragdoll.root().translation.y.max(0.0)), stage.ragdoll.root().rotation);
                     stage.ragdoll.teleport(&mut stage.world, stage.root);
                 }
-                Command::Stance(stance) => stage.tune(|settings| settings.stance = stance),
+                Command::Support(support) => stage.tune(|settings| settings.support = support),
                 Command::Dormant => stage.tune(|settings| settings.dormant_after = Some(0.1)),
                 Command::KnockDown => stage.ragdoll.knock_down(),
                 Command::Kill => stage.ragdoll.kill(),
@@ -194,9 +194,9 @@ proptest! {
             }
             let reset = matches!(command, Command::Reset);
             for _ in 0..ticks {
-                prop_assert!(!stage.tick().is_fault() && stage.is_finite());
+                prop_assert!(stage.tick().is_ok() && stage.is_finite());
                 prop_assert!(!stage.ragdoll.is_dead() || stage.ragdoll.state().is_down());
-                prop_assert!(stage.center(Part::Pelvis).y > -0.1);
+                prop_assert!(stage.center(BodyPart::Pelvis).y > -0.1);
             }
             stage.events.extend(stage.ragdoll.update(&stage.world));
             for (i, event) in stage.events.drain(..).enumerate() {

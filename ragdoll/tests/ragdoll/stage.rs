@@ -8,7 +8,7 @@ use sinew_ragdoll::glam::{Quat, Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
 };
-use sinew_ragdoll::{Event, Item, Lying, Part, Ragdoll, RagdollDef, Settings, State, Status};
+use sinew_ragdoll::{BodyPart, Event, Item, Lying, Ragdoll, RagdollDef, Settings, State, Status};
 use sinew_rig::{Model, ModelPose, Pose, Side, Transform, mannequin};
 
 pub const DT: f32 = 1.0 / 60.0;
@@ -17,7 +17,7 @@ pub const GET_UP_SECONDS: f32 = 2.2;
 pub static MODEL: LazyLock<Model> = LazyLock::new(mannequin::model);
 pub static DEF: LazyLock<RagdollDef> = LazyLock::new(|| RagdollDef::from_model(&MODEL, 75.0).unwrap());
 
-pub fn body(part: Part) -> usize {
+pub fn body(part: BodyPart) -> usize {
     DEF.body(part).unwrap()
 }
 
@@ -231,7 +231,7 @@ impl Stage {
     pub fn draw_sword(&mut self) -> sinew_ragdoll::ItemId {
         let grip = MODEL.skeleton.socket("grip_r").unwrap();
         self.ragdoll
-            .hold(&mut self.world, grip.joint, &Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 1.5).at(grip.offset))
+            .hold(&mut self.world, grip.joint, &Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 1.5).with_offset(grip.offset))
             .unwrap()
     }
 
@@ -265,11 +265,11 @@ impl Stage {
         })
     }
 
-    pub fn center(&self, part: Part) -> Vec3 {
+    pub fn center(&self, part: BodyPart) -> Vec3 {
         self.ragdoll.hurt_shapes().find(|shape| shape.part == part).unwrap().world().center()
     }
 
-    pub fn hit(&mut self, part: Part, impulse: Vec3) -> Status {
+    pub fn hit(&mut self, part: BodyPart, impulse: Vec3) -> Status {
         self.ragdoll.hit(self.ragdoll.def().body(part).unwrap(), self.center(part), impulse)
     }
 
@@ -353,13 +353,13 @@ pub fn crosses_wall(seed: u32, speed: f32, distance: f32) -> bool {
 pub fn hanging_gap(speed: f32) -> f32 {
     let mut stage =
         Stage::of(&DEF, PhysicsWorld::new(), Transform::IDENTITY, Angles { shoulders: [3.0, 0.0], ..STANDING }.pose());
-    let (hand, start) = (body(Part::Hand(Side::Left)), stage.center(Part::Hand(Side::Left)));
+    let (hand, start) = (body(BodyPart::Hand(Side::Left)), stage.center(BodyPart::Hand(Side::Left)));
     let grip = stage.world.insert_body(RigidBodyBuilder::kinematic_position_based().translation(start));
     stage.ragdoll.grab(&mut stage.world, hand, grip, start).unwrap();
     let arm = [hand - 2, hand - 1, hand];
     let parent = |i: usize| DEF.map().parents()[i].unwrap();
-    let anchors =
-        arm.map(|i| stage.ragdoll.bodies()[parent(i)].frame.inverse() * stage.ragdoll.bodies()[i].frame.position);
+    let anchors = arm
+        .map(|i| stage.ragdoll.bodies()[parent(i)].placement.inverse() * stage.ragdoll.bodies()[i].placement.position);
     stage.ragdoll.kill();
     let (mut angle, mut widest) = (0.0, 0.0f32);
     for tick in 0..480 {
@@ -369,7 +369,7 @@ pub fn hanging_gap(speed: f32) -> f32 {
         stage.tick();
         let bodies = stage.ragdoll.bodies();
         for (i, anchor) in arm.into_iter().zip(anchors).filter(|_| tick >= 60) {
-            widest = widest.max((bodies[parent(i)].frame * anchor).distance(bodies[i].frame.position));
+            widest = widest.max((bodies[parent(i)].placement * anchor).distance(bodies[i].placement.position));
         }
     }
     widest
@@ -383,7 +383,7 @@ pub fn get_up_failure(seed: u32) -> Option<&'static str> {
     stage.ragdoll.knock_down();
     stage.launch(dice.heading() * dice.between(1.0, 5.0), dice.vector(5.0));
     if seed.is_multiple_of(2) {
-        stage.hit(Part::Chest, dice.heading() * 600.0);
+        stage.hit(BodyPart::Chest, dice.heading() * 600.0);
     }
     if stage.run_until(10.0, |stage| stage.ragdoll.ready_to_get_up().is_some()).is_none() {
         return Some("never came to rest");
@@ -392,7 +392,7 @@ pub fn get_up_failure(seed: u32) -> Option<&'static str> {
     if stage.run_until(4.0, |stage| stage.top_speed() > 5.0).is_some() {
         return Some("a body went over 5 m/s");
     }
-    if stage.ragdoll.state() != State::Upright || stage.center(Part::Head).y < 1.5 {
+    if stage.ragdoll.state() != State::Upright || stage.center(BodyPart::Head).y < 1.5 {
         return Some("not standing");
     }
     (stage.error() > 0.02).then_some("a limb is caught")
@@ -403,13 +403,13 @@ pub fn get_up_failure(seed: u32) -> Option<&'static str> {
 pub fn head_impact(seed: u32, limp: bool) -> f32 {
     let mut dice = Dice::new(seed);
     let mut stage = Stage::new();
-    stage.hit(Part::Chest, dice.heading() * dice.between(60.0, 200.0));
+    stage.hit(BodyPart::Chest, dice.heading() * dice.between(60.0, 200.0));
     if limp {
         stage.ragdoll.kill()
     } else {
         stage.ragdoll.knock_down()
     }
-    let head = stage.ragdoll.rigid_bodies()[body(Part::Head)];
+    let head = stage.ragdoll.rigid_bodies()[body(BodyPart::Head)];
     let collider = stage.world.bodies[head].colliders()[0];
     // Contacts are seen a step ahead and brake the head over two steps, so the speed is the greater of the last two.
     let (mut speeds, mut fastest) = ([0.0f32; 2], 0.0f32);
@@ -469,12 +469,12 @@ pub fn swing_error() -> f32 {
 /// After `impulse` N·s on the chest: how far the chest moved (m), and when every joint was back within 1 cm for good (s).
 pub fn recovery(impulse: f32) -> (f32, f32) {
     let mut stage = Stage::new();
-    let start = stage.center(Part::Chest);
-    stage.ragdoll.flinch(body(Part::Chest), start, Vec3::NEG_Z * impulse);
+    let start = stage.center(BodyPart::Chest);
+    stage.ragdoll.flinch(body(BodyPart::Chest), start, Vec3::NEG_Z * impulse);
     let (mut moved, mut back) = (0.0f32, 0.0);
     for tick in 1..=120 {
         stage.tick();
-        moved = moved.max(stage.center(Part::Chest).distance(start));
+        moved = moved.max(stage.center(BodyPart::Chest).distance(start));
         back = if stage.error() > 0.01 { (tick + 1) as f32 * DT } else { back };
     }
     (moved, back)

@@ -2,7 +2,7 @@
 
 use sinew_ragdoll::glam::{Quat, Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
-use sinew_ragdoll::{Event, Lying, Part, State, groups};
+use sinew_ragdoll::{BodyPart, Event, Lying, State, groups};
 use sinew_rig::{Side, Transform};
 
 use crate::stage::{self, DEF, DT, STANDING, Stage, add_block, add_crate, farthest};
@@ -19,7 +19,7 @@ fn the_size_of_a_blow_decides_the_state() {
     for (impulse, expected) in cases {
         let mut stage = Stage::new();
         stage.gets_up = true;
-        stage.hit(Part::Chest, Vec3::NEG_Z * impulse);
+        stage.hit(BodyPart::Chest, Vec3::NEG_Z * impulse);
         stage.run(8.0);
         assert_eq!(stage.states(), expected);
         assert!(stage.error() < 0.005 && stage.ragdoll.state().takes_input());
@@ -30,11 +30,11 @@ fn the_size_of_a_blow_decides_the_state() {
 fn thresholds_can_be_tuned_and_blows_of_one_tick_add_up() {
     let mut stage = Stage::new();
     stage.tune(|settings| (settings.thresholds.stagger, settings.thresholds.fall) = (f32::INFINITY, 1.0));
-    stage.hit(Part::Chest, Vec3::X * 50.0);
+    stage.hit(BodyPart::Chest, Vec3::X * 50.0);
     stage.tick();
-    stage.hit(Part::Chest, Vec3::X * 50.0);
+    stage.hit(BodyPart::Chest, Vec3::X * 50.0);
     assert_eq!(stage.ragdoll.state(), Upright);
-    stage.hit(Part::Head, Vec3::X * 30.0);
+    stage.hit(BodyPart::Head, Vec3::X * 30.0);
     assert_eq!(stage.ragdoll.state(), Falling);
 }
 
@@ -48,7 +48,7 @@ fn momentum_carries_into_a_fall() {
             stage.tick();
         }
         assert_eq!(stage.ragdoll.is_dormant(), dormant);
-        stage.hit(Part::Hand(Side::Left), Vec3::X * 225.0);
+        stage.hit(BodyPart::Hand(Side::Left), Vec3::X * 225.0);
         stage.run(0.2);
         let momentum: Vec3 = stage.ragdoll.bodies().iter().map(|body| body.linear_velocity * body.mass).sum();
         assert!((momentum / 75.0).abs_diff_eq(vec3(3.0, -9.81 * 0.2, 5.0), 0.02), "{}", momentum / 75.0);
@@ -61,7 +61,7 @@ fn it_gets_up_from_the_side_that_it_lies_on_with_the_root_under_it() {
         let (turn, mut world) = (Quat::from_rotation_y(1.0), stage::floor());
         add_block(&mut world, Vec3::Y, vec3(9.0, 1.0, 9.0));
         let mut stage = Stage::of(&DEF, world, Transform::new(Vec3::Y * 2.0, turn), STANDING.pose());
-        stage.hit(Part::Chest, turn * Vec3::Z * way * 220.0);
+        stage.hit(BodyPart::Chest, turn * Vec3::Z * way * 220.0);
         assert_eq!(stage.ragdoll.get_up(&stage.world, &stage.pose, 1.0), None);
         stage.run_until(5.0, |stage| stage.events.contains(&Event::ReadyToGetUp(lying))).unwrap();
         let pelvis = stage.shown()[1];
@@ -93,7 +93,7 @@ fn it_gets_up_on_a_slope() {
         None,
     );
     let mut stage = Stage::of(&DEF, world, Transform::IDENTITY, STANDING.pose());
-    stage.hit(Part::Chest, Vec3::Z * 220.0);
+    stage.hit(BodyPart::Chest, Vec3::Z * 220.0);
     stage.gets_up = true;
     stage.run(9.0);
     assert!(stage.states().ends_with(&[GettingUp, Upright]) && stage.error() < 0.01);
@@ -103,11 +103,11 @@ fn it_gets_up_on_a_slope() {
 #[test]
 fn a_blow_interrupts_a_get_up() {
     let mut stage = Stage::new();
-    stage.hit(Part::Chest, Vec3::Z * 220.0);
+    stage.hit(BodyPart::Chest, Vec3::Z * 220.0);
     stage.gets_up = true;
     stage.run_until(5.0, |stage| stage.ragdoll.state() == GettingUp).unwrap();
     stage.run(1.2);
-    stage.hit(Part::Chest, Vec3::X * 100.0);
+    stage.hit(BodyPart::Chest, Vec3::X * 100.0);
     stage.run(7.0);
     assert_eq!(stage.states(), [Falling, Settling, GettingUp, Falling, Settling, GettingUp, Upright]);
 }
@@ -116,18 +116,18 @@ fn a_blow_interrupts_a_get_up() {
 fn a_killed_character_stays_down_sleeps_and_can_be_reset() {
     let mut stage = Stage::new();
     stage.gets_up = true;
-    stage.hit(Part::Chest, Vec3::Z * 40.0);
+    stage.hit(BodyPart::Chest, Vec3::Z * 40.0);
     stage.ragdoll.kill();
     stage.run(6.0);
     assert_eq!(stage.states(), [Limp, Settling]);
-    assert!(stage.is_asleep() && stage.events.len() == 2 && stage.center(Part::Head).y < 0.5);
+    assert!(stage.is_asleep() && stage.events.len() == 2 && stage.center(BodyPart::Head).y < 0.5);
 
     // The animation no longer moves it, but a blow does.
     let before = stage.shown();
     stage.pose = stage::running(0.3, 1.0);
     stage.run(0.2);
     assert_eq!(stage.shown(), before);
-    stage.hit(Part::Pelvis, vec3(300.0, 300.0, 0.0));
+    stage.hit(BodyPart::Pelvis, vec3(300.0, 300.0, 0.0));
     stage.run(1.0);
     assert!(stage.shown()[1].x > before[1].x + 1.0 && stage.ragdoll.is_dead());
 

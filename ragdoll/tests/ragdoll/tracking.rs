@@ -2,22 +2,22 @@
 
 use sinew_ragdoll::glam::{Quat, Vec3};
 use sinew_ragdoll::physanim::Unreal;
-use sinew_ragdoll::{Motor, Part, Profile, State};
+use sinew_ragdoll::{BodyPart, Motor, Profile, State};
 use sinew_rig::{Side, Transform};
 
 use crate::stage::{self, DEF, DT, MODEL, STANDING, Stage, body, farthest};
 
 fn apply(stage: &mut Stage, profile: &Profile, seconds: f32) {
-    assert!(!stage.ragdoll.set_motors(&DEF.motors(profile).unwrap(), seconds).is_fault());
+    assert!(stage.ragdoll.set_motors(&DEF.motors(profile).unwrap(), seconds).is_ok());
 }
 
 /// How far the shown head is thrown by a blow on it.
 fn throw_of_head(stage: &mut Stage) -> f32 {
-    let (start, mut thrown) = (stage.center(Part::Head), 0.0f32);
-    stage.hit(Part::Head, Vec3::NEG_Z * 20.0);
+    let (start, mut thrown) = (stage.center(BodyPart::Head), 0.0f32);
+    stage.hit(BodyPart::Head, Vec3::NEG_Z * 20.0);
     for _ in 0..40 {
         stage.tick();
-        thrown = thrown.max(stage.center(Part::Head).distance(start));
+        thrown = thrown.max(stage.center(BodyPart::Head).distance(start));
     }
     thrown
 }
@@ -51,7 +51,7 @@ fn a_harder_blow_throws_further_and_lasts_longer() {
 
 #[test]
 fn a_sword_blow_is_plain_to_see() {
-    for part in [Part::Head, Part::Chest] {
+    for part in [BodyPart::Head, BodyPart::Chest] {
         let mut stage = Stage::new();
         let start = stage.center(part);
         stage.ragdoll.flinch(body(part), start, Vec3::NEG_Z * 60.0);
@@ -79,8 +79,8 @@ fn a_whirling_wrist_and_forearm_are_followed() {
 #[test]
 fn a_knee_that_is_pushed_off_its_animation_still_bends_one_way() {
     let mut stage = Stage::new();
-    let (shin, knee) = (body(Part::Shin(Side::Left)), MODEL.skeleton.find("calf_l").unwrap());
-    stage.ragdoll.flinch(shin, stage.ragdoll.bodies()[shin].frame.position, Vec3::NEG_Z * 120.0);
+    let (shin, knee) = (body(BodyPart::Shin(Side::Left)), MODEL.skeleton.find("calf_l").unwrap());
+    stage.ragdoll.flinch(shin, stage.ragdoll.bodies()[shin].placement.position, Vec3::NEG_Z * 120.0);
     for _ in 0..30 {
         stage.tick();
         let angle = stage.ragdoll.pose().rotation(knee).to_scaled_axis().x;
@@ -135,9 +135,9 @@ fn loose_and_stiff_profiles_switch_smoothly() {
     let pick_up = |seconds: f32| {
         let mut stage = Stage::of(&DEF, stage::floor(), Transform::IDENTITY, sinew_rig::Pose::new(&MODEL.skeleton));
         let limp_arm = Motor::LIMP.with_muscle(sinew_ragdoll::Gain::OFF.with_drag(5.0));
-        apply(&mut stage, &Profile::new("dead arm", Motor::STIFF).below("upperarm_l", limp_arm), 0.0);
+        apply(&mut stage, &Profile::new("dead arm", Motor::STIFF).with_below("upperarm_l", limp_arm), 0.0);
         stage.run(2.0);
-        assert!(stage.center(Part::Hand(Side::Left)).y < 1.0 && stage.center(Part::Hand(Side::Right)).y > 1.4);
+        assert!(stage.center(BodyPart::Hand(Side::Left)).y < 1.0 && stage.center(BodyPart::Hand(Side::Right)).y > 1.4);
         apply(&mut stage, &Profile::new("stiff", Motor::STIFF), seconds);
         let mut fastest = 0.0f32;
         for _ in 0..150 {
@@ -153,18 +153,18 @@ fn loose_and_stiff_profiles_switch_smoothly() {
 #[test]
 fn only_the_upper_body_can_be_simulated() {
     let mut stage = Stage::new();
-    apply(&mut stage, &Profile::new("upper", Motor::ANIMATED).below("spine_01", Motor::LOOSE), 0.0);
-    let (knee, start) = (Part::Shin(Side::Left), stage.center(Part::Chest));
+    apply(&mut stage, &Profile::new("upper", Motor::ANIMATED).with_below("spine_01", Motor::LOOSE), 0.0);
+    let (knee, start) = (BodyPart::Shin(Side::Left), stage.center(BodyPart::Chest));
     let planted = stage.center(knee);
-    stage.hit(Part::Chest, Vec3::X * 50.0);
+    stage.hit(BodyPart::Chest, Vec3::X * 50.0);
     stage.run(0.1);
-    assert!(stage.center(Part::Chest).distance(start) > 0.04);
+    assert!(stage.center(BodyPart::Chest).distance(start) > 0.04);
     assert!(stage.center(knee).distance(planted) < 1e-6);
     assert!(stage.world.bodies[stage.ragdoll.rigid_bodies()[body(knee)]].is_kinematic());
     // A fall takes the whole body, and afterwards the profile is back.
-    stage.hit(Part::Chest, Vec3::Z * 250.0);
+    stage.hit(BodyPart::Chest, Vec3::Z * 250.0);
     stage.gets_up = true;
-    assert!(stage.run_until(2.0, |stage| stage.center(Part::Pelvis).y < 0.4).is_some());
+    assert!(stage.run_until(2.0, |stage| stage.center(BodyPart::Pelvis).y < 0.4).is_some());
     stage.run(6.0);
     assert_eq!(stage.ragdoll.state(), State::Upright);
     assert!(stage.world.bodies[stage.ragdoll.rigid_bodies()[body(knee)]].is_kinematic() && stage.error() < 0.01);
@@ -187,10 +187,10 @@ fn a_matched_hand_is_shown_exactly_as_animated_and_eases_back() {
     let mut stage = Stage::new();
     let hand = MODEL.skeleton.find("middle_03_r").unwrap().index();
     let off = |stage: &Stage| stage.shown()[hand].distance(stage.animated()[hand]);
-    stage.hit(Part::Chest, Vec3::X * 55.0);
+    stage.hit(BodyPart::Chest, Vec3::X * 55.0);
     stage.run(3.0 * DT);
     assert!(off(&stage) > 0.02);
-    stage.ragdoll.match_animation(body(Part::Hand(Side::Right)));
+    stage.ragdoll.match_animation(body(BodyPart::Hand(Side::Right)));
     stage.tick();
     assert!(off(&stage) < 1e-6 && stage.error() > 0.01);
     stage.tick();
@@ -201,8 +201,8 @@ fn a_matched_hand_is_shown_exactly_as_animated_and_eases_back() {
 fn shown_weight_blends_one_body() {
     let tilt = |weight: f32| {
         let mut stage = Stage::new();
-        stage.ragdoll.set_shown_weight(body(Part::Head), weight);
-        stage.hit(Part::Head, Vec3::X * 20.0);
+        stage.ragdoll.set_shown_weight(body(BodyPart::Head), weight);
+        stage.hit(BodyPart::Head, Vec3::X * 20.0);
         stage.run(4.0 * DT);
         let head = MODEL.skeleton.find("head").unwrap();
         let rotation = |pose: &sinew_rig::Pose| pose.model_transform(&MODEL.skeleton, head).rotation;
@@ -216,7 +216,7 @@ fn shown_pose_keeps_its_lengths_however_the_joints_open() {
     let mut stage = Stage::new();
     stage.ragdoll.kill();
     stage.tick();
-    let hand = &mut stage.world.bodies[stage.ragdoll.rigid_bodies()[body(Part::Hand(Side::Left))]];
+    let hand = &mut stage.world.bodies[stage.ragdoll.rigid_bodies()[body(BodyPart::Hand(Side::Left))]];
     hand.set_translation(hand.translation() + Vec3::X * 2.0, true);
     stage.tick();
     assert!(stage.ragdoll.joint_gap() > 0.02, "{}", stage.ragdoll.joint_gap());
@@ -233,8 +233,8 @@ fn a_scaled_root_gives_a_scaled_ragdoll() {
     let mut stage = Stage::of(&DEF, stage::floor(), root, STANDING.pose());
     stage.run(0.2);
     assert!(farthest(&stage.shown(), &stage.animated()) < 1e-4);
-    assert!((stage.center(Part::Head).y - 0.5 * Stage::new().center(Part::Head).y).abs() < 1e-3);
-    stage.ragdoll.hit(2, stage.center(Part::Chest), Vec3::Z * 220.0);
+    assert!((stage.center(BodyPart::Head).y - 0.5 * Stage::new().center(BodyPart::Head).y).abs() < 1e-3);
+    stage.ragdoll.hit(2, stage.center(BodyPart::Chest), Vec3::Z * 220.0);
     stage.gets_up = true;
     stage.run(7.0);
     assert!(stage.states().ends_with(&[State::GettingUp, State::Upright]) && stage.error() < 0.005);

@@ -1,0 +1,155 @@
+//! A rigid placement, and the rotation helpers that the solvers share.
+
+use std::ops::Mul;
+
+use sinew_rig::{Transform, math};
+
+use crate::glam::{Affine3A, Mat3A, Quat, Vec3};
+
+/// A position and a rotation, with no scale: where a rigid body is, or should be.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Placement {
+    /// The origin, in metres.
+    pub position: Vec3,
+    /// A unit quaternion.
+    pub rotation: Quat,
+}
+
+impl Placement {
+    /// At the origin, unturned.
+    pub const IDENTITY: Self = Self::new(Vec3::ZERO, Quat::IDENTITY);
+
+    /// A placement from its two parts.
+    pub const fn new(position: Vec3, rotation: Quat) -> Self {
+        Self { position, rotation }
+    }
+
+    /// At `position`, not turned.
+    pub const fn at(position: Vec3) -> Self {
+        Self::new(position, Quat::IDENTITY)
+    }
+
+    /// Takes a point from this placement's space to the one outside it, as `*` does.
+    #[inline]
+    pub fn transform_point(&self, local: Vec3) -> Vec3 {
+        *self * local
+    }
+
+    /// Takes a point from the space outside into this placement's.
+    #[inline]
+    pub fn inverse_transform_point(&self, world: Vec3) -> Vec3 {
+        self.rotation.conjugate() * (world - self.position)
+    }
+
+    /// The placement that undoes this one.
+    #[inline]
+    #[must_use]
+    pub fn inverse(self) -> Self {
+        let rotation = self.rotation.conjugate();
+        Self::new(rotation * -self.position, rotation)
+    }
+
+    /// Goes from `self` at `t` = 0 to `other` at 1, turning the short way.
+    #[inline]
+    #[must_use]
+    pub fn lerp(self, other: Self, t: f32) -> Self {
+        Self::new(self.position.lerp(other.position, t), self.rotation.slerp(other.rotation, t).normalize())
+    }
+
+    /// Whether the position is within 1000 km of the origin and the rotation is a unit quaternion within 1%.
+    /// NaN and infinity fail. The solvers ignore a placement that fails.
+    #[inline]
+    pub fn is_valid(self) -> bool {
+        in_range(self.position) && (self.rotation.length_squared() - 1.0).abs() < 0.02
+    }
+}
+
+impl Mul for Placement {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, local: Self) -> Self {
+        Self::new(self * local.position, self.rotation * local.rotation)
+    }
+}
+
+impl Mul<Vec3> for Placement {
+    type Output = Vec3;
+
+    #[inline]
+    fn mul(self, point: Vec3) -> Vec3 {
+        self.position + self.rotation * point
+    }
+}
+
+impl From<(Vec3, Quat)> for Placement {
+    fn from((position, rotation): (Vec3, Quat)) -> Self {
+        Self::new(position, rotation)
+    }
+}
+
+impl From<Placement> for (Vec3, Quat) {
+    fn from(placement: Placement) -> Self {
+        (placement.position, placement.rotation)
+    }
+}
+
+/// Drops the scale.
+impl From<Transform> for Placement {
+    fn from(transform: Transform) -> Self {
+        Self::new(transform.translation, transform.rotation)
+    }
+}
+
+impl From<Placement> for Transform {
+    fn from(placement: Placement) -> Self {
+        Self::new(placement.position, placement.rotation)
+    }
+}
+
+/// Drops the scale, which is split off as by [`Transform::from_affine`].
+impl From<Affine3A> for Placement {
+    #[inline]
+    fn from(matrix: Affine3A) -> Self {
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
+        let (square, scale) = (x.length_squared(), x.length());
+        let skew = (x.cross(y) - z * scale).length_squared() + (y.cross(z) - x * scale).length_squared();
+        // The usual, uniform scale takes a short cut.
+        let rotation = if skew < 1e-10 * square * square {
+            Quat::from_mat3a(&(matrix.matrix3 / scale)).normalize()
+        } else {
+            Transform::from_affine(matrix).rotation
+        };
+        Self::new(matrix.translation.into(), rotation)
+    }
+}
+
+impl From<Placement> for Affine3A {
+    fn from(placement: Placement) -> Self {
+        Self::from_rotation_translation(placement.rotation, placement.position)
+    }
+}
+
+/// Whether products of a few such vectors stay finite. False for NaN.
+#[inline]
+pub(crate) fn in_range(v: Vec3) -> bool {
+    v.length_squared() < 1e12
+}
+
+/// The rotation vector that turns `from` into `to` the short way, in the space that both are given in.
+///
+/// glam's `to_scaled_axis` may go the long way, and is slower on the small angles that most steps have.
+#[inline]
+pub(crate) fn turn(from: Quat, to: Quat) -> Vec3 {
+    let q = to * from.conjugate();
+    let (v, w) = if q.w < 0.0 { (-q.xyz(), -q.w) } else { (q.xyz(), q.w) };
+    let sin2 = v.length_squared();
+    if sin2 < 0.01 {
+        // The series of 2·asin(s)/s, exact to f32 here.
+        v * (2.0 + sin2 * (1.0 / 3.0 + sin2 * 0.15))
+    } else {
+        let sin = sin2.sqrt();
+        v * (2.0 * math::atan2(sin, w) / sin)
+    }
+}
