@@ -42,5 +42,5 @@ fn bad_numbers_do_no_harm() {
     assert_eq!([after(f32::NAN), after(-1.0), after(f32::INFINITY)], [after(0.0), after(0.0), after(1.0)]);
     let mut stop = after(1.0);
     assert_eq!(([f32::NAN, -1.0, f32::INFINITY].map(|dt| stop.advance(dt)), stop), ([0.0; 3], after(1.0)));
-    assert_eq!(HitStop::new(2.0, 0.3).unwrap_err().field, "slowest");
+    assert!(HitStop::new(2.0, 0.3).unwrap_err().to_string().starts_with("`slowest` is 2"));
 }

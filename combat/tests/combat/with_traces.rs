@@ -2,7 +2,7 @@
 
 use sinew_combat::glam::{Quat, Vec3};
 use sinew_combat::{Action, Blow, Contact, Input, Outcome, Section, Source, Struck};
-use sinew_traces::{Hits, Hurt, Motion, Placement, Scene, Shape, Struck, Tracer, Weapon};
+use sinew_traces::{Hits, Hurt, Motion, Placement, Scene, Shape, Tracer, Weapon};
 
 use crate::{A, B, Ring, torso};
 
@@ -25,7 +25,7 @@ fn fight(dt: f32, shield: Vec3) -> Vec<(Blow, Placement)> {
         tracer.sweep(&sword, |t| slash(combat[A].clock_at(t)), &scene, &(), &mut hits);
         for hit in &hits {
             let source = Source::Weapon(A, Section::from_name(sword.sections()[hit.section].name()).unwrap());
-            let target = if matches!(hit.struck, Struck::Shield { .. }) { Struck::Shield(B) } else { torso(B) };
+            let target = if matches!(hit.struck, sinew_traces::Struck::Shield { .. }) { Struck::Shield(B) } else { torso(B) };
             combat.report(Contact::new(source, target, hit.velocity).at(hit.time, hit.point, hit.normal));
         }
         let new = combat.resolve().to_vec();

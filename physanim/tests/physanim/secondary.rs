@@ -160,7 +160,7 @@ fn a_teleport_or_a_long_stall_flings_nothing() {
 fn bad_settings_are_refused_by_name() {
     assert!(VerletPoint::new(Jiggle::new(31.0, 1.0), 1.0).unwrap_err().to_string().contains("frequency"));
     assert!(RotationSpring::new(Jiggle::new(1.0, 1.0), 4.0).unwrap_err().to_string().contains("max_angle"));
-    assert!(VerletChain::new(Jiggle::new(1.0, 1.0), 1, 0.1).unwrap_err().to_string().contains("number of points"));
+    assert!(VerletChain::new(Jiggle::new(1.0, 1.0), 1, 0.1).unwrap_err().to_string().contains("`count` is 1"));
 }
 
 fn jiggle() -> impl Strategy<Value = Jiggle> {

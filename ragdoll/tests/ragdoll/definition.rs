@@ -260,7 +260,7 @@ mod file {
         let thigh = BodyDef::new("thigh_l", upright(-0.05, -0.4, 0.08), 10.0);
         let mut expected = vec![
             BodyDef::new("pelvis", upright(0.0, 0.4, 0.15), 40.0).with_part(Pelvis),
-            BodyDef::new("head", upright(0.1, 0.1, 0.1), 5.0),
+            BodyDef::new("head", upright(0.1, 0.1, 0.1), 5.0).with_parent("pelvis"),
             thigh.with_parent("pelvis").with_part(Thigh(Side::Left)).with_limit(hip),
             BodyDef::new("calf_l", upright(-0.05, -0.4, 0.06), 5.0).with_limit(Limit::hinge(Vec3::X, 0.0, 2.5)),
         ];
