@@ -123,7 +123,8 @@ pub struct Settings {
     pub joint_drag: f32,
     /// An upright character that nothing has disturbed for this many seconds goes dormant: its bodies leave the
     /// simulation and it shows pure animation, until a blow or a nearby rigid body wakes it. While dormant its limbs
-    /// pass through walls, and rapier's queries do not find it. Default `None`, never.
+    /// pass through walls, and rapier's queries do not find it. Set this before the first tick, and it starts dormant.
+    /// Default `None`, never.
     pub dormant_after: Option<f32>,
     /// Solver substeps while it is being thrown about, 1 to 64. A calm body, and any body in a world whose own count is
     /// higher, gets the world's count. Fewer are faster, and let joints open

@@ -14,6 +14,9 @@ use crate::placement::{Placement, in_range, turn};
 const JUMP_SPEED: f32 = 60.0;
 const JUMP_SPIN: f32 = 90.0;
 
+/// The scratch for up to so many bodies is on the stack, where every character finds it in the cache.
+const ON_STACK: usize = 16;
+
 /// What the drive remembers of one body.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -48,6 +51,7 @@ pub struct Drive {
     strength: f32,
     response: HitResponse,
     corrections: Vec<Correction>,
+    /// Scratch, for more bodies than [`ON_STACK`].
     #[cfg_attr(feature = "serde", serde(skip))]
     work: Vec<Work>,
 }
@@ -74,7 +78,7 @@ impl Drive {
             strength: 1.0,
             response: HitResponse::default(),
             corrections: vec![Correction::NONE; count],
-            work: vec![Work::default(); count],
+            work: vec![Work::default(); if count > ON_STACK { count } else { 0 }],
         })
     }
 
@@ -244,21 +248,13 @@ impl Drive {
             Ok(status) => status,
             Err(status) => return status,
         };
-        self.work.resize(bodies.len(), Work::default());
-        self.pull_pins(bodies, dt);
-        let pinned = self.parts.iter().any(|part| !(part.motor.position.is_off() && part.motor.rotation.is_off()));
-        self.pull_muscles(bodies, pinned, dt);
-        for ((out, work), body) in self.corrections.iter_mut().zip(&self.work).zip(bodies) {
-            let (linear, angular) = (work.linear + work.angular.cross(work.lever), work.angular);
-            if pinned {
-                // Muscles answer the pins, so they must act over the same time as those do.
-                out.force = ((work.pin_linear + linear) * (body.mass / dt)).into();
-                out.torque = (work.inertia * (work.pin_angular + angular) / dt).into();
-            } else {
-                // Alone, they act at once. As forces they would keep their directions while the body turned under them,
-                // and spin a tumbling character faster and faster.
-                (out.add_linear_velocity, out.add_angular_velocity) = (linear.into(), angular.into());
-            }
+        if let Some(work) = [Work::default(); ON_STACK].get_mut(..bodies.len()) {
+            self.pull(bodies, work, dt);
+        } else {
+            let mut work = std::mem::take(&mut self.work);
+            work.resize(bodies.len(), Work::default());
+            self.pull(bodies, &mut work, dt);
+            self.work = work;
         }
         // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
         for (i, part) in self.parts.iter_mut().enumerate() {

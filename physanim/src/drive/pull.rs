@@ -4,17 +4,35 @@ use super::Drive;
 use crate::body::Body;
 use crate::glam::{Mat3A, Vec3, Vec3A};
 use crate::motor::Motor;
-use crate::muscle;
+use crate::muscle::{self, Work};
 use crate::placement::turn;
 
 impl Drive {
+    /// Sets the corrections to what pins and muscles ask for together.
+    pub(super) fn pull(&mut self, bodies: &[Body], work: &mut [Work], dt: f32) {
+        self.pull_pins(bodies, work, dt);
+        let pinned = self.parts.iter().any(|part| !(part.motor.position.is_off() && part.motor.rotation.is_off()));
+        self.pull_muscles(bodies, work, pinned, dt);
+        for ((out, work), body) in self.corrections.iter_mut().zip(work).zip(bodies) {
+            let (linear, angular) = (work.linear + work.angular.cross(work.lever), work.angular);
+            if pinned {
+                // Muscles answer the pins, so they must act over the same time as those do.
+                out.force = ((work.pin_linear + linear) * (body.mass / dt)).into();
+                out.torque = (work.inertia * (work.pin_angular + angular) / dt).into();
+            } else {
+                // Alone, they act at once. As forces they would keep their directions while the body turned under them,
+                // and spin a tumbling character faster and faster.
+                (out.add_linear_velocity, out.add_angular_velocity) = (linear.into(), angular.into());
+            }
+        }
+    }
+
     /// A pin has two halves. The change in the target's velocity goes straight into the body's velocity, uncapped, so a
     /// free body follows a fast swing with no lag. Only the error that remains is corrected by a capped force, so a
     /// blocked body leans on its obstacle and does not hammer it.
-    pub(super) fn pull_pins(&mut self, bodies: &[Body], dt: f32) {
+    fn pull_pins(&mut self, bodies: &[Body], work: &mut [Work], dt: f32) {
         let origin = bodies[0].placement.position;
-        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(&mut self.work).zip(&mut self.corrections)
-        {
+        for (((part, body), work), out) in self.parts.iter().zip(bodies).zip(work).zip(&mut self.corrections) {
             let axes = Mat3A::from_quat(body.placement.rotation);
             (work.joint, work.lever) =
                 ((body.placement.position - origin).into(), axes * Vec3A::from(body.local_center));
@@ -58,32 +76,32 @@ impl Drive {
 
     /// Muscles see the velocities that the pins leave, so that the two never correct one error twice. Each is sized for
     /// the inertia of the whole branch that it turns.
-    pub(super) fn pull_muscles(&mut self, bodies: &[Body], pinned: bool, dt: f32) {
+    fn pull_muscles(&self, bodies: &[Body], work: &mut [Work], pinned: bool, dt: f32) {
         if self.parts.iter().all(|part| part.motor.muscle.is_off()) {
             return;
         }
         // A pin that turns one link of a chain achieves far less than it would on a free body. A muscle that answered
         // the free body's motion would overshoot, so the joints have their say first.
         if pinned {
-            for (work, out) in self.work.iter_mut().zip(&self.corrections) {
+            for (work, out) in work.iter_mut().zip(&self.corrections) {
                 work.linear = work.pin_linear + Vec3A::from(out.add_linear_velocity);
                 work.angular = work.pin_angular + Vec3A::from(out.add_angular_velocity);
                 (work.impulse, work.damper) = (Vec3A::ZERO, 0.0);
             }
-            muscle::solve(&self.parents, bodies, &mut self.work);
+            muscle::solve(&self.parents, bodies, work);
         }
-        muscle::weigh_branches(&self.parents, bodies, &mut self.work);
+        muscle::weigh_branches(&self.parents, bodies, work);
         for (i, part) in self.parts.iter().enumerate() {
             let gain = &part.motor.muscle;
             let Some(p) = self.parents[i].filter(|_| !gain.is_off()) else {
-                (self.work[i].impulse, self.work[i].damper) = (Vec3A::ZERO, 0.0);
+                (work[i].impulse, work[i].damper) = (Vec3A::ZERO, 0.0);
                 continue;
             };
             // A body that is not simulated has last step's velocity, and takes on its target's in this one.
             let spin = |i: usize| {
                 let own =
                     if self.parts[i].motor.simulated { bodies[i].angular_velocity } else { self.parts[i].angular };
-                Vec3A::from(own) + self.work[i].angular
+                Vec3A::from(own) + work[i].angular
             };
             let (spring, damper) = gain.factors(self.strength * (1.0 - part.reaction.weakness()), dt);
             let mut push = (spin(p) - spin(i)) * damper;
@@ -95,14 +113,14 @@ impl Drive {
                 push += Vec3A::from(error * spring + carry * (part.angular - self.parts[p].angular) * damper);
             }
             // Alone, the joint would change by `push / (1 + damper)`. Softening both keeps that within the cap.
-            let inertia = self.work[i].branch_inertia();
+            let inertia = work[i].branch_inertia();
             let (size, cap) = (push.length(), gain.cap(inertia, dt));
             let softened =
                 if size > cap * (1.0 + damper) { cap / (size - cap * damper).max(cap).max(1e-20) } else { 1.0 };
-            (self.work[i].impulse, self.work[i].damper) = (push * (softened * inertia), damper * softened * inertia);
+            (work[i].impulse, work[i].damper) = (push * (softened * inertia), damper * softened * inertia);
         }
-        self.work.iter_mut().for_each(|work| (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO));
-        muscle::solve(&self.parents, bodies, &mut self.work);
+        work.iter_mut().for_each(|work| (work.linear, work.angular) = (Vec3A::ZERO, Vec3A::ZERO));
+        muscle::solve(&self.parents, bodies, work);
     }
 }
 

@@ -29,13 +29,8 @@ pub(crate) struct Blend {
 }
 
 impl Blend {
-    pub fn new(pose: &Pose) -> Self {
-        Self { heap: pose.clone(), first: pose.clone(), since: pose.clone() }
-    }
-
-    pub fn start(&mut self, heap: &Pose, first: &Pose) {
-        self.heap.clone_from(heap);
-        self.first.clone_from(first);
+    pub fn new(heap: &Pose, first: &Pose) -> Self {
+        Self { heap: heap.clone(), first: first.clone(), since: first.clone() }
     }
 
     /// Writes the pose in which `playing` has this share.
@@ -54,6 +49,7 @@ impl Blend {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Rise {
     ground: Ground,
+    poses: Blend,
     /// The length of the blend, and of the whole get-up, in seconds.
     blend: f32,
     pub seconds: f32,
@@ -84,10 +80,10 @@ impl Rise {
     }
 
     /// A get-up of `seconds`, or as long as the blend needs. `pace` is the top speed of a limb in an even blend of 1 s.
-    pub fn new(def: &Checked, ground: Ground, pace: f32, seconds: f32) -> Self {
+    pub fn new(def: &Checked, ground: Ground, poses: Blend, pace: f32, seconds: f32) -> Self {
         // Easing makes the middle of the blend half as fast again.
         let blend = (1.5 * pace / (LIMB_SPEED * def.anatomy.size.sqrt())).clamp(0.4, 2.0);
-        Self { ground, blend, seconds: seconds.max(blend), lifts: vec![Vec3::ZERO; def.bodies.len()] }
+        Self { ground, poses, blend, seconds: seconds.max(blend), lifts: vec![Vec3::ZERO; def.bodies.len()] }
     }
 
     /// Follows a teleport.
@@ -96,9 +92,9 @@ impl Rise {
         self.ground = Ground { point: moved.position, normal: moved.rotation * self.ground.normal };
     }
 
-    /// The animation's share of the pose, `clock` seconds in.
-    pub fn share(&self, clock: f32) -> f32 {
-        ease(clock / self.blend)
+    /// Writes the pose `clock` seconds in, when the animation is at `playing`.
+    pub fn pose_at(&mut self, clock: f32, playing: &Pose, out: &mut Pose) {
+        self.poses.at(ease(clock / self.blend), playing, out);
     }
 
     /// Joints blend each by its own shortest way, which can take a limb through the ground. This lifts it back.

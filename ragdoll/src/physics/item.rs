@@ -120,6 +120,7 @@ impl Physics {
         self.items.push(Held { body, collider, mass: mass.transform_by(&pose) });
         self.touch[body] = None;
         self.weigh(world, def, body);
+        self.drive.read(world);
         Ok(ItemId(collider))
     }
 
@@ -128,6 +129,7 @@ impl Physics {
         let held = self.items.remove(index);
         world.remove_collider(held.collider);
         self.weigh(world, def, held.body);
+        self.drive.read(world);
         true
     }
 

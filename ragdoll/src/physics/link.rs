@@ -94,11 +94,10 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    /// Makes the joint between two bodies. `local` is the child in the parent's frame.
-    pub fn new(world: &mut PhysicsWorld, handles: [RigidBodyHandle; 2], local: Placement) -> Self {
-        let joint = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES).local_anchor1(local.position);
+    /// A joint that is not in the world yet. `local` is the child in the parent's frame.
+    pub fn new(local: Placement) -> Self {
         Self {
-            handle: world.impulse_joints.insert(handles[0], handles[1], joint.contacts_enabled(false), false),
+            handle: ImpulseJointHandle::invalid(),
             anchor: local.position,
             extra: Vec2::ZERO,
             off_axis: Quat::IDENTITY,
@@ -107,6 +106,13 @@ impl Link {
             wanted: local.rotation,
             led: true,
         }
+    }
+
+    /// Puts it between two bodies, as a ball joint with no limits.
+    pub fn insert(&mut self, world: &mut PhysicsWorld, [parent, child]: [RigidBodyHandle; 2]) {
+        let joint = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES).local_anchor1(self.anchor);
+        self.handle = world.impulse_joints.insert(parent, child, joint.contacts_enabled(false), false);
+        self.led = true;
     }
 
     /// Notes that the bodies were put in another pose, for which the limits must make room anew.

@@ -38,6 +38,8 @@ pub(crate) struct Physics {
     colliders: Vec<ColliderHandle>,
     /// The joint above each body but the first.
     links: Vec<Link>,
+    /// The joints that keep the definition's neighbours from colliding.
+    apart: Vec<ImpulseJointHandle>,
     /// How each collider is set up now; `None` when that has to be done again.
     touch: Vec<Option<Touch>>,
     /// Pairs that overlapped when the character fell, and the joints that keep them from colliding until they part.
@@ -46,40 +48,38 @@ pub(crate) struct Physics {
     grips: Vec<Grip>,
     held: bool,
     enabled: bool,
+    /// Whether the joints are in the world. rapier walks all joints at each step, those of disabled bodies too.
+    joined: bool,
     /// Seconds until it counts as calm.
     restless: f32,
 }
 
 impl Physics {
+    /// Puts the bodies into the world, disabled and not yet joined.
     pub fn spawn(world: &mut PhysicsWorld, def: &Checked, frames: &[Placement]) -> Result<Self, Error> {
         let insert = |(shapes, frame): (&[SharedShape; 2], &Placement)| {
             // Gyroscopic torque pulls a swung sword several centimetres off its path, and nobody misses it.
             let builder = RigidBodyBuilder::dynamic()
                 .pose((*frame).into())
                 .gyroscopic_forces_enabled(false)
-                .allow_fast_rotation(true);
+                .allow_fast_rotation(true)
+                .enabled(false);
             world.insert(builder, ColliderBuilder::new(shapes[0].clone()).density(0.0))
         };
         let (handles, colliders): (Vec<_>, Vec<_>) = def.shapes.iter().zip(frames).map(insert).unzip();
         let parents = def.map.parents();
-        let link = |i: usize| {
-            let parent = parents[i].unwrap_or(0);
-            Link::new(world, [handles[parent], handles[i]], def.local(frames, i))
-        };
-        let links = (1..handles.len()).map(link).collect();
-        for [a, b] in &def.neighbours {
-            contact::keep_apart(world, handles[*a], handles[*b]);
-        }
         let mut physics = Self {
             drive: RapierDrive::new(handles.iter().copied().zip(parents.iter().copied()))?,
             touch: vec![None; colliders.len()],
             colliders,
-            links,
+            links: (1..handles.len()).map(|i| Link::new(def.local(frames, i))).collect(),
+            apart: Vec::with_capacity(def.neighbours.len()),
             overlaps: Vec::new(),
             items: Vec::new(),
             grips: Vec::new(),
             held: false,
-            enabled: true,
+            enabled: false,
+            joined: false,
             restless: CALM_TIME,
         };
         (0..handles.len()).for_each(|body| physics.weigh(world, def, body));
@@ -113,6 +113,30 @@ impl Physics {
         }
     }
 
+    /// Puts the joints into the world, if they are not there.
+    pub fn join(&mut self, world: &mut PhysicsWorld, def: &Checked) {
+        let handles = self.drive.handles();
+        if self.joined || !handles.iter().all(|handle| world.bodies.contains(*handle)) {
+            return;
+        }
+        for (i, link) in (1..).zip(&mut self.links) {
+            link.insert(world, [handles[def.map.parents()[i].unwrap_or(0)], handles[i]]);
+        }
+        self.apart.extend(def.neighbours.iter().map(|[a, b]| contact::keep_apart(world, handles[*a], handles[*b])));
+        self.joined = true;
+    }
+
+    /// Takes the joints out of the world, if they are there.
+    pub fn unjoin(&mut self, world: &mut PhysicsWorld) {
+        if std::mem::take(&mut self.joined) {
+            let links =
+                self.links.iter_mut().map(|link| std::mem::replace(&mut link.handle, ImpulseJointHandle::invalid()));
+            for joint in links.chain(self.apart.drain(..)).chain(self.overlaps.drain(..).map(|(_, joint)| joint)) {
+                world.impulse_joints.remove(joint, false);
+            }
+        }
+    }
+
     pub fn is_asleep(&self, world: &PhysicsWorld) -> bool {
         self.handles().iter().all(|handle| world.bodies.get(*handle).is_none_or(|body| body.is_sleeping()))
     }
@@ -120,7 +144,7 @@ impl Physics {
     /// Whether every body, collider and joint is still in the world.
     pub fn is_whole(&self, world: &PhysicsWorld) -> bool {
         self.colliders.iter().all(|collider| world.colliders.contains(*collider))
-            && self.links.iter().all(|link| world.impulse_joints.contains(link.handle))
+            && (!self.joined || self.links.iter().all(|link| world.impulse_joints.contains(link.handle)))
     }
 
     /// Puts one body somewhere, with a linear and an angular velocity.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Fall, Ragdoll, is_near, is_root};
 use crate::glam::Vec3;
-use crate::mind::{Balance, Reflex, Rise};
+use crate::mind::{Balance, Blend, Reflex, Rise};
 use crate::physics::Ground;
 use crate::settings::Support;
 use crate::state::State;
@@ -42,6 +42,7 @@ impl Ragdoll {
     /// for itself when a character falls.
     pub fn flinch(&mut self, body: usize, world_point: Vec3, impulse: Vec3) -> Status {
         self.quiet = 0.0;
+        self.catch_up();
         self.physics.drive.drive_mut().hit(body, world_point, impulse)
     }
 
@@ -118,23 +119,23 @@ impl Ragdoll {
         self.base.clone_from(&self.spare);
         self.update_model();
         self.show();
-        self.blend.start(&self.shown, first);
-        let pace = self.blend_pace(first);
+        let mut blend = Blend::new(&self.shown, first);
+        let pace = self.blend_pace(&mut blend, first);
         self.base.clone_from(&self.shown);
         self.update_model();
         self.targets.copy_from_slice(&self.shown_frames);
-        self.rise = Some(Rise::new(&self.def.0, ground, pace, seconds));
+        self.rise = Some(Rise::new(&self.def.0, ground, blend, pace, seconds));
         self.enter(State::GettingUp);
         Some(self.root)
     }
 
     /// The fastest that any body moves in the blend into `first`, if the whole blend took a second at an even rate.
-    fn blend_pace(&mut self, first: &Pose) -> f32 {
+    fn blend_pace(&mut self, blend: &mut Blend, first: &Pose) -> f32 {
         const SAMPLES: usize = 8;
         let mut before: SmallVec<[Vec3; 32]> = self.hurt_shapes().map(|shape| shape.world().center()).collect();
         let mut pace = 0.0f32;
         for sample in 1..=SAMPLES {
-            self.blend.at(sample as f32 / SAMPLES as f32, first, &mut self.base);
+            blend.at(sample as f32 / SAMPLES as f32, first, &mut self.base);
             self.pose_targets(self.root);
             for ((before, target), body) in before.iter_mut().zip(&self.targets).zip(self.def.bodies()) {
                 let now = *target * body.shape.center();

@@ -41,7 +41,9 @@ impl Ragdoll {
             self.kill();
             status = Status::LostBody;
         }
-        self.physics.check_grips(world);
+        if !self.dormant {
+            self.physics.check_grips(world);
+        }
 
         let (mut root, mut pose) = (root, Some(pose));
         if pose.is_some_and(|pose| pose.len() != self.base.len()) {
@@ -57,17 +59,19 @@ impl Ragdoll {
         root.rotation = root.rotation.normalize();
         let moved = root.translation - self.root.translation;
 
+        self.start_quiet();
         self.look(world, moved / dt);
         self.doze(world);
-        if !self.dormant {
+        if self.dormant {
+            self.earlier.copy_from_slice(&self.targets);
+            self.untold = Some(dt);
+        } else {
             status = status.max(self.physics.drive.read(world));
         }
         self.change_over(world);
         status = status.max(self.animate(root, pose, dt));
         self.root = root;
-        if self.dormant {
-            status = status.max(self.physics.drive.follow(&self.targets, dt));
-        } else {
+        if !self.dormant {
             self.behave(world, moved, dt);
             let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied();
             self.physics.judge_calm(&self.def.0, disturbed, is_pinned, dt);
@@ -103,33 +107,6 @@ impl Ragdoll {
         }
     }
 
-    /// Goes dormant, or wakes.
-    fn doze(&mut self, world: &mut PhysicsWorld) {
-        let due = self.settings.dormant_after.is_some_and(|after| self.quiet > 0.0 && self.quiet >= after);
-        if due && !self.dormant {
-            self.physics.notice_grips(world);
-        }
-        if due && self.state == State::Upright && !self.physics.is_tied() {
-            self.dormant = true;
-        } else if due || self.dormant {
-            self.wake(world);
-        }
-        self.physics.set_enabled(world, !self.dormant);
-    }
-
-    /// Puts dormant bodies back where the last tick showed them, moving as the animation did.
-    pub(super) fn wake(&mut self, world: &mut PhysicsWorld) {
-        self.quiet = 0.0;
-        if std::mem::take(&mut self.dormant) {
-            self.physics.set_enabled(world, true);
-            for (i, target) in self.targets.iter().enumerate() {
-                self.physics.place(world, i, *target, self.physics.drive.drive().target_velocity(i));
-            }
-            self.physics.reset_joints(world, &self.def.0, &self.targets);
-            self.physics.drive.read(world);
-        }
-    }
-
     /// Does what a change of state asks of the bodies.
     fn change_over(&mut self, world: &mut PhysicsWorld) {
         let (from, to) = (std::mem::replace(&mut self.driven_state, self.state), self.state);
@@ -145,6 +122,9 @@ impl Ragdoll {
         if to == State::GettingUp {
             self.restart_drive();
             (self.reflex, self.jolts) = (Reflex::default(), [Vec3::ZERO; 3]);
+        }
+        if to == State::Upright {
+            self.rise = None;
         }
         // Pins let go at once, so that momentum carries into the fall; they take hold at once on targets that start on
         // the bodies. The rest fades.
@@ -169,8 +149,8 @@ impl Ragdoll {
             return Status::Ok;
         };
         std::mem::swap(&mut self.base, &mut self.spare);
-        match self.rise.as_ref().filter(|_| self.state == State::GettingUp) {
-            Some(rise) => self.blend.at(rise.share(self.clock + dt), pose, &mut self.base),
+        match self.rise.as_mut().filter(|_| self.state == State::GettingUp) {
+            Some(rise) => rise.pose_at(self.clock + dt, pose, &mut self.base),
             None => self.base.clone_from(pose),
         }
         self.pose_targets(place);

@@ -27,7 +27,6 @@ impl Ragdoll {
         Error::unless(item.offset().is_finite(), "item offset", "must be finite")?;
         let origin = Transform::from_affine(skeleton.rest_model().affine(joint) * item.offset().to_affine());
         let origin = def.rest[body].inverse() * Placement::new(origin.translation * def.scale, origin.rotation);
-        self.quiet = 0.0;
         self.physics.hold(world, def, body, origin, item)
     }
 

@@ -1,6 +1,7 @@
 //! A live ragdoll: making one, and asking it things.
 
 mod command;
+mod dormancy;
 mod drive;
 mod hands;
 mod update;
@@ -13,7 +14,7 @@ use crate::def::RagdollDef;
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::hurt::HurtShape;
-use crate::mind::{Balance, Blend, Reflex, Rise};
+use crate::mind::{Balance, Reflex, Rise};
 use crate::physics::{Physics, Senses};
 use crate::settings::Settings;
 use crate::state::{Event, Events, Lying, State};
@@ -51,7 +52,6 @@ pub struct Ragdoll {
     #[cfg_attr(feature = "serde", serde(skip))]
     model: Option<ModelPose>,
     targets: Vec<Placement>,
-    blend: Blend,
     shown: Pose,
     shown_frames: Vec<Placement>,
 
@@ -65,6 +65,12 @@ pub struct Ragdoll {
     /// Seconds for which nothing has disturbed it.
     quiet: f32,
     dormant: bool,
+    /// Whether it has yet to be driven or woken.
+    fresh: bool,
+    /// While it is dormant: the targets of the tick before the last, and the step from them to the present ones if the
+    /// drive has yet to be told of it.
+    earlier: Vec<Placement>,
+    untold: Option<f32>,
 
     senses: Senses,
     balance: Balance,
@@ -106,6 +112,7 @@ struct Fall {
 impl RagdollDef {
     /// Puts an upright character into the world, at `root` in the local pose `pose`. `owner` is your number for it,
     /// and comes back in its hurt shapes. The root may have a uniform scale, which must then stay the same.
+    /// Its bodies enter the simulation when it is first driven.
     ///
     /// # Errors
     /// If the pose is of another skeleton, or the root is not finite or not uniformly scaled. The world is then unchanged.
@@ -138,8 +145,8 @@ impl RagdollDef {
             spare: pose.clone(),
             model: Some(model),
             shown_frames: targets.clone(),
+            earlier: targets.clone(),
             targets,
-            blend: Blend::new(pose),
             shown: pose.clone(),
             motors: vec![Motor::STIFF; count],
             fade: 0.0,
@@ -148,6 +155,8 @@ impl RagdollDef {
             presence: 0.0,
             quiet: 0.0,
             dormant: false,
+            fresh: true,
+            untold: None,
             senses: Senses::default(),
             balance: Balance::default(),
             reflex: Reflex::default(),
@@ -283,6 +292,7 @@ impl Ragdoll {
 
     /// Takes the present targets as where the drive's targets stand still, so that the next tick moves on from them.
     fn restart_drive(&mut self) {
+        self.untold = None;
         self.physics.drive.drive_mut().restart();
         self.physics.drive.follow(&self.targets, 1e-5);
     }

@@ -38,26 +38,33 @@ impl Ragdoll {
                 let lowest = shapes.map(|shape| shape.bottom()).fold(f32::MAX, f32::min);
                 self.root.translation = self.physics.bodies()[0].placement.position.with_y(lowest);
             }
-            let busy = self.state != State::Upright || self.settings.support != Support::Animated;
-            let busy = busy || self.balance.is_active() || self.reflex.is_active();
+            let busy = self.is_busy();
             approach(&mut self.presence, f32::from(u8::from(busy)), dt / if busy { 0.05 } else { 0.3 });
-            let calm = !busy && self.presence == 0.0 && !self.physics.drive.drive().is_reacting();
-            self.quiet = if calm && self.settings.dormant_after.is_some() && self.is_on_target() {
-                self.quiet + dt
-            } else {
-                0.0
-            };
+            // Whatever disturbs a dormant one ends its quiet.
+            let calm = if self.dormant { self.quiet > 0.0 } else { self.is_calm() && self.is_on_target() };
+            self.quiet = if calm && self.settings.dormant_after.is_some() { self.quiet + dt } else { 0.0 };
             self.show();
             self.weights.iter_mut().for_each(|weight| weight.matched = (weight.matched - dt / 0.15).max(0.0));
         }
         std::mem::take(&mut self.events)
     }
 
+    /// Whether it is doing anything but follow its animation.
+    fn is_busy(&self) -> bool {
+        self.state != State::Upright
+            || self.settings.support != Support::Animated
+            || self.balance.is_active()
+            || self.reflex.is_active()
+    }
+
+    pub(super) fn is_calm(&self) -> bool {
+        !self.is_busy() && self.presence == 0.0 && !self.physics.drive.drive().is_reacting()
+    }
+
     fn is_on_target(&self) -> bool {
         let near = 0.02 * self.def.0.anatomy.size;
         let mut pairs = self.physics.bodies().iter().zip(&self.targets);
-        self.dormant
-            || pairs.all(|(body, target)| body.placement.position.distance_squared(target.position) < near * near)
+        pairs.all(|(body, target)| body.placement.position.distance_squared(target.position) < near * near)
     }
 
     /// What the world did to a character that is not down.

@@ -140,6 +140,8 @@ fn a_ragdoll_that_loses_a_piece_goes_limp_and_can_still_be_despawned() {
             match piece {
                 0 => _ = stage.world.remove_body(handle),
                 1 => _ = stage.world.remove_collider(stage.world.bodies[handle].colliders()[0]),
+                // A dormant one has no joints in the world.
+                _ if stage.ragdoll.is_dormant() => continue,
                 _ => {
                     let joint = stage.world.impulse_joints_with(handle).next().unwrap().2;
                     stage.world.remove_impulse_joint(joint);

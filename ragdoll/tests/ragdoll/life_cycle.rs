@@ -20,6 +20,7 @@ fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
     for tick in 0..120 {
         if tick == 60 {
             assert!(dormant.ragdoll.is_dormant() && dormant.world.islands.active_bodies().count() == 0);
+            assert_eq!(dormant.world.impulse_joints.len(), 0);
             assert_eq!(dormant.ragdoll.pose(), &dormant.pose);
             [&mut awake, &mut dormant].into_iter().for_each(|stage| _ = stage.hit(BodyPart::Chest, Vec3::X * 50.0));
         }
@@ -27,7 +28,56 @@ fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
         assert!(farthest(&awake.shown(), &dormant.shown()) < 0.01, "tick {tick}");
         assert!(tick != 64 || (dormant.error() > 0.03 && !dormant.ragdoll.is_dormant()));
     }
-    assert!(dormant.ragdoll.is_dormant());
+    assert!(dormant.ragdoll.is_dormant() && dormant.world.impulse_joints.is_empty());
+}
+
+#[test]
+fn a_character_starts_dormant_only_if_it_would_have_stayed_on_its_animation() {
+    let first_tick = |prepare: fn(&mut Stage)| {
+        let mut stage = Stage::new();
+        stage.tune(|settings| settings.dormant_after = Some(1.0));
+        prepare(&mut stage);
+        stage.tick();
+        assert_eq!(stage.ragdoll.is_dormant(), stage.world.impulse_joints.is_empty());
+        stage.ragdoll.is_dormant()
+    };
+    assert!(first_tick(|_| {}) && first_tick(|stage| _ = stage.draw_sword()));
+    assert!(!first_tick(|stage| _ = stage.hit(BodyPart::Chest, Vec3::X * 20.0)));
+    assert!(!first_tick(|stage| _ = stage.ragdoll.set_motors(&[sinew_ragdoll::Motor::LIMP; 16], 0.0)));
+    assert!(!first_tick(|stage| _ = stage.ragdoll.set_strength(0.5)));
+    assert!(!first_tick(|stage| stage.ragdoll.kill()));
+    assert!(!first_tick(|stage| stage.tune(|settings| settings.dormant_after = Some(f32::INFINITY))));
+}
+
+/// Each lives for two ticks in a world that it shares with the next; one in 16 is simulated, and the rest lie dormant.
+#[test]
+fn ten_thousand_spawns_leave_nothing_and_take_no_more_memory_than_the_first_hundreds() {
+    let (mut world, pose) = (stage::floor(), stage::STANDING.pose());
+    let (sword, mut last) = (sinew_ragdoll::Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 1.5), None::<sinew_ragdoll::Ragdoll>);
+    let mut spawn = |world: &mut PhysicsWorld, count: u32| {
+        for i in 0..count {
+            let root = Transform::from_translation(Vec3::X * (i % 2) as f32 * 4.0);
+            let mut ragdoll = DEF.spawn(world, i, root, &pose).unwrap();
+            let mut settings = *ragdoll.settings();
+            settings.dormant_after = Some(1.0);
+            ragdoll.set_settings(settings).unwrap();
+            ragdoll.hold(world, "hand_r", &sword).unwrap();
+            if i % 16 == 0 {
+                ragdoll.knock_down();
+            }
+            assert!(ragdoll.drive(world, root, &pose).is_ok());
+            world.step();
+            ragdoll.update(world);
+            last.replace(ragdoll).into_iter().for_each(|ragdoll| ragdoll.despawn(world));
+        }
+        last.take().unwrap().despawn(world);
+        world.step();
+    };
+    spawn(&mut world, 400);
+    let grown = allocation_counter::measure(|| spawn(&mut world, 9600)).bytes_current;
+    assert!(grown < 9600, "{grown} bytes");
+    assert_eq!((world.bodies.len(), world.colliders.len(), world.impulse_joints.len()), (0, 1, 0));
+    assert_eq!(world.narrow_phase.contact_pairs().count(), 0);
 }
 
 #[test]
@@ -155,6 +205,7 @@ fn a_serialised_snapshot_replays_to_the_bit() {
 #[test]
 fn a_steady_tick_does_not_allocate() {
     let mut stage = Stage::new();
+    stage.tick();
     // The first time through, rapier's other lists grow to their size.
     for round in 0..2 {
         stage.ragdoll.reset(&mut stage.world, stage.root, &stage.pose);
