@@ -4,7 +4,7 @@ use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton, Transform};
 
 use crate::drive::misplaced;
 use crate::error::{Error, Status};
-use crate::glam::{Affine3A, Quat, Vec3, Vec3A};
+use crate::glam::{Mat3A, Quat, Vec3, Vec3A};
 use crate::placement::{Placement, in_range};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -161,21 +161,21 @@ impl BodyMap {
         }
         let to_world = centred.to_affine();
         for (i, site) in self.sites.iter().enumerate() {
-            let own = site.carrier.map_or(placements[i], |carrier| placements[carrier].inverse() * placements[i]);
-            if own == Placement::IDENTITY {
+            let carried = site.carrier.map_or(Placement::IDENTITY, |carrier| placements[carrier]);
+            if carried == placements[i] {
                 continue;
             }
-            let above = to_world * site.above.map_or(Affine3A::IDENTITY, |above| model.affine(above));
-            let to_local = above.matrix3.inverse();
-            // An axis of rotation is a pseudovector: a mirror reverses it.
-            let axis = Vec3A::from(own.rotation.xyz());
-            let axis = (to_local * axis).normalize_or_zero() * axis.length() * above.matrix3.determinant().signum();
-            let turn = Quat::from_vec4(axis.extend(own.rotation.w));
+            let above = site.above.map_or(Mat3A::IDENTITY, |above| model.affine(above).matrix3);
+            let own = carried.rotation.conjugate() * placements[i].rotation;
+            let axis = Vec3A::from(own.xyz());
+            let local = axis_within(above, axis_within(to_world.matrix3, axis).normalize_or_zero());
+            let turn = Quat::from_vec4((local.normalize_or_zero() * axis.length()).extend(own.w));
             let _ = pose.set_rotation(site.joint, turn * pose.rotation(site.joint));
             if site.carrier.is_none() || site.carrier != self.parents[i] {
                 let animated = to_world.transform_point3(model.position(site.joint));
-                let _ = pose
-                    .set_translation(site.joint, pose.translation(site.joint) + to_local * (own * animated - animated));
+                let shift = carried.inverse() * placements[i] * animated - animated;
+                let shift = (to_world.matrix3 * above).inverse() * shift;
+                let _ = pose.set_translation(site.joint, pose.translation(site.joint) + shift);
             }
         }
         for (i, (frame, site)) in placements.iter_mut().zip(&self.sites).enumerate() {
@@ -185,6 +185,14 @@ impl BodyMap {
         }
         status
     }
+}
+
+/// The direction, in the space that `matrix` maps from, of an axis of rotation. That is a pseudovector, which a mirror
+/// reverses, so it takes the adjugate and not the inverse.
+#[inline]
+fn axis_within(matrix: Mat3A, axis: Vec3A) -> Vec3A {
+    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix;
+    Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)).transpose() * axis
 }
 
 pub(crate) fn find(skeleton: &Skeleton, key: impl JointKey) -> Result<JointId, Error> {

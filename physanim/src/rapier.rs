@@ -1,7 +1,7 @@
 //! The drive on the bodies of a rapier world.
 
 use rapier3d::math::Pose;
-use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodyType};
+use rapier3d::prelude::{MassProperties, PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodyType};
 
 use crate::body::Body;
 use crate::drive::Drive;
@@ -49,6 +49,8 @@ pub struct RapierDrive {
     drive: Drive,
     handles: Vec<RigidBodyHandle>,
     bodies: Vec<Body>,
+    /// What each body's mass and inertia were last worked out from, and whether it was dynamic then.
+    weighed: Vec<Option<(MassProperties, bool)>>,
 }
 
 impl RapierDrive {
@@ -61,6 +63,7 @@ impl RapierDrive {
         let (handles, parents): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
         Ok(Self {
             drive: Drive::new(&parents)?,
+            weighed: vec![None; handles.len()],
             bodies: vec![Body::fixed(Placement::IDENTITY); handles.len()],
             handles,
         })
@@ -90,10 +93,20 @@ impl RapierDrive {
     /// keeps its last good state, and gives `LostBody`.
     pub fn read(&mut self, world: &PhysicsWorld) -> Status {
         let mut status = Status::Ok;
-        for (state, handle) in self.bodies.iter_mut().zip(&self.handles) {
-            match world.bodies.get(*handle).map(Body::from).filter(Body::is_valid) {
-                Some(body) => *state = body,
-                None => status = Status::LostBody,
+        for ((state, weighed), handle) in self.bodies.iter_mut().zip(&mut self.weighed).zip(&self.handles) {
+            let Some(body) = world.bodies.get(*handle) else {
+                status = Status::LostBody;
+                continue;
+            };
+            let (placement, linear, angular) = ((*body.position()).into(), body.linvel(), body.angvel());
+            let mass = Some((body.mass_properties().local_mprops, body.is_dynamic()));
+            if *weighed == mass && Placement::is_valid(placement) && (linear.abs() + angular.abs()).element_sum() < 1e6
+            {
+                (state.placement, state.linear_velocity, state.angular_velocity) = (placement, linear, angular);
+            } else if let Some(body) = Some(Body::from(body)).filter(Body::is_valid) {
+                (*state, *weighed) = (body, mass);
+            } else {
+                status = Status::LostBody;
             }
         }
         status
@@ -117,7 +130,7 @@ impl RapierDrive {
             }
         }
         let status = match self.read(world) {
-            Status::Ok => self.drive.step(&self.bodies, targets, world.integration_parameters.dt),
+            Status::Ok => self.drive.step_valid(&self.bodies, targets, world.integration_parameters.dt),
             lost => lost.max(self.follow(targets, world.integration_parameters.dt)),
         };
         for (i, (handle, correction)) in self.handles.iter().zip(self.drive.corrections()).enumerate() {

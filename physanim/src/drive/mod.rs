@@ -21,12 +21,9 @@ const ON_STACK: usize = 16;
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Part {
-    /// The motor in force, on its way from `from` to `to`; `fade` goes from 0 to 1 at `fade_rate` a second.
+    /// The motor in force, and whether it is on its way to another.
     motor: Motor,
-    from: Motor,
-    to: Motor,
-    fade: f32,
-    fade_rate: f32,
+    fading: bool,
     /// The target at the end of the last step, and the one before it.
     target: Option<Placement>,
     start: Placement,
@@ -36,7 +33,16 @@ struct Part {
     linear_change: Vec3,
     angular_change: Vec3,
     reaction: Reaction,
-    blow: Blow,
+}
+
+/// A change of motor: `done` goes from 0 to 1 at `rate` a second. Most steps have none, so it is kept apart.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Fade {
+    from: Motor,
+    to: Motor,
+    done: f32,
+    rate: f32,
 }
 
 /// Pulls the bodies of one character toward their targets, in any physics engine.
@@ -48,6 +54,10 @@ struct Part {
 pub struct Drive {
     parents: Vec<Option<usize>>,
     parts: Vec<Part>,
+    fades: Vec<Fade>,
+    /// The blows that wait for the next step, if `struck`.
+    blows: Vec<Blow>,
+    struck: bool,
     strength: f32,
     response: HitResponse,
     corrections: Vec<Correction>,
@@ -74,7 +84,10 @@ impl Drive {
         let count = parents.len();
         Ok(Self {
             parents: parents.to_vec(),
-            parts: vec![Part { fade: 1.0, ..Part::default() }; count],
+            parts: vec![Part::default(); count],
+            fades: vec![Fade::default(); count],
+            blows: vec![Blow::default(); count],
+            struck: false,
             strength: 1.0,
             response: HitResponse::default(),
             corrections: vec![Correction::NONE; count],
@@ -89,14 +102,15 @@ impl Drive {
         if !(0.0..=f32::MAX).contains(&seconds) {
             return Status::BadNumber;
         }
-        if part.to != motor {
+        if motor != if part.fading { self.fades[body].to } else { part.motor } {
             if !motor.is_valid() {
                 return Status::BadNumber;
             }
-            (part.from, part.to, part.fade, part.fade_rate) = (part.motor, motor, 0.0, 1.0 / seconds.max(1e-6));
+            self.fades[body] = Fade { from: part.motor, to: motor, done: 0.0, rate: 1.0 / seconds.max(1e-6) };
+            part.fading = true;
         }
         if seconds == 0.0 {
-            (part.motor, part.fade) = (motor, 1.0);
+            (part.motor, part.fading) = (motor, false);
         }
         Status::Ok
     }
@@ -166,7 +180,8 @@ impl Drive {
         if impulse == Vec3::ZERO {
             return Status::Ok;
         }
-        self.parts[body].blow.add(world_point, impulse);
+        self.blows[body].add(world_point, impulse);
+        self.struck = true;
         self.weaken(body, impulse.length());
         if excess > 1.0 { Status::Clamped } else { Status::Ok }
     }
@@ -190,9 +205,8 @@ impl Drive {
 
     /// Ends every reaction at once, and drops the blows that wait for the next step.
     pub fn calm(&mut self) {
-        for part in &mut self.parts {
-            (part.reaction, part.blow) = (Reaction::default(), Blow::default());
-        }
+        self.parts.iter_mut().for_each(|part| part.reaction = Reaction::default());
+        self.blows.fill(Blow::default());
     }
 
     fn joints_between(&self, mut a: usize, mut b: usize) -> usize {
@@ -240,10 +254,16 @@ impl Drive {
     /// Works out the corrections for an engine step of `dt` seconds. `targets` says where, in world space, the bodies
     /// should be at the **end** of that step. An invalid target is replaced by the last good one.
     pub fn step(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
-        self.corrections.fill(Correction::NONE);
         if bodies.len() == self.parts.len() && !bodies.iter().all(Body::is_valid) {
+            self.corrections.fill(Correction::NONE);
             return Status::LostBody;
         }
+        self.step_valid(bodies, targets, dt)
+    }
+
+    /// [`step`](Self::step), for bodies that are known to be valid.
+    pub(crate) fn step_valid(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
+        self.corrections.fill(Correction::NONE);
         let mut status = match self.advance(bodies, targets, dt) {
             Ok(status) => status,
             Err(status) => return status,
@@ -257,8 +277,8 @@ impl Drive {
             self.work = work;
         }
         // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
-        for (i, part) in self.parts.iter_mut().enumerate() {
-            let blow = std::mem::take(&mut part.blow);
+        let waiting = if std::mem::take(&mut self.struck) { &mut self.blows[..] } else { &mut [] };
+        for (i, blow) in waiting.iter_mut().map(std::mem::take).enumerate() {
             if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, &mut self.corrections) {
                 status = status.max(Status::Clamped);
             }
@@ -286,10 +306,11 @@ impl Drive {
         if status != Status::Ok {
             return Err(status);
         }
-        for ((part, body), target) in self.parts.iter_mut().zip(bodies).zip(targets) {
-            if part.fade < 1.0 {
-                part.fade = (part.fade + part.fade_rate * dt).min(1.0);
-                part.motor = part.from.lerp(part.to, part.fade * part.fade * (3.0 - 2.0 * part.fade));
+        for (((part, fade), body), target) in self.parts.iter_mut().zip(&mut self.fades).zip(bodies).zip(targets) {
+            if part.fading {
+                fade.done = (fade.done + fade.rate * dt).min(1.0);
+                part.motor = fade.from.lerp(fade.to, fade.done * fade.done * (3.0 - 2.0 * fade.done));
+                part.fading = fade.done < 1.0;
             }
             part.reaction.advance(self.response.peak, dt);
 

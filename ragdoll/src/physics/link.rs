@@ -4,6 +4,11 @@
 //! coupled axes make a round cone only, and let the twist go beyond 90° of swing. So each step the joint's two frames
 //! are aimed afresh: they coincide at the present rotation, with Y across the nearest edge of the ellipse and X along
 //! the direction in which twist grows, and each axis is limited to the room that is left.
+//!
+//! rapier builds and solves a row for each limited axis in every substep, though the row does nothing until the limit
+//! is passed. So a limit that the joint cannot reach in this step is left out.
+
+use std::f32::consts::{PI, TAU};
 
 use rapier3d::prelude::{
     GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle,
@@ -20,9 +25,7 @@ const CLOSING: f32 = 1.5;
 const MARGIN: f32 = 0.1;
 /// The cosine of half the angle, 0.3 rad, by which a joint may miss its animation and still count as led by it.
 const ON_COURSE: f32 = 0.9888;
-/// A calm joint that is this far inside its limits goes without them, which halves the solver's work on it; rad.
-const CLEAR: f32 = 0.09;
-/// The cosine of half the turn, 0.02 rad, for which a cone's aim stays good.
+/// The cosine of half the turn, 0.02 rad, for which a joint's aim stays good.
 const STILL_AIMED: f32 = 0.99995;
 
 #[derive(Clone, Copy)]
@@ -31,8 +34,8 @@ pub(crate) struct Aim {
     pub pinned: bool,
     /// Whether a blow has weakened the pins.
     pub reeling: bool,
-    /// Whether nothing is throwing the body about.
-    pub calm: bool,
+    /// The most that the joint may turn in this step, rad.
+    pub reach: f32,
     pub dt: f32,
 }
 
@@ -67,9 +70,13 @@ impl SwingTwist {
     }
 }
 
+/// How far a swing may go sideways in a round cone that ends at `edge`; kept loose, since the aim follows it.
+fn aside(edge: f32, swing: f32) -> f32 {
+    (edge * edge - swing * swing).max(0.25).sqrt()
+}
+
 /// The angle about X of a hinge's rotation, within π of `middle`.
 fn hinge_angle(q: Quat, middle: f32) -> f32 {
-    use std::f32::consts::{PI, TAU};
     (2.0 * math::atan2(q.x, q.w) - middle + PI).rem_euclid(TAU) - PI + middle
 }
 
@@ -83,9 +90,11 @@ pub(crate) struct Link {
     extra: Vec2,
     /// What a hinge is turned by off its axis. Animations do that to elbows and knees all the time.
     off_axis: Quat,
-    /// The child's rotation on its parent when a cone was last aimed, and whether its limits were left out then.
+    /// The child's rotation on its parent when the joint was last aimed, and the room then left about X, Y and Z, rad.
     aimed: Quat,
-    free: bool,
+    room: Vec3,
+    /// The axes that are limited, as bits.
+    limited: u32,
     /// The target's rotation on its parent at the last step.
     wanted: Quat,
     /// Whether pins are leading the joint along its animation. It then has no hinge and no limits: they could only get
@@ -102,7 +111,8 @@ impl Link {
             extra: Vec2::ZERO,
             off_axis: Quat::IDENTITY,
             aimed: Quat::IDENTITY,
-            free: false,
+            room: Vec3::ZERO,
+            limited: 0,
             wanted: local.rotation,
             led: true,
         }
@@ -156,7 +166,7 @@ impl Link {
         parent_axes: Quat,
         now: Quat,
         target: Placement,
-        Aim { pinned, reeling, calm, dt }: Aim,
+        Aim { pinned, reeling, reach, dt }: Aim,
     ) {
         let in_axes = |rotation: Quat| parent_axes.conjugate() * rotation * limit.axes;
         let before = (self.anchor, self.extra, self.off_axis, self.led);
@@ -188,31 +198,40 @@ impl Link {
         }
         // Touching a joint makes rapier rebuild it.
         let same = before == (self.anchor, self.extra, self.off_axis, false);
-        let stale = now.dot(self.aimed).abs() < STILL_AIMED || (self.free && !calm);
-        if same && !(stale && matches!(limit.range, Range::Cone { .. })) {
+        let within = |room: Vec3| room.cmple(Vec3::splat(reach.min(PI))).bitmask();
+        if same && now.dot(self.aimed).abs() >= STILL_AIMED && within(self.room) == self.limited {
+            return;
+        }
+        let limited = self.limited;
+        let mut cone = None;
+        self.room = match limit.range {
+            Range::Hinge { min, max } => {
+                let angle = hinge_angle(in_axes(now) * self.off_axis.conjugate(), 0.5 * (min + max));
+                Vec3::MAX.with_x((angle - min + self.extra.x).min(max + self.extra.y - angle))
+            }
+            Range::Cone { swing_y, swing_z, twist } => {
+                let (q, half_axes) = (SwingTwist::of(in_axes(now)), Vec2::new(swing_y, swing_z));
+                let edge = q.edge(half_axes) + self.extra.x;
+                cone = Some((q, half_axes, twist));
+                Vec3::new((twist + self.extra.y - q.twist.abs()) * q.cos_half, edge - q.swing, aside(edge, q.swing))
+            }
+            Range::Free => Vec3::MAX,
+        };
+        (self.aimed, self.limited) = (now, within(self.room));
+        // Only a cone's limits depend on where it is.
+        if same && self.limited == limited && (cone.is_none() || limited == 0) {
             return;
         }
         let Some(joint) = world.impulse_joints.get_mut(self.handle, false) else { return };
-        let (first, second) = match limit.range {
-            Range::Hinge { min, max } => {
-                joint.data.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
-                joint.data.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
-                (parent_axes, limit.axes * self.off_axis.conjugate())
-            }
-            Range::Cone { swing_y, swing_z, twist } => {
-                let q = SwingTwist::of(in_axes(now));
-                let room = Vec2::new(q.edge(Vec2::new(swing_y, swing_z)) - q.swing, twist - q.twist.abs()) + self.extra;
-                (self.aimed, self.free) = (now, calm && room.min_element() > CLEAR);
-                if self.free {
-                    joint.data.limit_axes = JointAxesMask::empty();
-                    joint.data.set_local_anchor1(self.anchor);
-                    return;
-                }
-                let axes = parent_axes * self.aim_cone(&mut joint.data, q, Vec2::new(swing_y, swing_z), twist);
-                (axes, now.conjugate() * axes)
-            }
-            Range::Free => (parent_axes, limit.axes),
-        };
+        let (mut first, mut second) = (parent_axes, limit.axes * self.off_axis.conjugate());
+        if let Range::Hinge { min, max } = limit.range {
+            joint.data.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
+            joint.data.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
+        } else if let Some((q, half_axes, twist)) = cone.filter(|_| self.limited != 0) {
+            first = parent_axes * self.aim_cone(&mut joint.data, q, half_axes, twist);
+            second = now.conjugate() * first;
+        }
+        joint.data.limit_axes = JointAxesMask::from_bits_truncate(self.limited as u8 * JointAxesMask::ANG_X.bits());
         joint.data.local_frame1 = Placement::new(self.anchor, first.normalize()).into();
         joint.data.local_frame2 = Placement::new(Vec3::ZERO, second.normalize()).into();
     }
@@ -230,7 +249,7 @@ impl Link {
         let room = |angle: f32| angle.clamp(-3.0, 3.0);
         joint.set_limits(JointAxis::AngX, [-twist - q.twist, twist - q.twist].map(|angle| room(angle * q.cos_half)));
         joint.set_limits(JointAxis::AngY, [room(-edge - q.swing), room((edge - q.swing) * slant.x)]);
-        let aside = room((edge * edge - q.swing * q.swing).max(0.25).sqrt());
+        let aside = room(aside(edge, q.swing));
         joint.set_limits(JointAxis::AngZ, [-aside, aside]);
 
         let sin_half = (1.0 - q.cos_half * q.cos_half).max(0.0).sqrt();

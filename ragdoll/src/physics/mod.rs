@@ -27,6 +27,10 @@ const SLEEP_SPEED: f32 = 0.15;
 /// A person is calm once no body has been faster than this (m/s) for so long (s).
 const CALM_SPEED: f32 = 0.8;
 const CALM_TIME: f32 = 0.15;
+/// A contact that stops a body turns its joints as if its speed acted on a lever of this length, m.
+const LEVER: f32 = 0.15;
+/// How far a joint of a body at rest may yet turn in a step, rad.
+const STILL: f32 = 0.05;
 /// How far ahead a fallen body looks for contacts, m: a step at 60 m/s. Contacts that are seen coming are solved
 /// together with the joints, so a fast body stops at a thin wall in one piece.
 const LOOK_AHEAD: f32 = 1.0;
@@ -52,6 +56,8 @@ pub(crate) struct Physics {
     joined: bool,
     /// Seconds until it counts as calm.
     restless: f32,
+    /// How fast its fastest body strays from its pins, m/s; [`f32::MAX`] while something else may strike or pull it.
+    speed: f32,
 }
 
 impl Physics {
@@ -81,6 +87,7 @@ impl Physics {
             enabled: false,
             joined: false,
             restless: CALM_TIME,
+            speed: 0.0,
         };
         (0..handles.len()).for_each(|body| physics.weigh(world, def, body));
         physics.drive.read(world);
@@ -177,11 +184,15 @@ impl Physics {
         dt: f32,
     ) {
         let (bodies, reeling) = (self.drive.bodies(), self.drive.drive().is_reacting());
+        let corrections = self.drive.drive().corrections();
+        let thrown = self.speed / (LEVER * def.anatomy.size);
         for (i, link) in (1..).zip(&mut self.links) {
-            let now =
-                bodies[def.map.parents()[i].unwrap_or(0)].placement.rotation.conjugate() * bodies[i].placement.rotation;
+            let parent = def.map.parents()[i].unwrap_or(0);
+            let now = bodies[parent].placement.rotation.conjugate() * bodies[i].placement.rotation;
             let target = def.local(targets, i);
-            let aim = Aim { pinned: pinned(&self.drive, i), reeling, calm: self.restless == 0.0, dt };
+            let spin = |i: usize| bodies[i].angular_velocity + corrections[i].add_angular_velocity;
+            let reach = STILL + (thrown + spin(i).distance(spin(parent))) * dt;
+            let aim = Aim { pinned: pinned(&self.drive, i), reeling, reach, dt };
             link.aim(world, &def.bodies[i].limit, def.parent_axes[i], now, target, aim);
         }
     }
@@ -200,12 +211,15 @@ impl Physics {
         dt: f32,
     ) {
         let drive = self.drive.drive();
-        let restless = |(i, body): (usize, &Body)| {
-            let expected = if pinned(&self.drive, i) { drive.target_velocity(i).0 } else { Vec3::ZERO };
-            body.linear_velocity.distance_squared(expected) > CALM_SPEED * CALM_SPEED * def.anatomy.size
+        let stray = |(i, body): (usize, &Body)| {
+            // A pin is about to add the change in its target's velocity.
+            let expected = || drive.target_velocity(i).0 - drive.corrections()[i].add_linear_velocity;
+            body.linear_velocity.distance_squared(if pinned(&self.drive, i) { expected() } else { Vec3::ZERO })
         };
-        let disturbed = disturbed || drive.is_reacting() || self.bodies().iter().enumerate().any(restless);
-        self.restless = if disturbed { CALM_TIME } else { (self.restless - dt).max(0.0) };
+        let speed = self.bodies().iter().enumerate().map(stray).fold(0.0, f32::max).sqrt();
+        self.speed = if disturbed || drive.is_reacting() { f32::MAX } else { speed };
+        let calm = self.speed <= CALM_SPEED * def.anatomy.size.sqrt();
+        self.restless = if calm { (self.restless - dt).max(0.0) } else { CALM_TIME };
     }
 
     /// Applies the settings that live on rapier's bodies, where they have changed. Extra substeps and the look-ahead for

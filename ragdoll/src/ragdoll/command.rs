@@ -196,7 +196,7 @@ impl Ragdoll {
         self.physics.pose(world, &self.def.0, &self.targets);
         self.enter(State::Upright);
         (self.dead, self.driven_state, self.fade, self.blows) = (false, State::Upright, 0.0, Vec3::ZERO);
-        self.reflex = Reflex::default();
+        (self.reflex, self.set_up) = (Reflex::default(), None);
         self.physics.drive.drive_mut().calm();
         self.arrive(world, root)
     }
@@ -220,7 +220,7 @@ impl Ragdoll {
         }
         if self.motors != motors {
             self.motors.copy_from_slice(motors);
-            (self.fade, self.quiet) = (seconds, 0.0);
+            (self.fade, self.quiet, self.set_up) = (seconds, 0.0, None);
         }
         Status::Ok
     }

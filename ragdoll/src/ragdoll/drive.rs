@@ -65,17 +65,13 @@ impl Ragdoll {
         if self.dormant {
             self.earlier.copy_from_slice(&self.targets);
             self.untold = Some(dt);
-        } else {
-            status = status.max(self.physics.drive.read(world));
         }
         self.change_over(world);
         status = status.max(self.animate(root, pose, dt));
         self.root = root;
         if !self.dormant {
             self.behave(world, moved, dt);
-            let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied();
-            self.physics.judge_calm(&self.def.0, disturbed, is_pinned, dt);
-            self.set_up_bodies(world);
+            self.set_up_bodies(world, dt);
             status = status.max(self.pull(world, dt));
         }
         // A controller that snaps down a stair is as fast for one tick, so it takes three in a row. The bodies have the
@@ -232,11 +228,17 @@ impl Ragdoll {
     }
 
     /// Gives each body the motor and the contacts that the state calls for.
-    pub(super) fn set_up_bodies(&mut self, world: &mut PhysicsWorld) {
+    pub(super) fn set_up_bodies(&mut self, world: &mut PhysicsWorld, dt: f32) {
         let state = self.driven_state;
+        let same = self.set_up.filter(|(set_for, strength, _)| (*set_for, *strength) == (state, self.strength));
+        let since = same.map_or(0.0, |(.., since)| since);
+        // Contacts follow the motors as those fade, and a falling body's muscles change all the time.
+        if since > self.fade + Drive::MAX_STEP && state != State::Falling {
+            return;
+        }
+        self.set_up = Some((state, self.strength, since + dt));
         let standing = matches!(state, State::Upright | State::Staggering);
         self.physics.drive.drive_mut().set_strength(if standing { self.strength } else { 1.0 });
-        self.physics.tune(world, &self.settings, state.is_down());
         for body in 0..self.targets.len() {
             let motor = self.motor(body);
             self.physics.drive.drive_mut().set_motor(
@@ -259,6 +261,9 @@ impl Ragdoll {
     fn pull(&mut self, world: &mut PhysicsWorld, dt: f32) -> Status {
         let def = &self.def.0;
         let status = self.physics.drive.step(world, &self.targets);
+        let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied();
+        self.physics.judge_calm(def, disturbed, is_pinned, dt);
+        self.physics.tune(world, &self.settings, self.driven_state.is_down());
         if self.driven_state.is_down() && self.physics.is_asleep(world) {
             return status;
         }

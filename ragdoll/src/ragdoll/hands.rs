@@ -27,6 +27,7 @@ impl Ragdoll {
         Error::unless(item.offset().is_finite(), "item offset", "must be finite")?;
         let origin = Transform::from_affine(skeleton.rest_model().affine(joint) * item.offset().to_affine());
         let origin = def.rest[body].inverse() * Placement::new(origin.translation * def.scale, origin.rotation);
+        self.set_up = None;
         self.physics.hold(world, def, body, origin, item)
     }
 

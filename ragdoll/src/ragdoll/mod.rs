@@ -59,6 +59,9 @@ pub struct Ragdoll {
     motors: Vec<Motor>,
     fade: f32,
     strength: f32,
+    /// The state and the strength that motors and contacts were last set for, and the seconds since. Whatever else they
+    /// depend on clears this when it changes.
+    set_up: Option<(State, f32, f32)>,
     weights: Vec<Weight>,
     /// The least share of physics to show, so that behaviours are seen whatever the motors' weights.
     presence: f32,
@@ -151,6 +154,7 @@ impl RagdollDef {
             motors: vec![Motor::STIFF; count],
             fade: 0.0,
             strength: 1.0,
+            set_up: None,
             weights: vec![Weight { user: 1.0, matched: 0.0 }; count],
             presence: 0.0,
             quiet: 0.0,
@@ -167,7 +171,7 @@ impl RagdollDef {
             dropping: 0,
         };
         ragdoll.restart_drive();
-        ragdoll.set_up_bodies(world);
+        ragdoll.set_up_bodies(world, 0.0);
         Ok(ragdoll)
     }
 }
@@ -276,7 +280,7 @@ impl Ragdoll {
             if settings.support != self.settings.support {
                 self.fade = drive::SUPPORT_FADE;
             }
-            (self.settings, self.quiet) = (settings, 0.0);
+            (self.settings, self.quiet, self.set_up) = (settings, 0.0, None);
             self.physics.forget_touch();
         }
         Ok(())
