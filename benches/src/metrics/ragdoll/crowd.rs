@@ -44,6 +44,17 @@ impl Crowd {
         crowd
     }
 
+    /// With other than the default substeps: `calm` for the whole world, and `thrown` for a body that is thrown about.
+    pub fn with_substeps(mut self, calm: usize, thrown: u32) -> Self {
+        self.world.integration_parameters.num_solver_iterations = calm;
+        for (ragdoll, _) in &mut self.ragdolls {
+            let mut settings = *ragdoll.settings();
+            settings.substeps = thrown;
+            ragdoll.set_settings(settings).unwrap();
+        }
+        self
+    }
+
     /// `count` mannequins that stand still, a second after they were spawned.
     pub fn standing(count: usize, dormant: bool) -> Self {
         let mut crowd = Self::of(&stage::DEF, count, stage::STANDING.pose(), 0.0);
