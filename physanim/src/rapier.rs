@@ -1,22 +1,22 @@
 //! The drive on the bodies of a rapier world.
 
 use rapier3d::math::Pose;
-use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodyType};
+use rapier3d::prelude::{MassProperties, PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodyType};
 
 use crate::body::Body;
 use crate::drive::Drive;
 use crate::error::{Error, Status};
-use crate::frame::Frame;
 use crate::glam::{Mat3, Mat3A};
+use crate::placement::Placement;
 
-impl From<Pose> for Frame {
+impl From<Pose> for Placement {
     fn from(pose: Pose) -> Self {
         Self::new(pose.translation, pose.rotation)
     }
 }
 
-impl From<Frame> for Pose {
-    fn from(frame: Frame) -> Self {
+impl From<Placement> for Pose {
+    fn from(frame: Placement) -> Self {
         Self::from_parts(frame.position, frame.rotation)
     }
 }
@@ -49,6 +49,8 @@ pub struct RapierDrive {
     drive: Drive,
     handles: Vec<RigidBodyHandle>,
     bodies: Vec<Body>,
+    /// What each body's mass and inertia were last worked out from, and whether it was dynamic then.
+    weighed: Vec<Option<(MassProperties, bool)>>,
 }
 
 impl RapierDrive {
@@ -59,7 +61,12 @@ impl RapierDrive {
     /// As [`Drive::new`].
     pub fn new(bodies: impl IntoIterator<Item = (RigidBodyHandle, Option<usize>)>) -> Result<Self, Error> {
         let (handles, parents): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
-        Ok(Self { drive: Drive::new(&parents)?, bodies: vec![Body::fixed(Frame::IDENTITY); handles.len()], handles })
+        Ok(Self {
+            drive: Drive::new(&parents)?,
+            weighed: vec![None; handles.len()],
+            bodies: vec![Body::fixed(Placement::IDENTITY); handles.len()],
+            handles,
+        })
     }
 
     /// The drive inside, for weights and motors.
@@ -86,17 +93,27 @@ impl RapierDrive {
     /// keeps its last good state, and gives `LostBody`.
     pub fn read(&mut self, world: &PhysicsWorld) -> Status {
         let mut status = Status::Ok;
-        for (state, handle) in self.bodies.iter_mut().zip(&self.handles) {
-            match world.bodies.get(*handle).map(Body::from).filter(Body::is_valid) {
-                Some(body) => *state = body,
-                None => status = Status::LostBody,
+        for ((state, weighed), handle) in self.bodies.iter_mut().zip(&mut self.weighed).zip(&self.handles) {
+            let Some(body) = world.bodies.get(*handle) else {
+                status = Status::LostBody;
+                continue;
+            };
+            let (placement, linear, angular) = ((*body.position()).into(), body.linvel(), body.angvel());
+            let mass = Some((body.mass_properties().local_mprops, body.is_dynamic()));
+            if *weighed == mass && Placement::is_valid(placement) && (linear.abs() + angular.abs()).element_sum() < 1e6
+            {
+                (state.placement, state.linear_velocity, state.angular_velocity) = (placement, linear, angular);
+            } else if let Some(body) = Some(Body::from(body)).filter(Body::is_valid) {
+                (*state, *weighed) = (body, mass);
+            } else {
+                status = Status::LostBody;
             }
         }
         status
     }
 
     /// As [`Drive::follow`], for bodies that are disabled. It leaves the world alone.
-    pub fn follow(&mut self, targets: &[Frame], dt: f32) -> Status {
+    pub fn follow(&mut self, targets: &[Placement], dt: f32) -> Status {
         self.drive.follow(&self.bodies, targets, dt)
     }
 
@@ -104,7 +121,7 @@ impl RapierDrive {
     /// world. Call it once before each step. If a body is lost, the others are let go.
     ///
     /// Bodies are kept awake while a pin or a muscle's spring is on; with drag alone they may sleep.
-    pub fn step(&mut self, world: &mut PhysicsWorld, targets: &[Frame]) -> Status {
+    pub fn step(&mut self, world: &mut PhysicsWorld, targets: &[Placement]) -> Status {
         for (i, handle) in self.handles.iter().enumerate() {
             let simulated = self.drive.motor(i).is_some_and(|motor| motor.simulated);
             if world.bodies.get(*handle).is_some_and(|body| !body.is_fixed() && body.is_dynamic() != simulated) {
@@ -113,7 +130,7 @@ impl RapierDrive {
             }
         }
         let status = match self.read(world) {
-            Status::Ok => self.drive.step(&self.bodies, targets, world.integration_parameters.dt),
+            Status::Ok => self.drive.step_valid(&self.bodies, targets, world.integration_parameters.dt),
             lost => lost.max(self.follow(targets, world.integration_parameters.dt)),
         };
         for (i, (handle, correction)) in self.handles.iter().zip(self.drive.corrections()).enumerate() {
@@ -128,7 +145,7 @@ impl RapierDrive {
                 if let Some(target) = targets.get(i).filter(|target| target.is_valid()) {
                     // rapier takes the long way to a quaternion of the other sign, which would whirl whatever hangs from it.
                     let rotation = target.rotation.normalize() * target.rotation.dot(*body.rotation()).signum();
-                    body.set_next_kinematic_position(Frame::new(target.position, rotation).into());
+                    body.set_next_kinematic_position(Placement::new(target.position, rotation).into());
                 }
                 continue;
             }

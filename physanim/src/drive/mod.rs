@@ -4,36 +4,45 @@ mod pull;
 
 use crate::body::{Body, Correction};
 use crate::error::{Error, Status};
-use crate::frame::{Frame, in_range, turn};
 use crate::glam::Vec3;
 use crate::hit::{Blow, HitResponse, Reaction};
 use crate::motor::Motor;
 use crate::muscle::Work;
+use crate::placement::{Placement, in_range, turn};
 
 /// A target that moves faster than this (m/s), or turns faster than this (rad/s), was cut to and did not travel.
 const JUMP_SPEED: f32 = 60.0;
 const JUMP_SPIN: f32 = 90.0;
 
+/// The scratch for up to so many bodies is on the stack, where every character finds it in the cache.
+const ON_STACK: usize = 16;
+
 /// What the drive remembers of one body.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Part {
-    /// The motor in force, on its way from `from` to `to`; `fade` goes from 0 to 1 at `fade_rate` a second.
+    /// The motor in force, and whether it is on its way to another.
     motor: Motor,
-    from: Motor,
-    to: Motor,
-    fade: f32,
-    fade_rate: f32,
+    fading: bool,
     /// The target at the end of the last step, and the one before it.
-    target: Option<Frame>,
-    start: Frame,
+    target: Option<Placement>,
+    start: Placement,
     /// The target's velocity at its centre of mass over the last step, and its change from the step before.
     linear: Vec3,
     angular: Vec3,
     linear_change: Vec3,
     angular_change: Vec3,
     reaction: Reaction,
-    blow: Blow,
+}
+
+/// A change of motor: `done` goes from 0 to 1 at `rate` a second. Most steps have none, so it is kept apart.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Fade {
+    from: Motor,
+    to: Motor,
+    done: f32,
+    rate: f32,
 }
 
 /// Pulls the bodies of one character toward their targets, in any physics engine.
@@ -45,9 +54,14 @@ struct Part {
 pub struct Drive {
     parents: Vec<Option<usize>>,
     parts: Vec<Part>,
+    fades: Vec<Fade>,
+    /// The blows that wait for the next step, if `struck`.
+    blows: Vec<Blow>,
+    struck: bool,
     strength: f32,
     response: HitResponse,
     corrections: Vec<Correction>,
+    /// Scratch, for more bodies than [`ON_STACK`].
     #[cfg_attr(feature = "serde", serde(skip))]
     work: Vec<Work>,
 }
@@ -70,28 +84,33 @@ impl Drive {
         let count = parents.len();
         Ok(Self {
             parents: parents.to_vec(),
-            parts: vec![Part { fade: 1.0, ..Part::default() }; count],
+            parts: vec![Part::default(); count],
+            fades: vec![Fade::default(); count],
+            blows: vec![Blow::default(); count],
+            struck: false,
             strength: 1.0,
             response: HitResponse::default(),
             corrections: vec![Correction::NONE; count],
-            work: vec![Work::default(); count],
+            work: vec![Work::default(); if count > ON_STACK { count } else { 0 }],
         })
     }
 
     /// Changes one body's motor, smoothly over `seconds` (0 is at once). Asking again for the motor that it is already
     /// on its way to changes nothing, so this can be called every tick.
     pub fn set_motor(&mut self, body: usize, motor: Motor, seconds: f32) -> Status {
-        let Some(part) = self.parts.get_mut(body).filter(|_| (0.0..=f32::MAX).contains(&seconds)) else {
-            return Status::BadInput;
-        };
-        if part.to != motor {
+        let Some(part) = self.parts.get_mut(body) else { return Status::Mismatch };
+        if !(0.0..=f32::MAX).contains(&seconds) {
+            return Status::BadNumber;
+        }
+        if motor != if part.fading { self.fades[body].to } else { part.motor } {
             if !motor.is_valid() {
-                return Status::BadInput;
+                return Status::BadNumber;
             }
-            (part.from, part.to, part.fade, part.fade_rate) = (part.motor, motor, 0.0, 1.0 / seconds.max(1e-6));
+            self.fades[body] = Fade { from: part.motor, to: motor, done: 0.0, rate: 1.0 / seconds.max(1e-6) };
+            part.fading = true;
         }
         if seconds == 0.0 {
-            (part.motor, part.fade) = (motor, 1.0);
+            (part.motor, part.fading) = (motor, false);
         }
         Status::Ok
     }
@@ -99,8 +118,11 @@ impl Drive {
     /// Changes every motor over `seconds`, for instance to those of a [`Profile`](crate::Profile). If the count is
     /// wrong or any is invalid, none changes.
     pub fn set_motors(&mut self, motors: &[Motor], seconds: f32) -> Status {
-        if motors.len() != self.parts.len() || !motors.iter().all(Motor::is_valid) {
-            return Status::BadInput;
+        if motors.len() != self.parts.len() {
+            return Status::Mismatch;
+        }
+        if !motors.iter().all(Motor::is_valid) {
+            return Status::BadNumber;
         }
         motors.iter().enumerate().fold(Status::Ok, |status, (i, motor)| status.max(self.set_motor(i, *motor, seconds)))
     }
@@ -114,7 +136,7 @@ impl Drive {
     /// the character's weight and motion.
     pub fn set_strength(&mut self, strength: f32) -> Status {
         if !(0.0..=1000.0).contains(&strength) {
-            return Status::BadInput;
+            return Status::BadNumber;
         }
         self.strength = strength;
         Status::Ok
@@ -128,7 +150,7 @@ impl Drive {
     /// Sets how blows are felt.
     pub fn set_hit_response(&mut self, response: HitResponse) -> Status {
         if !response.is_valid() {
-            return Status::BadInput;
+            return Status::BadNumber;
         }
         self.response = response;
         Status::Ok
@@ -147,15 +169,19 @@ impl Drive {
         /// More than a cannonball's momentum, N·s.
         const MAX_IMPULSE: f32 = 1e5;
 
-        if body >= self.parts.len() || !in_range(world_point) || !impulse.is_finite() {
-            return Status::BadInput;
+        if body >= self.parts.len() {
+            return Status::Mismatch;
+        }
+        if !in_range(world_point) || !impulse.is_finite() {
+            return Status::BadNumber;
         }
         let excess = impulse.abs().max_element() / MAX_IMPULSE;
         let impulse = impulse / excess.max(1.0);
         if impulse == Vec3::ZERO {
             return Status::Ok;
         }
-        self.parts[body].blow.add(world_point, impulse);
+        self.blows[body].add(world_point, impulse);
+        self.struck = true;
         self.weaken(body, impulse.length());
         if excess > 1.0 { Status::Clamped } else { Status::Ok }
     }
@@ -163,8 +189,11 @@ impl Drive {
     /// Reacts as to a blow of `impulse` N·s on a body, without applying one: for a collision, whose impulse the engine
     /// has already delivered.
     pub fn weaken(&mut self, body: usize, impulse: f32) -> Status {
-        if body >= self.parts.len() || !(0.0..=f32::MAX).contains(&impulse) {
-            return Status::BadInput;
+        if body >= self.parts.len() {
+            return Status::Mismatch;
+        }
+        if !(0.0..=f32::MAX).contains(&impulse) {
+            return Status::BadNumber;
         }
         let seconds = self.response.seconds(impulse);
         for i in 0..self.parts.len() {
@@ -176,9 +205,8 @@ impl Drive {
 
     /// Ends every reaction at once, and drops the blows that wait for the next step.
     pub fn calm(&mut self) {
-        for part in &mut self.parts {
-            (part.reaction, part.blow) = (Reaction::default(), Blow::default());
-        }
+        self.parts.iter_mut().for_each(|part| part.reaction = Reaction::default());
+        self.blows.fill(Blow::default());
     }
 
     fn joints_between(&self, mut a: usize, mut b: usize) -> usize {
@@ -225,73 +253,72 @@ impl Drive {
 
     /// Works out the corrections for an engine step of `dt` seconds. `targets` says where, in world space, the bodies
     /// should be at the **end** of that step. An invalid target is replaced by the last good one.
-    pub fn step(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Status {
-        self.corrections.fill(Correction::NONE);
+    pub fn step(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
         if bodies.len() == self.parts.len() && !bodies.iter().all(Body::is_valid) {
+            self.corrections.fill(Correction::NONE);
             return Status::LostBody;
         }
+        self.step_valid(bodies, targets, dt)
+    }
+
+    /// [`step`](Self::step), for bodies that are known to be valid.
+    pub(crate) fn step_valid(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
+        self.corrections.fill(Correction::NONE);
         let mut status = match self.advance(bodies, targets, dt) {
             Ok(status) => status,
             Err(status) => return status,
         };
-        self.work.resize(bodies.len(), Work::default());
-        self.pull_pins(bodies, dt);
-        let pinned = self.parts.iter().any(|part| !(part.motor.position.is_off() && part.motor.rotation.is_off()));
-        self.pull_muscles(bodies, pinned, dt);
-        for ((out, work), body) in self.corrections.iter_mut().zip(&self.work).zip(bodies) {
-            let (linear, angular) = (work.linear + work.angular.cross(work.lever), work.angular);
-            if pinned {
-                // Muscles answer the pins, so they must act over the same time as those do.
-                out.force = ((work.pin_linear + linear) * (body.mass / dt)).into();
-                out.torque = (work.inertia * (work.pin_angular + angular) / dt).into();
-            } else {
-                // Alone, they act at once. As forces they would keep their directions while the body turned under them,
-                // and spin a tumbling character faster and faster.
-                (out.add_linear_velocity, out.add_angular_velocity) = (linear.into(), angular.into());
-            }
+        if let Some(work) = [Work::default(); ON_STACK].get_mut(..bodies.len()) {
+            self.pull(bodies, work, dt);
+        } else {
+            let mut work = std::mem::take(&mut self.work);
+            work.resize(bodies.len(), Work::default());
+            self.pull(bodies, &mut work, dt);
+            self.work = work;
         }
         // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
-        for (i, part) in self.parts.iter_mut().enumerate() {
-            let blow = std::mem::take(&mut part.blow);
+        let waiting = if std::mem::take(&mut self.struck) { &mut self.blows[..] } else { &mut [] };
+        for (i, blow) in waiting.iter_mut().map(std::mem::take).enumerate() {
             if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, &mut self.corrections) {
                 status = status.max(Status::Clamped);
             }
         }
         if !self.corrections.iter().all(Correction::is_finite) {
             self.corrections.fill(Correction::NONE);
-            status = status.max(Status::BadInput);
+            status = status.max(Status::BadNumber);
         }
         status
     }
 
     /// Lets time pass and follows the targets without computing corrections, for a character whose bodies are switched
     /// off. [`target_velocity`](Self::target_velocity) then says how to start them again without a jolt.
-    pub fn follow(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Status {
+    pub fn follow(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
         self.corrections.fill(Correction::NONE);
         self.advance(bodies, targets, dt).unwrap_or_else(|status| status)
     }
 
     /// Moves fades, reactions and targets on by a step. `Err` if the step cannot be taken.
-    fn advance(&mut self, bodies: &[Body], targets: &[Frame], dt: f32) -> Result<Status, Status> {
+    fn advance(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Result<Status, Status> {
         if bodies.len() != self.parts.len() || targets.len() != self.parts.len() {
-            return Err(Status::BadInput);
+            return Err(Status::Mismatch);
         }
         let mut status = Status::of_step(dt, Self::MAX_STEP);
         if status != Status::Ok {
             return Err(status);
         }
-        for ((part, body), target) in self.parts.iter_mut().zip(bodies).zip(targets) {
-            if part.fade < 1.0 {
-                part.fade = (part.fade + part.fade_rate * dt).min(1.0);
-                part.motor = part.from.lerp(part.to, part.fade * part.fade * (3.0 - 2.0 * part.fade));
+        for (((part, fade), body), target) in self.parts.iter_mut().zip(&mut self.fades).zip(bodies).zip(targets) {
+            if part.fading {
+                fade.done = (fade.done + fade.rate * dt).min(1.0);
+                part.motor = fade.from.lerp(fade.to, fade.done * fade.done * (3.0 - 2.0 * fade.done));
+                part.fading = fade.done < 1.0;
             }
             part.reaction.advance(self.response.peak, dt);
 
             let end = if target.is_valid() {
-                Frame::new(target.position, target.rotation.normalize())
+                Placement::new(target.position, target.rotation.normalize())
             } else {
-                status = status.max(Status::BadInput);
-                part.target.unwrap_or(body.frame)
+                status = status.max(Status::BadNumber);
+                part.target.unwrap_or(body.placement)
             };
             part.start = part.target.replace(end).unwrap_or(end);
             let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;

@@ -4,11 +4,17 @@
 //! coupled axes make a round cone only, and let the twist go beyond 90° of swing. So each step the joint's two frames
 //! are aimed afresh: they coincide at the present rotation, with Y across the nearest edge of the ellipse and X along
 //! the direction in which twist grows, and each axis is limited to the room that is left.
+//!
+//! rapier builds and solves a row for each limited axis in every substep, though the row does nothing until the limit
+//! is passed. So a limit that the joint cannot reach in this step is left out.
+
+use std::f32::consts::{PI, TAU};
 
 use rapier3d::prelude::{
     GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle,
 };
-use sinew_physanim::Frame;
+use sinew_physanim::Placement;
+use sinew_rig::math;
 
 use crate::def::{Limit, Range};
 use crate::glam::{Quat, Vec2, Vec3};
@@ -19,9 +25,7 @@ const CLOSING: f32 = 1.5;
 const MARGIN: f32 = 0.1;
 /// The cosine of half the angle, 0.3 rad, by which a joint may miss its animation and still count as led by it.
 const ON_COURSE: f32 = 0.9888;
-/// A calm joint that is this far inside its limits goes without them, which halves the solver's work on it; rad.
-const CLEAR: f32 = 0.09;
-/// The cosine of half the turn, 0.02 rad, for which a cone's aim stays good.
+/// The cosine of half the turn, 0.02 rad, for which a joint's aim stays good.
 const STILL_AIMED: f32 = 0.99995;
 
 #[derive(Clone, Copy)]
@@ -30,8 +34,8 @@ pub(crate) struct Aim {
     pub pinned: bool,
     /// Whether a blow has weakened the pins.
     pub reeling: bool,
-    /// Whether nothing is throwing the body about.
-    pub calm: bool,
+    /// The most that the joint may turn in this step, rad.
+    pub reach: f32,
     pub dt: f32,
 }
 
@@ -53,8 +57,8 @@ impl SwingTwist {
         let across = Vec2::new(q.y * turn.x - q.z * turn.y, q.z * turn.x + q.y * turn.y);
         let sin_half = across.length();
         Self {
-            twist: 2.0 * q.x.atan2(q.w),
-            swing: 2.0 * sin_half.atan2(cos_half),
+            twist: 2.0 * math::atan2(q.x, q.w),
+            swing: 2.0 * math::atan2(sin_half, cos_half),
             cos_half,
             axis: if sin_half > 1e-6 { across / sin_half } else { Vec2::X },
         }
@@ -66,10 +70,14 @@ impl SwingTwist {
     }
 }
 
+/// How far a swing may go sideways in a round cone that ends at `edge`; kept loose, since the aim follows it.
+fn aside(edge: f32, swing: f32) -> f32 {
+    (edge * edge - swing * swing).max(0.25).sqrt()
+}
+
 /// The angle about X of a hinge's rotation, within π of `middle`.
 fn hinge_angle(q: Quat, middle: f32) -> f32 {
-    use std::f32::consts::{PI, TAU};
-    (2.0 * q.x.atan2(q.w) - middle + PI).rem_euclid(TAU) - PI + middle
+    (2.0 * math::atan2(q.x, q.w) - middle + PI).rem_euclid(TAU) - PI + middle
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,9 +90,11 @@ pub(crate) struct Link {
     extra: Vec2,
     /// What a hinge is turned by off its axis. Animations do that to elbows and knees all the time.
     off_axis: Quat,
-    /// The child's rotation on its parent when a cone was last aimed, and whether its limits were left out then.
+    /// The child's rotation on its parent when the joint was last aimed, and the room then left about X, Y and Z, rad.
     aimed: Quat,
-    free: bool,
+    room: Vec3,
+    /// The axes that are limited, as bits.
+    limited: u32,
     /// The target's rotation on its parent at the last step.
     wanted: Quat,
     /// Whether pins are leading the joint along its animation. It then has no hinge and no limits: they could only get
@@ -93,23 +103,30 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    /// Makes the joint between two bodies. `local` is the child in the parent's frame.
-    pub fn new(world: &mut PhysicsWorld, handles: [RigidBodyHandle; 2], local: Frame) -> Self {
-        let joint = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES).local_anchor1(local.position);
+    /// A joint that is not in the world yet. `local` is the child in the parent's frame.
+    pub fn new(local: Placement) -> Self {
         Self {
-            handle: world.impulse_joints.insert(handles[0], handles[1], joint.contacts_enabled(false), false),
+            handle: ImpulseJointHandle::invalid(),
             anchor: local.position,
             extra: Vec2::ZERO,
             off_axis: Quat::IDENTITY,
             aimed: Quat::IDENTITY,
-            free: false,
+            room: Vec3::ZERO,
+            limited: 0,
             wanted: local.rotation,
             led: true,
         }
     }
 
+    /// Puts it between two bodies, as a ball joint with no limits.
+    pub fn insert(&mut self, world: &mut PhysicsWorld, [parent, child]: [RigidBodyHandle; 2]) {
+        let joint = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES).local_anchor1(self.anchor);
+        self.handle = world.impulse_joints.insert(parent, child, joint.contacts_enabled(false), false);
+        self.led = true;
+    }
+
     /// Notes that the bodies were put in another pose, for which the limits must make room anew.
-    pub fn reset(&mut self, world: &mut PhysicsWorld, local: Frame) {
+    pub fn reset(&mut self, world: &mut PhysicsWorld, local: Placement) {
         (self.anchor, self.wanted, self.led) = (local.position, local.rotation, true);
         self.unlock(world);
     }
@@ -148,8 +165,8 @@ impl Link {
         limit: &Limit,
         parent_axes: Quat,
         now: Quat,
-        target: Frame,
-        Aim { pinned, reeling, calm, dt }: Aim,
+        target: Placement,
+        Aim { pinned, reeling, reach, dt }: Aim,
     ) {
         let in_axes = |rotation: Quat| parent_axes.conjugate() * rotation * limit.axes;
         let before = (self.anchor, self.extra, self.off_axis, self.led);
@@ -181,48 +198,58 @@ impl Link {
         }
         // Touching a joint makes rapier rebuild it.
         let same = before == (self.anchor, self.extra, self.off_axis, false);
-        let stale = now.dot(self.aimed).abs() < STILL_AIMED || (self.free && !calm);
-        if same && !(stale && matches!(limit.range, Range::Cone { .. })) {
+        let within = |room: Vec3| room.cmple(Vec3::splat(reach.min(PI))).bitmask();
+        if same && now.dot(self.aimed).abs() >= STILL_AIMED && within(self.room) == self.limited {
+            return;
+        }
+        let limited = self.limited;
+        let mut cone = None;
+        self.room = match limit.range {
+            Range::Hinge { min, max } => {
+                let angle = hinge_angle(in_axes(now) * self.off_axis.conjugate(), 0.5 * (min + max));
+                Vec3::MAX.with_x((angle - min + self.extra.x).min(max + self.extra.y - angle))
+            }
+            Range::Cone { swing_y, swing_z, twist } => {
+                let (q, half_axes) = (SwingTwist::of(in_axes(now)), Vec2::new(swing_y, swing_z));
+                let edge = q.edge(half_axes) + self.extra.x;
+                cone = Some((q, half_axes, twist));
+                Vec3::new((twist + self.extra.y - q.twist.abs()) * q.cos_half, edge - q.swing, aside(edge, q.swing))
+            }
+            Range::Free => Vec3::MAX,
+        };
+        (self.aimed, self.limited) = (now, within(self.room));
+        // Only a cone's limits depend on where it is.
+        if same && self.limited == limited && (cone.is_none() || limited == 0) {
             return;
         }
         let Some(joint) = world.impulse_joints.get_mut(self.handle, false) else { return };
-        let (first, second) = match limit.range {
-            Range::Hinge { min, max } => {
-                joint.data.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
-                joint.data.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
-                (parent_axes, limit.axes * self.off_axis.conjugate())
-            }
-            Range::Cone { swing_y, swing_z, twist } => {
-                let q = SwingTwist::of(in_axes(now));
-                let room = Vec2::new(q.edge(Vec2::new(swing_y, swing_z)) - q.swing, twist - q.twist.abs()) + self.extra;
-                (self.aimed, self.free) = (now, calm && room.min_element() > CLEAR);
-                if self.free {
-                    joint.data.limit_axes = JointAxesMask::empty();
-                    joint.data.set_local_anchor1(self.anchor);
-                    return;
-                }
-                let axes = parent_axes * self.aim_cone(&mut joint.data, q, Vec2::new(swing_y, swing_z), twist);
-                (axes, now.conjugate() * axes)
-            }
-            Range::Free => (parent_axes, limit.axes),
-        };
-        joint.data.local_frame1 = Frame::new(self.anchor, first.normalize()).into();
-        joint.data.local_frame2 = Frame::new(Vec3::ZERO, second.normalize()).into();
+        let (mut first, mut second) = (parent_axes, limit.axes * self.off_axis.conjugate());
+        if let Range::Hinge { min, max } = limit.range {
+            joint.data.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
+            joint.data.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
+        } else if let Some((q, half_axes, twist)) = cone.filter(|_| self.limited != 0) {
+            first = parent_axes * self.aim_cone(&mut joint.data, q, half_axes, twist);
+            second = now.conjugate() * first;
+        }
+        joint.data.limit_axes = JointAxesMask::from_bits_truncate(self.limited as u8 * JointAxesMask::ANG_X.bits());
+        joint.data.local_frame1 = Placement::new(self.anchor, first.normalize()).into();
+        joint.data.local_frame2 = Placement::new(Vec3::ZERO, second.normalize()).into();
     }
 
     /// Sets the three limits, and returns the axes that they are measured in.
     fn aim_cone(&self, joint: &mut GenericJoint, q: SwingTwist, half_axes: Vec2, twist: f32) -> Quat {
         let edge = q.edge(half_axes);
         // Away from its axes an ellipse's edge is not square to the radius; `slant` is (cos, sin) of the difference.
-        let curve = half_axes.y.powi(-2) - half_axes.x.powi(-2);
-        let slant = Vec2::new(1.0, edge.powi(3) * q.axis.x * q.axis.y * curve / (2.0 * (0.5 * edge).sin())).normalize();
+        let curve = 1.0 / (half_axes.y * half_axes.y) - 1.0 / (half_axes.x * half_axes.x);
+        let slant = Vec2::new(1.0, edge * edge * edge * q.axis.x * q.axis.y * curve / (2.0 * math::sin(0.5 * edge)))
+            .normalize();
         let (edge, twist) = (edge + self.extra.x, twist + self.extra.y);
 
         // A swing by θ slows the twist's axis by cos(θ/2). rapier wraps ranges at ±π, hence the caps.
         let room = |angle: f32| angle.clamp(-3.0, 3.0);
         joint.set_limits(JointAxis::AngX, [-twist - q.twist, twist - q.twist].map(|angle| room(angle * q.cos_half)));
         joint.set_limits(JointAxis::AngY, [room(-edge - q.swing), room((edge - q.swing) * slant.x)]);
-        let aside = room((edge * edge - q.swing * q.swing).max(0.25).sqrt());
+        let aside = room(aside(edge, q.swing));
         joint.set_limits(JointAxis::AngZ, [-aside, aside]);
 
         let sin_half = (1.0 - q.cos_half * q.cos_half).max(0.0).sqrt();

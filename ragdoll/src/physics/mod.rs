@@ -15,7 +15,7 @@ use rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, ImpulseJointHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 pub(crate) use sense::{Ground, Senses};
-use sinew_physanim::{Body, Frame, RapierDrive};
+use sinew_physanim::{Body, Placement, RapierDrive};
 
 use crate::def::Checked;
 use crate::error::Error;
@@ -27,6 +27,10 @@ const SLEEP_SPEED: f32 = 0.15;
 /// A person is calm once no body has been faster than this (m/s) for so long (s).
 const CALM_SPEED: f32 = 0.8;
 const CALM_TIME: f32 = 0.15;
+/// A contact that stops a body turns its joints as if its speed acted on a lever of this length, m.
+const LEVER: f32 = 0.15;
+/// How far a joint of a body at rest may yet turn in a step, rad.
+const STILL: f32 = 0.05;
 /// How far ahead a fallen body looks for contacts, m: a step at 60 m/s. Contacts that are seen coming are solved
 /// together with the joints, so a fast body stops at a thin wall in one piece.
 const LOOK_AHEAD: f32 = 1.0;
@@ -38,6 +42,8 @@ pub(crate) struct Physics {
     colliders: Vec<ColliderHandle>,
     /// The joint above each body but the first.
     links: Vec<Link>,
+    /// The joints that keep the definition's neighbours from colliding.
+    apart: Vec<ImpulseJointHandle>,
     /// How each collider is set up now; `None` when that has to be done again.
     touch: Vec<Option<Touch>>,
     /// Pairs that overlapped when the character fell, and the joints that keep them from colliding until they part.
@@ -46,41 +52,42 @@ pub(crate) struct Physics {
     grips: Vec<Grip>,
     held: bool,
     enabled: bool,
+    /// Whether the joints are in the world. rapier walks all joints at each step, those of disabled bodies too.
+    joined: bool,
     /// Seconds until it counts as calm.
     restless: f32,
+    /// How fast its fastest body strays from its pins, m/s; [`f32::MAX`] while something else may strike or pull it.
+    speed: f32,
 }
 
 impl Physics {
-    pub fn spawn(world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) -> Result<Self, Error> {
-        let insert = |(shapes, frame): (&[SharedShape; 2], &Frame)| {
+    /// Puts the bodies into the world, disabled and not yet joined.
+    pub fn spawn(world: &mut PhysicsWorld, def: &Checked, frames: &[Placement]) -> Result<Self, Error> {
+        let insert = |(shapes, frame): (&[SharedShape; 2], &Placement)| {
             // Gyroscopic torque pulls a swung sword several centimetres off its path, and nobody misses it.
             let builder = RigidBodyBuilder::dynamic()
                 .pose((*frame).into())
                 .gyroscopic_forces_enabled(false)
-                .allow_fast_rotation(true);
+                .allow_fast_rotation(true)
+                .enabled(false);
             world.insert(builder, ColliderBuilder::new(shapes[0].clone()).density(0.0))
         };
         let (handles, colliders): (Vec<_>, Vec<_>) = def.shapes.iter().zip(frames).map(insert).unzip();
         let parents = def.map.parents();
-        let link = |i: usize| {
-            let parent = parents[i].unwrap_or(0);
-            Link::new(world, [handles[parent], handles[i]], def.local(frames, i))
-        };
-        let links = (1..handles.len()).map(link).collect();
-        for [a, b] in &def.neighbours {
-            contact::keep_apart(world, handles[*a], handles[*b]);
-        }
         let mut physics = Self {
             drive: RapierDrive::new(handles.iter().copied().zip(parents.iter().copied()))?,
             touch: vec![None; colliders.len()],
             colliders,
-            links,
+            links: (1..handles.len()).map(|i| Link::new(def.local(frames, i))).collect(),
+            apart: Vec::with_capacity(def.neighbours.len()),
             overlaps: Vec::new(),
             items: Vec::new(),
             grips: Vec::new(),
             held: false,
-            enabled: true,
+            enabled: false,
+            joined: false,
             restless: CALM_TIME,
+            speed: 0.0,
         };
         (0..handles.len()).for_each(|body| physics.weigh(world, def, body));
         physics.drive.read(world);
@@ -113,6 +120,30 @@ impl Physics {
         }
     }
 
+    /// Puts the joints into the world, if they are not there.
+    pub fn join(&mut self, world: &mut PhysicsWorld, def: &Checked) {
+        let handles = self.drive.handles();
+        if self.joined || !handles.iter().all(|handle| world.bodies.contains(*handle)) {
+            return;
+        }
+        for (i, link) in (1..).zip(&mut self.links) {
+            link.insert(world, [handles[def.map.parents()[i].unwrap_or(0)], handles[i]]);
+        }
+        self.apart.extend(def.neighbours.iter().map(|[a, b]| contact::keep_apart(world, handles[*a], handles[*b])));
+        self.joined = true;
+    }
+
+    /// Takes the joints out of the world, if they are there.
+    pub fn unjoin(&mut self, world: &mut PhysicsWorld) {
+        if std::mem::take(&mut self.joined) {
+            let links =
+                self.links.iter_mut().map(|link| std::mem::replace(&mut link.handle, ImpulseJointHandle::invalid()));
+            for joint in links.chain(self.apart.drain(..)).chain(self.overlaps.drain(..).map(|(_, joint)| joint)) {
+                world.impulse_joints.remove(joint, false);
+            }
+        }
+    }
+
     pub fn is_asleep(&self, world: &PhysicsWorld) -> bool {
         self.handles().iter().all(|handle| world.bodies.get(*handle).is_none_or(|body| body.is_sleeping()))
     }
@@ -120,13 +151,13 @@ impl Physics {
     /// Whether every body, collider and joint is still in the world.
     pub fn is_whole(&self, world: &PhysicsWorld) -> bool {
         self.colliders.iter().all(|collider| world.colliders.contains(*collider))
-            && self.links.iter().all(|link| world.impulse_joints.contains(link.handle))
+            && (!self.joined || self.links.iter().all(|link| world.impulse_joints.contains(link.handle)))
     }
 
     /// Puts one body somewhere, with a linear and an angular velocity.
-    pub fn place(&self, world: &mut PhysicsWorld, body: usize, frame: Frame, (linear, angular): (Vec3, Vec3)) {
+    pub fn place(&self, world: &mut PhysicsWorld, body: usize, frame: Placement, (linear, angular): (Vec3, Vec3)) {
         if let Some(body) = world.bodies.get_mut(self.handles()[body]) {
-            body.set_position(Frame::new(frame.position, frame.rotation.normalize()).into(), false);
+            body.set_position(Placement::new(frame.position, frame.rotation.normalize()).into(), false);
             body.set_linvel(linear, false);
             body.set_angvel(angular, false);
             body.wake_up(true);
@@ -134,12 +165,12 @@ impl Physics {
     }
 
     /// Puts every body at its frame, at rest.
-    pub fn pose(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) {
+    pub fn pose(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Placement]) {
         frames.iter().enumerate().for_each(|(i, frame)| self.place(world, i, *frame, (Vec3::ZERO, Vec3::ZERO)));
         self.reset_joints(world, def, frames);
     }
 
-    pub fn reset_joints(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Frame]) {
+    pub fn reset_joints(&mut self, world: &mut PhysicsWorld, def: &Checked, frames: &[Placement]) {
         (1..).zip(&mut self.links).for_each(|(i, link)| link.reset(world, def.local(frames, i)));
     }
 
@@ -148,22 +179,27 @@ impl Physics {
         &mut self,
         world: &mut PhysicsWorld,
         def: &Checked,
-        targets: &[Frame],
+        targets: &[Placement],
         pinned: impl Fn(&RapierDrive, usize) -> bool,
         dt: f32,
     ) {
         let (bodies, reeling) = (self.drive.bodies(), self.drive.drive().is_reacting());
+        let corrections = self.drive.drive().corrections();
+        let thrown = self.speed / (LEVER * def.anatomy.size);
         for (i, link) in (1..).zip(&mut self.links) {
-            let now = bodies[def.map.parents()[i].unwrap_or(0)].frame.rotation.conjugate() * bodies[i].frame.rotation;
+            let parent = def.map.parents()[i].unwrap_or(0);
+            let now = bodies[parent].placement.rotation.conjugate() * bodies[i].placement.rotation;
             let target = def.local(targets, i);
-            let aim = Aim { pinned: pinned(&self.drive, i), reeling, calm: self.restless == 0.0, dt };
+            let spin = |i: usize| bodies[i].angular_velocity + corrections[i].add_angular_velocity;
+            let reach = STILL + (thrown + spin(i).distance(spin(parent))) * dt;
+            let aim = Aim { pinned: pinned(&self.drive, i), reeling, reach, dt };
             link.aim(world, &def.bodies[i].limit, def.parent_axes[i], now, target, aim);
         }
     }
 
     pub fn joint_gap(&self, def: &Checked, body: usize) -> f32 {
         let parent = &self.bodies()[def.map.parents()[body].unwrap_or(0)];
-        (parent.frame * self.links[body - 1].anchor).distance(self.bodies()[body].frame.position)
+        (parent.placement * self.links[body - 1].anchor).distance(self.bodies()[body].placement.position)
     }
 
     /// Notes whether anything is throwing the body about: `disturbed`, or a body moving other than as it is pinned to.
@@ -175,12 +211,15 @@ impl Physics {
         dt: f32,
     ) {
         let drive = self.drive.drive();
-        let restless = |(i, body): (usize, &Body)| {
-            let expected = if pinned(&self.drive, i) { drive.target_velocity(i).0 } else { Vec3::ZERO };
-            body.linear_velocity.distance_squared(expected) > CALM_SPEED * CALM_SPEED * def.anatomy.size
+        let stray = |(i, body): (usize, &Body)| {
+            // A pin is about to add the change in its target's velocity.
+            let expected = || drive.target_velocity(i).0 - drive.corrections()[i].add_linear_velocity;
+            body.linear_velocity.distance_squared(if pinned(&self.drive, i) { expected() } else { Vec3::ZERO })
         };
-        let disturbed = disturbed || drive.is_reacting() || self.bodies().iter().enumerate().any(restless);
-        self.restless = if disturbed { CALM_TIME } else { (self.restless - dt).max(0.0) };
+        let speed = self.bodies().iter().enumerate().map(stray).fold(0.0, f32::max).sqrt();
+        self.speed = if disturbed || drive.is_reacting() { f32::MAX } else { speed };
+        let calm = self.speed <= CALM_SPEED * def.anatomy.size.sqrt();
+        self.restless = if calm { (self.restless - dt).max(0.0) } else { CALM_TIME };
     }
 
     /// Applies the settings that live on rapier's bodies, where they have changed. Extra substeps and the look-ahead for
@@ -216,7 +255,7 @@ impl Physics {
 
     /// The total mass, and the position and velocity of its centre. A kinematic body counts as the definition has it.
     pub fn center(&self, def: &Checked) -> (f32, Vec3, Vec3) {
-        let origin = self.bodies()[0].frame.position;
+        let origin = self.bodies()[0].placement.position;
         let (mut mass, mut position, mut velocity) = (0.0, Vec3::ZERO, Vec3::ZERO);
         for (body, def) in self.bodies().iter().zip(&def.bodies) {
             let m = body.mass.max(def.mass);

@@ -5,15 +5,15 @@ use sinew_physanim::{Drive, Gain, Motor, RapierDrive, Status};
 use sinew_rig::{Pose, Transform};
 
 use super::{Fall, Ragdoll, is_near, is_root};
-use crate::def::Part;
+use crate::def::BodyPart;
 use crate::glam::Vec3;
-use crate::mind::{Balance, Figure, Outcome, Reflex, Situation, ease, hold_up, stance_motor};
+use crate::mind::{Balance, Figure, Outcome, Reflex, Situation, ease, hold_up, support_motor};
 use crate::physics::{Ground, Senses, Touch};
-use crate::settings::Stance;
+use crate::settings::Support;
 use crate::state::{Event, State};
 
-/// Seconds over which one stance's motors give way to another's.
-pub(super) const STANCE_FADE: f32 = 0.3;
+/// Seconds over which one support's motors give way to another's.
+pub(super) const SUPPORT_FADE: f32 = 0.3;
 
 impl Ragdoll {
     /// Pulls the bodies toward the local pose `pose` at `root` during the world's next step, whose length it takes from
@@ -29,7 +29,7 @@ impl Ragdoll {
         self.step = None;
         if !(0.0..=Drive::MAX_STEP).contains(&dt) {
             self.physics.set_enabled(world, false);
-            return Status::BadStep;
+            return Status::BadTime;
         }
         if dt <= 1e-6 {
             return Status::Paused;
@@ -41,37 +41,37 @@ impl Ragdoll {
             self.kill();
             status = Status::LostBody;
         }
-        self.physics.check_grips(world);
+        if !self.dormant {
+            self.physics.check_grips(world);
+        }
 
         let (mut root, mut pose) = (root, Some(pose));
         if pose.is_some_and(|pose| pose.len() != self.base.len()) {
-            (pose, status) = (None, status.max(Status::BadInput));
+            (pose, status) = (None, status.max(Status::Mismatch));
         }
         if self.state.is_down() {
             root = self.root;
         } else if !is_root(root, self.def.0.scale) {
-            (root, status) = (self.root, status.max(Status::BadInput));
+            (root, status) = (self.root, status.max(Status::BadNumber));
         } else if root.translation.distance(self.root.translation) > self.settings.thresholds.teleport {
             status = status.max(self.teleport(world, root)).max(Status::Jumped);
         }
         root.rotation = root.rotation.normalize();
         let moved = root.translation - self.root.translation;
 
+        self.start_quiet();
         self.look(world, moved / dt);
         self.doze(world);
-        if !self.dormant {
-            status = status.max(self.physics.drive.read(world));
+        if self.dormant {
+            self.earlier.copy_from_slice(&self.targets);
+            self.untold = Some(dt);
         }
         self.change_over(world);
         status = status.max(self.animate(root, pose, dt));
         self.root = root;
-        if self.dormant {
-            status = status.max(self.physics.drive.follow(&self.targets, dt));
-        } else {
+        if !self.dormant {
             self.behave(world, moved, dt);
-            let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied();
-            self.physics.judge_calm(&self.def.0, disturbed, is_pinned, dt);
-            self.set_up_bodies(world);
+            self.set_up_bodies(world, dt);
             status = status.max(self.pull(world, dt));
         }
         // A controller that snaps down a stair is as fast for one tick, so it takes three in a row. The bodies have the
@@ -103,33 +103,6 @@ impl Ragdoll {
         }
     }
 
-    /// Goes dormant, or wakes.
-    fn doze(&mut self, world: &mut PhysicsWorld) {
-        let due = self.settings.dormant_after.is_some_and(|after| self.quiet > 0.0 && self.quiet >= after);
-        if due && !self.dormant {
-            self.physics.notice_grips(world);
-        }
-        if due && self.state == State::Upright && !self.physics.is_tied() {
-            self.dormant = true;
-        } else if due || self.dormant {
-            self.wake(world);
-        }
-        self.physics.set_enabled(world, !self.dormant);
-    }
-
-    /// Puts dormant bodies back where the last tick showed them, moving as the animation did.
-    pub(super) fn wake(&mut self, world: &mut PhysicsWorld) {
-        self.quiet = 0.0;
-        if std::mem::take(&mut self.dormant) {
-            self.physics.set_enabled(world, true);
-            for (i, target) in self.targets.iter().enumerate() {
-                self.physics.place(world, i, *target, self.physics.drive.drive().target_velocity(i));
-            }
-            self.physics.reset_joints(world, &self.def.0, &self.targets);
-            self.physics.drive.read(world);
-        }
-    }
-
     /// Does what a change of state asks of the bodies.
     fn change_over(&mut self, world: &mut PhysicsWorld) {
         let (from, to) = (std::mem::replace(&mut self.driven_state, self.state), self.state);
@@ -146,12 +119,15 @@ impl Ragdoll {
             self.restart_drive();
             (self.reflex, self.jolts) = (Reflex::default(), [Vec3::ZERO; 3]);
         }
+        if to == State::Upright {
+            self.rise = None;
+        }
         // Pins let go at once, so that momentum carries into the fall; they take hold at once on targets that start on
         // the bodies. The rest fades.
         self.fade = match (from, to) {
             (State::Falling, State::Settling) => 0.6,
             (_, State::Staggering) => 0.1,
-            (_, State::Upright) => STANCE_FADE,
+            (_, State::Upright) => SUPPORT_FADE,
             _ => 0.0,
         };
     }
@@ -169,8 +145,8 @@ impl Ragdoll {
             return Status::Ok;
         };
         std::mem::swap(&mut self.base, &mut self.spare);
-        match self.rise.as_ref().filter(|_| self.state == State::GettingUp) {
-            Some(rise) => self.blend.at(rise.share(self.clock + dt), pose, &mut self.base),
+        match self.rise.as_mut().filter(|_| self.state == State::GettingUp) {
+            Some(rise) => rise.pose_at(self.clock + dt, pose, &mut self.base),
             None => self.base.clone_from(pose),
         }
         self.pose_targets(place);
@@ -179,7 +155,7 @@ impl Ragdoll {
         }
         std::mem::swap(&mut self.base, &mut self.spare);
         self.pose_targets(place);
-        Status::BadInput
+        Status::BadNumber
     }
 
     /// Lets balance and reflexes bend the targets.
@@ -190,7 +166,7 @@ impl Ragdoll {
         let mut outcome = Outcome::Busy;
         match self.state {
             State::Upright | State::Staggering => {
-                let wanted = staggering || self.settings.stance == Stance::Stepping;
+                let wanted = staggering || self.settings.support == Support::Stepping;
                 if wanted || self.balance.is_active() {
                     let range = 0.5 * figure.def.anatomy.size;
                     let ground = |point: Vec3| {
@@ -223,10 +199,12 @@ impl Ragdoll {
     fn motor(&self, body: usize) -> Motor {
         let def = &self.def.0;
         match self.driven_state {
-            State::Upright => stance_motor(self.settings.stance, def, body).unwrap_or(self.motors[body]),
+            State::Upright => support_motor(self.settings.support, def, body).unwrap_or(self.motors[body]),
             State::Staggering => match def.bodies[body].part {
                 // Softer arms swing with the steps.
-                Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) if self.motors[body] == Motor::STIFF => {
+                BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_)
+                    if self.motors[body] == Motor::STIFF =>
+                {
                     Motor::pins(4.0, 0.8)
                 }
                 _ => self.motors[body],
@@ -236,7 +214,7 @@ impl Ragdoll {
                 // About a person's strength, in N·m for each kg and metre of size. Stronger arms lever a body that lies
                 // on its back up onto its shoulders.
                 let torque = match def.bodies[body].part {
-                    Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) | Part::Head => 0.9,
+                    BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_) | BodyPart::Head => 0.9,
                     _ => 3.5,
                 };
                 muscle.max_force = muscle.max_force.or(Some(torque * def.mass * def.anatomy.size));
@@ -250,11 +228,17 @@ impl Ragdoll {
     }
 
     /// Gives each body the motor and the contacts that the state calls for.
-    pub(super) fn set_up_bodies(&mut self, world: &mut PhysicsWorld) {
+    pub(super) fn set_up_bodies(&mut self, world: &mut PhysicsWorld, dt: f32) {
         let state = self.driven_state;
+        let same = self.set_up.filter(|(set_for, strength, _)| (*set_for, *strength) == (state, self.strength));
+        let since = same.map_or(0.0, |(.., since)| since);
+        // Contacts follow the motors as those fade, and a falling body's muscles change all the time.
+        if since > self.fade + Drive::MAX_STEP && state != State::Falling {
+            return;
+        }
+        self.set_up = Some((state, self.strength, since + dt));
         let standing = matches!(state, State::Upright | State::Staggering);
         self.physics.drive.drive_mut().set_strength(if standing { self.strength } else { 1.0 });
-        self.physics.tune(world, &self.settings, state.is_down());
         for body in 0..self.targets.len() {
             let motor = self.motor(body);
             self.physics.drive.drive_mut().set_motor(
@@ -277,6 +261,9 @@ impl Ragdoll {
     fn pull(&mut self, world: &mut PhysicsWorld, dt: f32) -> Status {
         let def = &self.def.0;
         let status = self.physics.drive.step(world, &self.targets);
+        let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied();
+        self.physics.judge_calm(def, disturbed, is_pinned, dt);
+        self.physics.tune(world, &self.settings, self.driven_state.is_down());
         if self.driven_state.is_down() && self.physics.is_asleep(world) {
             return status;
         }
@@ -287,11 +274,11 @@ impl Ragdoll {
             if velocity.distance(std::mem::replace(&mut self.fall.velocity, velocity)) > 1.0 {
                 self.physics.refresh_bounds(world);
             }
-        } else if self.driven_state == State::Upright && stance_motor(self.settings.stance, def, 0).is_some() {
+        } else if self.driven_state == State::Upright && support_motor(self.settings.support, def, 0).is_some() {
             // The forces take over the weight as the pins give it up.
             let share = self.physics.drive.drive().corrections()[0].gravity_scale * self.strength.min(1.0);
             hold_up(
-                self.settings.stance,
+                self.settings.support,
                 ease(share),
                 &Figure { def, frames: &mut self.targets },
                 &self.physics,

@@ -1,19 +1,20 @@
 //! A live ragdoll: making one, and asking it things.
 
 mod command;
+mod dormancy;
 mod drive;
 mod hands;
 mod update;
 
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
-use sinew_physanim::{Body, Frame, Motor, Status};
+use sinew_physanim::{Body, Motor, Placement, Status};
 use sinew_rig::{ModelPose, Pose, Transform};
 
 use crate::def::RagdollDef;
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::hurt::HurtShape;
-use crate::mind::{Balance, Blend, Reflex, Rise};
+use crate::mind::{Balance, Reflex, Rise};
 use crate::physics::{Physics, Senses};
 use crate::settings::Settings;
 use crate::state::{Event, Events, Lying, State};
@@ -50,21 +51,29 @@ pub struct Ragdoll {
     /// `base` in model space, whenever it is in use.
     #[cfg_attr(feature = "serde", serde(skip))]
     model: Option<ModelPose>,
-    targets: Vec<Frame>,
-    blend: Blend,
+    targets: Vec<Placement>,
     shown: Pose,
-    shown_frames: Vec<Frame>,
+    shown_frames: Vec<Placement>,
 
     /// The user's motors, the time to fade to them, and the strength on them.
     motors: Vec<Motor>,
     fade: f32,
     strength: f32,
+    /// The state and the strength that motors and contacts were last set for, and the seconds since. Whatever else they
+    /// depend on clears this when it changes.
+    set_up: Option<(State, f32, f32)>,
     weights: Vec<Weight>,
     /// The least share of physics to show, so that behaviours are seen whatever the motors' weights.
     presence: f32,
     /// Seconds for which nothing has disturbed it.
     quiet: f32,
     dormant: bool,
+    /// Whether it has yet to be driven or woken.
+    fresh: bool,
+    /// While it is dormant: the targets of the tick before the last, and the step from them to the present ones if the
+    /// drive has yet to be told of it.
+    earlier: Vec<Placement>,
+    untold: Option<f32>,
 
     senses: Senses,
     balance: Balance,
@@ -106,17 +115,22 @@ struct Fall {
 impl RagdollDef {
     /// Puts an upright character into the world, at `root` in the local pose `pose`. `owner` is your number for it,
     /// and comes back in its hurt shapes. The root may have a uniform scale, which must then stay the same.
+    /// Its bodies enter the simulation when it is first driven.
     ///
     /// # Errors
     /// If the pose is of another skeleton, or the root is not finite or not uniformly scaled. The world is then unchanged.
     pub fn spawn(&self, world: &mut PhysicsWorld, owner: u32, root: Transform, pose: &Pose) -> Result<Ragdoll, Error> {
-        Error::unless(is_root(root, root.scale.x) && (1e-3..=1e3).contains(&root.scale.x), "root")?;
-        Error::unless(pose.len() == self.skeleton().len(), "pose")?;
+        Error::unless(
+            is_root(root, root.scale.x) && (1e-3..=1e3).contains(&root.scale.x),
+            "root",
+            "must be finite, with a unit rotation and a uniform scale from 0.001 to 1000",
+        )?;
+        Error::unless(pose.len() == self.skeleton().len(), "pose", "is of another skeleton")?;
         let def = self.for_scale(root.scale.x)?;
         let mut model = ModelPose::new(def.skeleton());
         let _ = model.update(def.skeleton(), pose);
-        let targets: Vec<Frame> = def.map().frames(root, &model).collect();
-        Error::unless(is_near(&targets, root.translation), "pose")?;
+        let targets: Vec<Placement> = def.map().placements(root, &model).collect();
+        Error::unless(is_near(&targets, root.translation), "pose", "puts a body over 1 km from the root")?;
         let count = targets.len();
         let mut ragdoll = Ragdoll {
             physics: Physics::spawn(world, &def.0, &targets)?,
@@ -134,16 +148,19 @@ impl RagdollDef {
             spare: pose.clone(),
             model: Some(model),
             shown_frames: targets.clone(),
+            earlier: targets.clone(),
             targets,
-            blend: Blend::new(pose),
             shown: pose.clone(),
             motors: vec![Motor::STIFF; count],
             fade: 0.0,
             strength: 1.0,
+            set_up: None,
             weights: vec![Weight { user: 1.0, matched: 0.0 }; count],
             presence: 0.0,
             quiet: 0.0,
             dormant: false,
+            fresh: true,
+            untold: None,
             senses: Senses::default(),
             balance: Balance::default(),
             reflex: Reflex::default(),
@@ -154,17 +171,17 @@ impl RagdollDef {
             dropping: 0,
         };
         ragdoll.restart_drive();
-        ragdoll.set_up_bodies(world);
+        ragdoll.set_up_bodies(world, 0.0);
         Ok(ragdoll)
     }
 }
 
 fn is_root(root: Transform, scale: f32) -> bool {
-    Frame::new(root.translation, root.rotation).is_valid() && root.scale.abs_diff_eq(Vec3::splat(scale), 1e-3 * scale)
+    Placement::from(root).is_valid() && root.scale.abs_diff_eq(Vec3::splat(scale), 1e-3 * scale)
 }
 
 /// Whether frames are valid and within a kilometre of a root.
-fn is_near(frames: &[Frame], root: Vec3) -> bool {
+fn is_near(frames: &[Placement], root: Vec3) -> bool {
     frames.iter().all(|frame| frame.is_valid() && frame.position.distance_squared(root) < 1e6)
 }
 
@@ -245,17 +262,25 @@ impl Ragdoll {
     /// Changes its settings, from the next tick on.
     ///
     /// # Errors
-    /// Names a setting that is out of range, or a stance that this body cannot take. Nothing then changes.
+    /// Names a setting that is out of range, or a support that this body cannot have. Nothing then changes.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.check()?;
-        Error::unless(settings.stance != crate::Stance::Stepping || self.def.0.anatomy.legs.is_some(), "stance")?;
+        Error::unless(
+            settings.support != crate::Support::Stepping || self.def.0.anatomy.legs.is_some(),
+            "support",
+            "cannot be `Stepping` without two legs",
+        )?;
         if settings != self.settings {
             let status = self.physics.drive.drive_mut().set_hit_response(settings.hit_response);
-            Error::unless(status == Status::Ok, "hit_response")?;
-            if settings.stance != self.settings.stance {
-                self.fade = drive::STANCE_FADE;
+            Error::unless(
+                status == Status::Ok,
+                "hit_response",
+                "must have shares from 0 to 1, and other numbers from 0 to under 1000000",
+            )?;
+            if settings.support != self.settings.support {
+                self.fade = drive::SUPPORT_FADE;
             }
-            (self.settings, self.quiet) = (settings, 0.0);
+            (self.settings, self.quiet, self.set_up) = (settings, 0.0, None);
             self.physics.forget_touch();
         }
         Ok(())
@@ -271,6 +296,7 @@ impl Ragdoll {
 
     /// Takes the present targets as where the drive's targets stand still, so that the next tick moves on from them.
     fn restart_drive(&mut self) {
+        self.untold = None;
         self.physics.drive.drive_mut().restart();
         self.physics.drive.follow(&self.targets, 1e-5);
     }
@@ -284,7 +310,7 @@ impl Ragdoll {
     /// Sets the targets to `base` at `root`.
     fn pose_targets(&mut self, root: Transform) {
         self.update_model();
-        let frames = self.model.iter().flat_map(|model| self.def.0.map.frames(root, model));
+        let frames = self.model.iter().flat_map(|model| self.def.0.map.placements(root, model));
         self.targets.iter_mut().zip(frames).for_each(|(target, frame)| *target = frame);
     }
 }

@@ -2,7 +2,7 @@
 
 use sinew_ragdoll::glam::{Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::{PhysicsWorld, QueryFilter, Ray};
-use sinew_ragdoll::{Part, State, clone_world, groups};
+use sinew_ragdoll::{BodyPart, State, clone_world, groups};
 use sinew_rig::{Side, Transform};
 
 use crate::stage::{self, DEF, DT, Stage, add_crate, body, farthest};
@@ -20,14 +20,65 @@ fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
     for tick in 0..120 {
         if tick == 60 {
             assert!(dormant.ragdoll.is_dormant() && dormant.world.islands.active_bodies().count() == 0);
+            assert_eq!(dormant.world.impulse_joints.len(), 0);
             assert_eq!(dormant.ragdoll.pose(), &dormant.pose);
-            [&mut awake, &mut dormant].into_iter().for_each(|stage| _ = stage.hit(Part::Chest, Vec3::X * 50.0));
+            [&mut awake, &mut dormant].into_iter().for_each(|stage| _ = stage.hit(BodyPart::Chest, Vec3::X * 50.0));
         }
         [&mut awake, &mut dormant].into_iter().for_each(|stage| run_a_tick(stage, tick));
         assert!(farthest(&awake.shown(), &dormant.shown()) < 0.01, "tick {tick}");
         assert!(tick != 64 || (dormant.error() > 0.03 && !dormant.ragdoll.is_dormant()));
     }
-    assert!(dormant.ragdoll.is_dormant());
+    assert!(dormant.ragdoll.is_dormant() && dormant.world.impulse_joints.is_empty());
+}
+
+#[test]
+fn a_character_starts_dormant_only_if_it_would_have_stayed_on_its_animation() {
+    let first_tick = |prepare: fn(&mut Stage)| {
+        let mut stage = Stage::new();
+        stage.tune(|settings| settings.dormant_after = Some(1.0));
+        prepare(&mut stage);
+        stage.tick();
+        assert_eq!(stage.ragdoll.is_dormant(), stage.world.impulse_joints.is_empty());
+        stage.ragdoll.is_dormant()
+    };
+    assert!(first_tick(|_| {}) && first_tick(|stage| _ = stage.draw_sword()));
+    assert!(!first_tick(|stage| _ = stage.hit(BodyPart::Chest, Vec3::X * 20.0)));
+    assert!(!first_tick(|stage| _ = stage.ragdoll.set_motors(&[sinew_ragdoll::Motor::LIMP; 16], 0.0)));
+    assert!(!first_tick(|stage| _ = stage.ragdoll.set_strength(0.5)));
+    assert!(!first_tick(|stage| stage.ragdoll.kill()));
+    assert!(!first_tick(|stage| stage.tune(|settings| settings.dormant_after = Some(f32::INFINITY))));
+}
+
+/// Each lives for two ticks in a world that it shares with the next; one in 16 is simulated, and the rest lie dormant.
+#[test]
+fn ten_thousand_spawns_leave_nothing_and_take_no_more_memory_than_the_first_hundreds() {
+    let (mut world, pose) = (stage::floor(), stage::STANDING.pose());
+    let (sword, mut last) = (sinew_ragdoll::Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 1.5), None::<sinew_ragdoll::Ragdoll>);
+    let mut spawn = |world: &mut PhysicsWorld, count: u32| {
+        for i in 0..count {
+            let root = Transform::from_translation(Vec3::X * (i % 2) as f32 * 4.0);
+            let mut ragdoll = DEF.spawn(world, i, root, &pose).unwrap();
+            let mut settings = *ragdoll.settings();
+            settings.dormant_after = Some(1.0);
+            ragdoll.set_settings(settings).unwrap();
+            ragdoll.hold(world, "hand_r", &sword).unwrap();
+            if i % 16 == 0 {
+                ragdoll.knock_down();
+            }
+            assert!(ragdoll.drive(world, root, &pose).is_ok());
+            world.step();
+            ragdoll.update(world);
+            last.replace(ragdoll).into_iter().for_each(|ragdoll| ragdoll.despawn(world));
+        }
+        last.take().unwrap().despawn(world);
+        world.step();
+    };
+    spawn(&mut world, 400);
+    let grown = allocation_counter::measure(|| spawn(&mut world, 9600)).bytes_current;
+    // Some of rapier's lists are at another size when it ends. Keeping 4 bytes of each spawn would be more than this.
+    assert!(grown < 32_000, "{grown} bytes");
+    assert_eq!((world.bodies.len(), world.colliders.len(), world.impulse_joints.len()), (0, 1, 0));
+    assert_eq!(world.narrow_phase.contact_pairs().count(), 0);
 }
 
 #[test]
@@ -48,7 +99,12 @@ fn despawning_leaves_nothing() {
     stage.draw_sword();
     stage
         .ragdoll
-        .grab_character(&mut stage.world, body(Part::Hand(Side::Left)), &mut other, body(Part::Hand(Side::Right)))
+        .grab_character(
+            &mut stage.world,
+            body(BodyPart::Hand(Side::Left)),
+            &mut other,
+            body(BodyPart::Hand(Side::Right)),
+        )
         .unwrap();
     stage.ragdoll.kill();
     stage.run(0.3);
@@ -63,7 +119,7 @@ fn despawning_leaves_nothing() {
 #[test]
 fn a_fallen_character_teleports_as_it_lies() {
     let mut stage = Stage::new();
-    stage.hit(Part::Chest, Vec3::Z * 220.0);
+    stage.hit(BodyPart::Chest, Vec3::Z * 220.0);
     stage.run(0.3);
     let (before, by) = (stage.shown(), vec3(30.0, 0.0, -20.0));
     stage.ragdoll.teleport(&mut stage.world, Transform::from_translation(stage.ragdoll.root().translation + by));
@@ -79,7 +135,7 @@ fn queries_for_controllers_and_scenery_pass_through_a_ragdoll() {
     let mut stage = Stage::new();
     for _ in 0..2 {
         stage.run(0.1);
-        let ray = Ray::new(stage.center(Part::Head) + Vec3::Y, Vec3::NEG_Y);
+        let ray = Ray::new(stage.center(BodyPart::Head) + Vec3::Y, Vec3::NEG_Y);
         let height = |filter| ray.origin.y - stage.world.cast_ray(&ray, 9.0, true, filter).unwrap().1;
         assert!(height(QueryFilter::new()) > 1.5);
         assert!(
@@ -95,8 +151,8 @@ fn queries_for_controllers_and_scenery_pass_through_a_ragdoll() {
 fn replays_from(copy: impl Fn(&Stage) -> (PhysicsWorld, sinew_ragdoll::Ragdoll), every: u32) {
     let script = |stage: &mut Stage, tick: u32| {
         match tick {
-            20 => _ = stage.hit(Part::Chest, Vec3::X * 110.0),
-            110 => _ = stage.hit(Part::Chest, Vec3::Z * 250.0),
+            20 => _ = stage.hit(BodyPart::Chest, Vec3::X * 110.0),
+            110 => _ = stage.hit(BodyPart::Chest, Vec3::Z * 250.0),
             50 => {
                 _ = add_crate(&mut stage.world, stage.root.translation + vec3(0.0, 1.4, 2.0), Vec3::NEG_Z * 12.0, 25.0)
             }
@@ -150,6 +206,7 @@ fn a_serialised_snapshot_replays_to_the_bit() {
 #[test]
 fn a_steady_tick_does_not_allocate() {
     let mut stage = Stage::new();
+    stage.tick();
     // The first time through, rapier's other lists grow to their size.
     for round in 0..2 {
         stage.ragdoll.reset(&mut stage.world, stage.root, &stage.pose);
@@ -159,7 +216,7 @@ fn a_steady_tick_does_not_allocate() {
             stage::grow_rapiers_lists(&mut stage.world);
             let mut count = allocation_counter::measure(|| {
                 if tick % 60 == 10 {
-                    stage.hit(Part::Chest, Vec3::Z * [30.0, 100.0, 250.0, 30.0][tick / 60]);
+                    stage.hit(BodyPart::Chest, Vec3::Z * [30.0, 100.0, 250.0, 30.0][tick / 60]);
                 }
                 stage.root.translation += stage.ragdoll.take_root_motion();
                 stage.ragdoll.drive(&mut stage.world, stage.root, &stage.pose);
@@ -201,5 +258,5 @@ fn hurt_shapes_go_into_a_trace_scene() {
         .unwrap()
         .is_some()
     });
-    assert_eq!(struck.map(|shape| shape.part).collect::<Vec<_>>(), [Part::Head]);
+    assert_eq!(struck.map(|shape| shape.part).collect::<Vec<_>>(), [BodyPart::Head]);
 }
