@@ -12,6 +12,8 @@ const HEIGHT: f32 = 1.8;
 const SKIN: f32 = 0.02;
 /// The highest step that it walks up or down, in metres.
 const STEP: f32 = 0.3;
+/// How fast it comes out of something that it was placed in, in m/s.
+const EASING: f32 = 1.5;
 /// From the root up to the middle of the capsule.
 const CENTRE: Vec3 = Vec3::new(0.0, HEIGHT / 2.0 + SKIN, 0.0);
 
@@ -28,6 +30,8 @@ pub(crate) struct Mover {
     pub velocity: Vec3,
     /// Whether most of the last move was stopped.
     pub blocked: bool,
+    /// Whether it may be inside something, as it is where a fallen body lay against a wall, a slope or another fighter.
+    wedged: bool,
     falling: f32,
     /// The part of its way that it has yet to go, in world space.
     owed: Vec3,
@@ -48,6 +52,7 @@ impl Mover {
             root_before: root,
             velocity: Vec3::ZERO,
             blocked: false,
+            wedged: false,
             falling: 0.0,
             owed: Vec3::ZERO,
             shape,
@@ -85,9 +90,19 @@ impl Mover {
             .query_pipeline_with_filter(QueryFilter::exclude_dynamic().groups(obstacles).exclude_rigid_body(self.body));
         let from = |root: Vec3| Pose::from_translation(root + CENTRE);
         // Across, just clear of the ground, and then down. In one move the controller now and then catches on a flat floor.
-        let lifted = self.root.translation + Vec3::Y * SKIN;
-        let across =
-            controller.move_shape(TICK, &queries, &self.shape, &from(lifted), shift.with_y(0.0), |_| {}).translation;
+        let mut lifted = self.root.translation + Vec3::Y * SKIN;
+        // Asked for no move, the controller jumps out of an overlap by up to 45 cm, and asked for one, it stays inside.
+        let still = shift.with_y(0.0).length() < 1e-4;
+        if self.wedged || still {
+            let out = controller.move_shape(TICK, &queries, &self.shape, &from(lifted), Vec3::ZERO, |_| {}).translation;
+            self.wedged = out != Vec3::ZERO;
+            lifted += out.clamp_length_max(EASING * TICK);
+        }
+        let across = if still {
+            Vec3::ZERO
+        } else {
+            controller.move_shape(TICK, &queries, &self.shape, &from(lifted), shift.with_y(0.0), |_| {}).translation
+        };
         let drop = SKIN + self.falling * TICK;
         let probe = Vec3::NEG_Y * if on_ground { drop + STEP } else { drop };
         let plumb = KinematicCharacterController { slide: false, autostep: None, ..controller };
@@ -107,6 +122,7 @@ impl Mover {
     /// Puts it somewhere at rest, without passing through the space between.
     pub fn place(&mut self, root: Transform) {
         (self.root, self.root_before, self.velocity, self.falling) = (root, root, Vec3::ZERO, 0.0);
+        self.wedged = true;
     }
 
     /// The root at `time` seconds into the tick.

@@ -47,16 +47,18 @@ impl Fighter {
         }
         let (kind, root) = (&self.kind, self.mover.root);
         let standing = matches!(self.ragdoll.state(), State::Upright | State::Staggering);
-        if !self.far && (standing || kind.graph.is_open(&self.graph, "feet")) {
-            let ground = |ray: sinew_ik::Ray| {
-                let filter = QueryFilter::only_fixed().groups(groups::SCENERY);
-                let (_, hit) =
-                    world.cast_ray_and_get_normal(&Ray::new(ray.origin, ray.direction), ray.length, true, filter)?;
-                Some(ray.hit(hit.time_of_impact, hit.normal))
-            };
-            kind.feet.update(&mut self.feet, &mut self.target, root, TICK, ground);
-        } else {
+        let ground = |ray: sinew_ik::Ray| {
+            let filter = QueryFilter::only_fixed().groups(groups::SCENERY);
+            let (_, hit) =
+                world.cast_ray_and_get_normal(&Ray::new(ray.origin, ray.direction), ray.length, true, filter)?;
+            Some(ray.hit(hit.time_of_impact, hit.normal))
+        };
+        if self.far {
             self.feet = Default::default();
+        } else {
+            // The weight fades. Switched on at once, the feet would pull the hips down with a jerk on a slope.
+            self.feet.set_weight(f32::from(standing || kind.graph.is_open(&self.graph, "feet")));
+            kind.feet.update(&mut self.feet, &mut self.target, root, TICK, ground);
         }
         let mark = root.inverse_transform_point(self.mark(rules));
         if self.arms == Arms::Bow {
