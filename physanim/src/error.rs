@@ -121,6 +121,21 @@ pub enum Status {
     LostBody,
 }
 
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Ok => "done as asked",
+            Self::Paused => "the step is zero",
+            Self::Clamped => "a value was too large, and was reduced",
+            Self::Jumped => "the target jumped",
+            Self::BadNumber => "a number is not finite or is out of range",
+            Self::Mismatch => "an index or a length does not fit the bodies",
+            Self::BadTime => "the step is negative, not finite or too long",
+            Self::LostBody => "a body has left the world or is not finite",
+        })
+    }
+}
+
 impl Status {
     /// Whether all input was used: `Ok`, `Paused`, `Clamped` or `Jumped`.
     pub fn is_ok(self) -> bool {

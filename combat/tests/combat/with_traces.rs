@@ -25,7 +25,8 @@ fn fight(dt: f32, shield: Vec3) -> Vec<(Blow, Placement)> {
         tracer.sweep(&sword, |t| slash(combat[A].clock_at(t)), &scene, &(), &mut hits);
         for hit in &hits {
             let source = Source::Weapon(A, Section::from_name(sword.sections()[hit.section].name()).unwrap());
-            let target = if matches!(hit.struck, sinew_traces::Struck::Shield { .. }) { Struck::Shield(B) } else { torso(B) };
+            let target =
+                if matches!(hit.struck, sinew_traces::Struck::Shield { .. }) { Struck::Shield(B) } else { torso(B) };
             combat.report(Contact::new(source, target, hit.velocity).at(hit.time, hit.point, hit.normal));
         }
         let new = combat.resolve().to_vec();
