@@ -1,5 +1,5 @@
 //! The `sinew` program.
 
 fn main() -> std::process::ExitCode {
-    sinew_game::cli::main()
+    sinew_game::main()
 }

@@ -3,7 +3,7 @@
 use super::{Controls, Screen};
 use crate::TICK;
 use crate::render::{Gpu, Renderer};
-use crate::view::Scene;
+use crate::view::{Scene, hud};
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{ImageResult, RgbaImage};
 use std::io::Cursor;
@@ -38,9 +38,10 @@ pub fn run(screen: &mut dyn Screen, shoot: &Shoot<'_>) -> Result<(), String> {
     let (mut sheet, mut reel) = (Vec::new(), Vec::new());
     for tick in 0..=shoot.ticks {
         if tick > 0 {
-            screen.tick();
+            super::step(screen)?;
+        } else {
+            screen.frame(TICK, &Controls::default());
         }
-        screen.frame(TICK, &Controls::default());
         while waiting.next_if_eq(&tick).is_some() {
             if shoot.filmstrip.is_some() {
                 sheet.push(camera.take(screen, [width, height], Some(format!("{:.2} s", tick as f32 * TICK)))?);
@@ -91,22 +92,21 @@ impl Camera {
         let mut scene = Scene::default();
         screen.draw(&mut scene, 1.0);
         self.renderer.draw(&scene, &target);
-        let area = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(size[0] as f32, size[1] as f32));
-        let mut pass = || {
-            self.context.run_ui(egui::RawInput { screen_rect: Some(area), ..Default::default() }, |ui| match &caption {
-                Some(caption) if caption.is_empty() => {}
-                Some(caption) => {
-                    ui.painter().rect_stroke(area, 0.0, (1.0, egui::Color32::BLACK), egui::StrokeKind::Inside);
+        let output = match caption {
+            Some(caption) => hud::still(&self.context, size, 1.0, |ui| {
+                if !caption.is_empty() {
+                    ui.painter().rect_stroke(ui.max_rect(), 0.0, (1.0, egui::Color32::BLACK), egui::StrokeKind::Inside);
                     ui.label(
-                        egui::RichText::new(caption).color(egui::Color32::WHITE).background_color(egui::Color32::BLACK),
+                        egui::RichText::new(&caption)
+                            .color(egui::Color32::WHITE)
+                            .background_color(egui::Color32::BLACK),
                     );
                 }
-                None => screen.hud(ui, &scene),
-            })
+            }),
+            None => {
+                hud::still(&self.context, size, hud::zoom(size.map(|side| side as f32)), |ui| screen.hud(ui, &scene))
+            }
         };
-        // egui measures a grid in one pass and its panel in the next, and only then places them.
-        let mut output = pass();
-        (0..3).for_each(|_| output.append(pass()));
         self.renderer.draw_hud(&self.context, output, &target);
         self.gpu.read(&target)
     }

@@ -27,8 +27,18 @@ pub trait Screen {
         false
     }
 
-    /// The result so far, if this is a match.
-    fn summary(&self) -> Option<crate::Summary> {
+    /// Why the last tick failed, if it did.
+    fn error(&self) -> Option<&str> {
         None
     }
+
+    /// All that has happened so far.
+    fn summary(&self) -> crate::Summary;
+}
+
+/// One tick and its frame, with nobody at the controls and so nobody to read an error on the screen.
+pub fn step(screen: &mut dyn Screen) -> Result<(), String> {
+    screen.tick();
+    screen.frame(crate::TICK, &Controls::default());
+    screen.error().map_or(Ok(()), |error| Err(error.into()))
 }

@@ -3,7 +3,7 @@
 use super::{Controls, Screen};
 use crate::TICK;
 use crate::render::{Gpu, Renderer};
-use crate::view::Scene;
+use crate::view::{Scene, hud};
 use sinew_rig::glam::vec2;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -149,6 +149,8 @@ impl App<'_> {
         self.screen.draw(&mut scene, self.owed / TICK);
         open.renderer.draw(&scene, &frame.texture);
         let context = open.egui.egui_ctx().clone();
+        context
+            .set_zoom_factor(hud::zoom(open.window.inner_size().to_logical::<f32>(open.window.scale_factor()).into()));
         let mut output = context.run_ui(open.egui.take_egui_input(&open.window), |ui| self.screen.hud(ui, &scene));
         if !open.captured {
             open.egui.handle_platform_output(&open.window, std::mem::take(&mut output.platform_output));

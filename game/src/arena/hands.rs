@@ -26,8 +26,8 @@ pub(super) struct Hands {
     busy_for: f32,
     /// How far each arm is raised, from 0 to 1.
     raised: [f32; 2],
-    /// The fastest that it has sunk in this fall, in m/s.
-    pub fall_speed: f32,
+    /// The fastest that it has sunk in this fall, in m/s, and how far, in metres.
+    pub fall: (f32, f32),
 }
 
 /// The gun in the right hand's space: it points along +Z, the way that the knuckles do.
@@ -147,7 +147,7 @@ impl Arena {
         };
         if hands.input.shove {
             hands.busy_for = SHOVE;
-            victim.inspect(|&other| push(&game.fighters[other], 4.5));
+            victim.inspect(|&other| push(&game.fighters[other], 3.6));
         } else if let Some(other) = victim.filter(|_| hands.input.grab) {
             // The touch earns the credit for wherever the victim is dragged.
             push(&game.fighters[other], 0.5);

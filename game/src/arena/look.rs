@@ -114,7 +114,12 @@ impl Look {
                 Movement::Piston { at: home, .. } => {
                     let half = at.position.distance(home.into()) / 2.0 + 0.01;
                     scene.add(&self.cube, part(Vec3::ZERO, 0.0, HEAD), WARNING, Finish::Plastic);
-                    scene.add(&self.rod, part(Vec3::NEG_Z * half, 0.0, vec3(0.16, 0.16, half)), STEEL, Finish::Metal);
+                    scene.add(
+                        &self.cube,
+                        part(Vec3::NEG_Z * half, 0.0, (HEAD - 0.03).with_z(half)),
+                        STEEL,
+                        Finish::Metal,
+                    );
                 }
             }
         }

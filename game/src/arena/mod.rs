@@ -5,6 +5,8 @@ mod hands;
 #[cfg(feature = "render")]
 mod look;
 #[cfg(feature = "render")]
+mod pads;
+#[cfg(feature = "render")]
 mod players;
 mod props;
 #[cfg(feature = "render")]
@@ -54,6 +56,8 @@ pub struct ArenaInput {
     pub shove: bool,
     /// Pressed: hops back.
     pub dodge: bool,
+    /// Nobody has this player's controls, so a bot plays in this tick.
+    pub absent: bool,
 }
 
 /// `arena.things.ron`.
@@ -63,6 +67,7 @@ struct Things {
     props: Vec<(Stuff, [f32; 2])>,
     traps: Vec<Movement>,
     power_ups: Vec<(PowerUp, [f32; 3])>,
+    high_road: Vec<[f32; 3]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,11 +84,14 @@ struct Pickup {
 pub struct Arena {
     game: Game,
     hands: Vec<Hands>,
-    /// Whoever has no bot is a player.
-    bots: Vec<Option<Bot>>,
+    /// How many of the dummies, from the first, take input.
+    players: usize,
+    bots: Vec<Bot>,
     props: Vec<Prop>,
     traps: Vec<Trap>,
     pickups: Vec<Pickup>,
+    /// Points on the ground in world space, from the floor over the ledge and back.
+    high_road: Vec<Vec3>,
     /// What physics found in the last step, for the rules to judge in this tick.
     impacts: Vec<Contact>,
     hits: Hits,
@@ -118,12 +126,15 @@ impl Arena {
             let mut settings = *ragdoll.settings();
             // A drop of a metre is enough to fell a dummy.
             settings.thresholds.drop_speed = 4.5;
+            // Wood staggers, and it takes metal or stone to knock down.
+            settings.thresholds.impact = 2.2;
             ragdoll.set_settings(settings)?;
         }
         let world = &mut game.world;
         Ok(Self {
             hands: vec![Hands::default(); kinds.len()],
-            bots: (0..kinds.len()).map(|place| Some(Bot::new(random.bits())).filter(|_| place >= players)).collect(),
+            players,
+            bots: kinds.iter().map(|_| Bot::new(random.bits())).collect(),
             props: things
                 .props
                 .into_iter()
@@ -135,6 +146,7 @@ impl Arena {
                 .into_iter()
                 .map(|(kind, at)| Pickup { kind, at: at.into(), gone_for: 0.0 })
                 .collect(),
+            high_road: things.high_road.into_iter().map(Vec3::from).collect(),
             impacts: Vec::new(),
             hits: Hits::new(),
             ticks: 0,
@@ -150,11 +162,10 @@ impl Arena {
     }
 
     /// Ends this match, over or not, and starts another. The totals carry on.
-    pub fn restart(&mut self) {
+    fn restart(&mut self) {
         let kinds: Vec<Arc<Kind>> = self.game.fighters.iter().map(|fighter| fighter.kind.clone()).collect();
-        let players = self.bots.iter().filter(|bot| bot.is_none()).count();
         // The same set-up has worked once already, so it cannot fail now.
-        if let Ok(mut next) = Self::start(self.game.level.clone(), &kinds, players, self.random) {
+        if let Ok(mut next) = Self::start(self.game.level.clone(), &kinds, self.players, self.random) {
             next.game.summary = self.game.summary();
             *self = next;
         }
@@ -164,10 +175,12 @@ impl Arena {
     fn think(&mut self, players: &[ArenaInput]) {
         self.game.find_foes();
         for index in 0..self.hands.len() {
-            let mut bot = self.bots[index].take();
-            let input =
-                bot.as_mut().map(|bot| bot.think(index, self)).or(players.get(index).copied()).unwrap_or_default();
-            self.bots[index] = bot;
+            let mut input = players.get(index).copied().unwrap_or_default();
+            if index >= self.players || input.absent {
+                let mut bot = self.bots[index].clone();
+                input = bot.think(index, self);
+                self.bots[index] = bot;
+            }
             let (input, fighter) = (
                 ArenaInput { aim: input.aim.filter(|aim| aim.length() < 1e6), ..input },
                 &mut self.game.fighters[index],
@@ -229,5 +242,32 @@ impl Match for Arena {
 
     fn summary(&self) -> Summary {
         Summary { state_hash: format!("{:016x}", self.state_hash()), ..self.game.summary() }
+    }
+}
+
+/// The root of a get-up can be inside a slope or a wall, and the feet start to find the ground half way through it.
+#[test]
+fn a_dummy_gets_up_on_a_ramp_or_against_a_wall_without_a_jerk() {
+    use sinew_rig::glam::{Quat, vec3};
+    let start = Arena::new(&Character::mannequin().unwrap().into(), 4, 0).unwrap();
+    let ramp = vec3(-6.4, 1.05, 8.6);
+    for (at, push) in [(ramp, Vec3::X), (ramp, Vec3::NEG_X), (ramp, Vec3::Z), (vec3(-9.4, 0.0, 2.0), Vec3::NEG_X)] {
+        let mut arena = start.clone();
+        let root = sinew_rig::Transform::new(at, Quat::from_rotation_y(1.5));
+        arena.game.fighters[0].mover.place(root);
+        (0..20).for_each(|_| arena.tick(&[]));
+        let ragdoll = &mut arena.game.fighters[0].ragdoll;
+        ragdoll.hit(0, ragdoll.bodies()[0].world_center(), push * 100.0);
+        ragdoll.knock_down();
+        let mut fastest = 0.0_f32;
+        while arena.game.summary.events.get_up == 0 && arena.ticks < 600 {
+            arena.tick(&[]);
+            let ragdoll = &arena.game.fighters[0].ragdoll;
+            if !ragdoll.state().is_down() {
+                fastest = fastest.max(ragdoll.bodies()[0].linear_velocity.length());
+            }
+        }
+        let events = &arena.game.summary.events;
+        assert!((events.knockdown, events.get_up) == (1, 1) && fastest < 5.0, "{at} {push}: {fastest} m/s, {events:?}");
     }
 }

@@ -1,21 +1,29 @@
 //! Who holds what: two people can share the keyboard, and with the `gamepad` feature the last places go to gamepads.
 
-use crate::Error;
+use super::pads::Pads;
 use crate::app::Controls;
 use sinew_rig::glam::{Vec2, vec2};
 use winit::event::MouseButton;
 use winit::keyboard::KeyCode::*;
 
-pub(super) const FIRST_KEYS: &[(&str, &str)] = &[
-    ("W A S D, mouse", "move and aim"),
-    ("Left click, F", "lift a prop; throw it"),
-    ("Right click, Q", "hold to grab and drag"),
-    ("E, Space", "shove, dodge"),
-];
-pub(super) const SECOND_KEYS: &[(&str, &str)] = &[
-    ("I J K L, arrows", "second player: move and aim"),
-    ("Enter, right Shift", "gun, grab"),
-    ("O, U", "shove, dodge"),
+type Keys = &'static [(&'static str, &'static str)];
+
+/// For the first player, for the second, and for a gamepad.
+pub(super) const KEYS: [Keys; 3] = [
+    &[
+        ("W A S D, mouse", "move, aim"),
+        ("Left click, F", "lift a prop; throw it"),
+        ("Right click, Q", "hold to grab and drag"),
+        ("E, Space", "shove, dodge"),
+        ("R, Esc", "restart, quit"),
+    ],
+    &[("I J K L, arrows", "move, aim"), ("Enter", "lift; throw"), ("Right Shift", "grab"), ("O, U", "shove, dodge")],
+    &[
+        ("Sticks", "move, aim"),
+        ("Right trigger", "lift; throw"),
+        ("Left trigger", "grab"),
+        ("West, South", "shove, dodge"),
+    ],
 ];
 
 /// One person's controls over one frame.
@@ -27,28 +35,35 @@ pub(super) struct Hold {
     pub look: Vec2,
     /// Fire, grab, shove and dodge.
     pub buttons: [bool; 4],
+    pub has_pad: bool,
 }
 
 pub(super) struct Players {
-    pub count: usize,
+    count: usize,
+    pub pads: Pads,
     #[cfg(feature = "gamepad")]
-    pads: Option<gilrs::Gilrs>,
+    driver: Option<super::pads::Driver>,
 }
 
 impl Players {
-    pub fn new(count: usize) -> Result<Self, Error> {
+    pub fn new(count: usize) -> Self {
         if count > 2 && !cfg!(feature = "gamepad") {
-            return Err("only two players can share the keyboard; for more, build with `--features gamepad`".into());
+            crate::cli::warn(
+                "two can share the keyboard, so bots play the others; build with `--features gamepad` for more",
+            );
         }
-        Ok(Self {
+        #[cfg_attr(not(feature = "gamepad"), expect(unused_mut, reason = "there is no driver to add any"))]
+        let mut pads = Pads::default();
+        Self {
             count,
             #[cfg(feature = "gamepad")]
-            pads: gilrs::Gilrs::new().inspect_err(|error| eprintln!("warning: gamepads cannot be read: {error}")).ok(),
-        })
+            driver: (count > 0).then(|| super::pads::Driver::open(&mut pads)).flatten(),
+            pads,
+        }
     }
 
-    /// Every player's controls, over a frame of `seconds`.
-    pub fn read(&mut self, controls: &Controls, seconds: f32) -> [Hold; 4] {
+    /// The controls of each place over a frame of `seconds`, if it has any. A spectator has the first's.
+    pub fn read(&mut self, controls: &Controls, seconds: f32) -> [Option<Hold>; 4] {
         let first = Hold {
             stick: vec2(controls.axis(KeyA, KeyD), controls.axis(KeyW, KeyS)),
             look: if self.count > 1 { controls.mouse } else { controls.look(seconds) },
@@ -58,6 +73,7 @@ impl Players {
                 controls.pressed(KeyE),
                 controls.pressed(Space),
             ],
+            has_pad: false,
         };
         let second = Hold {
             stick: vec2(controls.axis(KeyJ, KeyL), controls.axis(KeyI, KeyK)),
@@ -68,33 +84,12 @@ impl Players {
                 controls.pressed(KeyO),
                 controls.pressed(KeyU),
             ],
+            has_pad: false,
         };
-        let holds = [first, second, Hold::default(), Hold::default()];
+        let mut holds = [Some(first), (self.count > 1).then_some(second), None, None];
         #[cfg(feature = "gamepad")]
-        let holds = self.with_pads(holds, seconds);
-        holds
-    }
-
-    /// Sticks move and aim; the right trigger fires, the left grabs, West shoves and South dodges.
-    #[cfg(feature = "gamepad")]
-    fn with_pads(&mut self, mut holds: [Hold; 4], seconds: f32) -> [Hold; 4] {
-        use gilrs::{Axis, Button, EventType};
-        let Some(pads) = &mut self.pads else { return holds };
-        let events: Vec<gilrs::Event> = std::iter::from_fn(|| pads.next_event()).collect();
-        for (hold, (id, pad)) in holds[..self.count].iter_mut().rev().zip(pads.gamepads()) {
-            let pressed = |button| {
-                events.iter().any(|e| e.id == id && matches!(e.event, EventType::ButtonPressed(b, _) if b == button))
-            };
-            hold.stick += vec2(-pad.value(Axis::LeftStickX), pad.value(Axis::LeftStickY));
-            hold.look += vec2(pad.value(Axis::RightStickX), -pad.value(Axis::RightStickY)) * 800.0 * seconds;
-            let buttons = [
-                pressed(Button::RightTrigger2),
-                pad.is_pressed(Button::LeftTrigger2),
-                pressed(Button::West),
-                pressed(Button::South),
-            ];
-            hold.buttons = std::array::from_fn(|i| hold.buttons[i] || buttons[i]);
-        }
+        self.driver.iter_mut().for_each(|driver| driver.poll(&mut self.pads));
+        self.pads.read(&mut holds[..self.count], seconds);
         holds
     }
 }

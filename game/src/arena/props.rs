@@ -149,8 +149,9 @@ impl Arena {
             }
             let pelvis = fighter.ragdoll.bodies()[0];
             let sinking = -pelvis.linear_velocity.y;
-            let landed_at = if sinking < 1.0 { std::mem::take(&mut hands.fall_speed) } else { 0.0 };
-            if landed_at > HARD + 1.0 {
+            let (landed_at, drop) = if sinking < 1.0 { std::mem::take(&mut hands.fall) } else { (0.0, 0.0) };
+            // A step down is as fast for one tick.
+            if landed_at > HARD + 1.0 && drop > 1.0 {
                 let (ground, target) = (Source::Trap { mass: 25.0 }, Target::Body(fighter.id, BodyPart::Torso));
                 self.impacts.push(Contact::new(ground, target, Vec3::Y * landed_at).at(
                     0.0,
@@ -158,7 +159,7 @@ impl Arena {
                     Vec3::NEG_Y,
                 ));
             }
-            hands.fall_speed = hands.fall_speed.max(sinking);
+            hands.fall = (hands.fall.0.max(sinking), hands.fall.1 + sinking.max(0.0) * TICK);
         }
     }
 }

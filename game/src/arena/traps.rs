@@ -35,6 +35,16 @@ impl Movement {
             }
         }
     }
+
+    /// The centre and the radius of a level circle within which it can strike a dummy, in metres.
+    pub fn danger(self) -> (Vec3, f32) {
+        match self {
+            Self::Sweeper { at, reach, .. } => (at.into(), reach + 0.6),
+            Self::Piston { at, yaw, stroke, .. } => {
+                (Vec3::from(at) + Quat::from_rotation_y(yaw.to_radians()) * Vec3::Z * stroke / 2.0, stroke / 2.0 + 0.6)
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,18 +63,18 @@ impl Trap {
         };
         let (collider, face) = match movement {
             Movement::Sweeper { reach, .. } => {
-                {
-                    // As an obstacle, the bar would carry a dummy round on its feet.
-                    let groups = InteractionGroups::all().with_memberships(NO_OBSTACLE);
-                    (
-                        ColliderBuilder::capsule_x(reach, BAR).collision_groups(groups),
-                        Weapon::new([across(reach, 0.0, BAR)])?,
-                    )
-                }
+                // As an obstacle, the bar would carry a dummy round on its feet.
+                let groups = InteractionGroups::all().with_memberships(NO_OBSTACLE);
+                (
+                    ColliderBuilder::capsule_x(reach, BAR).collision_groups(groups),
+                    Weapon::new([across(reach, 0.0, BAR)])?,
+                )
             }
-            Movement::Piston { .. } => {
+            Movement::Piston { stroke, .. } => {
                 let rows = [-0.7, 0.0, 0.7].map(|row| across(HEAD.x - HEAD.z, row * HEAD.y, HEAD.z));
-                (ColliderBuilder::cuboid(HEAD.x, HEAD.y, HEAD.z), Weapon::new(rows)?)
+                // It is solid back to the wall. Behind a bare head, a dummy would be crushed as the head crept back.
+                let ram = ColliderBuilder::cuboid(HEAD.x, HEAD.y, HEAD.z + stroke / 2.0);
+                (ram.translation(Vec3::NEG_Z * stroke / 2.0), Weapon::new(rows)?)
             }
         };
         let (body, _) =

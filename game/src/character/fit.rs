@@ -10,7 +10,7 @@ use std::path::Path;
 
 impl Character {
     /// A humanoid from a glTF, GLB, VRM or FBX file. An error names the file and the cause.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub(crate) fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Self::from_model(Model::load(path)?).map_err(|error| format!("{}: {error}", path.display()).into())
     }

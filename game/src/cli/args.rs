@@ -3,9 +3,10 @@
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
 use std::path::PathBuf;
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Mode {
     /// Sword and shield, one against one
+    #[default]
     Duel,
     /// Crash-test dummies, gravity guns and traps, against the clock
     Arena,
@@ -17,7 +18,10 @@ pub enum Mode {
 #[derive(Debug, Parser)]
 #[command(name = "sinew", version, group = clap::ArgGroup::new("reel").multiple(true))]
 pub struct Args {
-    #[arg(value_enum, default_value = "duel")]
+    /// [default: duel, or the mode that the other flags are for]
+    #[arg(value_enum, value_name = "MODE")]
+    named: Option<Mode>,
+    #[arg(skip)]
     pub mode: Mode,
     /// Let bots play every character
     #[arg(long)]
@@ -37,8 +41,8 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
-    /// How many people play in the arena, in split screen [default: 1]
-    #[arg(long, value_name = "N", conflicts_with = "bots", value_parser = clap::value_parser!(u8).range(1..=4))]
+    /// How many people play in the arena, in split screen; with --bots, how many bots are watched [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=4))]
     pub players: Option<u8>,
     /// How many fight in the lab's crowd
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=crate::Game::MAX_FIGHTERS as i64))]
@@ -81,19 +85,21 @@ pub struct Args {
 impl Args {
     /// Reads the command line. A flag that the mode cannot honour ends the program with exit code 2.
     pub fn read() -> Self {
-        let args = Self::parse();
+        let mut args = Self::parse();
+        let for_lab =
+            args.station.is_some() || args.clip.is_some() || !args.clips.is_empty() || args.fighters.is_some();
+        let implied = if for_lab { Some(Mode::Lab) } else { (args.players > Some(1)).then_some(Mode::Arena) };
+        args.mode = args.named.or(implied).unwrap_or_default();
         let lab = args.mode == Mode::Lab;
         let misplaced = [
             (!lab && args.station.is_some(), "--station is for `sinew lab`"),
             (!lab && args.clip.is_some(), "--clip is for `sinew lab`"),
             (args.mode != Mode::Duel && args.opponent.is_some(), "--opponent is for `sinew duel`"),
-            (!lab && !args.clips.is_empty(), "--clips is for `sinew lab`"),
+            (!lab && !args.clips.is_empty(), "--clips is for `sinew lab`; a match plays the game's own clips"),
             (!lab && args.fighters.is_some(), "--fighters is for `sinew lab`"),
             (args.mode != Mode::Arena && args.players > Some(1), "--players above 1 is for `sinew arena`"),
-            (lab && args.json, "--json is for a match, and the lab has none"),
-            (lab && args.check_rollback, "--check-rollback is for a match, and the lab has none"),
             (
-                args.size.is_some_and(|[w, h]| w * h * args.frames > 1 << 28)
+                args.size.is_some_and(|[w, h]| u64::from(w * h) * u64::from(args.frames) > 1 << 28)
                     && args.filmstrip.is_some() | args.animation.is_some(),
                 "that many frames of that size are too large; lower --frames or --size",
             ),

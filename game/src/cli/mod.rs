@@ -7,6 +7,7 @@ mod shown;
 pub(crate) use args::{Args, Mode};
 
 use crate::{Arena, Character, Error, Game, Match, RollbackCheck, Summary};
+use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ pub fn main() -> ExitCode {
     match run(&Args::read()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            remark(format_args!("error: {error}"));
             ExitCode::FAILURE
         }
     }
@@ -34,17 +35,20 @@ fn run(args: &Args) -> Result<(), Error> {
         Some(path) => Character::load(path)?,
         None => Character::mannequin()?,
     });
-    character.model.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    character.model.warnings.iter().for_each(warn);
     let summary = if args.headless && !args.wants_pictures() && args.mode != Mode::Lab {
         Some(unseen(args, &character, args.humans(args.mode))?)
     } else {
         match shown::run(args, &character)? {
             Shown::Ended(summary) => summary,
             Shown::NoDisplay if args.mode == Mode::Lab => {
-                return Err("there is no display to open the lab on; ask for a --screenshot or a --filmstrip".into());
+                return Err(
+                    "there is no display for the lab; ask for --headless, a --screenshot or a --filmstrip".into()
+                );
             }
             Shown::NoDisplay => {
-                eprintln!("There is no display to open a window on, so bots play {} s without one.", args.length());
+                let seconds = args.length();
+                remark(format_args!("There is no display to open a window on, so bots play {seconds} s without one."));
                 Some(unseen(args, &character, 0)?)
             }
         }
@@ -77,6 +81,16 @@ fn print(text: &str) -> Result<(), Error> {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(format!("standard output: {error}").into()),
         _ => Ok(()),
     }
+}
+
+/// Tells the user of something that does not stop the run.
+pub(crate) fn warn(message: impl Display) {
+    remark(format_args!("warning: {message}"));
+}
+
+/// Writes a line to standard error. If that is closed there is nobody to tell, and the run goes on.
+fn remark(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 #[cfg(not(feature = "render"))]

@@ -2,11 +2,11 @@
 
 use super::args::{Args, Mode, ticks};
 use super::{Shown, print};
+use crate::app::Screen;
 use crate::app::capture::{self, Shoot};
 use crate::app::window::Display;
-use crate::app::{Controls, Screen};
 use crate::screens::Modes;
-use crate::{Character, Error, TICK};
+use crate::{Character, Error};
 use std::sync::Arc;
 
 pub fn run(args: &Args, character: &Arc<Character>) -> Result<Shown, Error> {
@@ -30,13 +30,10 @@ pub fn run(args: &Args, character: &Arc<Character>) -> Result<Shown, Error> {
             },
         )?;
     } else if args.headless && args.mode == Mode::Lab {
-        for _ in 0..ticks(args.length()) {
-            screen.frame(TICK, &Controls::default());
-            screen.tick();
-        }
+        (0..ticks(args.length())).try_for_each(|_| crate::app::step(&mut screen))?;
     } else {
         let Some(display) = Display::connect() else { return Ok(Shown::NoDisplay) };
         display.run(&mut screen, args.size.unwrap_or([1280, 720]), args.seconds.map(ticks))?;
     }
-    Ok(Shown::Ended(screen.summary()))
+    Ok(Shown::Ended(Some(screen.summary())))
 }

@@ -29,6 +29,9 @@ pub struct Keyed {
     pub windows: Vec<(String, f32, f32)>,
     #[serde(default)]
     pub points: Vec<(String, f32)>,
+    /// Named numbers, each with its times and values.
+    #[serde(default)]
+    pub curves: Vec<(String, Vec<(f32, f32)>)>,
 }
 
 impl Keyed {

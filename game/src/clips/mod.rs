@@ -26,6 +26,9 @@ pub fn build(mannequin: &Model) -> Result<Vec<Clip>, Error> {
         for (name, start, end) in &keyed.windows {
             builder = builder.window(name, *start, *end);
         }
+        for (name, keys) in &keyed.curves {
+            builder = builder.curve(name, keys::monotone(keys));
+        }
         clips.push(keyed.points.iter().fold(builder, |builder, (name, time)| builder.event(name, *time)).build()?);
         for (_, name, prefix) in library.reversed.iter().filter(|reversed| reversed.0 == keyed.name) {
             let length = keyed.length();

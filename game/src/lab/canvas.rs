@@ -135,6 +135,18 @@ impl Canvas<'_> {
             };
             (0..16).for_each(|step| self.line(Overlay::Limits, rim(step), rim(step + 1), MAGENTA));
             (0..=4).for_each(|step| self.line(Overlay::Limits, shape.frame.position, rim(4 * step), MAGENTA));
+            if let Range::Cone { twist, .. } = body.limit.range {
+                // A dial round the bone, which swings with it, and a needle that also twists with it.
+                let own = shape.frame.rotation * body.limit.axes;
+                let untwisted = Quat::from_rotation_arc(axes * Vec3::X, own * Vec3::X) * axes;
+                let hub = shape.frame.position + own * Vec3::X * 0.14;
+                let dial = |step: u8| {
+                    hub + untwisted * Quat::from_rotation_x(twist * (f32::from(step) / 4.0 - 1.0)) * Vec3::Y * 0.07
+                };
+                (0..8).for_each(|step| self.line(Overlay::Limits, dial(step), dial(step + 1), GREEN));
+                [0, 8].into_iter().for_each(|end| self.line(Overlay::Limits, hub, dial(end), GREEN));
+                self.line(Overlay::Limits, hub, hub + own * Vec3::Y * 0.09, WHITE);
+            }
         }
     }
 }

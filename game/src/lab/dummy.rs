@@ -5,9 +5,9 @@ use super::canvas::Canvas;
 use super::set::Set;
 use crate::sim::mover::Mover;
 use crate::view::TEAM_COLORS;
-use crate::{Character, Error, TICK};
+use crate::{Character, Error, Summary, TICK};
 use sinew_anim_graph::Scratch;
-use sinew_ragdoll::{Lying, Part, Ragdoll, RagdollDef, Stance, State};
+use sinew_ragdoll::{Event, Lying, Part, Ragdoll, RagdollDef, Stance, State};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{Pose, Transform};
 use std::sync::Arc;
@@ -26,6 +26,8 @@ pub struct Dummy {
 pub struct Troupe {
     pub set: Set,
     pub dummies: Vec<Dummy>,
+    /// Their falls, get-ups and widest joint gap.
+    pub summary: Summary,
     scratch: Scratch,
 }
 
@@ -46,7 +48,7 @@ impl Troupe {
                 wish: Vec3::ZERO,
             });
         }
-        Ok(Self { set, dummies, scratch: Scratch::default() })
+        Ok(Self { set, dummies, summary: Summary::default(), scratch: Scratch::default() })
     }
 
     /// Four dummies in a row on level ground.
@@ -61,7 +63,7 @@ impl Troupe {
             dummy.drive(&mut self.set, &mut self.scratch);
         }
         self.set.world.step();
-        self.dummies.iter_mut().try_for_each(|dummy| dummy.update(&self.set))
+        self.dummies.iter_mut().try_for_each(|dummy| dummy.update(&self.set, &mut self.summary))
     }
 
     pub fn draw(&self, canvas: &mut Canvas<'_>, label: impl Fn(usize, &Dummy) -> String) {
@@ -114,8 +116,14 @@ impl Dummy {
         self.ragdoll.drive(&mut set.world, self.mover.root, &self.actor.pose);
     }
 
-    fn update(&mut self, set: &Set) -> Result<(), Error> {
-        self.ragdoll.update(&set.world);
+    fn update(&mut self, set: &Set, summary: &mut Summary) -> Result<(), Error> {
+        for event in self.ragdoll.update(&set.world) {
+            if let Event::Changed { from, to } = event {
+                summary.events.knockdown += u64::from(to.is_down() && !from.is_down());
+                summary.events.get_up += u64::from((from, to) == (State::GettingUp, State::Upright));
+            }
+        }
+        summary.max_joint_gap_m = summary.max_joint_gap_m.max(self.ragdoll.joint_gap());
         if let (State::Settling, Some(lying)) = (self.ragdoll.state(), self.ragdoll.ready_to_get_up()) {
             let name = if lying == Lying::Back { "get_up_back" } else { "get_up_front" };
             let clip = self.actor.character.model.clip(name).ok_or("a get-up clip is missing")?;

@@ -20,7 +20,7 @@ pub(super) const LIST: &[Entry] = &[
     Entry {
         name: "profiles",
         title: "Loose against stiff",
-        about: "Four sets of motors take the same blows while they play the same clip.",
+        about: "Four sets of motors, one of them from a file, take the same blows while they play the same clip.",
         overlays: &[Skeleton, Bodies, Limits, Graph],
         shown: &[],
         humanoid: true,
@@ -83,7 +83,7 @@ pub(super) const LIST: &[Entry] = &[
     Entry {
         name: "graph",
         title: "The animation graph",
-        about: "A blend space, a layer, an additive and a chained montage, beside their mirror image.",
+        about: "A blend space, a layer, an additive, an input pose and a chained montage, beside their mirror image. A curve reddens the shell.",
         overlays: &[Skeleton, Graph],
         shown: &[Graph],
         humanoid: true,

@@ -39,6 +39,7 @@ struct Setup {
     clips: Vec<PathBuf>,
     clip: Option<String>,
     fighters: Option<u32>,
+    check_rollback: bool,
     seed: u64,
 }
 
@@ -50,6 +51,7 @@ pub fn open(args: &Args, character: &Arc<Character>) -> Result<Box<dyn Screen>, 
         (!args.clips.is_empty(), "--clips", "viewer"),
         (args.clip.is_some(), "--clip", "viewer"),
         (args.fighters.is_some(), "--fighters", "crowd"),
+        (args.check_rollback, "--check-rollback", "crowd"),
     ];
     let needs = || needs.into_iter().filter(|(given, ..)| *given);
     let usual = if args.character.is_some() { "viewer" } else { STATIONS[0] };
@@ -63,6 +65,13 @@ pub fn open(args: &Args, character: &Arc<Character>) -> Result<Box<dyn Screen>, 
         return Err(format!("--character is not for the station `{name}`, which has no humanoid").into());
     }
     let (clips, clip) = (args.clips.clone(), args.clip.clone());
-    let setup = Setup { character: character.clone(), clips, clip, fighters: args.fighters, seed: args.seed };
+    let setup = Setup {
+        character: character.clone(),
+        clips,
+        clip,
+        fighters: args.fighters,
+        check_rollback: args.check_rollback,
+        seed: args.seed,
+    };
     Ok(Box::new(screen::Lab::new(setup, index)?))
 }

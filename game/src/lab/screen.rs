@@ -3,12 +3,13 @@
 use super::canvas::{Canvas, Words};
 use super::station::{Knob, Overlay, Station};
 use super::{LIST, Setup};
-use crate::Error;
 use crate::app::{Controls, Screen};
 use crate::view::{Orbit, Scene, hud};
+use crate::{Error, Summary};
 use egui::{Align2, Color32, RichText, Ui};
 use sinew_rig::glam::{Vec3, vec3};
 use std::f32::consts::{PI, TAU};
+use std::hash::{DefaultHasher, Hasher};
 use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
@@ -29,7 +30,10 @@ pub struct Lab {
     /// The ray under the cursor.
     ray: Option<(Vec3, Vec3)>,
     pub(super) words: Words,
-    pub(super) error: Option<String>,
+    error: Option<String>,
+    /// Since the station opened: all ticks, and those that drew something that was not finite.
+    ticks: u64,
+    non_finite: u64,
 }
 
 impl Lab {
@@ -51,6 +55,8 @@ impl Lab {
             ray,
             words,
             error,
+            ticks: 0,
+            non_finite: 0,
         })
     }
 
@@ -59,6 +65,15 @@ impl Lab {
             Ok(lab) => *self = lab,
             Err(error) => self.error = Some(error.to_string()),
         }
+    }
+
+    /// The last tick as it is drawn, with no overlay.
+    fn picture(&self) -> (Scene, Words) {
+        let mut scene = Scene { viewpoints: vec![self.camera.viewpoint()], ..Scene::default() };
+        let mut canvas = Canvas { scene: &mut scene, between: 1.0, overlays: &[], words: Words::default() };
+        self.station.draw(&mut canvas);
+        let words = canvas.words;
+        (scene, words)
     }
 
     fn settings(&mut self, ui: &mut Ui) {
@@ -124,12 +139,29 @@ impl Screen for Lab {
     }
 
     fn tick(&mut self) {
-        let error = self.station.tick().err().map(|error| error.to_string());
-        if let Some(message) = error.as_ref().filter(|_| error != self.error) {
-            eprintln!("warning: {message}");
+        self.error = self.station.tick().err().map(|error| error.to_string());
+        self.paused |= self.error.is_some();
+        self.ticks += 1;
+        if !self.station.is_match() {
+            self.non_finite += u64::from(!self.picture().0.matrices.iter().all(|matrix| matrix.is_finite()));
         }
-        self.paused |= error.is_some();
-        self.error = error;
+    }
+
+    fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+
+    fn summary(&self) -> Summary {
+        let (mut summary, (scene, words), entry) = (self.station.summary(), self.picture(), &LIST[self.index]);
+        if !self.station.is_match() {
+            let mut hasher = DefaultHasher::new();
+            hasher.write(bytemuck::cast_slice(&scene.matrices.iter().map(|m| m.to_cols_array()).collect::<Vec<_>>()));
+            (summary.state_hash, summary.non_finite) = (format!("{:016x}", hasher.finish()), self.non_finite);
+        }
+        let labels = words.labels.into_iter().map(|(_, label)| label.replace('\n', ": "));
+        summary.readings =
+            [format!("{}: {}", entry.name, entry.title)].into_iter().chain(labels).chain(words.notes).collect();
+        Summary { ticks: self.ticks, ..summary }
     }
 
     fn draw(&mut self, scene: &mut Scene, between: f32) {
@@ -173,7 +205,11 @@ impl Screen for Lab {
         if !self.words.graphs.is_empty() {
             panel(ui, "graph", Align2::LEFT_BOTTOM, |ui| {
                 let column = |text| egui::Label::new(RichText::new(text).monospace().size(11.0)).extend();
-                ui.horizontal_top(|ui| self.words.graphs.iter().for_each(|text| _ = ui.add(column(text))));
+                let room = screen.size() - egui::vec2(430.0, 80.0);
+                ui.set_max_size(room);
+                egui::ScrollArea::both().max_width(room.x).max_height(room.y).show(ui, |ui| {
+                    ui.horizontal_top(|ui| self.words.graphs.iter().for_each(|text| _ = ui.add(column(text))));
+                });
             });
         }
     }

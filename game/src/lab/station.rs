@@ -1,8 +1,8 @@
 //! What every station is: a small simulation with knobs, which draws itself on a [`Canvas`].
 
 use super::canvas::Canvas;
-use crate::Error;
 use crate::view::Orbit;
+use crate::{Error, Summary};
 use sinew_rig::glam::Vec3;
 use std::ops::RangeInclusive;
 
@@ -32,6 +32,22 @@ pub trait Station {
     /// Returns whether the station is using it, so that the camera stays still.
     fn drag(&mut self, _ray: Option<(Vec3, Vec3)>) -> bool {
         false
+    }
+
+    /// The events and the widest joint gap so far.
+    fn summary(&self) -> Summary {
+        Summary::default()
+    }
+
+    /// Whether it is a [`Game`](crate::Game), whose summary also has its own hash and count of non-finite ticks.
+    fn is_match(&self) -> bool {
+        false
+    }
+
+    /// Its fighters' ragdolls.
+    #[cfg(test)]
+    fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
+        Vec::new()
     }
 }
 

@@ -1,20 +1,27 @@
 //! What holds for every station. Each station's own outcomes are tested beside it.
 
+use super::canvas::Canvas;
 use super::screen::Lab;
 use super::station::{Knob, Station};
 use super::{LIST, STATIONS, Setup};
 use crate::app::{Controls, Screen};
-use crate::view::{FigureLook, Scene, Viewpoint};
-use crate::{Character, TICK};
+use crate::sim::Random;
+use crate::soak::{self, MANNEQUIN};
+use crate::view::{FigureLook, Orbit, Scene, Viewpoint, hud};
+use crate::{Error, TICK};
 use sinew_rig::glam::{Mat4, Vec3};
-use std::sync::{Arc, LazyLock};
 use winit::keyboard::KeyCode;
-
-static MANNEQUIN: LazyLock<Arc<Character>> = LazyLock::new(|| Character::mannequin().unwrap().into());
 
 impl Setup {
     pub fn plain() -> Self {
-        Self { character: MANNEQUIN.clone(), clips: Vec::new(), clip: None, fighters: Some(4), seed: 1 }
+        Self {
+            character: MANNEQUIN.clone(),
+            clips: Vec::new(),
+            clip: None,
+            fighters: Some(4),
+            check_rollback: false,
+            seed: 1,
+        }
     }
 
     pub fn run(station: &mut dyn Station, ticks: u32) {
@@ -111,4 +118,89 @@ fn detail_falls_from_80_000_triangles_to_3_000_with_distance() {
     assert_eq!((figures, scene.batches.len()), (vec![1, 2, 1, 3], 4 * MANNEQUIN.model.meshes.len()));
     assert!((60_000..=80_000).contains(&triangles[0]) && (2_500..3_500).contains(&triangles[3]), "{triangles:?}");
     assert!(triangles.is_sorted_by(|finer, coarser| finer > coarser), "{triangles:?}");
+}
+
+#[test]
+fn no_panel_covers_another_or_leaves_a_small_picture() {
+    let context = egui::Context::default();
+    for entry in LIST {
+        let mut lab = lab(entry.name);
+        lab.overlays = entry.overlays.into();
+        let scene = drawn(&mut lab, 1.0);
+        for size in [[960, 540], [400, 600]] {
+            let zoom = hud::zoom(size.map(|side| side as f32));
+            hud::still(&context, size, zoom, |ui| lab.hud(ui, &scene)).textures_delta.clear();
+            let names = &["stations", "settings", "graph"][..if lab.words.graphs.is_empty() { 2 } else { 3 }];
+            let area = |name: &&str| context.memory(|memory| memory.area_rect(egui::Id::unique(*name))).unwrap();
+            let panels: Vec<egui::Rect> = names.iter().map(area).collect();
+            // The last 30 points are for the line of help.
+            let room = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(size[0] as f32, size[1] as f32) / zoom);
+            for (index, panel) in panels.iter().enumerate() {
+                let clear = panels[..index].iter().all(|other| !other.intersects(*panel));
+                let inside = room.with_max_y(room.bottom() - 30.0).contains_rect(*panel);
+                assert!(clear && inside, "{} at {size:?}: {panels:?}", entry.name);
+            }
+        }
+    }
+}
+
+/// A station that draws a NaN in its second tick, and fails in its third.
+struct Faulty(u32);
+
+impl Station for Faulty {
+    fn camera(&self) -> Orbit {
+        Orbit::new(Vec3::ZERO, 0.0, 0.0, 1.0)
+    }
+
+    fn knobs(&mut self) -> Vec<Knob<'_>> {
+        Vec::new()
+    }
+
+    fn tick(&mut self) -> Result<(), Error> {
+        self.0 += 1;
+        if self.0 < 3 { Ok(()) } else { Err("it broke".into()) }
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
+        canvas.ball(if self.0 == 2 { Vec3::NAN } else { Vec3::ZERO }, 1.0, [1.0; 4]);
+    }
+}
+
+#[test]
+fn a_run_without_a_window_counts_a_nan_and_ends_at_an_error() {
+    let mut lab = lab("snake");
+    lab.station = Box::new(Faulty(0));
+    assert_eq!([(); 3].map(|()| crate::app::step(&mut lab)), [Ok(()), Ok(()), Err("it broke".into())]);
+    assert_eq!((lab.summary().ticks, lab.summary().non_finite), (3, 1));
+}
+
+#[test]
+#[ignore = "a soak; SINEW_SOAK_SECONDS sets its length"]
+fn soak_lab() {
+    // Moving on would cut a station's time short.
+    let keys = [KeyCode::ArrowLeft, KeyCode::ArrowRight, KeyCode::ArrowUp, KeyCode::ArrowDown];
+    for entry in LIST {
+        let mut lab = lab(entry.name);
+        lab.overlays = entry.overlays.into();
+        let meddle = |lab: &mut Lab, random: &mut Random| {
+            let mut knobs = lab.station.knobs();
+            let (index, share) = (random.bits() as usize % knobs.len(), random.range(-0.2, 1.2).clamp(0.0, 1.0));
+            let between = |low: f32, high: f32| low + (high - low) * share;
+            match &mut knobs[index] {
+                _ if !random.chance(0.01) => {}
+                Knob::Slider(_, value, range) => **value = between(*range.start(), *range.end()),
+                Knob::Count(_, value, range) => {
+                    **value = between((*range.start()).into(), (*range.end()).into()) as u16
+                }
+                Knob::Switch(_, value) => **value = share > 0.5,
+                Knob::Choice(_, value, names) => **value = between(0.0, names.len() as f32 - 0.01) as usize,
+            }
+            drop(knobs);
+            let cursor = Vec3::new(random.range(-0.7, 0.7), random.range(0.0, 1.3), 2.0);
+            lab.station.drag(random.chance(0.9).then_some((cursor, Vec3::NEG_Z)));
+            let seen = |ragdoll: &&sinew_ragdoll::Ragdoll| soak::Sighting::of(ragdoll, true);
+            lab.station.ragdolls().iter().map(seen).collect()
+        };
+        soak::play(entry.name, &mut lab, soak::ticks() / LIST.len() as u64, &keys, meddle);
+    }
 }

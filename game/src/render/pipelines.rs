@@ -43,7 +43,7 @@ impl Pipelines {
             Some(VertexBufferLayout { array_stride: size as u64, step_mode, attributes })
         };
         let vertex = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Uint16x4, 5 => Float32x4];
-        let instance = vertex_attr_array![6 => Float32x4, 7 => Uint32, 8 => Uint32];
+        let instance = vertex_attr_array![6 => Float32x4, 7 => Uint32, 8 => Uint32, 9 => Float32x4];
         let glow = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Float32x4];
         let skinned = [
             input(size_of::<Vertex>(), VertexStepMode::Vertex, &vertex[..]),

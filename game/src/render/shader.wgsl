@@ -35,6 +35,7 @@ struct MeshIn {
     @location(6) tint: vec4f,
     @location(7) first_matrix: u32,
     @location(8) finish: u32,
+    @location(9) dye: vec4f,
 }
 
 struct MeshOut {
@@ -44,6 +45,7 @@ struct MeshOut {
     @location(2) uv: vec2f,
     @location(3) color: vec3f,
     @location(4) @interpolate(flat) finish: u32,
+    @location(5) @interpolate(flat) dye: vec4f,
 }
 
 fn skin(in: MeshIn) -> mat4x4f {
@@ -64,7 +66,7 @@ fn mesh_vertex(in: MeshIn) -> MeshOut {
     // The cofactor matrix keeps normals right under any scale.
     let cofactors = mat3x3f(cross(m[1].xyz, m[2].xyz), cross(m[2].xyz, m[0].xyz), cross(m[0].xyz, m[1].xyz));
     let normal = normalize(cofactors * in.normal) * sign(dot(m[0].xyz, cofactors[0]));
-    return MeshOut(view.clip_from_world * world, world.xyz, normal, in.uv, in.color.rgb * in.tint.rgb, in.finish);
+    return MeshOut(view.clip_from_world * world, world.xyz, normal, in.uv, in.color.rgb * in.tint.rgb, in.finish, in.dye);
 }
 
 fn sky(direction: vec3f) -> vec3f {
@@ -110,6 +112,7 @@ fn mesh_fragment(in: MeshOut) -> @location(0) vec4f {
     let n = normalize(in.normal);
     let to_eye = normalize(view.eye.xyz - in.world);
     var albedo = in.color * texel.rgb;
+    albedo = mix(albedo, in.dye.rgb * (0.15 + 1.3 * dot(albedo, vec3f(0.3, 0.55, 0.15))), in.dye.a);
     if in.finish == STONE {
         albedo *= stonework(in.world, n, blur);
     }

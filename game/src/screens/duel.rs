@@ -27,7 +27,7 @@ const HELP: &[(&str, &str)] = &[
 ];
 
 pub struct Duel {
-    game: Game,
+    pub game: Game,
     /// The first fighter's input, unless a bot has it.
     player: Option<Intent>,
     check: Option<RollbackCheck<Game>>,
@@ -216,11 +216,17 @@ impl Screen for Duel {
         if self.player.is_some_and(|intent| intent.aim.is_some()) {
             hud::text(ui, screen.center(), Align2::CENTER_CENTER, 28.0, "+");
         }
-        hud::controls(ui, if self.player.is_some() { HELP } else { &HELP[HELP.len() - 3..] });
+        hud::controls(
+            ui,
+            "controls",
+            screen,
+            Align2::LEFT_BOTTOM,
+            if self.player.is_some() { HELP } else { &HELP[HELP.len() - 3..] },
+        );
     }
 
-    fn summary(&self) -> Option<Summary> {
-        Some(self.check.as_ref().map_or_else(|| self.game.summary(), |check| check.summary(&self.game)))
+    fn summary(&self) -> Summary {
+        self.check.as_ref().map_or_else(|| self.game.summary(), |check| check.summary(&self.game))
     }
 
     fn wants_mouse(&self) -> bool {

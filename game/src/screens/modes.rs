@@ -24,7 +24,8 @@ impl<'a> Modes<'a> {
                 Box::new(Duel::new(game, players > 0, args.check_rollback))
             }
             Mode::Arena => {
-                Box::new(ArenaScreen::new(Arena::new(character, players, args.seed)?, players, args.check_rollback)?)
+                let views = args.players.map_or(players, usize::from);
+                Box::new(ArenaScreen::new(Arena::new(character, players, args.seed)?, views, args.check_rollback))
             }
             Mode::Lab => lab::open(args, character)?,
         };
@@ -38,7 +39,7 @@ impl Screen for Modes<'_> {
         if let Some((_, mode)) = keys.into_iter().find(|(key, _)| controls.pressed(*key)) {
             match Self::open(mode, self.args, self.character) {
                 Ok(opened) => *self = opened,
-                Err(error) => eprintln!("warning: {error}"),
+                Err(error) => crate::cli::warn(error),
             }
         }
         self.screen.frame(seconds, controls)
@@ -62,7 +63,11 @@ impl Screen for Modes<'_> {
         self.screen.wants_mouse()
     }
 
-    fn summary(&self) -> Option<Summary> {
+    fn error(&self) -> Option<&str> {
+        self.screen.error()
+    }
+
+    fn summary(&self) -> Summary {
         self.screen.summary()
     }
 }

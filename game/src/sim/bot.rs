@@ -16,6 +16,8 @@ pub(crate) struct Style {
     dodge: f32,
     heavy: f32,
     feint: f32,
+    #[serde(default)]
+    rash: f32,
 }
 
 /// How to meet the opponent's present attack.
@@ -38,10 +40,15 @@ pub(crate) struct Bot {
     /// Strikes left in this burst, and the last swing that it counted.
     burst: (u32, u32),
     feint: bool,
+    /// Whether this burst, and the next, is rash: swung from too far off, without locking on, to its end, and whatever
+    /// stands in the way.
+    rash: [bool; 2],
     /// The way that it circles, and for how many more seconds.
     circling: (f32, f32),
     /// The opponent's swing that it is answering, how, and the seconds until it has noticed.
     answering: (u32, Answer, f32),
+    /// Seconds until a swordsman thinks of its grenades again.
+    grenade_in: f32,
 }
 
 /// What a bot knows of the fight.
@@ -71,8 +78,10 @@ impl Bot {
             misjudged: 0.0,
             burst: (0, 0),
             feint: false,
+            rash: [false; 2],
             circling: (0.0, 0.0),
             answering: (0, Answer::Ignore, 0.0),
+            grenade_in: 0.0,
         }
     }
 
@@ -89,7 +98,11 @@ impl Bot {
         let shooting = matches!(sight.arms[0], Arms::Bow | Arms::Grenades);
         if matches!(first, Arms::Bow | Arms::Grenades) {
             intent.arms = (distance < sight.range + 1.0).then_some(last).or((distance > 5.5).then_some(first));
+        } else if sight.traits.arms.contains(&Arms::Grenades) {
+            intent.arms = Some(if self.wants_grenade(sight, distance) { Arms::Grenades } else { first });
         }
+
+        intent.lock_on = shooting || !(self.rash[0] && sight.own.phase().is_move());
 
         self.circling.1 -= TICK;
         if self.circling.1 <= 0.0 {
@@ -99,6 +112,8 @@ impl Bot {
             5.0
         } else if attacking {
             -0.6
+        } else if self.rash[1] {
+            1.4
         } else if foe_down {
             0.9
         } else {
@@ -118,15 +133,31 @@ impl Bot {
         intent.pace = if distance > sight.range + margin + 2.5 && !foe_down { Pace::Run } else { Pace::Walk };
 
         if !self.defend(sight, distance, &mut intent) {
-            let in_range = shooting || distance < sight.range + self.misjudged;
+            let in_range = shooting || distance < sight.range + if self.rash[1] { 1.6 } else { self.misjudged };
             self.attack(
                 sight,
-                attacking && in_range && !sight.blocked,
-                !foe_down && !shooting && distance < sight.range + 0.6,
+                attacking && in_range && (!sight.blocked || self.rash[1] && !shooting),
+                !shooting && (self.rash[0] || !foe_down && distance < sight.range + 0.6),
                 &mut intent,
             );
         }
         intent
+    }
+
+    /// A swordsman who carries grenades lobs one now and then, when there is room to put the sword away.
+    fn wants_grenade(&mut self, sight: &Sight<'_>, distance: f32) -> bool {
+        self.grenade_in -= TICK;
+        let ready = sight.arms[0] == Arms::Grenades;
+        let throwing = sight.own.current_move().is_some_and(|own| own.kind() == MoveKind::Release);
+        if ready && throwing && sight.own.phase() == Phase::Recovery {
+            self.grenade_in = 15.0;
+        }
+        let begun = ready || sight.arms[0] == Arms::Nothing;
+        let wanted = self.grenade_in <= 0.0 && sight.foe.is_alive() && distance > if begun { 2.2 } else { 6.5 };
+        if wanted {
+            self.patience = 0.0;
+        }
+        wanted
     }
 
     /// Returns whether it is busy defending.
@@ -166,9 +197,10 @@ impl Bot {
             Phase::Idle | Phase::Guard if begin && sight.arms[0] != Arms::Nothing => {
                 intent.press = Some(if self.random.chance(heavy) { Action::Heavy } else { Action::Light });
                 self.burst.0 = self.random.bits() as u32 % 3;
-                self.feint = self.random.chance(style.feint);
+                self.feint = self.random.chance(style.feint) && sight.arms[0] != Arms::Grenades;
                 self.patience = self.random.range(0.4, 2.0);
                 self.misjudged = self.random.range(-0.35, 0.8);
+                self.rash = [self.rash[1], style.rash > 0.0 && self.random.chance(style.rash)];
             }
             Phase::WindUp if self.feint && own.clock() > 0.22 => {
                 intent.press = Some(Action::Feint);

@@ -67,7 +67,8 @@ impl<M: Match> RollbackCheck<M> {
     }
 
     /// Forgets the saved copy. Call it after changing the match other than by a tick.
-    pub fn restart(&mut self) {
+    #[cfg(feature = "render")]
+    pub(crate) fn restart(&mut self) {
         self.saved = None;
         self.played.clear();
     }

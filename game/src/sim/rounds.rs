@@ -15,12 +15,12 @@ pub enum Opponent {
     /// Sword and shield
     #[default]
     Knight,
+    /// Grenades, then a heavy sword and a shield
+    Brute,
     /// A light sword alone, and many feints
     Duellist,
     /// A bow, and a sword once you are close
     Archer,
-    /// Grenades, then a heavy sword and a shield
-    Brute,
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Game {
     pub fn duel(character: &Arc<Character>, opponent: Opponent, players: usize, seed: u64) -> Result<Self, Error> {
         let level = Arc::new(Level::parse(include_str!("../../data/courtyard.ron"))?);
         let kind = |key| Kind::new(character, key);
-        let mut opponents = [kind("knight")?, kind("duellist")?, kind("archer")?, kind("brute")?];
+        let mut opponents = [kind("knight")?, kind("brute")?, kind("duellist")?, kind("archer")?];
         opponents.rotate_left(opponent as usize);
         Self::round(level, Rounds { player: kind("player")?, opponents, players, random: Random(seed), over_for: 0.0 })
     }
@@ -67,7 +67,7 @@ impl Game {
     }
 
     /// Ends this round of a duel, decided or not, and starts another: against the next opponent if this one was decided.
-    pub fn next_round(&mut self) {
+    pub(crate) fn next_round(&mut self) {
         let Some(mut rounds) = self.rounds.clone() else { return };
         rounds.opponents.rotate_left(usize::from(self.combat.result().is_some()));
         // A set-up like this has worked once already, so it cannot fail now.
@@ -98,5 +98,23 @@ impl Game {
             score.wins += u32::from(self.combat.result() == Some(MatchResult::Winner(fighter.team())));
         }
         summary
+    }
+}
+
+#[cfg(all(test, feature = "render"))]
+impl Game {
+    /// Takes the fighter who was added last out of a game that goes on.
+    pub(crate) fn remove_last(&mut self) {
+        let fighter = self.fighters.pop().expect("there is a fighter");
+        self.bots.pop();
+        self.summary.fighters.pop();
+        self.fighters.iter_mut().for_each(|other| other.foe = None);
+        assert!(self.combat.remove(fighter.id).is_ok());
+        let root = fighter.position();
+        fighter.ragdoll.despawn(&mut self.world);
+        let capsules = self.world.rigid_bodies().filter(|(_, body)| body.is_kinematic());
+        let off = |body: &rapier3d::prelude::RigidBody| (body.translation() - root).with_y(0.0).length();
+        let capsule = capsules.min_by(|a, b| off(a.1).total_cmp(&off(b.1))).expect("it has a controller").0;
+        self.world.remove_body(capsule);
     }
 }

@@ -91,12 +91,15 @@ pub struct Summary {
     pub events: Counts,
     /// In the order of their places.
     pub fighters: Vec<Score>,
+    /// What a station of the lab shows in words: its title, labels and notes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<String>,
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let e = &self.events;
-        writeln!(f, "{:.1} s played, state {}", self.ticks as f32 * crate::TICK, self.state_hash)?;
+        write!(f, "{:.1} s played, state {}", self.ticks as f32 * crate::TICK, self.state_hash)?;
         let counts = [
             (e.hit, "hits"),
             (e.miss, "misses"),
@@ -115,9 +118,14 @@ impl fmt::Display for Summary {
         let counts: Vec<String> =
             counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{what}: {n}")).collect();
         if !counts.is_empty() {
-            writeln!(f, "{}", counts.join(", "))?;
+            write!(f, "\n{}", counts.join(", "))?;
         }
-        write!(f, "{:<12} {:>5} {:>8} {:>9} {:>8}", "fighter", "wins", "dealt", "received", "score")?;
+        self.readings.iter().try_for_each(|reading| write!(f, "\n{reading}"))?;
+        // A crowd's table would bury the rest.
+        if !(1..=8).contains(&self.fighters.len()) {
+            return Ok(());
+        }
+        write!(f, "\n{:<12} {:>5} {:>8} {:>9} {:>8}", "fighter", "wins", "dealt", "received", "score")?;
         for Score { name, dealt, received, score, wins, .. } in &self.fighters {
             write!(f, "\n{name:<12} {wins:>5} {dealt:>8.0} {received:>9.0} {:>8}", score.round() as i64)?;
         }

@@ -2,7 +2,7 @@
 
 use super::Viewpoint;
 use rapier3d::parry::query::ShapeCastOptions;
-use rapier3d::prelude::{Ball, PhysicsWorld, Pose, QueryFilter};
+use rapier3d::prelude::{Ball, Collider, PhysicsWorld, Pose, QueryFilter};
 use sinew_rig::glam::{EulerRot, Quat, Vec2, Vec3, vec3};
 use std::f32::consts::{PI, TAU};
 
@@ -45,11 +45,12 @@ impl Orbit {
         self.yaw += ((yaw - self.yaw + PI).rem_euclid(TAU) - PI) * approach(rate, seconds);
     }
 
-    /// Comes in front of a wall at once, and backs out again slowly.
+    /// Comes in front of a wall at once, and backs out again slowly. A thin post hides too little to be worth the jump.
     pub fn avoid(&mut self, world: &PhysicsWorld, seconds: f32) {
         let (from, back) = (Pose::from_translation(self.focus), self.rotation() * Vec3::NEG_Z * self.distance);
         let options = ShapeCastOptions { max_time_of_impact: 1.0, stop_at_penetration: false, ..Default::default() };
-        let free = world.cast_shape(&from, back, &Ball::new(0.2), options, QueryFilter::only_fixed());
+        let wide = |_, collider: &Collider| collider.compute_aabb().extents().with_y(0.0).max_element() > 0.4;
+        let free = world.cast_shape(&from, back, &Ball::new(0.2), options, QueryFilter::only_fixed().predicate(&wide));
         let free = free.map_or(1.0, |(_, hit)| hit.time_of_impact.max(0.05));
         self.room = free.min(self.room + (1.0 - self.room) * approach(3.0, seconds));
     }

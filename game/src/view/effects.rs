@@ -78,8 +78,8 @@ impl Bursts {
 
     pub fn draw(&self, glow: &mut Glow) {
         for &Particle { position, velocity, life, width, color: [r, g, b, a] } in &self.particles {
-            let streak = (velocity * 0.025).clamp_length_min(width);
-            glow.line(position, position + streak, width, [r, g, b, a * (life * 6.0).min(1.0)]);
+            let streak = (velocity * 0.04).clamp_length_min(2.0 * width);
+            glow.tongue(position + streak, position, 1.4 * width, [r, g, b, a * (life * 6.0).min(1.0)]);
         }
     }
 }
@@ -93,7 +93,7 @@ pub fn draw_fire(centre: Vec3, radius: f32, age: f32, strength: f32, glow: &mut 
         let height = (1.1 - 0.7 * spot.length()) * strength;
         let foot = centre + vec3(spot.x, 0.0, spot.y) * radius * (1.0 - 0.25 * risen) + Vec3::Y * risen * height * 0.8;
         let color = [1.0, 0.65 * (1.0 - risen).powi(2) + 0.06, 0.02, 0.7 * strength * (1.0 - risen)];
-        glow.line(foot, foot + Vec3::Y * 0.3 * height, 0.12 * (1.0 - 0.7 * risen), color);
+        glow.tongue(foot, foot + Vec3::Y * 0.6 * height, 0.22 * (1.0 - 0.7 * risen), color);
     }
 }
 

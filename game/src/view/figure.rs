@@ -19,6 +19,8 @@ pub struct FigureLook {
     /// Whether to paint each figure by its level.
     pub show_levels: bool,
     pub gear: GearLook,
+    /// How far a model with no shell to paint is dyed instead, from 0 to 1.
+    pub dye: f32,
 }
 
 impl FigureLook {
@@ -29,7 +31,8 @@ impl FigureLook {
             let mut mesh = Mesh::skinned(source);
             if let Some(texture) = &source.material().texture {
                 if !images.iter().any(|(known, _)| *known == texture) {
-                    let warn = |error| eprintln!("warning: `{}` is drawn without its texture: {error}", source.name());
+                    let warn =
+                        |error| crate::cli::warn(format!("`{}` is drawn without its texture: {error}", source.name()));
                     let image = image::load_from_memory(&texture.bytes).map_err(warn).ok();
                     images.push((texture, image.map(|image| Arc::new(image.into_rgba8()))));
                 }
@@ -37,7 +40,8 @@ impl FigureLook {
             }
             parts.push((source.clone(), vec![Arc::new(mesh)]));
         }
-        Self { parts, full_detail: 8.0, show_levels: false, gear: GearLook::new() }
+        let dye = if model.meshes.iter().any(|mesh| mesh.material().name == "shell") { 0.0 } else { 0.65 };
+        Self { parts, dye, full_detail: 8.0, show_levels: false, gear: GearLook::new() }
     }
 
     /// The same with levels of detail, chosen by the distance from the viewpoints that the scene has by then.
@@ -64,7 +68,7 @@ impl FigureLook {
         first.iter().enumerate().map(count).collect()
     }
 
-    /// The body. The mannequin's shell is painted in `paint`; other materials keep their colours.
+    /// The body. The mannequin's shell is painted in `paint`, and any other model is dyed with it.
     pub fn draw(&self, scene: &mut Scene, root: Mat4, pose: &ModelPose, paint: Color) {
         let distances = scene.viewpoints.iter().map(|view| view.eye.distance(root.w_axis.truncate()));
         let distance = distances.reduce(f32::min).unwrap_or(0.0);
@@ -73,9 +77,11 @@ impl FigureLook {
         for (source, levels) in &self.parts {
             let (material, mesh) = (source.material(), &levels[level.min(levels.len() - 1)]);
             let tint = if material.name == "shell" { Vec4::from(paint) } else { Vec4::from(material.base_color) };
-            let tint = if self.show_levels { TEAM_COLORS[level].into() } else { tint };
+            let [r, g, b, _] = paint;
+            let colors =
+                if self.show_levels { [TEAM_COLORS[level], [0.0; 4]] } else { [tint.into(), [r, g, b, self.dye]] };
             let finish = if mesh.texture.is_some() { Finish::Matte } else { Finish::Plastic };
-            scene.add_skinned(mesh, source.skin_matrices(pose).map(|matrix| root * matrix), tint.into(), finish);
+            scene.add_dyed(mesh, source.skin_matrices(pose).map(|matrix| root * matrix), colors, finish);
         }
     }
 

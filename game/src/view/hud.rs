@@ -5,6 +5,25 @@ use egui::{Align2, Color32, FontId, Pos2, Rect, RichText, Ui, vec2};
 
 const SHADE: Color32 = Color32::from_black_alpha(150);
 
+/// Every HUD is laid out to fit at least this many points.
+const ROOM: [f32; 2] = [960.0, 540.0];
+
+/// The factor that makes a HUD fit a picture of this size. It has steps, since egui draws its fonts anew for each.
+pub fn zoom([width, height]: [f32; 2]) -> f32 {
+    (((width / ROOM[0]).min(height / ROOM[1]) * 16.0).floor() / 16.0).clamp(0.25, 1.0)
+}
+
+/// Lays a HUD out for one picture of `size` pixels, with `zoom` of them to a point.
+pub fn still(context: &egui::Context, size: [u32; 2], zoom: f32, mut hud: impl FnMut(&mut Ui)) -> egui::FullOutput {
+    let area = Rect::from_min_size(Pos2::ZERO, vec2(size[0] as f32, size[1] as f32) / zoom);
+    let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
+    input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(zoom);
+    // egui measures a grid in one pass and its panel in the next, and only then places them.
+    let mut output = context.run_ui(input.clone(), &mut hud);
+    (0..3).for_each(|_| output.append(context.run_ui(input.clone(), &mut hud)));
+    output
+}
+
 pub fn color([r, g, b, _]: Color) -> Color32 {
     egui::Rgba::from_rgb(r, g, b).into()
 }
@@ -26,18 +45,19 @@ pub fn bar(ui: &Ui, area: Rect, from_right: bool, fills: &[(f32, Color32)]) {
     }
 }
 
-/// A grid on a dark panel, at a corner or in the middle of the screen. `name` tells one panel from another.
-pub fn panel(ui: &Ui, name: &str, anchor: Align2, rows: impl FnOnce(&mut Ui)) {
-    let area = egui::Area::new(egui::Id::unique(name)).anchor(anchor, anchor.to_sign() * -12.0).interactable(false);
+/// A grid on a dark panel, at an edge or in the middle of `within`. `name` tells one panel from another.
+pub fn panel(ui: &Ui, name: &str, within: Rect, anchor: Align2, rows: impl FnOnce(&mut Ui)) {
+    let at = anchor.pos_in_rect(&within.shrink(12.0));
+    let area = egui::Area::new(egui::Id::unique(name)).pivot(anchor).fixed_pos(at).interactable(false);
     area.show(ui.ctx(), |ui| {
         let frame = egui::Frame::new().fill(SHADE).corner_radius(5).inner_margin(9);
         frame.show(ui, |ui| egui::Grid::new(name).spacing([14.0, 0.0]).show(ui, rows));
     });
 }
 
-/// A table of keys and what they do, in the bottom left corner.
-pub fn controls(ui: &Ui, rows: &[(&str, &str)]) {
-    panel(ui, "controls", Align2::LEFT_BOTTOM, |ui| {
+/// A table of keys and what they do, in a corner of `within`.
+pub fn controls(ui: &Ui, name: &str, within: Rect, corner: Align2, rows: &[(&str, &str)]) {
+    panel(ui, name, within, corner, |ui| {
         for (keys, meaning) in rows {
             ui.label(RichText::new(*keys).color(Color32::from_rgb(255, 214, 120)));
             ui.label(RichText::new(*meaning).color(Color32::WHITE));

@@ -23,6 +23,8 @@ pub struct Instance {
     /// Where its matrices start in [`Scene::matrices`].
     pub first_matrix: u32,
     pub finish: u32,
+    /// A colour that takes the place of the surface's own by its alpha, and keeps its light and dark.
+    pub dye: Color,
 }
 
 /// A corner of an unlit, see-through triangle. With a `reach`, it is moved that far sideways from a line along `along`.
@@ -42,13 +44,22 @@ pub struct Glow(pub Vec<GlowVertex>);
 impl Glow {
     /// A line that faces every camera, `width` metres wide.
     pub fn line(&mut self, from: Vec3, to: Vec3, width: f32, color: Color) {
-        let corner = |at: Vec3, side: f32| GlowVertex {
-            position: at.into(),
+        self.ribbon(from, to, [(0.0, -width), (0.0, width), (1.0, width), (1.0, -width)], color);
+    }
+
+    /// The same with pointed ends, and widest near the first: a spark or a tongue of flame.
+    pub fn tongue(&mut self, from: Vec3, to: Vec3, width: f32, color: Color) {
+        self.ribbon(from, to, [(0.0, 0.0), (0.25, width), (1.0, 0.0), (0.25, -width)], color);
+    }
+
+    /// Each corner is a share of the way and a signed width.
+    fn ribbon(&mut self, from: Vec3, to: Vec3, corners: [(f32, f32); 4], color: Color) {
+        self.corners(corners.map(|(share, width)| GlowVertex {
+            position: from.lerp(to, share).into(),
             along: (to - from).into(),
-            reach: side * width,
+            reach: 0.5 * width,
             color,
-        };
-        self.corners([corner(from, -0.5), corner(from, 0.5), corner(to, 0.5), corner(to, -0.5)]);
+        }));
     }
 
     /// Four corners in order around its edge, each with its colour.
@@ -109,7 +120,18 @@ impl Scene {
 
     /// Draws a mesh with a world matrix for each joint of its skin.
     pub fn add_skinned(&mut self, mesh: &Arc<Mesh>, skin: impl IntoIterator<Item = Mat4>, tint: Color, finish: Finish) {
-        let instance = Instance { tint, first_matrix: self.matrices.len() as u32, finish: finish as u32 };
+        self.add_dyed(mesh, skin, [tint, [0.0; 4]], finish);
+    }
+
+    /// The same with a tint and a [dye](Instance::dye).
+    pub fn add_dyed(
+        &mut self,
+        mesh: &Arc<Mesh>,
+        skin: impl IntoIterator<Item = Mat4>,
+        [tint, dye]: [Color; 2],
+        finish: Finish,
+    ) {
+        let instance = Instance { tint, first_matrix: self.matrices.len() as u32, finish: finish as u32, dye };
         self.matrices.extend(skin);
         match self.batches.iter_mut().find(|(known, _)| Arc::ptr_eq(known, mesh)) {
             Some((_, instances)) => instances.push(instance),

@@ -141,3 +141,35 @@ fn a_bot_match_has_every_event_of_its_kind_and_replays() {
         json(sinew("arena --bots --headless --seconds 20 --seed 2 --check-rollback --json").output().unwrap());
     assert_eq!(checked["rollback_mismatches"], 0);
 }
+
+/// A bare head left room behind it, where its way back crushed a dummy against the wall.
+#[test]
+fn nobody_gets_behind_a_piston() {
+    let mut arena = arena();
+    // The piston at (-10.1, -4.5) shoots out at 2 s and every 4.5 s, and then takes 2 s to creep back.
+    go(&mut arena, 0, &[(-9.4, -6.4)]);
+    while arena.summary().ticks < 150 {
+        play(&mut arena, 0, 0.01, ArenaInput::default());
+    }
+    let mut furthest = f32::MIN;
+    for _ in 0..110 {
+        let way = (vec3(-9.4, 0.0, -4.5) - place(&arena, 0)).clamp_length_max(0.5) * 2.0;
+        play(&mut arena, 0, 0.01, input(|input| input.travel = way));
+        furthest = furthest.max(place(&arena, 0).z);
+    }
+    let gap = arena.summary().max_joint_gap_m;
+    assert!(furthest < -5.2 && gap < 0.03, "it got to z = {furthest}, and a joint opened by {gap} m");
+}
+
+#[test]
+fn bots_keep_their_feet_for_most_of_a_match_and_climb_the_ledge() {
+    let (mut arena, mut standing, mut on_the_ledge) = (Arena::new(&MANNEQUIN, 0, 3).unwrap(), 0, 0);
+    for _ in 0..2400 {
+        arena.tick(&[]);
+        for seen in arena.game().fighters().filter(|seen| seen.state == sinew_ragdoll::State::Upright) {
+            standing += 1;
+            on_the_ledge += u32::from(seen.root.translation.y > 1.95);
+        }
+    }
+    assert!(standing > 2400 * 4 * 55 / 100 && on_the_ledge > 30, "{standing} {on_the_ledge}");
+}

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 pub fn corpus(file: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    std::env::var_os("SINEW_SHARED").map_or_else(beside, PathBuf::from).join("corpus").join(file)
+    let shared = std::env::var_os("SINEW_SHARED").map_or_else(beside, PathBuf::from);
+    std::path::absolute(shared).unwrap().join("corpus").join(file)
 }
 
 /// The mannequin as Mixamo would export it: no root bone, in centimetres under an armature of scale 0.01, facing -Z, with

@@ -1,7 +1,7 @@
 //! The lab from the command line. What each station must achieve is tested beside its source.
 
 use crate::characters::corpus;
-use crate::program::{refusal, scratch, sinew};
+use crate::program::{json, refusal, scratch, sinew};
 use std::process::Command;
 
 #[track_caller]
@@ -21,8 +21,23 @@ fn stations() -> Vec<String> {
 #[test]
 fn every_listed_station_runs_without_a_window_or_a_warning() {
     for name in stations() {
-        assert_eq!(succeeds(&mut sinew(&format!("lab --station {name} --headless --seconds 1"))).1, "");
+        let (result, warnings) = succeeds(&mut sinew(&format!("lab --station {name} --headless --seconds 1")));
+        assert!(result.starts_with("1.0 s played") && result.contains(&format!("\n{name}: ")), "{result}");
+        assert_eq!(warnings, "");
     }
+}
+
+#[test]
+fn json_tells_what_happened_at_a_station() {
+    let run = |flags: &str| json(sinew(&format!("--headless --json {flags}")).output().unwrap());
+    let ledge = run("--station ledge --seconds 5");
+    assert!(
+        ledge["events"]["knockdown"].as_u64() > Some(0) && ledge["max_joint_gap_m"].as_f64() > Some(0.0),
+        "{ledge}"
+    );
+    let crowd = run("--fighters 6 --seconds 4 --check-rollback");
+    assert_eq!((crowd["fighters"].as_array().unwrap().len(), crowd["ticks"].as_u64()), (6, Some(240)));
+    assert_eq!(crowd, run("--fighters 6 --seconds 4"));
 }
 
 #[test]
@@ -32,6 +47,7 @@ fn a_flag_that_a_station_cannot_honour_is_refused() {
         ("--station snake --fighters 8", "--fighters is for the station `crowd`"),
         ("--station crowd --clip slash", "--clip is for the station `viewer`"),
         ("--clips a.bvh --fighters 8", "--fighters is for the station `crowd`"),
+        ("--station snake --check-rollback", "--check-rollback is for the station `crowd`"),
         ("--clip waltz", "no clip `waltz`"),
         ("--clips missing.bvh", "missing.bvh"),
     ];

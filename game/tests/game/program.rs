@@ -7,7 +7,9 @@ use std::process::{Command, Output};
 /// The program, with no display.
 pub fn sinew(args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sinew"));
+    // It needs no files beside it or under the folder that it runs in.
     command
+        .current_dir(env!("CARGO_TARGET_TMPDIR"))
         .args(args.split_whitespace())
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")
@@ -48,14 +50,26 @@ pub fn assert_a_whole_fight(result: &Value) {
 }
 
 #[test]
-fn a_bot_duel_has_every_outcome_and_depends_on_its_seed_alone() {
-    let run =
-        |seed| json(sinew(&format!("duel --bots --headless --seconds 120 --seed {seed} --json")).output().unwrap());
-    let first = run(1);
-    assert_a_whole_fight(&first);
-    assert_eq!(first, run(1));
-    let other = run(2);
+fn a_bot_duel_has_every_event_of_its_kind_and_depends_on_its_seed_alone() {
+    let run = |flags| json(sinew(&format!("duel --bots --headless --json {flags}")).output().unwrap());
+    let result = run("");
+    for event in ["hit", "miss", "parry", "block", "world_hit", "knockdown", "get_up", "throw", "explosion"] {
+        assert!(result["events"][event].as_u64().unwrap() > 0, "no {event} in {result}");
+    }
+    assert_eq!((result["ticks"].as_u64(), result["non_finite"].as_u64()), (Some(3600), Some(0)));
+    let [first, again, other] = ["--seconds 15 --seed 1", "--seconds 15", "--seconds 15 --seed 2"].map(run);
+    assert_eq!(first, again);
     assert!(first["state_hash"] != other["state_hash"] && first["fighters"] != other["fighters"]);
+}
+
+#[test]
+fn closed_output_changes_no_exit_code() {
+    let closed = || std::io::pipe().unwrap().1;
+    // The first also says that there is no display, where that can be arranged.
+    let plays = if cfg!(target_os = "linux") { "--seconds 1" } else { "--seconds 1 --headless" };
+    for (args, code) in [(plays, 0), ("--character missing.glb", 1), ("--brawl", 2), ("--help", 0)] {
+        assert_eq!(sinew(args).stdout(closed()).stderr(closed()).status().unwrap().code(), Some(code), "{args}");
+    }
 }
 
 #[test]
@@ -72,7 +86,10 @@ fn bad_flags_exit_with_2() {
     for (args, cause) in [
         ("--seconds nan", "--seconds"),
         ("--size 0x0", "--size"),
-        ("--station viewer", "--station"),
+        ("duel --station viewer", "--station"),
+        ("duel --clips walk.bvh", "--clips"),
+        ("arena --clips walk.bvh", "--clips"),
+        ("duel --players 2", "--players"),
         ("brawl", "brawl"),
     ] {
         assert!(refusal(&mut sinew(args), 2).contains(cause), "{args}");

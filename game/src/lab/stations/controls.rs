@@ -19,6 +19,9 @@ pub struct Prop {
     clock: Clock,
     waving: bool,
     travel: f32,
+    /// The control that was last picked, and its turn about +Y in radians: as set, and as the pose has it.
+    picked: JointId,
+    turn: [f32; 2],
 }
 
 pub fn open(_: &Setup) -> Opened {
@@ -63,6 +66,8 @@ impl Prop {
             clock: Clock::default(),
             waving: true,
             travel: 0.2,
+            picked: hub,
+            turn: [0.0; 2],
         })
     }
 }
@@ -73,7 +78,11 @@ impl Station for Prop {
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
-        vec![Knob::Switch("move by itself", &mut self.waving), Knob::Slider("travel, m", &mut self.travel, 0.0..=0.5)]
+        vec![
+            Knob::Switch("move by itself", &mut self.waving),
+            Knob::Slider("travel, m", &mut self.travel, 0.0..=0.5),
+            Knob::Slider("turn picked, rad", &mut self.turn[0], -PI..=PI),
+        ]
     }
 
     fn tick(&mut self) -> Result<(), Error> {
@@ -86,6 +95,13 @@ impl Station for Prop {
                 let rest = self.figure.skeleton.rest_model().position(control.joint());
                 self.controls.drag(&mut self.pose, control.joint(), rest + offset * self.travel);
             }
+            // The whole prop has gone back to rest, so all of the turn is still to do, and it sways as well.
+            self.turn[1] = 0.5 * (0.7 * self.clock.seconds()).sin();
+        }
+        let turn = self.turn[0] - self.turn[1];
+        if turn != 0.0 {
+            self.controls.turn(&mut self.pose, self.picked, Quat::from_rotation_y(turn));
+            self.turn[1] = self.turn[0];
         }
         self.figure.show(Transform::IDENTITY, &self.pose);
         Ok(())
@@ -99,7 +115,7 @@ impl Station for Prop {
             self.dragged = joint.map(|joint| (joint, (self.figure.position(joint) - eye).dot(direction)));
         }
         if let Some((joint, distance)) = self.dragged {
-            self.waving = false;
+            (self.waving, self.picked, self.turn) = (false, joint, [0.0; 2]);
             self.controls.drag(&mut self.pose, joint, eye + direction * distance);
             self.figure.cut(Transform::IDENTITY, &self.pose);
         }
@@ -112,8 +128,7 @@ impl Station for Prop {
         canvas.sculpt(&self.mesh, &self.figure.skeleton, root, model.matrices(), WHITE);
         for control in self.controls.controls() {
             let (joint, bones) = (control.joint(), control.limb().len().saturating_sub(1));
-            let held = self.dragged.is_some_and(|(dragged, _)| dragged == joint);
-            let color = if held {
+            let color = if joint == self.picked {
                 WHITE
             } else if bones > 0 {
                 GREEN
@@ -142,4 +157,14 @@ fn a_claw_follows_the_cursor_and_its_shoulder_stays() {
     assert!(
         station.figure.position(claw).distance(to) < 1e-3 && station.figure.position(shoulder).distance(stays) < 1e-5
     );
+}
+
+#[test]
+fn turning_the_hub_carries_a_claw_round_it() {
+    let mut station = Prop { waving: false, ..Prop::new().unwrap() };
+    let claw = station.figure.skeleton.joint("claw_l").unwrap();
+    let from = station.figure.position(claw);
+    station.turn[0] = PI / 2.0;
+    Setup::run(&mut station, 5);
+    assert!(station.figure.position(claw).distance(vec3(from.z, from.y, -from.x)) < 1e-5);
 }

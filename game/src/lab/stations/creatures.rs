@@ -25,6 +25,8 @@ pub struct Creatures {
     hanging: Option<Ragdoll>,
     /// The pose in which it was let go, which fades into its walk.
     heap: Option<Pose>,
+    /// In metres.
+    widest_gap: f32,
     angle: f32,
     clock: Clock,
     pace: f32,
@@ -47,6 +49,7 @@ impl Creatures {
             set,
             hanging: None,
             heap: None,
+            widest_gap: 0.0,
             angle: 0.0,
             clock: Clock::default(),
             pace: 0.6,
@@ -123,6 +126,7 @@ impl Station for Creatures {
             ragdoll.drive(world, self.partner.root, &self.partner.pose);
             world.step();
             ragdoll.update(world);
+            self.widest_gap = self.widest_gap.max(ragdoll.joint_gap());
             self.partner.root = ragdoll.root();
             self.partner.pose.clone_from(ragdoll.pose());
         }
@@ -141,6 +145,10 @@ impl Station for Creatures {
         self.partner.reach(RIGHT, clasp, self.stretch);
         self.carrier.show(self.softness)?;
         self.partner.show(self.softness)
+    }
+
+    fn summary(&self) -> Summary {
+        Summary { max_joint_gap_m: self.widest_gap, ..Summary::default() }
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {

@@ -1,13 +1,14 @@
 //! A battle, drawn instanced, with levels of detail.
 
 use super::*;
-use crate::Game;
 use crate::screens::stage::Stage;
+use crate::{Game, RollbackCheck};
 
 const FIGHTERS: u32 = 100;
 
 pub struct Crowd {
     game: Game,
+    check: Option<RollbackCheck<Game>>,
     stage: Stage,
 }
 
@@ -15,7 +16,7 @@ pub fn open(setup: &Setup) -> Opened {
     let game = Game::battle(&setup.character, setup.fighters.unwrap_or(FIGHTERS) as usize, setup.seed)?;
     let mut stage = Stage::new(&game);
     stage.look = FigureLook::with_levels(&setup.character.model);
-    Ok(Box::new(Crowd { game, stage }))
+    Ok(Box::new(Crowd { game, check: setup.check_rollback.then(RollbackCheck::default), stage }))
 }
 
 impl Station for Crowd {
@@ -37,10 +38,26 @@ impl Station for Crowd {
     }
 
     fn tick(&mut self) -> Result<(), Error> {
-        self.game.tick(&[]);
+        match &mut self.check {
+            Some(check) => check.tick(&mut self.game, &[]),
+            None => self.game.tick(&[]),
+        }
         self.stage.note(&self.game);
         self.stage.bursts.advance(TICK);
         Ok(())
+    }
+
+    fn summary(&self) -> Summary {
+        self.check.as_ref().map_or_else(|| self.game.summary(), |check| check.summary(&self.game))
+    }
+
+    fn is_match(&self) -> bool {
+        true
+    }
+
+    #[cfg(test)]
+    fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
+        self.game.fighters.iter().map(|fighter| &fighter.ragdoll).collect()
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {

@@ -1,10 +1,13 @@
-//! One graph with a blend space, a layer, an additive and a montage of sections, beside its mirror image.
+//! One graph with a blend space, a layer, an additive, an input pose, a curve and a montage of sections, beside its
+//! mirror image.
 
 use super::*;
 use crate::view::GearLook;
 use sinew_anim_graph::GraphDef;
 use sinew_anim_graph::def::{Linked, Mirror};
-use sinew_rig::glam::Mat4;
+use sinew_ik::{Target, TwoBone};
+use sinew_rig::Side;
+use sinew_rig::glam::{Mat4, Vec4};
 
 pub struct Showcase {
     /// As it is, and mirrored.
@@ -17,28 +20,55 @@ pub struct Showcase {
     velocity: Vec3,
     guard: f32,
     flinch: f32,
+    /// The arm that the input pose raises, and the weight of that pose.
+    arm: TwoBone,
+    salute: f32,
+    /// The value of the curve of this name.
+    effort: f32,
     /// How many blows of the combo are chained.
     blows: u16,
 }
 
-pub fn open(Setup { character, .. }: &Setup) -> Opened {
-    let def = GraphDef::from_ron(include_str!("../../../data/lab/showcase.graph.ron"))?;
-    let mirrored = GraphDef::new(Mirror::new(Linked::new("template")));
-    let mut actors = [Actor::linked(character, &def, &def)?, Actor::linked(character, &def, &mirrored)?];
-    actors[0].held = [true, true, false];
-    actors[1].paint = TEAM_COLORS[1];
-    Ok(Box::new(Showcase {
-        actors,
-        gear: GearLook::new(),
-        root: Transform::IDENTITY,
-        scratch: Scratch::default(),
-        clock: Clock::default(),
-        roaming: true,
-        velocity: Vec3::ZERO,
-        guard: 0.0,
-        flinch: 0.0,
-        blows: 3,
-    }))
+pub fn open(setup: &Setup) -> Opened {
+    Ok(Box::new(Showcase::new(setup)?))
+}
+
+impl Showcase {
+    fn new(Setup { character, .. }: &Setup) -> Result<Self, Error> {
+        let def = GraphDef::from_ron(include_str!("../../../data/lab/showcase.graph.ron"))?;
+        let mirrored = GraphDef::new(Mirror::new(Linked::new("template")));
+        let mut actors = [Actor::linked(character, &def, &def)?, Actor::linked(character, &def, &mirrored)?];
+        actors[0].held = [true, true, false];
+        actors[1].paint = TEAM_COLORS[1];
+        Ok(Self {
+            actors,
+            gear: GearLook::new(),
+            root: Transform::IDENTITY,
+            scratch: Scratch::default(),
+            clock: Clock::default(),
+            roaming: true,
+            velocity: Vec3::ZERO,
+            guard: 0.0,
+            flinch: 0.0,
+            arm: TwoBone::arm(&character.model.skeleton, &character.humanoid, Side::Right)?,
+            salute: 1.0,
+            effort: 0.0,
+            blows: 3,
+        })
+    }
+
+    /// A pose that no clip has: IK draws circles with the sword, above the head.
+    fn flourish(&self) -> Pose {
+        let (skeleton, [shoulder, _, wrist]) = (self.actors[0].graph.skeleton(), self.arm.joints());
+        let (rest, mut pose) = (skeleton.rest_model(), Pose::new(skeleton));
+        // The clip closes the fist.
+        self.actors[0].character.model.clip("guard").inspect(|clip| _ = clip.sample(0.0, &mut pose));
+        let from = pose.model_transform(skeleton, shoulder).translation;
+        let way = vec3(-0.35, 0.72, 0.2) + Quat::from_rotation_y(7.0 * self.clock.lap(7.0).1) * Vec3::Z * 0.2;
+        let fist = from + way * rest.position(shoulder).distance(rest.position(wrist));
+        self.arm.solve(&mut pose, Target::at(fist).pole(vec3(-1.0, 0.0, 0.6)));
+        pose
+    }
 }
 
 impl Station for Showcase {
@@ -57,6 +87,7 @@ impl Station for Showcase {
             Knob::Slider("ahead, m/s", &mut self.velocity.z, -1.4..=6.0),
             Knob::Slider("guard layer", &mut self.guard, 0.0..=1.0),
             Knob::Slider("additive flinch", &mut self.flinch, 0.0..=1.0),
+            Knob::Slider("input pose", &mut self.salute, 0.0..=1.0),
             Knob::Count("blows in the combo", &mut self.blows, 0..=3),
         ]
     }
@@ -65,15 +96,19 @@ impl Station for Showcase {
         self.clock.advance();
         if self.roaming {
             let angle = TAU * self.clock.lap(14.0).1 / 14.0;
-            self.velocity = vec3(0.4 * (4.0 * angle).sin(), 0.0, 1.5 + 2.6 * (angle - 1.0).cos().powi(3));
+            self.velocity = vec3(0.4 * (4.0 * angle).cos(), 0.0, 1.5 + 2.6 * (angle - 1.0).cos().powi(3));
         }
         // They keep to the floor, and to their own sides of the mirror.
         let moved = self.root.translation + self.velocity * TICK;
-        self.root.translation = vec3(moved.x.clamp(-0.5, 1.2), 0.0, (moved.z + 150.0).rem_euclid(300.0) - 150.0);
+        self.root.translation = vec3(moved.x.clamp(-0.35, 1.2), 0.0, (moved.z + 150.0).rem_euclid(300.0) - 150.0);
+        let (flourish, time) = (self.flourish(), self.clock.lap(7.0).1);
+        let salute = self.salute * (ease(4.4, 4.9, time) - ease(6.4, 6.9, time));
         for (actor, side) in self.actors.iter_mut().zip([1.0, -1.0]) {
             let (graph, state) = (&actor.graph, &mut actor.state);
             state.set(graph.param("guard")?, self.guard);
             state.set(graph.param("flinch")?, self.flinch);
+            state.set(graph.param("salute")?, salute);
+            state.set_input(graph.input("salute")?, &flourish);
             let combo = graph.montage("combo")?;
             if self.blows > 0 && self.clock.strikes(7.0, 2.0) {
                 graph.play(state, combo);
@@ -86,8 +121,11 @@ impl Station for Showcase {
                 graph.jump(state, next);
             }
             actor.animate(self.velocity, &mut self.scratch);
-            actor.show(Transform::from_translation((self.root.translation + Vec3::X * 1.1) * vec3(side, 1.0, 1.0)));
+            actor.show(Transform::from_translation((self.root.translation + Vec3::X * 0.95) * vec3(side, 1.0, 1.0)));
         }
+        let Actor { graph, state, paint, .. } = &mut self.actors[0];
+        self.effort = graph.curve_value(state, graph.curve("effort")?, 0.0);
+        *paint = Vec4::from(TEAM_COLORS[0]).lerp(RED.into(), self.effort).into();
         Ok(())
     }
 
@@ -102,5 +140,25 @@ impl Station for Showcase {
         self.gear.shield(canvas.scene, reflected(grips.shield), self.actors[1].paint);
         let (root, _) = self.actors[1].draw(canvas, "");
         canvas.label(root.translation + Vec3::Y * 2.2, "mirrored");
+        canvas.note(format!("the curve \"effort\": {:.2}", self.effort));
+    }
+}
+
+#[test]
+fn the_curve_peaks_with_the_last_blow_and_the_input_pose_raises_a_hand_on_each_side_of_the_mirror() {
+    let mut station = Showcase::new(&Setup::plain()).unwrap();
+    Setup::run(&mut station, 110);
+    assert_eq!(station.effort, 0.0);
+    let mut peak = 0.0_f32;
+    for _ in 110..330 {
+        station.tick().unwrap();
+        peak = peak.max(station.effort);
+    }
+    assert!((0.95..=1.0).contains(&peak), "{peak}");
+    for (actor, hands) in
+        station.actors.iter().zip([[Role::RightHand, Role::LeftHand], [Role::LeftHand, Role::RightHand]])
+    {
+        let [raised, other] = hands.map(|hand| actor.position(hand).y - actor.position(Role::Head).y);
+        assert!(raised > 0.05 && other < -0.2, "{raised} {other}");
     }
 }

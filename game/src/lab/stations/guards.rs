@@ -188,6 +188,13 @@ impl Station for Guards {
         (0..self.bouts.len()).try_for_each(|index| self.attack(index).and_then(|()| self.defend(index)))
     }
 
+    fn summary(&self) -> Summary {
+        let mut summary = Summary::default();
+        [summary.events.hit, summary.events.block] =
+            [0, 1].map(|outcome| self.bouts.iter().map(|bout| u64::from(bout.tally[outcome])).sum());
+        summary
+    }
+
     fn draw(&self, canvas: &mut Canvas<'_>) {
         canvas.floor();
         for (bout, name) in self.bouts.iter().zip(["shield", "sword"]) {

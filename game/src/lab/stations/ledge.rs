@@ -57,6 +57,15 @@ impl Station for Ledge {
         self.troupe.tick()
     }
 
+    fn summary(&self) -> Summary {
+        self.troupe.summary.clone()
+    }
+
+    #[cfg(test)]
+    fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
+        self.troupe.dummies.iter().map(|dummy| &dummy.ragdoll).collect()
+    }
+
     fn draw(&self, canvas: &mut Canvas<'_>) {
         self.troupe.draw(canvas, |_, dummy| format!("{:?}", dummy.ragdoll.state()));
     }

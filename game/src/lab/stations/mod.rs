@@ -21,7 +21,7 @@ use super::figure::Figure;
 use super::station::{Knob, Overlay, Station};
 use super::{Opened, Setup};
 use crate::view::{Color, FigureLook, Orbit, TEAM_COLORS};
-use crate::{Character, Error, TICK};
+use crate::{Character, Error, Summary, TICK};
 use sinew_anim_graph::Scratch;
 use sinew_rig::glam::{Quat, Vec3, vec3};
 use sinew_rig::{JointId, Pose, Role, Transform};

@@ -2,11 +2,9 @@
 
 use super::*;
 use crate::lab::dummy::Troupe;
-use sinew_ragdoll::physanim::Unreal;
 use sinew_ragdoll::{Motor, Part, Profile};
 use sinew_rig::Side;
 
-const NAMES: [&str; 4] = ["stiff", "Unreal's default", "loose above the hips", "loose"];
 /// Seconds between blows.
 const PERIOD: f32 = 1.4;
 /// Where each blow lands, and the way that it travels.
@@ -20,6 +18,9 @@ const BLOWS: [(Part, Vec3); 4] = [
 pub struct Profiles {
     troupe: Troupe,
     clock: Clock,
+    /// The profiles of the file, and the one that is worn.
+    filed: Vec<Profile>,
+    worn: usize,
     impulse: f32,
     stiff: f32,
     loose: f32,
@@ -35,17 +36,33 @@ pub fn open(setup: &Setup) -> Opened {
 impl Profiles {
     fn new(setup: &Setup) -> Result<Self, Error> {
         let (troupe, clock) = (Troupe::row(&setup.character, "idle_easy")?, Clock::default());
-        Ok(Self { troupe, clock, impulse: 70.0, stiff: 10.0, loose: 1.5, damping: 0.4, thrown: [0.0; 4] })
+        let Character { model, humanoid, .. } = &*setup.character;
+        let mut file = include_str!("../../../data/lab/profiles.ron").to_owned();
+        for role in [Role::Head, Role::Spine, Role::LeftUpperArm, Role::RightUpperArm] {
+            let joint = ron::to_string(model.skeleton.name(humanoid.joint(role)))?;
+            file = file.replace(&format!("(\"{}\",", role.name()), &format!("({joint},"));
+        }
+        Ok(Self {
+            troupe,
+            clock,
+            filed: Profile::from_ron(&file)?,
+            worn: 0,
+            impulse: 70.0,
+            stiff: 10.0,
+            loose: 1.5,
+            damping: 0.4,
+            thrown: [0.0; 4],
+        })
     }
 
     fn profiles(&self) -> [Profile; 4] {
         let Character { model, humanoid, .. } = &*self.troupe.dummies[0].actor.character;
         let (stiff, loose) = (Motor::pins(self.stiff, 1.0), Motor::pins(self.loose, self.damping));
         [
-            Profile::new(NAMES[0], stiff),
-            Profile::new(NAMES[1], Motor::from_unreal(Unreal::default())),
-            Profile::new(NAMES[2], stiff).below(model.skeleton.name(humanoid.joint(Role::Spine)), loose),
-            Profile::new(NAMES[3], loose),
+            Profile::new("stiff", stiff),
+            self.filed[self.worn].clone(),
+            Profile::new("loose above the hips", stiff).below(model.skeleton.name(humanoid.joint(Role::Spine)), loose),
+            Profile::new("loose", loose),
         ]
     }
 }
@@ -61,6 +78,7 @@ impl Station for Profiles {
             Knob::Slider("stiff, Hz", &mut self.stiff, 4.0..=30.0),
             Knob::Slider("loose, Hz", &mut self.loose, 0.5..=4.0),
             Knob::Slider("loose damping", &mut self.damping, 0.1..=1.5),
+            Knob::Choice("from the file", &mut self.worn, self.filed.iter().map(Profile::name).collect()),
         ]
     }
 
@@ -74,6 +92,7 @@ impl Station for Profiles {
                 let (body, point) = dummy.part(part);
                 dummy.ragdoll.flinch(body, point, way * self.impulse);
                 *thrown = 0.0;
+                self.troupe.summary.events.hit += 1;
             }
             let (actor, root) = (&dummy.actor, dummy.mover.root);
             let off = |joint| {
@@ -85,8 +104,20 @@ impl Station for Profiles {
         self.troupe.tick()
     }
 
+    fn summary(&self) -> Summary {
+        self.troupe.summary.clone()
+    }
+
+    #[cfg(test)]
+    fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
+        self.troupe.dummies.iter().map(|dummy| &dummy.ragdoll).collect()
+    }
+
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        self.troupe.draw(canvas, |index, _| format!("{}\nthrown {:.0} cm", NAMES[index], self.thrown[index] * 100.0));
+        let profiles = self.profiles();
+        self.troupe.draw(canvas, |index, _| {
+            format!("{}\nthrown {:.0} cm", profiles[index].name(), self.thrown[index] * 100.0)
+        });
         // A ball flies in along the next blow, and bounces back from the last.
         let (lap, time) = self.clock.lap(PERIOD);
         let time = time - (1.0 - canvas.between) * TICK;
@@ -107,4 +138,13 @@ fn the_same_blow_throws_a_loose_body_further() {
         assert!(station.clock.lap(PERIOD).0 == 0 || loose > 1.3 * stiff, "{:?}", station.thrown);
         Setup::run(&mut station, 1);
     }
+}
+
+#[test]
+fn limp_arms_from_the_file_swing_further_than_stiff_ones() {
+    let mut station = Profiles::new(&Setup::plain()).unwrap();
+    station.worn = station.filed.iter().position(|profile| profile.name() == "limp arms").unwrap();
+    // To just before the end of the blow on the forearm.
+    Setup::run(&mut station, 2 * 84 - 1);
+    assert!(station.thrown[1] > 1.5 * station.thrown[0], "{:?}", station.thrown);
 }

@@ -53,6 +53,15 @@ impl Station for Stances {
         self.troupe.tick()
     }
 
+    fn summary(&self) -> Summary {
+        self.troupe.summary.clone()
+    }
+
+    #[cfg(test)]
+    fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
+        self.troupe.dummies.iter().map(|dummy| &dummy.ragdoll).collect()
+    }
+
     fn draw(&self, canvas: &mut Canvas<'_>) {
         self.troupe.draw(canvas, |index, dummy| format!("{:?}\n{:?}", STANCES[index], dummy.ragdoll.state()));
         // Strings and a balloon stand for the forces that hold those two up.

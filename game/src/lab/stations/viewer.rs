@@ -26,9 +26,16 @@ impl Source {
         }
         let upright = Retargeter::new(&model, onto).and_then(|way| standard_form(&model, way.scale()));
         let upright = upright.map_err(|error| format!("{name}: {error}"))?;
-        model.warnings.iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
-        Ok(Self { name, look: FigureLook::new(&upright), model, upright, grips })
+        model.warnings.iter().for_each(|warning| crate::cli::warn(format!("{name}: {warning}")));
+        Ok(Self { name, look: undyed(&upright), model, upright, grips })
     }
+}
+
+/// A model in its own colours.
+fn undyed(model: &Model) -> FigureLook {
+    let mut look = FigureLook::new(model);
+    look.dye = 0.0;
+    look
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +80,7 @@ pub fn open(setup: &Setup) -> Opened {
         found.ok_or_else(|| format!("there is no clip `{first}`; there are {}", names.join(", ")))
     })?;
     Ok(Box::new(Viewer {
-        look: FigureLook::new(&character.model),
+        look: undyed(&character.model),
         figures: [(); 2].map(|()| Figure::new(&character.model.skeleton, Transform::IDENTITY)),
         wanted: Choice { clip, ik: true, in_place: false },
         repeat: setup.clip.is_some(),
