@@ -69,7 +69,7 @@ impl Profiles {
 
 impl Station for Profiles {
     fn camera(&self) -> Orbit {
-        Orbit::new(vec3(0.45, 1.0, 0.0), PI, 0.12, 5.2)
+        Orbit::new(vec3(0.65, 1.0, 0.0), PI, 0.12, 5.6)
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
