@@ -172,7 +172,7 @@ fn reach(defender: &Actor) -> GuardVolume {
 
 impl Station for Guards {
     fn camera(&self) -> Orbit {
-        Orbit::new(vec3(0.25, 1.25, 0.0), PI, 0.25, 4.6)
+        Orbit::new(vec3(0.5, 1.25, 0.0), PI, 0.25, 5.0)
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
@@ -186,6 +186,13 @@ impl Station for Guards {
     fn tick(&mut self) -> Result<(), Error> {
         self.clock.advance();
         (0..self.bouts.len()).try_for_each(|index| self.attack(index).and_then(|()| self.defend(index)))
+    }
+
+    fn summary(&self) -> Summary {
+        let mut summary = Summary::default();
+        [summary.events.hit, summary.events.block] =
+            [0, 1].map(|outcome| self.bouts.iter().map(|bout| u64::from(bout.tally[outcome])).sum());
+        summary
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
