@@ -43,7 +43,7 @@ impl Default for Fighter {
             .parameter(Parameter::Bool("resting".into(), false))
             .montage(Montage::new("attack", "arms").clip("clip3").events([Mark::Window("trace".into(), 0.4, 0.7)]))
             .root_motion(Root::default());
-        let assets = Assets::new(&skeleton).clips((0..4).map(|index| workload::clip(&skeleton, index)));
+        let assets = Assets::new(&skeleton).with_clips((0..4).map(|index| workload::clip(&skeleton, index)));
         let build = || {
             let graph = Graph::new(&def, &assets)?;
             let (speed, resting, attack) = (graph.param("speed")?, graph.param("resting")?, graph.montage("attack")?);

@@ -5,7 +5,7 @@ use crate::workload::Random;
 use sinew_combat::glam::Vec3;
 use sinew_combat::{
     Action, BodyPart, Combat, Contact, FighterDef, FighterId, Input, Material, Mode, MoveSet, Rules, Section, Source,
-    Target,
+    Struck,
 };
 use std::hint::black_box;
 
@@ -31,10 +31,10 @@ fn contact(random: &mut Random, by: FighterId, on: FighterId) -> Contact {
     let others =
         [Source::Shove(by), Source::Trap { mass: 9.0 }, Source::Thrown { by: Some(by), material: Material::Wood }];
     let source = if random.unit() < 0.95 { pick(random, &[edge, tip]) } else { pick(random, &others) };
-    let [head, torso, leg] = [BodyPart::Head, BodyPart::Torso, BodyPart::Leg].map(|part| Target::Body(on, part));
+    let [head, torso, leg] = [BodyPart::Head, BodyPart::Torso, BodyPart::Leg].map(|part| Struck::Body(on, part));
     let target = pick(
         random,
-        &[head, torso, torso, leg, Target::Shield(on), Target::Blade(on), Target::Blade(on), Target::World],
+        &[head, torso, torso, leg, Struck::Shield(on), Struck::Blade(on), Struck::Blade(on), Struck::World],
     );
     Contact::new(source, target, Vec3::X * pick(random, &[5.3, 14.1])).at(
         pick(random, &[0.0, 0.003, 0.011]),

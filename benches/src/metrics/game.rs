@@ -1,7 +1,7 @@
 //! The figures of the game: how a block is drawn, rollback, and what a battle costs.
 
 use crate::Report;
-use sinew_combat::{Event, Source, Target};
+use sinew_combat::{Event, Source, Struck};
 use sinew_game::gear::{BLADE, BLADE_RADIUS, SHIELD_DEPTH, SHIELD_RADIUS};
 use sinew_game::{Arena, Character, Game, Match, Opponent, RollbackCheck};
 use sinew_rig::Transform;
@@ -100,8 +100,8 @@ fn block_overlap(character: &Arc<Character>) -> f32 {
         game.tick(&[]);
         for event in game.events() {
             if let Event::Blow(blow) = event
-                && let (Source::Weapon(attacker, _), Target::Shield(defender)) =
-                    (blow.contact.source, blow.contact.target)
+                && let (Source::Weapon(attacker, _), Struck::Shield(defender)) =
+                    (blow.contact.source, blow.contact.struck)
                 && let Some(sword) = game.fighters().nth(attacker.index()).and_then(|seen| seen.sword)
                 && let Some(shield) = game.fighters().nth(defender.index()).and_then(|seen| seen.shield)
             {

@@ -45,8 +45,8 @@ impl Leg {
 
     /// The same leg as a solver that reads and writes the local pose.
     pub fn solver(&self) -> TwoBone {
-        let limb =
-            TwoBone::new(&self.skeleton, LEG[0], LEG[1], LEG[2]).and_then(|limb| limb.hinge(&self.skeleton, Vec3::X));
+        let limb = TwoBone::new(&self.skeleton, LEG[0], LEG[1], LEG[2])
+            .and_then(|limb| limb.with_hinge(&self.skeleton, Vec3::X));
         limb.expect("the workload has this leg")
     }
 

@@ -55,7 +55,7 @@ impl Default for Pair {
 impl Pair {
     /// The way from one to the other.
     pub fn retargeter(&self, ik: bool) -> Retargeter {
-        Retargeter::with(&self.source, &self.target, &Settings::new().ik(ik)).expect("both are humanoids")
+        Retargeter::with_settings(&self.source, &self.target, &Settings::new().with_ik(ik)).expect("both are humanoids")
     }
 }
 
@@ -102,8 +102,8 @@ fn slide(ik: bool) -> f32 {
         for (scale, knee) in [(0.6, 0.0), (0.6, 0.05), (1.4, 0.0), (1.4, -0.05)] {
             let bones = [(thigh + knee) * scale, (shin - knee) * scale, upper_arm, forearm];
             let target = Build { bones, droop: 0.8, seed: 3, ..Build::of(UNREAL) }.figure();
-            let baked =
-                Retargeter::with(&source.model, &target.model, &Settings::new().ik(ik)).and_then(|way| way.bake(&walk));
+            let baked = Retargeter::with_settings(&source.model, &target.model, &Settings::new().with_ik(ik))
+                .and_then(|way| way.bake(&walk));
             worst = worst.max(target.slide(&baked.expect("the walk can be baked")));
         }
     }

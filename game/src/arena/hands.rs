@@ -3,8 +3,8 @@
 use super::{Arena, ArenaInput};
 use crate::TICK;
 use crate::sim::{Fighter, ray};
-use sinew_combat::{BodyPart, Contact, PowerUp, Source, Target};
-use sinew_ragdoll::{Part, State};
+use sinew_combat::{BodyPart, Contact, PowerUp, Source, Struck};
+use sinew_ragdoll::State;
 use sinew_rig::glam::{FloatExt, Mat3, Quat, Vec3};
 use sinew_rig::{Side, Transform};
 
@@ -137,13 +137,12 @@ impl Arena {
             *other != index && way.length() < ARM_RANGE && own.mover.angle_to(way).abs() < 0.9
         };
         let victim = (0..game.fighters.len()).find(within_reach);
-        let chest = own.kind.ragdoll.body(Part::Chest).unwrap_or(0);
+        let chest = own.kind.ragdoll.body(sinew_ragdoll::BodyPart::Chest).unwrap_or(0);
         let mut push = |other: &Fighter, speed: f32| {
             let way = (other.position() - here).with_y(0.0).normalize_or(Vec3::Z);
-            let contact = Contact::new(Source::Shove(id), Target::Body(other.id, BodyPart::Torso), way * speed);
-            game.combat.report(
-                contact.at(0.0, other.ragdoll.bodies()[chest].world_center(), -way).with_user_data(chest as u64),
-            );
+            let contact = Contact::new(Source::Shove(id), Struck::Body(other.id, BodyPart::Torso), way * speed);
+            game.combat
+                .report(contact.at(0.0, other.ragdoll.bodies()[chest].world_center(), -way).user_data(chest as u64));
         };
         if hands.input.shove {
             hands.busy_for = SHOVE;

@@ -4,7 +4,7 @@ use super::Arena;
 use crate::TICK;
 use crate::sim::{body_part, ray};
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
-use sinew_combat::{BodyPart, Contact, Explosion, FighterId, Material, Rules, Source, Target};
+use sinew_combat::{BodyPart, Contact, Explosion, FighterId, Material, Rules, Source, Struck};
 use sinew_ragdoll::{Event, groups};
 use sinew_rig::glam::Vec3;
 
@@ -140,10 +140,10 @@ impl Arena {
                     || fighter.ragdoll.bodies().iter().position(|body| body.world_center().distance(at) < SIZE + 0.22);
                 let struck = felt.or_else(|| beside().filter(|_| stopped));
                 if let Some(body) = struck.filter(|_| by.is_some_and(|by| by != fighter.id)) {
-                    let target = Target::Body(fighter.id, body_part(&fighter.kind, body));
+                    let target = Struck::Body(fighter.id, body_part(&fighter.kind, body));
                     let contact = Contact::new(Source::Thrown { by, material: prop.material() }, target, prop.velocity);
                     let point = fighter.ragdoll.bodies()[body].world_center();
-                    self.impacts.push(contact.at(0.0, point, -prop.velocity.normalize()).with_user_data(body as u64));
+                    self.impacts.push(contact.at(0.0, point, -prop.velocity.normalize()).user_data(body as u64));
                     prop.spent_for = 0.5;
                 }
             }
@@ -152,7 +152,7 @@ impl Arena {
             let (landed_at, drop) = if sinking < 1.0 { std::mem::take(&mut hands.fall) } else { (0.0, 0.0) };
             // A step down is as fast for one tick.
             if landed_at > HARD + 1.0 && drop > 1.0 {
-                let (ground, target) = (Source::Trap { mass: 25.0 }, Target::Body(fighter.id, BodyPart::Torso));
+                let (ground, target) = (Source::Trap { mass: 25.0 }, Struck::Body(fighter.id, BodyPart::Torso));
                 self.impacts.push(Contact::new(ground, target, Vec3::Y * landed_at).at(
                     0.0,
                     pelvis.world_center(),

@@ -168,7 +168,7 @@ impl Screen for ArenaScreen {
             let Event::Blow(blow) = event else { continue };
             let views = self.seats.iter().filter(|seat| seat.follows).count();
             let seats = &mut self.seats[..views];
-            if let Some(seat) = blow.contact.target.fighter().and_then(|id| seats.get_mut(id.index())) {
+            if let Some(seat) = blow.contact.struck.fighter().and_then(|id| seats.get_mut(id.index())) {
                 seat.camera.jolt(blow.severity);
             }
             if let Some(seat) = blow.credit.filter(|_| blow.damage > 0.0).and_then(|id| seats.get_mut(id.index())) {

@@ -32,7 +32,7 @@ impl Character {
         let mut model = standard_form(&upright, height(&ours.model) / height(&upright))?;
         model.warnings = warnings;
 
-        let retargeter = Retargeter::with(&ours.model, &model, &Settings::new().ik(true))?;
+        let retargeter = Retargeter::with_settings(&ours.model, &model, &Settings::new().with_ik(true))?;
         model.clips = ours.model.clips.iter().map(|clip| retargeter.bake(clip)).collect::<Result<_, _>>()?;
         let carry =
             |grip: Grip| retargeter.socket(grip.joint, grip.offset).map(|(joint, offset)| Grip { joint, offset });

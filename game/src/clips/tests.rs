@@ -3,7 +3,7 @@
 use crate::Character;
 use crate::gear::{BLADE, BLADE_RADIUS, SHIELD_DEPTH, SHIELD_RADIUS};
 use sinew_combat::{MoveKind, MoveSet};
-use sinew_ragdoll::{Part, RagdollDef};
+use sinew_ragdoll::{BodyPart, RagdollDef};
 use sinew_rig::glam::{Vec3, vec3};
 use sinew_rig::{Clip, ModelPose, Pose, Role, Side, Transform};
 
@@ -49,7 +49,7 @@ fn the_blade_never_passes_through_its_owner_the_shield_or_the_ground() {
                     let axis = capsule.b - capsule.a;
                     let nearest = capsule.a
                         + axis * ((point - capsule.a).dot(axis) / axis.length_squared().max(1e-9)).clamp(0.0, 1.0);
-                    shape.part != Part::Hand(Side::Right) && point.distance(nearest) < capsule.radius
+                    shape.part != BodyPart::Hand(Side::Right) && point.distance(nearest) < capsule.radius
                 });
                 let ground = (point.y < 0.0).then(|| format!("in the ground at {time} s"));
                 inside.map(|shape| format!("through {:?} at {time} s", shape.part)).or(ground)

@@ -38,8 +38,8 @@ impl Actor {
     /// An actor with the graph `def`, which may link to `template` by that name.
     pub fn linked(character: &Arc<Character>, template: &GraphDef, def: &GraphDef) -> Result<Self, Error> {
         let Character { model, humanoid, .. } = &**character;
-        let assets = Assets::new(&model.skeleton).humanoid(humanoid).clips(model.clips.iter().cloned());
-        let graph = Graph::new(def, &assets.graph("template", template))?;
+        let assets = Assets::new(&model.skeleton).with_humanoid(humanoid).with_clips(model.clips.iter().cloned());
+        let graph = Graph::new(def, &assets.with_graph("template", template))?;
         let mut actor = Self {
             character: character.clone(),
             state: GraphState::new(&graph),

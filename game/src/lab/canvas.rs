@@ -118,8 +118,8 @@ impl Canvas<'_> {
         for (index, (shape, body)) in shapes.iter().zip(def.bodies()).enumerate() {
             self.capsule(shape.world());
             let Some(parent) = def.map().parents()[index] else { continue };
-            let at_rest = rest[parent].frame.rotation.conjugate() * rest[index].frame.rotation;
-            let axes = shapes[parent].frame.rotation * at_rest * body.limit.axes * body.limit.center;
+            let at_rest = rest[parent].placement.rotation.conjugate() * rest[index].placement.rotation;
+            let axes = shapes[parent].placement.rotation * at_rest * body.limit.axes * body.limit.center;
             let bone = body.limit.axes.conjugate() * body.shape.center().normalize_or(Vec3::X);
             let rim = |step: u8| {
                 let share = f32::from(step) / 16.0;
@@ -131,15 +131,15 @@ impl Canvas<'_> {
                     }
                     _ => Vec3::ZERO,
                 };
-                shape.frame.position + axes * direction * 0.12
+                shape.placement.position + axes * direction * 0.12
             };
             (0..16).for_each(|step| self.line(Overlay::Limits, rim(step), rim(step + 1), MAGENTA));
-            (0..=4).for_each(|step| self.line(Overlay::Limits, shape.frame.position, rim(4 * step), MAGENTA));
+            (0..=4).for_each(|step| self.line(Overlay::Limits, shape.placement.position, rim(4 * step), MAGENTA));
             if let Range::Cone { twist, .. } = body.limit.range {
                 // A dial round the bone, which swings with it, and a needle that also twists with it.
-                let own = shape.frame.rotation * body.limit.axes;
+                let own = shape.placement.rotation * body.limit.axes;
                 let untwisted = Quat::from_rotation_arc(axes * Vec3::X, own * Vec3::X) * axes;
-                let hub = shape.frame.position + own * Vec3::X * 0.14;
+                let hub = shape.placement.position + own * Vec3::X * 0.14;
                 let dial = |step: u8| {
                     hub + untwisted * Quat::from_rotation_x(twist * (f32::from(step) / 4.0 - 1.0)) * Vec3::Y * 0.07
                 };

@@ -7,7 +7,7 @@ use crate::sim::mover::Mover;
 use crate::view::TEAM_COLORS;
 use crate::{Character, Error, Summary, TICK};
 use sinew_anim_graph::Scratch;
-use sinew_ragdoll::{Event, Lying, Part, Ragdoll, RagdollDef, Stance, State};
+use sinew_ragdoll::{BodyPart, Event, Lying, Ragdoll, RagdollDef, State, Support};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{Pose, Transform};
 use std::sync::Arc;
@@ -83,7 +83,7 @@ impl Dummy {
     }
 
     /// A part's body, and its middle in world space. A rig without that part gives its pelvis.
-    pub fn part(&self, part: Part) -> (usize, Vec3) {
+    pub fn part(&self, part: BodyPart) -> (usize, Vec3) {
         let body = self.ragdoll.def().body(part).unwrap_or(0);
         (body, self.ragdoll.bodies()[body].world_center())
     }
@@ -99,7 +99,7 @@ impl Dummy {
         let wish = if in_control { self.wish } else { Vec3::ZERO };
         self.mover.velocity = self.mover.velocity.move_towards(wish, 6.0 * TICK);
         // A stepping ragdoll finds its own steps, from a standing pose.
-        let animated = self.ragdoll.settings().stance != Stance::Stepping;
+        let animated = self.ragdoll.settings().support != Support::Stepping;
         self.actor.animate(self.mover.root.rotation.conjugate() * self.mover.velocity * f32::from(animated), scratch);
         if self.ragdoll.state().is_down() {
             self.mover.place(self.ragdoll.root());

@@ -76,7 +76,7 @@ impl Stage {
             let Event::Blow(blow) = event else { continue };
             // Hit-stop then lingers on the contact, and not on the way to it.
             if blow.stopped_at.is_some() {
-                let both = [blow.contact.source.fighter(), blow.contact.target.fighter()];
+                let both = [blow.contact.source.fighter(), blow.contact.struck.fighter()];
                 both.into_iter().flatten().for_each(|id| self.fighters[id.index()].hold());
             }
         }

@@ -8,7 +8,7 @@ use sinew_anim_graph::def::Linked;
 use sinew_anim_graph::{Assets, Graph, GraphDef, ItemId, MontageId, Param, SlotId, StateId};
 use sinew_combat::{FighterDef, MoveSet};
 use sinew_ik::{Aim, AimLimit, Feet, Guard, TwoBone};
-use sinew_ragdoll::{Part, RagdollDef};
+use sinew_ragdoll::{BodyPart, RagdollDef};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{Clip, Mask, Pose, Role, Side};
 use sinew_traces::{Section, Weapon};
@@ -114,8 +114,10 @@ impl Kind {
         let template = GraphDef::from_ron(include_str!("../../data/fighter.graph.ron"))?;
         let variant =
             traits.clips.iter().fold(Linked::new("fighter"), |graph, (slot, clip)| graph.clip(&**slot, &**clip));
-        let assets =
-            Assets::new(skeleton).humanoid(humanoid).clips(model.clips.iter().cloned()).graph("fighter", &template);
+        let assets = Assets::new(skeleton)
+            .with_humanoid(humanoid)
+            .with_clips(model.clips.iter().cloned())
+            .with_graph("fighter", &template);
         let graph = Graph::new(&GraphDef::new(variant), &assets)?;
 
         let mut moves = Vec::new();
@@ -135,7 +137,7 @@ impl Kind {
         (rules.health, rules.poise, rules.poise_regain, rules.weapon_mass) =
             (traits.health, traits.poise, 14.0, traits.sword_mass);
         let ragdoll = RagdollDef::from_model(model, rules.mass)?;
-        let hand = |side| ragdoll.body(Part::Hand(side)).ok_or("the ragdoll has no hand");
+        let hand = |side| ragdoll.body(BodyPart::Hand(side)).ok_or("the ragdoll has no hand");
         let at = |role| skeleton.rest_model().position(humanoid.joint(role));
         let head = humanoid.joint(Role::Head);
         let forward = skeleton.rest_model().rotation(head).conjugate() * Vec3::Z;
@@ -146,9 +148,9 @@ impl Kind {
             get_ups: [get_up("get_up_front")?, get_up("get_up_back")?],
             upper_body: Mask::below(skeleton, humanoid.joint(Role::Spine), 0)?,
             feet: Feet::humanoid(skeleton, humanoid)?,
-            gaze: Aim::new(skeleton, [(head, 1.0)], head, Vec3::ZERO, forward)?.limit(AimLimit::cone(0.7)?),
+            gaze: Aim::new(skeleton, [(head, 1.0)], head, Vec3::ZERO, forward)?.with_limit(AimLimit::cone(0.7)?),
             bow_aim: Aim::new(skeleton, back, bow.joint, bow.offset.translation, bow.offset.rotation * Vec3::Z)?
-                .limit(AimLimit::cone(0.7)?),
+                .with_limit(AimLimit::cone(0.7)?),
             guards: [
                 Guard::shield(skeleton, humanoid, grips.shield.joint, grips.shield.offset, SHIELD_RADIUS)?,
                 Guard::sword(skeleton, humanoid, grips.sword.joint, grips.sword.offset, BLADE)?,

@@ -3,7 +3,7 @@
 use super::Fighter;
 use crate::TICK;
 use rapier3d::prelude::PhysicsWorld;
-use sinew_combat::{BodyPart, Combat, Contact, Explosion, FighterId, Source, Target};
+use sinew_combat::{BodyPart, Combat, Contact, Explosion, FighterId, Source, Struck};
 use sinew_rig::glam::Vec3;
 use sinew_traces::{Hits, Projectile, RapierLevel, Scene};
 
@@ -86,13 +86,13 @@ impl Missiles {
             }
             let contact = super::fighter::contact(Source::Projectile { by, mass: ARROW_MASS }, hit, &fighters[0].kind);
             combat.report(contact);
-            contact.target == Target::World
+            contact.struck == Struck::World
         });
         fires.retain_mut(|fire| {
             fire.age += TICK;
             for fighter in fighters.iter().filter(|fighter| fighter.position().distance(fire.centre) < FIRE_RADIUS) {
                 let heat = Source::Hazard { by: Some(fire.by), damage: FIRE_DAMAGE * TICK };
-                combat.report(Contact::new(heat, Target::Body(fighter.id, BodyPart::Leg), Vec3::ZERO).at(
+                combat.report(Contact::new(heat, Struck::Body(fighter.id, BodyPart::Leg), Vec3::ZERO).at(
                     0.0,
                     fighter.position(),
                     Vec3::Y,

@@ -3,7 +3,7 @@
 use super::crowd::{Detail, WARD};
 use super::{Fighter, Game, Intent, World, threads};
 use crate::TICK;
-use sinew_combat::{Blow, Event, Outcome, Source, Target};
+use sinew_combat::{Blow, Event, Outcome, Source, Struck};
 
 impl Game {
     /// Plays 1/60 s, with an intent for each player in order. A player without one stands still.
@@ -93,11 +93,11 @@ impl Game {
 
     /// Hands a blow's result to both bodies.
     fn land(&mut self, blow: &Blow) {
-        let (time, target) = (blow.contact.time, blow.contact.target);
+        let (time, target) = (blow.contact.time, blow.contact.struck);
         let defender = target.fighter().map(|id| id.index());
         if let (Source::Weapon(attacker, _), Some(_)) = (blow.contact.source, blow.stopped_at) {
             // In a clash both blades stop where they met; otherwise the blade goes with what stopped it.
-            let moves_on = defender.filter(|_| blow.outcome != Outcome::Clash && target != Target::World);
+            let moves_on = defender.filter(|_| blow.outcome != Outcome::Clash && target != Struck::World);
             let carry = moves_on.map_or_else(Default::default, |index| self.fighters[index].carry_from(target, time));
             threads::with_scratch(|scratch| self.fighters[attacker.index()].stop_blade(time, carry, scratch));
         }

@@ -1,7 +1,7 @@
 //! Whole fights, scripted or played by bots.
 
 use crate::{MANNEQUIN, duel};
-use sinew_combat::{Action, Blow, BodyPart, Event, Outcome, Phase, Source, Target};
+use sinew_combat::{Action, Blow, BodyPart, Event, Outcome, Phase, Source, Struck};
 use sinew_game::{Arms, Game, Intent, Opponent, Pace, RollbackCheck, Seen};
 use sinew_ragdoll::State;
 use sinew_rig::glam::Vec3;
@@ -84,7 +84,7 @@ fn the_guard_moves_shield_or_blade_to_meet_each_opening_attack() {
         let mut game = face_off([BOTH, arms], 1.8);
         play(&mut game, 0.5, [still(), guard()]);
         let met = blows(&play(&mut game, 1.2, [press(action), guard()]));
-        let with_shield = matches!(met[0].contact.target, Target::Shield(_));
+        let with_shield = matches!(met[0].contact.struck, Struck::Shield(_));
         assert_eq!((met[0].outcome, with_shield), (Outcome::Block, arms == BOTH), "{action:?} on {arms:?}");
         assert_eq!(fighter(&game, 1).rules.health(), fighter(&game, 1).rules.def().health);
     }
@@ -142,8 +142,8 @@ fn a_wall_stops_a_swing() {
 fn the_shield_stops_an_arrow_at_the_chest_but_not_one_in_the_leg() {
     let start = face_off([Arms::Bow, BOTH], 4.5);
     let shoot = |action| blows(&play(&mut start.clone(), 1.3, [press(action), guard()]))[0];
-    assert!(matches!(shoot(Action::Light).contact.target, Target::Shield(_)));
-    assert!(matches!(shoot(Action::Heavy).contact.target, Target::Body(_, BodyPart::Leg)));
+    assert!(matches!(shoot(Action::Light).contact.struck, Struck::Shield(_)));
+    assert!(matches!(shoot(Action::Heavy).contact.struck, Struck::Body(_, BodyPart::Leg)));
 }
 
 #[test]

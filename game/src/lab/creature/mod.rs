@@ -14,7 +14,7 @@ use crate::view::{Color, Finish};
 use crate::{Error, TICK};
 use sinew_anim_graph::{Graph, GraphState, Scratch};
 use sinew_ik::GaitState;
-use sinew_ragdoll::physanim::{Frame, Jiggle, RotationSpring, VerletPoint};
+use sinew_ragdoll::physanim::{Jiggle, Placement, RotationSpring, VerletPoint};
 use sinew_rig::glam::{Mat4, Quat, Vec3};
 use sinew_rig::{Pose, Transform};
 use std::sync::Arc;
@@ -124,7 +124,7 @@ impl Creature {
         for (spring, (joint, lean)) in springs.iter_mut().zip([(*head, 0.0), (ears[0], -droop), (ears[1], droop)]) {
             let world = self.root * self.pose.model_transform(skeleton, joint);
             spring.set_offset(Quat::from_rotation_z(lean));
-            spring.update(Frame::new(world.translation, world.rotation), TICK);
+            spring.update(Placement::new(world.translation, world.rotation), TICK);
             self.pose.set_rotation(joint, self.pose.rotation(joint) * spring.local_turn());
         }
         let anchor = self.root.transform_point(self.pose.model_transform(skeleton, *belly).translation);

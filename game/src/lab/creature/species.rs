@@ -95,17 +95,17 @@ impl Species {
         let clips = clips(&skeleton, [body, chest, head], shoulders)?;
         let graph = GraphDef::from_ron(include_str!("../../../data/lab/creature.graph.ron"))?;
         let legless = GraphDef::from_ron(include_str!("../../../data/lab/legless.graph.ron"))?;
-        let assets = Assets::new(&skeleton).clips(clips).graph("creature", &graph);
+        let assets = Assets::new(&skeleton).with_clips(clips).with_graph("creature", &graph);
         let rubber = |arm: [JointId; 5]| {
-            Chain::new(&skeleton, arm[0], arm[4]).map(|chain| chain.solver(ChainSolver::new(Method::Fabrik)))
+            Chain::new(&skeleton, arm[0], arm[4]).map(|chain| chain.with_solver(ChainSolver::new(Method::Fabrik)))
         };
         Ok(Self {
             mesh: sculpt.finish(),
             faces: face::patches(HEAD_RADIUS),
             graphs: [Graph::new(&graph, &assets)?, Graph::new(&legless, &assets)?],
             walker: Walker::new(&skeleton, body, [left.1, right.1].map(|leg| (leg[0], leg[2])))?
-                .hop(0.025)?
-                .sway(0.025)?,
+                .with_hop(0.025)?
+                .with_sway(0.025)?,
             arms: [rubber(left.0)?, rubber(right.0)?],
             ragdoll: RagdollDef::new(&skeleton, bodies)?,
             ears: [left.2, right.2],

@@ -13,7 +13,10 @@ pub struct Crowd {
 }
 
 pub fn open(setup: &Setup) -> Opened {
-    let game = Game::battle(&setup.character, setup.fighters.unwrap_or(FIGHTERS) as usize, setup.seed)?;
+    let mut game = Game::battle(&setup.character, setup.fighters.unwrap_or(FIGHTERS) as usize, setup.seed)?;
+    if let Some(first) = game.fighters.first() {
+        game.set_focus(first.position(), Game::NEAR);
+    }
     let mut stage = Stage::new(&game);
     stage.look = FigureLook::with_levels(&setup.character.model);
     Ok(Box::new(Crowd { game, check: setup.check_rollback.then(RollbackCheck::default), stage }))

@@ -136,7 +136,7 @@ impl Guards {
         self.scene.begin(TICK);
         for shape in self.body.hurt_shapes(0, Transform::IDENTITY, &model) {
             // An open hand's capsule would poke through what the fist holds.
-            if !matches!(shape.part, sinew_ragdoll::Part::Hand(_)) {
+            if !matches!(shape.part, sinew_ragdoll::BodyPart::Hand(_)) {
                 let (hurt, place) = shape.to_traces();
                 self.scene.add(hurt, Motion::still(place));
             }
@@ -155,7 +155,7 @@ impl Guards {
             bout.contact = Some((hit.point, hit.struck.stops()));
             bout.tally[usize::from(hit.struck.stops())] += 1;
             graph.pose_at(&bout.attacker.state, hit.time, &mut self.scratch, &mut bout.attacker.pose);
-            graph.play(&mut bout.attacker.state, Play::new(recoil).from_pose(&bout.attacker.pose));
+            graph.play(&mut bout.attacker.state, Play::new(recoil).start_pose(&bout.attacker.pose));
         }
         bout.contact.take_if(|_| self.clock.strikes(PERIOD, 1.6));
         bout.attacker.show(bout.place * bout.root);

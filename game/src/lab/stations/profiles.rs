@@ -2,17 +2,17 @@
 
 use super::*;
 use crate::lab::dummy::Troupe;
-use sinew_ragdoll::{Motor, Part, Profile};
+use sinew_ragdoll::{BodyPart, Motor, Profile};
 use sinew_rig::Side;
 
 /// Seconds between blows.
 const PERIOD: f32 = 1.4;
 /// Where each blow lands, and the way that it travels.
-const BLOWS: [(Part, Vec3); 4] = [
-    (Part::Head, vec3(0.6, 0.0, -0.8)),
-    (Part::Forearm(Side::Left), vec3(0.0, 0.6, -0.8)),
-    (Part::Thigh(Side::Right), vec3(0.0, 0.0, -1.0)),
-    (Part::Chest, vec3(-0.8, 0.0, -0.6)),
+const BLOWS: [(BodyPart, Vec3); 4] = [
+    (BodyPart::Head, vec3(0.6, 0.0, -0.8)),
+    (BodyPart::Forearm(Side::Left), vec3(0.0, 0.6, -0.8)),
+    (BodyPart::Thigh(Side::Right), vec3(0.0, 0.0, -1.0)),
+    (BodyPart::Chest, vec3(-0.8, 0.0, -0.6)),
 ];
 
 pub struct Profiles {
@@ -61,7 +61,8 @@ impl Profiles {
         [
             Profile::new("stiff", stiff),
             self.filed[self.worn].clone(),
-            Profile::new("loose above the hips", stiff).below(model.skeleton.name(humanoid.joint(Role::Spine)), loose),
+            Profile::new("loose above the hips", stiff)
+                .with_below(model.skeleton.name(humanoid.joint(Role::Spine)), loose),
             Profile::new("loose", loose),
         ]
     }

@@ -165,9 +165,9 @@ impl Station for Snake {
             pose.set(head, anchor * pose.model_transform(skeleton, JointId::new(NECK)).inverse() * pose.get(head));
             let sway = Vec3::X * 0.06 * (3.0 * seconds).sin();
             let raised = anchor.translation.lerp(self.head, 0.6).with_y(self.height) + sway;
-            let neck = self.neck.clone().limit_all(Limit::cone(self.bend, 0.1)?);
+            let neck = self.neck.clone().with_limit_all(Limit::cone(self.bend, 0.1)?);
             let target = sinew_ik::Target::at(self.head.lerp(raised, up)).weight((4.0 * up).min(1.0));
-            neck.solver(ChainSolver::new(METHODS[self.method].1)).solve(&mut pose, target);
+            neck.with_solver(ChainSolver::new(METHODS[self.method].1)).solve(&mut pose, target);
         }
         self.figure.show(Transform::IDENTITY, &pose);
         Ok(())

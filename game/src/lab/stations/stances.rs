@@ -2,9 +2,9 @@
 
 use super::*;
 use crate::lab::dummy::{Dummy, Troupe};
-use sinew_ragdoll::{Part, Stance};
+use sinew_ragdoll::{BodyPart, Support};
 
-const STANCES: [Stance; 4] = [Stance::Animated, Stance::Puppet, Stance::Balloon, Stance::Stepping];
+const STANCES: [Support; 4] = [Support::Animated, Support::Puppet, Support::Balloon, Support::Stepping];
 /// The seconds in which they walk out, are shoved, and walk back.
 const PERIOD: f32 = 6.5;
 
@@ -20,7 +20,7 @@ pub fn open(setup: &Setup) -> Opened {
     let mut troupe = Troupe::row(&setup.character, "idle_easy")?;
     for (dummy, stance) in troupe.dummies.iter_mut().zip(STANCES) {
         let mut settings = *dummy.ragdoll.settings();
-        settings.stance = stance;
+        settings.support = stance;
         dummy.ragdoll.set_settings(settings)?;
     }
     Ok(Box::new(Stances { troupe, clock: Clock::default(), pace: 1.0, shove: 90.0, strength: 1.0 }))
@@ -46,7 +46,7 @@ impl Station for Stances {
             dummy.head_for(dummy.home.translation + Vec3::Z * ahead, self.pace);
             dummy.ragdoll.set_strength(self.strength);
             if self.clock.strikes(PERIOD, 3.2) {
-                let (chest, point) = dummy.part(Part::Chest);
+                let (chest, point) = dummy.part(BodyPart::Chest);
                 dummy.ragdoll.hit(chest, point, Vec3::NEG_Z * self.shove);
             }
         }

@@ -128,8 +128,9 @@ impl Station for Viewer {
         let (Source { name, model, upright, .. }, target) = (&self.sources[source], &self.character.model);
         let fresh = self.baked.as_ref().is_none_or(|(choice, _)| *choice != wanted);
         if fresh {
-            let settings = Settings::new().ik(wanted.ik).in_place(wanted.in_place);
-            let clip = Retargeter::with(model, target, &settings).and_then(|way| way.bake(&model.clips[index]));
+            let settings = Settings::new().with_ik(wanted.ik).with_in_place(wanted.in_place);
+            let clip =
+                Retargeter::with_settings(model, target, &settings).and_then(|way| way.bake(&model.clips[index]));
             self.baked = Some((wanted, clip.map_err(|error| format!("{name}: {error}"))?));
             self.figures[0] = Figure::new(&upright.skeleton, Transform::IDENTITY);
         }

@@ -50,7 +50,7 @@ impl Fighter {
                         SHIELD => Item::disc(SHIELD_RADIUS, 2.0 * SHIELD_DEPTH, SHIELD_MASS),
                         _ => Item::rod(Vec3::ZERO, Vec3::Y * BLADE.end, BLADE_RADIUS, self.kind.rules.weapon_mass),
                     };
-                    self.loads[slot] = self.ragdoll.hold(world, grip.joint, &item.at(grip.offset)).ok();
+                    self.loads[slot] = self.ragdoll.hold(world, grip.joint, &item.with_offset(grip.offset)).ok();
                 }
                 (false, Some(load)) => {
                     self.ragdoll.let_go(world, load);

@@ -4,7 +4,7 @@ use super::{Detail, Fighter, SHIELD, SWORD};
 use crate::TICK;
 use crate::sim::Counts;
 use rapier3d::prelude::PhysicsWorld;
-use sinew_combat::{Blow, Combat, Outcome, Source, Target};
+use sinew_combat::{Blow, Combat, Outcome, Source, Struck};
 use sinew_ragdoll::{Event, Lying, State};
 use sinew_rig::glam::Vec3;
 
@@ -15,7 +15,7 @@ impl Fighter {
     /// Takes a blow on the body, the shield or the blade.
     pub fn feel(&mut self, blow: &Blow) {
         let (point, body) = (blow.contact.point, blow.contact.user_data as usize);
-        match (blow.contact.target, blow.outcome) {
+        match (blow.contact.struck, blow.outcome) {
             (_, Outcome::Dodged) => {}
             // Physics has already delivered the push of a thrown thing.
             _ if matches!(blow.contact.source, Source::Thrown { .. }) => {
@@ -23,18 +23,18 @@ impl Fighter {
                     self.ragdoll.knock_down();
                 }
             }
-            (Target::Body(..), _) if (blow.poise_broken || blow.lethal) && !self.ragdoll.state().is_down() => {
+            (Struck::Body(..), _) if (blow.poise_broken || blow.lethal) && !self.ragdoll.state().is_down() => {
                 let away = blow.impulse.with_y(0.0).normalize_or_zero() + self.mover.root.rotation * Vec3::NEG_Z * 0.7;
-                let chest = self.kind.ragdoll.body(sinew_ragdoll::Part::Chest).unwrap_or(0);
+                let chest = self.kind.ragdoll.body(sinew_ragdoll::BodyPart::Chest).unwrap_or(0);
                 self.ragdoll.flinch(body, point, blow.impulse);
                 self.ragdoll.flinch(chest, self.chest(), away.normalize_or_zero() * FELLING);
                 self.ragdoll.knock_down();
             }
-            (Target::Body(..), _) if blow.impulse == Vec3::ZERO => {}
-            (Target::Body(..), _) => _ = self.ragdoll.hit(body, point, blow.impulse),
+            (Struck::Body(..), _) if blow.impulse == Vec3::ZERO => {}
+            (Struck::Body(..), _) => _ = self.ragdoll.hit(body, point, blow.impulse),
             _ if self.far => {}
             (target, _) => {
-                let hand = self.kind.hands[if matches!(target, Target::Shield(_)) { SHIELD } else { SWORD }];
+                let hand = self.kind.hands[if matches!(target, Struck::Shield(_)) { SHIELD } else { SWORD }];
                 self.ragdoll.flinch(hand, point, blow.impulse);
                 self.ragdoll.match_animation(hand);
             }

@@ -7,11 +7,11 @@ use crate::sim::missiles::Missiles;
 use crate::sim::{Arms, Kind};
 use rapier3d::prelude::PhysicsWorld;
 use sinew_anim_graph::Play;
-use sinew_combat::{BodyPart, Contact, FighterId, Section, Source, Target};
-use sinew_ragdoll::Part;
+use sinew_combat::{Contact, FighterId, Section, Source, Struck};
+use sinew_ragdoll::BodyPart;
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Transform};
-use sinew_traces::{GuardVolume, Hit, Hurt, Motion, Placement, RapierLevel, Scene, Shape, Struck, Threat, Tracer};
+use sinew_traces::{GuardVolume, Hit, Hurt, Motion, Placement, RapierLevel, Scene, Shape, Threat, Tracer};
 
 /// How many seconds ahead a guard sees a blow coming.
 const FORESIGHT: f32 = 0.45;
@@ -112,9 +112,9 @@ impl Fighter {
     }
 
     /// How the shield or sword that stopped a blow at `time` moves on until it is shown at the end of the tick.
-    pub fn carry_from(&self, target: Target, time: f32) -> Transform {
-        let (item, then) = match target {
-            Target::Shield(_) => (SHIELD, self.gear[0][SHIELD].lerp(self.gear[1][SHIELD], time / TICK)),
+    pub fn carry_from(&self, struck: Struck, time: f32) -> Transform {
+        let (item, then) = match struck {
+            Struck::Shield(_) => (SHIELD, self.gear[0][SHIELD].lerp(self.gear[1][SHIELD], time / TICK)),
             _ => (SWORD, self.sword_path()(time)),
         };
         let end = if self.ragdoll.state().is_down() { self.gear[1] } else { self.held(self.mover.root, &self.target) };
@@ -134,7 +134,7 @@ impl Fighter {
 
         kind.graph.pose(&self.graph, &mut scratch.graph, &mut scratch.pose);
         scratch.pose.mix_masked(&self.target, 1.0, &kind.upper_body);
-        kind.graph.play(&mut self.graph, Play::new(kind.handles.recoil).from_pose(&scratch.pose));
+        kind.graph.play(&mut self.graph, Play::new(kind.handles.recoil).start_pose(&scratch.pose));
     }
 
     /// The sword in world space over this tick: along the animated arc, offset so that it starts where it was shown and
@@ -153,22 +153,24 @@ impl Fighter {
 }
 
 /// What the rules call one of the ragdoll's bodies.
-pub(crate) fn body_part(kind: &Kind, body: usize) -> BodyPart {
+pub(crate) fn body_part(kind: &Kind, body: usize) -> sinew_combat::BodyPart {
     match kind.ragdoll.bodies()[body].part {
-        Part::Head => BodyPart::Head,
-        Part::UpperArm(_) | Part::Forearm(_) | Part::Hand(_) => BodyPart::Arm,
-        Part::Thigh(_) | Part::Shin(_) | Part::Foot(_) => BodyPart::Leg,
-        _ => BodyPart::Torso,
+        BodyPart::Head => sinew_combat::BodyPart::Head,
+        BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_) => sinew_combat::BodyPart::Arm,
+        BodyPart::Thigh(_) | BodyPart::Shin(_) | BodyPart::Foot(_) => sinew_combat::BodyPart::Leg,
+        _ => sinew_combat::BodyPart::Torso,
     }
 }
 
 /// A hit as the rules want it. Its user data is the ragdoll body that was struck.
 pub(crate) fn contact(source: Source, hit: &Hit, kind: &Kind) -> Contact {
-    let (target, body) = match hit.struck {
-        Struck::Body { owner, part } => (Target::Body(FighterId(owner), body_part(kind, part as usize)), part),
-        Struck::Shield { owner, .. } => (Target::Shield(FighterId(owner)), 0),
-        Struck::Blade { owner, .. } => (Target::Blade(FighterId(owner)), 0),
-        _ => (Target::World, 0),
+    let (struck, body) = match hit.struck {
+        sinew_traces::Struck::Body { owner, part } => {
+            (Struck::Body(FighterId(owner), body_part(kind, part as usize)), part)
+        }
+        sinew_traces::Struck::Shield { owner, .. } => (Struck::Shield(FighterId(owner)), 0),
+        sinew_traces::Struck::Blade { owner, .. } => (Struck::Blade(FighterId(owner)), 0),
+        _ => (Struck::World, 0),
     };
-    Contact::new(source, target, hit.velocity).at(hit.time, hit.point, hit.normal).with_user_data(body.into())
+    Contact::new(source, struck, hit.velocity).at(hit.time, hit.point, hit.normal).user_data(body.into())
 }
