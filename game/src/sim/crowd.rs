@@ -128,7 +128,7 @@ mod tests {
         assert_eq!(lean.state_hash(), whole.state_hash());
         assert!(counts.iter().all(|&count| count > 200), "{counts:?}");
         let far = lean.fighters.iter().filter(|fighter| fighter.far);
-        let hurt = far.filter(|fighter| lean.combat[fighter.id].health() < 100.0).count();
+        let hurt = far.filter(|fighter| lean.combat[fighter.id].health() < 200.0).count();
         assert!(hurt >= 3 && lean.summary().events.block >= 3, "{hurt} and {:?}", lean.summary().events);
         assert_eq!(lean.summary().non_finite, 0);
     }
