@@ -99,7 +99,11 @@ impl Game {
             // In a clash both blades stop where they met; otherwise the blade goes with what stopped it.
             let moves_on = defender.filter(|_| blow.outcome != Outcome::Clash && target != Struck::World);
             let carry = moves_on.map_or_else(Default::default, |index| self.fighters[index].carry_from(target, time));
-            threads::with_scratch(|scratch| self.fighters[attacker.index()].stop_blade(time, carry, scratch));
+            let short =
+                threads::with_scratch(|scratch| self.fighters[attacker.index()].stop_blade(time, carry, scratch));
+            if let Some(index) = moves_on.filter(|_| short.length() > 0.001) {
+                self.fighters[index].hold_back(target, short);
+            }
         }
         if let Some(index) = defender {
             self.fighters[index].feel(blow);

@@ -9,12 +9,16 @@ use rapier3d::prelude::PhysicsWorld;
 use sinew_anim_graph::Play;
 use sinew_combat::{Contact, FighterId, Section, Source, Struck};
 use sinew_ragdoll::BodyPart;
-use sinew_rig::glam::Vec3;
-use sinew_rig::{ModelPose, Transform};
+use sinew_rig::glam::{Quat, Vec3};
+use sinew_rig::{ModelPose, Pose, Role, Side, Transform};
 use sinew_traces::{GuardVolume, Hit, Hurt, Motion, Placement, RapierLevel, Scene, Shape, Threat, Tracer};
 
 /// How many seconds ahead a guard sees a blow coming.
 const FORESIGHT: f32 = 0.45;
+
+/// The trunk follows a stopped blade in up to this many steps, of up to this many radians each.
+const LEANS: usize = 4;
+const LEAN: f32 = 0.07;
 
 fn placement(transform: Transform) -> Placement {
     Placement::new(transform.translation, transform.rotation)
@@ -122,19 +126,30 @@ impl Fighter {
     }
 
     /// Poses a stopped blow as it was `time` seconds into the tick, with the blade carried along by what stopped it,
-    /// so that the tick shows steel meeting steel. The recoil starts from that pose.
-    pub fn stop_blade(&mut self, time: f32, carry: Transform, scratch: &mut Scratch) {
+    /// so that the tick shows steel meeting steel. The recoil starts from that pose. Gives the way from there to where
+    /// the blade got, in world space.
+    pub fn stop_blade(&mut self, time: f32, carry: Transform, scratch: &mut Scratch) -> Vec3 {
         let (kind, sword) = (&self.kind, carry * Transform::from_translation(self.way_out) * self.sword_path()(time));
         scratch.pose.clone_from(&self.target);
         kind.graph.pose_at(&self.graph, time, &mut scratch.graph, &mut scratch.pose);
         self.target.mix_masked(&scratch.pose, 1.0, &kind.upper_body);
         let hand = self.mover.root.inverse() * sword * self.grips()[SWORD].offset.inverse();
-        kind.arms[SWORD].solve(&mut self.target, sinew_ik::Target::at(hand.translation).rotation(hand.rotation));
+        reach_leaning(kind, &mut self.target, SWORD, hand);
         self.ragdoll.match_animation(kind.hands[SWORD]);
 
         kind.graph.pose(&self.graph, &mut scratch.graph, &mut scratch.pose);
         scratch.pose.mix_masked(&self.target, 1.0, &kind.upper_body);
         kind.graph.play(&mut self.graph, Play::new(kind.handles.recoil).start_pose(&scratch.pose));
+        self.held(self.mover.root, &self.target)[SWORD].translation - sword.translation
+    }
+
+    /// Holds the shield or sword that stopped a blow back by `shift` in world space, where the blade could not follow it.
+    pub fn hold_back(&mut self, struck: Struck, shift: Vec3) {
+        let (item, root) = (if matches!(struck, Struck::Shield(_)) { SHIELD } else { SWORD }, self.mover.root);
+        let mut held = self.held(root, &self.target)[item];
+        held.translation += shift;
+        let hand = root.inverse() * held * self.grips()[item].offset.inverse();
+        reach_leaning(&self.kind, &mut self.target, item, hand);
     }
 
     /// The sword in world space over this tick: along the animated arc, offset so that it starts where it was shown and
@@ -150,6 +165,25 @@ impl Fighter {
         let grip = self.grips()[SWORD];
         grip.in_hand(self.kind.graph.joint_at(&self.graph, grip.joint, time))
     }
+}
+
+/// Puts the hand for an item at `hand` in model space. A shield that is flung up can carry the blade out of the arm's reach,
+/// and a hand that fell short would leave the blade inside the shield, so the trunk leans after it.
+fn reach_leaning(kind: &Kind, pose: &mut Pose, item: usize, hand: Transform) {
+    let (skeleton, humanoid) = (&kind.character.model.skeleton, &kind.character.humanoid);
+    let (spine, [shoulder, _, wrist]) = (humanoid.joint(Role::Spine), humanoid.arm([Side::Left, Side::Right][item]));
+    let target = sinew_ik::Target::at(hand.translation).rotation(hand.rotation);
+    for _ in 0..LEANS {
+        if kind.arms[item].solve(pose, target).is_reached() {
+            return;
+        }
+        let [waist, shoulder, wrist] = [spine, shoulder, wrist].map(|joint| pose.model_transform(skeleton, joint));
+        let trunk = shoulder.translation - waist.translation;
+        // A little too far, since only part of the way to go is across the trunk.
+        let turn = 1.3 * trunk.cross(hand.translation - wrist.translation) / trunk.length_squared();
+        pose.set_model_rotation(skeleton, spine, Quat::from_scaled_axis(turn.clamp_length_max(LEAN)) * waist.rotation);
+    }
+    kind.arms[item].solve(pose, target);
 }
 
 /// What the rules call one of the ragdoll's bodies.
