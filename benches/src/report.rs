@@ -83,6 +83,23 @@ impl Report {
         self.rounds(name, None, operations, batch)
     }
 
+    /// As [`Report::time`] for two sizes of one job, which `batch` gets the index of. They take turns, so that a busy
+    /// moment of the machine does not go into their ratio.
+    pub fn time_pair(&mut self, names: [&str; 2], operations: usize, mut batch: impl FnMut(usize)) -> Option<[f64; 2]> {
+        if !self.options.timed {
+            return None;
+        }
+        let (mut times, begun) = ([Vec::new(), Vec::new()], ThreadTime::now());
+        while times[0].len() < MIN_ROUNDS || begun.elapsed() < 2 * TIME_PER_FIGURE {
+            for (index, times) in times.iter_mut().enumerate() {
+                let start = ThreadTime::now();
+                batch(index);
+                times.push(start.elapsed().as_secs_f64() * 1e9 / operations as f64);
+            }
+        }
+        Some([0, 1].map(|index| self.add_timing(names[index], std::mem::take(&mut times[index]))))
+    }
+
     /// As [`Report::time`], taking turns with a peer's job. With peers on, also adds `NAME.PEER_ns` and `NAME.speedup`.
     pub fn race(&mut self, name: &str, peer: &str, job: &str, operations: usize, batch: impl FnMut()) -> Option<f64> {
         self.rounds(name, Some((peer, job)), operations, batch)

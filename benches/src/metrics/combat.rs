@@ -133,12 +133,10 @@ pub(super) fn measure(report: &mut Report) {
     report.add("combat.order.mismatches", mismatches, "count");
     report.add("combat.order.tied_blows", tied as f64, "count");
 
-    let [few, many] = [100, 1000].map(|count| {
-        let mut brawl = Brawl::new(count);
-        // Both play the same number of fighter-ticks in a batch.
-        report.time(&format!("combat.tick_{count}"), 200_000, || (0..200_000 / count).for_each(|_| _ = brawl.tick()))
-    });
-    if let (Some(few), Some(many)) = (few, many) {
+    let mut brawls = [100, 1000].map(Brawl::new);
+    // Both play the same number of fighter-ticks in a batch.
+    let batch = |size: usize| (0..200_000 / brawls[size].count).for_each(|_| _ = brawls[size].tick());
+    if let Some([few, many]) = report.time_pair(["combat.tick_100", "combat.tick_1000"], 200_000, batch) {
         report.add("combat.tick.growth", 10.0 * many / few, "x");
     }
     let mut brawl = Brawl::new(500);
