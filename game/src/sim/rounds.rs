@@ -116,5 +116,7 @@ impl Game {
         let off = |body: &rapier3d::prelude::RigidBody| (body.translation() - root).with_y(0.0).length();
         let capsule = capsules.min_by(|a, b| off(a.1).total_cmp(&off(b.1))).expect("it has a controller").0;
         self.world.remove_body(capsule);
+        // Another fighter may join before the next step. `Ragdoll::despawn` says why that needs this.
+        self.world.detect_collisions(&(), &());
     }
 }

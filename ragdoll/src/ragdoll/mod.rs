@@ -187,6 +187,9 @@ fn is_near(frames: &[Placement], root: Vec3) -> bool {
 
 impl Ragdoll {
     /// Takes its bodies, colliders, joints, items and grips out of the world.
+    ///
+    /// Let the world step, or call its `detect_collisions`, before you spawn again. rapier 0.36 never frees the broad-phase
+    /// pairs of a collider whose slot is taken before then, which costs about 200 bytes for each such respawn.
     pub fn despawn(self, world: &mut PhysicsWorld) {
         self.physics.despawn(world);
     }
