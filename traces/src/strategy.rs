@@ -1,4 +1,4 @@
-//! [`proptest`] strategies for shapes, weapons and swings, to test your own hurt shapes and guards.
+//! [proptest](https://docs.rs/proptest) strategies for shapes, weapons and swings, to test your own hurt shapes and guards.
 //!
 //! Values shrink toward zero: a still target at the origin, a swing that does not turn.
 //!

@@ -29,22 +29,24 @@ fn open(args: &str) -> (Child, String) {
 #[ignore = "needs a display of its own, a GPU adapter and xdotool"]
 fn keys_move_the_fighter_and_strike() {
     let _turn = DISPLAY.lock();
-    // The archer keeps its distance, so there is room to walk.
-    let (mut game, window) = open("--opponent archer --seconds 16 --size 320x200 --json");
-    xdotool(&format!("windowsize {window} 360 220"));
-    for _ in 0..600 {
-        if game.try_wait().unwrap().is_some() {
-            break;
+    // A swing locks the feet, so each key has a match of its own. The archer keeps its distance, which leaves room to walk.
+    let player_after = |keys: &str| {
+        let (mut game, window) = open("--opponent archer --seconds 8 --size 320x200 --json");
+        xdotool(&format!("windowsize {window} 360 220"));
+        for _ in 0..1200 {
+            if game.try_wait().unwrap().is_some() {
+                break;
+            }
+            xdotool(keys);
+            sleep(Duration::from_millis(200));
         }
-        xdotool("keydown w key j");
-        sleep(Duration::from_millis(400));
-    }
-    xdotool("keyup w");
-    let _ = game.kill();
-    let result = json(game.wait_with_output().unwrap());
-    let player = &result["fighters"][0];
-    assert!(player["walked_m"].as_f64().unwrap() > 2.0, "the fighter did not move: {result}");
-    assert!(player["strikes"].as_u64().unwrap() > 2, "the fighter did not strike: {result}");
+        xdotool("keyup w");
+        let _ = game.kill();
+        json(game.wait_with_output().unwrap())["fighters"][0].clone()
+    };
+    let (walker, striker) = (player_after("keydown w"), player_after("key j"));
+    assert!(walker["walked_m"].as_f64().unwrap() > 2.0 && walker["strikes"] == 0, "{walker}");
+    assert!(striker["strikes"].as_u64().unwrap() > 2, "{striker}");
 }
 
 #[test]
