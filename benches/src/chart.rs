@@ -56,12 +56,14 @@ fn figure(id: &str, baselines: &[(String, Baseline)]) -> String {
     svg + &format!("<text x=6 y=14>{label}</text></svg></figure>")
 }
 
-/// One baseline's ratios to the peers as an SVG picture: a bar for each on a logarithmic scale, and a mark at its target.
+/// One baseline's ratios to the peers at default settings, as an SVG picture: a bar for each on a logarithmic scale, and
+/// a mark at its target.
 pub fn speedups(baseline: &Baseline) -> String {
     let rows: Vec<_> = baseline
         .metrics
         .iter()
         .filter_map(|(id, metric)| Some((id.strip_suffix(".speedup")?, id, metric.value)))
+        .filter(|(name, ..)| !name.contains(".substeps_"))
         .collect();
     let (x, height) = (|ratio: f64| 290.0 + 150.0 * ratio.clamp(0.3, 300.0).log10(), 50 + 24 * rows.len());
     let mut svg = format!(

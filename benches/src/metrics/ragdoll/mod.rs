@@ -127,7 +127,7 @@ fn race(report: &mut Report, job: &str, powered: bool) {
     for (setting, runs) in runs {
         let name = setting.map_or(format!("ragdoll.{job}"), |setting| format!("ragdoll.{job}.{}", label(setting)));
         let best = runs.iter().min_by(|a, b| a.time().total_cmp(&b.time())).unwrap();
-        report.add(format!("{name}.ns"), best.time(), "ns");
+        report.add_timing(&name, runs.iter().map(Run::time).collect());
         if setting.is_none() {
             for (phase, spent) in ["drive", "rapier", "update"].into_iter().zip(best.phases) {
                 report.add(format!("{name}.{phase}_ns"), spent, "ns");
