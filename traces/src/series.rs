@@ -9,8 +9,7 @@ pub(crate) trait Number:
 {
 }
 
-impl Number for f32 {}
-impl Number for wide::f32x4 {}
+impl<T: Copy + Add<Output = T> + Mul<Output = T> + Add<f32, Output = T> + Mul<f32, Output = T>> Number for T {}
 
 pub(crate) const TAN_PI_8: f32 = 0.414_213_57;
 
@@ -18,13 +17,18 @@ pub(crate) const TAN_PI_8: f32 = 0.414_213_57;
 #[inline(always)]
 pub(crate) fn sinc_cos<T: Number>(x: T) -> (T, T) {
     let x2 = x * x;
-    let x4 = x2 * x2;
-    let series = |c: [f32; 6]| (x2 * c[1] + c[0]) + x4 * (x2 * c[3] + c[2]) + (x4 * x4) * (x2 * c[5] + c[4]);
     // The last term of each takes in most of the one after it.
     (
-        series([1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.467e-8]),
-        series([1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -2.705e-7]),
+        series(x2, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.467e-8]),
+        series(x2, [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -2.705e-7]),
     )
+}
+
+/// The polynomial with these coefficients, from the lowest. A closure would not be compiled for the caller's vectors.
+#[inline(always)]
+fn series<T: Number>(x: T, c: [f32; 6]) -> T {
+    let x2 = x * x;
+    (x * c[1] + c[0]) + x2 * (x * c[3] + c[2]) + (x2 * x2) * (x * c[5] + c[4])
 }
 
 /// For `|x| <= tan(π/8)`, with the coefficients of Cephes' `atanf`.

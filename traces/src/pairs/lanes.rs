@@ -2,34 +2,53 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::Vec3;
+use fearless_simd::prelude::*;
 
-/// One number for each lane. As a mask, all of a lane's bits are set or none.
-pub(super) type Wide = wide::f32x4;
-pub(super) const WIDTH: usize = 4;
+/// One number for each lane: 4, 8 or 16 of them, as the processor has it.
+pub(super) type Wide<S> = <S as Simd>::f32s;
+/// One truth for each lane.
+pub(super) type Mask<S> = <S as Simd>::mask32s;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Wide3 {
-    pub x: Wide,
-    pub y: Wide,
-    pub z: Wide,
+/// `value` in every lane.
+#[inline(always)]
+pub(super) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
+    Wide::<S>::splat(simd, value)
 }
 
-impl Wide3 {
+/// Zero in the lanes that `mask` leaves out.
+#[inline(always)]
+pub(super) fn only<S: Simd>(simd: S, mask: Mask<S>, value: Wide<S>) -> Wide<S> {
+    mask.select(value, splat(simd, 0.0))
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wide3<S: Simd> {
+    pub x: Wide<S>,
+    pub y: Wide<S>,
+    pub z: Wide<S>,
+}
+
+impl<S: Simd> Wide3<S> {
     #[inline(always)]
-    pub fn new(x: Wide, y: Wide, z: Wide) -> Self {
+    pub fn new(x: Wide<S>, y: Wide<S>, z: Wide<S>) -> Self {
         Self { x, y, z }
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> Wide {
+    pub fn dot(self, other: Self) -> Wide<S> {
         self.flat_dot(other) + self.z * other.z
     }
 
     /// The dot product of the parts in the XY plane.
     #[inline(always)]
-    pub fn flat_dot(self, other: Self) -> Wide {
+    pub fn flat_dot(self, other: Self) -> Wide<S> {
         self.x * other.x + self.y * other.y
+    }
+
+    /// Less the part of `other` in the XY plane.
+    #[inline(always)]
+    pub fn flat_less(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.z)
     }
 
     #[inline(always)]
@@ -39,29 +58,25 @@ impl Wide3 {
 
     /// The Z of the cross product.
     #[inline(always)]
-    pub fn flat_cross(self, other: Self) -> Wide {
+    pub fn flat_cross(self, other: Self) -> Wide<S> {
         self.x * other.y - self.y * other.x
     }
 
     /// Turned about Z by the angle of this sine and cosine.
     #[inline(always)]
-    pub fn turned(self, sin: Wide, cos: Wide) -> Self {
+    pub fn turned(self, sin: Wide<S>, cos: Wide<S>) -> Self {
         Self::new(self.x * cos - self.y * sin, self.y * cos + self.x * sin, self.z)
     }
 
     /// Zero in the lanes that `mask` leaves out.
     #[inline(always)]
-    pub fn only(self, mask: Wide) -> Self {
-        Self::new(self.x & mask, self.y & mask, self.z & mask)
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.x.as_array()[lane], self.y.as_array()[lane], self.z.as_array()[lane])
+    pub fn only(self, mask: Mask<S>) -> Self {
+        let simd = self.x.token();
+        Self::new(only(simd, mask, self.x), only(simd, mask, self.y), only(simd, mask, self.z))
     }
 }
 
-impl Add for Wide3 {
+impl<S: Simd> Add for Wide3<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -70,7 +85,7 @@ impl Add for Wide3 {
     }
 }
 
-impl Sub for Wide3 {
+impl<S: Simd> Sub for Wide3<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -79,25 +94,25 @@ impl Sub for Wide3 {
     }
 }
 
-impl Mul<Wide> for Wide3 {
+impl<S: Simd> Mul<Wide<S>> for Wide3<S> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factor: Wide) -> Self {
+    fn mul(self, factor: Wide<S>) -> Self {
         Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
 }
 
 /// A quaternion in each lane.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct WideQuat {
-    pub vector: Wide3,
-    pub w: Wide,
+pub(super) struct WideQuat<S: Simd> {
+    pub vector: Wide3<S>,
+    pub w: Wide<S>,
 }
 
-impl WideQuat {
+impl<S: Simd> WideQuat<S> {
     #[inline(always)]
-    pub fn length_squared(self) -> Wide {
+    pub fn length_squared(self) -> Wide<S> {
         self.vector.dot(self.vector) + self.w * self.w
     }
 
@@ -112,7 +127,7 @@ impl WideQuat {
 
     /// `per_length` is 2 over the squared length, so the quaternion need not be a unit one.
     #[inline(always)]
-    pub fn rotate(self, v: Wide3, per_length: Wide) -> Wide3 {
+    pub fn rotate(self, v: Wide3<S>, per_length: Wide<S>) -> Wide3<S> {
         let across = self.vector.cross(v);
         v + (across * self.w + self.vector.cross(across)) * per_length
     }
@@ -120,26 +135,27 @@ impl WideQuat {
 
 /// Three unit axes at right angles, in world space.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Basis([Wide3; 3]);
+pub(super) struct Basis<S: Simd>(pub [Wide3<S>; 3]);
 
-impl Basis {
+impl<S: Simd> Basis<S> {
     /// A right-handed one with this Z, by the branchless method of Duff et al. (2017).
     #[inline(always)]
-    pub fn with_z(z: Wide3) -> Self {
-        let sign = Wide::ONE.copysign(z.z);
-        let a = -Wide::ONE / (sign + z.z);
+    pub fn with_z(z: Wide3<S>) -> Self {
+        let one = splat(z.z.token(), 1.0);
+        let sign = one.copysign(z.z);
+        let a = -one / (sign + z.z);
         let b = z.x * z.y * a;
-        let x = Wide3::new(Wide::ONE + sign * z.x * z.x * a, sign * b, -sign * z.x);
+        let x = Wide3::new(one + sign * z.x * z.x * a, sign * b, -sign * z.x);
         Self([x, Wide3::new(b, sign + z.y * z.y * a, -z.y), z])
     }
 
     #[inline(always)]
-    pub fn local(&self, world: Wide3) -> Wide3 {
+    pub fn local(&self, world: Wide3<S>) -> Wide3<S> {
         Wide3::new(self.0[0].dot(world), self.0[1].dot(world), self.0[2].dot(world))
     }
 
     #[inline(always)]
-    pub fn world(&self, local: Wide3) -> Wide3 {
+    pub fn world(&self, local: Wide3<S>) -> Wide3<S> {
         self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z
     }
 }

@@ -2,134 +2,176 @@
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use glam::{Vec3, Vec3A};
+use fearless_simd::prelude::*;
+use glam::Vec3A;
 
 use super::Pair;
+use super::columns::BLOCK;
 use super::group::{Frame, Group};
-use super::lanes::{Basis, WIDTH, Wide, Wide3, WideQuat};
+use super::lanes::{Basis, Mask, Wide, Wide3, WideQuat, only, splat};
 use crate::placement::FARTHEST;
 use crate::series::{TAN_PI_8, atan};
 use crate::shape::LARGEST;
 use crate::{Motion, Shape};
 
-/// Replaces `loaded` with the pairs, and returns a mask of those that lanes cannot take: bad ones, boxes and discs.
-#[inline]
-pub(super) fn load(pairs: &[Pair], dt: f32, loaded: &mut Vec<(Group, Frame)>) -> u64 {
-    loaded.clear();
-    let mut odd = 0;
-    let per_second = Wide::splat(1.0 / dt);
-    for (pairs, shift) in pairs.chunks(WIDTH).zip((0..).step_by(WIDTH)) {
-        let first = sides(&pairs[0]);
-        let (mut carriers, mut riders, mut signs) = ([first.0; WIDTH], [first.1; WIDTH], [first.2; WIDTH]);
-        for (lane, pair) in pairs.iter().enumerate().take(WIDTH).skip(1) {
-            (carriers[lane], riders[lane], signs[lane]) = sides(pair);
-        }
-        let (carrier, rider) = (Moving::new(&carriers, per_second), Moving::new(&riders, per_second));
-        odd |= u64::from((!(carrier.sound & rider.sound)).to_bitmask()) << shift;
-        loaded.push(join(&carrier, &rider, signs.into()));
-    }
-    odd
+/// One side of each pair of a block, in six tables with a row of four numbers for each pair.
+type Side = [[[f32; 4]; BLOCK]; 6];
+
+/// A block's pairs, laid out so that whole vectors can be read from them.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(super) struct Rows {
+    /// The longer capsule, which carries the plane, and the other.
+    carriers: Side,
+    riders: Side,
 }
 
-/// One side of a pair: the ends of a capsule's axis, its radius, and how it moves.
-type Side<'a> = (&'a Vec3, &'a Vec3, f32, &'a Motion);
+impl Rows {
+    pub const EMPTY: Self = Self { carriers: [[[0.0; 4]; BLOCK]; 6], riders: [[[0.0; 4]; BLOCK]; 6] };
 
-/// The longer capsule, which carries the plane, then the other, and -1 if the first is the weapon or else 1.
-#[inline(always)]
-fn sides(pair: &Pair) -> (Side<'_>, Side<'_>, f32) {
-    fn side<'a>(shape: &'a Shape, motion: &'a Motion) -> Side<'a> {
-        match shape {
-            Shape::Capsule { a, b, radius } => (a, b, *radius, motion),
-            _ => (&Vec3::ZERO, &Vec3::ZERO, 0.0, motion),
+    /// Takes a block of pairs. A box or a disc becomes a capsule with no radius, which is not sound.
+    #[inline(always)]
+    pub fn fill(&mut self, pairs: &[Pair]) {
+        for (index, pair) in pairs.iter().enumerate().take(BLOCK) {
+            let (weapon, target) = (capsule(&pair.weapon), capsule(&pair.target));
+            let (weapons, targets) = if target.0.distance_squared(target.1) < weapon.0.distance_squared(weapon.1) {
+                (&mut self.carriers, &mut self.riders)
+            } else {
+                (&mut self.riders, &mut self.carriers)
+            };
+            put(weapons, index, weapon, &pair.weapon_motion, -1.0);
+            put(targets, index, target, &pair.target_motion, 1.0);
         }
     }
-    let (weapon, target) = (side(&pair.weapon, &pair.weapon_motion), side(&pair.target, &pair.target_motion));
-    let length = |(a, b, ..): Side| Vec3A::from(*a).distance_squared((*b).into());
-    if length(target) < length(weapon) { (weapon, target, -1.0) } else { (target, weapon, 1.0) }
+
+    /// The pairs from `first` on, one in each lane, and a mask of those that lanes can take.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, first: usize, per_second: Wide<S>) -> (Group<S>, Frame<S>, Mask<S>) {
+        let carrier = Moving::<S>::new(&self.carriers, first, per_second);
+        let rider = Moving::new(&self.riders, first, per_second);
+        let (group, frame) = join(&carrier, &rider);
+        (group, frame, carrier.sound & rider.sound)
+    }
+}
+
+/// The ends of the axis, and the radius.
+#[inline(always)]
+fn capsule(shape: &Shape) -> (Vec3A, Vec3A, f32) {
+    match *shape {
+        Shape::Capsule { a, b, radius } => (a.into(), b.into(), radius),
+        _ => (Vec3A::ZERO, Vec3A::ZERO, 0.0),
+    }
+}
+
+#[inline(always)]
+fn put(side: &mut Side, index: usize, (a, b, radius): (Vec3A, Vec3A, f32), motion: &Motion, sign: f32) {
+    side[0][index] = a.extend(radius).into();
+    side[1][index] = b.extend(f32::from(motion.curved)).into();
+    side[2][index] = motion.from.position.extend(sign).into();
+    side[3][index] = motion.to.position.extend(0.0).into();
+    side[4][index] = motion.from.rotation.into();
+    side[5][index] = motion.to.rotation.into();
 }
 
 /// A capsule in steady motion, along the world's axes.
-struct Moving {
-    origin: Wide3,
+struct Moving<S: Simd> {
+    origin: Wide3<S>,
     /// From the origin to the middle of the capsule's axis, and from there to one end, at the start.
-    middle: Wide3,
-    half: Wide3,
-    radius: Wide,
-    axis: Wide3,
-    rate: Wide,
+    middle: Wide3<S>,
+    half: Wide3<S>,
+    radius: Wide<S>,
+    axis: Wide3<S>,
+    rate: Wide<S>,
     /// The part of the origin's velocity that stays as it is, and the part that turns.
-    steady: Wide3,
-    turning: Wide3,
+    steady: Wide3<S>,
+    turning: Wide3<S>,
     /// Whether all its numbers are in range.
-    sound: Wide,
+    sound: Mask<S>,
+    /// -1 for a weapon and 1 for a target.
+    sign: Wide<S>,
 }
 
-impl Moving {
+impl<S: Simd> Moving<S> {
     #[inline(always)]
-    fn new(sides: &[Side; WIDTH], per_second: Wide) -> Self {
-        let (a, radius) = columns(sides, |(a, _, radius, _)| a.extend(radius).into());
-        let (b, curved) = columns(sides, |(_, b, _, motion)| b.extend(f32::from(motion.curved)).into());
-        let (origin, _) = columns(sides, |(.., motion)| motion.from.position.extend(0.0).into());
-        let (end, _) = columns(sides, |(.., motion)| motion.to.position.extend(0.0).into());
-        let (vector, w) = columns(sides, |(.., motion)| motion.from.rotation.into());
+    fn new(side: &Side, first: usize, per_second: Wide<S>) -> Self {
+        let simd = per_second.token();
+        let one = splat(simd, 1.0);
+        let (a, radius) = transpose(simd, &side[0][first..]);
+        let (b, curved) = transpose(simd, &side[1][first..]);
+        let (origin, sign) = transpose(simd, &side[2][first..]);
+        let (end, _) = transpose(simd, &side[3][first..]);
+        let (vector, w) = transpose(simd, &side[4][first..]);
         let from = WideQuat { vector, w };
-        let (vector, w) = columns(sides, |(.., motion)| motion.to.rotation.into());
+        let (vector, w) = transpose(simd, &side[5][first..]);
         let turn = WideQuat { vector, w }.after(from);
 
         let (sin_squared, from_squared) = (turn.vector.dot(turn.vector), from.length_squared());
         let turn_squared = sin_squared + turn.w * turn.w;
-        let within = |v: Wide3, limit: f32| v.dot(v).simd_le(Wide::splat(limit * limit));
-        let near_one = |x: Wide| (x - Wide::ONE).abs().simd_lt(Wide::HALF);
         let sound = (within(a, LARGEST) & within(b, LARGEST) & within(origin, FARTHEST) & within(end, FARTHEST))
-            & (radius.simd_gt(Wide::ZERO) & radius.simd_le(Wide::splat(LARGEST)))
-            & (near_one(from_squared) & near_one(turn_squared));
+            & (radius.simd_gt(0.0) & radius.simd_le(LARGEST))
+            & ((from_squared - 1.0).abs().simd_lt(0.5) & (turn_squared - 1.0).abs().simd_lt(0.5));
 
         // The sine and cosine of half the turn are both scaled by the quaternions' lengths, which drop out below.
         let (sin, cos) = (sin_squared.sqrt(), turn.w.abs());
-        let turns = sin.simd_gt(Wide::splat(1e-9));
-        let per_sin = (Wide::ONE / sin) & turns;
-        let mut axis = turn.vector * per_sin.flipsign(turn.w);
-        axis.x = turns.select(axis.x, Wide::ONE);
-        let half_angle = angle(sin, cos) & turns;
+        let turns = sin.simd_gt(1e-9);
+        let per_sin = only(simd, turns, one / sin);
+        let mut axis = turn.vector * per_sin.copysign(turn.w);
+        axis.x = turns.select(axis.x, one);
+        let half_angle = only(simd, turns, angle(simd, sin, cos));
 
         let velocity = (end - origin) * per_second;
-        let chord = (velocity - axis * axis.dot(velocity)).only(turns & curved.simd_gt(Wide::ZERO));
-        let per_length = Wide::ONE / from_squared;
+        let chord = (velocity - axis * axis.dot(velocity)).only(turns & curved.simd_gt(0.0));
+        let per_length = one / from_squared;
         Self {
             origin,
-            middle: from.rotate(a + b, per_length + per_length) * Wide::HALF,
-            half: from.rotate(b - a, per_length + per_length) * Wide::HALF,
+            middle: from.rotate(a + b, per_length + per_length) * splat(simd, 0.5),
+            half: from.rotate(b - a, per_length + per_length) * splat(simd, 0.5),
             radius,
             axis,
             rate: (half_angle + half_angle) * per_second,
             steady: velocity - chord,
             turning: (chord * (cos * per_sin) - axis.cross(chord)) * half_angle,
             sound,
+            sign,
         }
     }
 }
 
-/// Four numbers of each side, with one side in each lane.
+/// The first rows, with one row in each lane.
 #[inline(always)]
-fn columns(sides: &[Side; WIDTH], row: impl Fn(Side) -> [f32; 4]) -> (Wide3, Wide) {
-    let [x, y, z, w] = Wide::transpose([row(sides[0]), row(sides[1]), row(sides[2]), row(sides[3])].map(Wide::from));
+fn transpose<S: Simd>(simd: S, rows: &[[f32; 4]]) -> (Wide3<S>, Wide<S>) {
+    let width = Wide::<S>::LEN;
+    let numbers = rows[..width].as_flattened();
+    let a = Wide::<S>::from_slice(simd, &numbers[..width]);
+    let b = Wide::<S>::from_slice(simd, &numbers[width..2 * width]);
+    let c = Wide::<S>::from_slice(simd, &numbers[2 * width..3 * width]);
+    let d = Wide::<S>::from_slice(simd, &numbers[3 * width..]);
+    let (front, back) = (a.deinterleave(b), c.deinterleave(d));
+    let ((x, z), (y, w)) = (front.0.deinterleave(back.0), front.1.deinterleave(back.1));
     (Wide3::new(x, y, z), w)
+}
+
+#[inline(always)]
+fn within<S: Simd>(v: Wide3<S>, limit: f32) -> Mask<S> {
+    v.dot(v).simd_le(limit * limit)
 }
 
 /// `atan2` in the first quadrant.
 #[inline(always)]
-fn angle(sin: Wide, cos: Wide) -> Wide {
-    let (small, large) = (sin.fast_min(cos), sin.fast_max(cos));
+fn angle<S: Simd>(simd: S, sin: Wide<S>, cos: Wide<S>) -> Wide<S> {
+    let (small, large) = (sin.min(cos), sin.max(cos));
     let middling = small.simd_gt(large * TAN_PI_8);
-    let lesser =
-        atan((small - (large & middling)) / (large + (small & middling))) + (Wide::splat(FRAC_PI_4) & middling);
-    sin.simd_gt(cos).select(Wide::splat(FRAC_PI_2) - lesser, lesser)
+    let lesser = atan((small - only(simd, middling, large)) / (large + only(simd, middling, small)))
+        + only(simd, middling, splat(simd, FRAC_PI_4));
+    sin.simd_gt(cos).select(splat(simd, FRAC_PI_2) - lesser, lesser)
 }
 
 /// Puts both capsules on axes whose Z is the carrier's axis of turning, with the rider relative to the carrier's origin.
 #[inline(always)]
-fn join(carrier: &Moving, rider: &Moving, sign: Wide) -> (Group, Frame) {
+fn join<S: Simd>(carrier: &Moving<S>, rider: &Moving<S>) -> (Group<S>, Frame<S>) {
     const TINY: f32 = 1e-30;
+    let (simd, sign) = (carrier.rate.token(), carrier.sign);
+    let one = splat(simd, 1.0);
     let basis = Basis::with_z(carrier.axis);
     let (axis, half) = (basis.local(rider.axis), basis.local(rider.half));
     let turning = basis.local(rider.turning + rider.axis.cross(rider.middle) * rider.rate);
@@ -154,16 +196,19 @@ fn join(carrier: &Moving, rider: &Moving, sign: Wide) -> (Group, Frame) {
         own_turning_y: own_turning.y,
         rate: rider.rate,
         own_rate: carrier.rate,
-        per_half: Wide::ONE / (half.dot(half) + TINY),
-        per_core_half: Wide::ONE / (core_half.dot(core_half) + TINY),
+        per_half: one / (half.dot(half) + TINY),
+        per_core_half: one / (core_half.dot(core_half) + TINY),
         skins: carrier.radius + rider.radius,
         speed: steady.flat_dot(steady).sqrt() + circling + own_circling,
         acceleration: rider.rate * circling + carrier.rate * own_circling,
-        time: Wide::ZERO,
+        time: splat(simd, 0.0),
     };
-    let weapon_carries = sign.simd_lt(Wide::ZERO);
+    let weapon_carries = sign.simd_lt(0.0);
+    let [x, y, z] = basis.0;
     let frame = Frame {
-        basis,
+        x,
+        y,
+        z,
         origin: carrier.origin,
         steady: carrier.steady,
         spin: axis * rider.rate,

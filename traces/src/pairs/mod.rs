@@ -1,20 +1,19 @@
 //! Many sweeps of one shape against another, several at once in the lanes of a vector.
 
+mod block;
+mod columns;
 mod group;
 mod lanes;
 mod load;
 
 use std::ops::Deref;
 
+use fearless_simd::{Level, dispatch};
+
 use crate::status::check_span;
 use crate::{Motion, Shape, Status, Touch, sweep};
-use group::{Frame, Group};
-use lanes::{WIDTH, Wide};
-
-/// Pairs that are searched together: one bit of a `u64` for each.
-const BLOCK: usize = 64;
-/// A pair that has not ended after this many iterations is left to [`sweep`], which also copes with a long slide.
-const MOST_ROUNDS: usize = 24;
+use block::Block;
+use columns::BLOCK;
 
 /// The shapes and motions of one [`sweep`], for [`sweep_pairs`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,9 +46,7 @@ impl Pair {
 #[derive(Clone, Debug, Default)]
 pub struct Touches {
     answers: Vec<Result<Option<Touch>, Status>>,
-    /// The block's pairs in their order, and again with those still being searched packed at the front.
-    loaded: Vec<(Group, Frame)>,
-    live: Vec<Group>,
+    block: Option<Box<Block>>,
 }
 
 impl Touches {
@@ -69,7 +66,8 @@ impl Deref for Touches {
 
 /// Does a [`sweep`] for each pair over a step of `dt` seconds, and replaces the contents of `touches`.
 ///
-/// Capsules and spheres are swept several at once, which pays from about a dozen pairs. The error bound is that of
+/// Capsules and spheres are swept 4, 8 or 16 at once, as the processor allows and with the same bits on each. That pays
+/// from about a dozen pairs. The error bound is that of
 /// `sweep`, but the two may pick different instants within [`TOLERANCE`](crate::TOLERANCE). An answer never depends on
 /// the other pairs, and a bad pair spoils only its own.
 ///
@@ -91,74 +89,55 @@ pub fn sweep_pairs(pairs: &[Pair], dt: f32, touches: &mut Touches) {
     if check_span(dt).is_err() || dt <= 1e-9 {
         return touches.answers.extend(pairs.iter().map(|pair| pair.sweep(dt)));
     }
-    pairs.chunks(BLOCK).for_each(|block| touches.sweep_block(block, dt));
+    touches.sweep(Level::new(), pairs, dt);
 }
 
 impl Touches {
-    fn sweep_block(&mut self, pairs: &[Pair], dt: f32) {
-        let mut odd = load::load(pairs, dt, &mut self.loaded);
-        self.live.clear();
-        self.live.extend(self.loaded.iter().map(|(group, _)| *group));
-
-        // `times` is when each pair touches, and the lanes of `live` are the pairs that `ids` names.
-        let (mut times, mut touching) = ([[0.0; WIDTH]; BLOCK / WIDTH], 0);
-        let mut ids: [u8; BLOCK] = std::array::from_fn(|id| id as u8);
-        let mut count = self.drop_lanes(odd, pairs.len(), &mut ids);
-        for _ in 0..MOST_ROUNDS {
-            if count == 0 {
-                break;
-            }
-            let (mut touched, mut passed) = (0, 0);
-            for (group, shift) in self.live[..count.div_ceil(WIDTH)].iter_mut().zip((0..).step_by(WIDTH)) {
-                let (touch, pass) = group.advance(Wide::splat(dt));
-                touched |= u64::from(touch.to_bitmask()) << shift;
-                passed |= u64::from(pass.to_bitmask()) << shift;
-            }
-            for lane in bits(touched & below(count)) {
-                let id = usize::from(ids[lane]);
-                times.as_flattened_mut()[id] = self.live[lane / WIDTH].time.as_array()[lane % WIDTH];
-                touching |= 1_u64 << id;
-            }
-            count = self.drop_lanes(touched | passed, count, &mut ids);
+    fn sweep(&mut self, level: Level, pairs: &[Pair], dt: f32) {
+        let block = self.block.get_or_insert_with(|| Box::new(Block::EMPTY));
+        for pairs in pairs.chunks(BLOCK) {
+            dispatch!(level, simd => block.sweep(simd, pairs, dt, &mut self.answers));
         }
-        ids[..count].iter().for_each(|id| odd |= 1 << id);
-
-        let first = self.answers.len();
-        self.answers.resize(first + pairs.len(), Ok(None));
-        let answers = &mut self.answers[first..];
-        for (((group, frame), time), shift) in self.loaded.iter().zip(times).zip((0..).step_by(WIDTH)) {
-            let (contacts, lanes) = (group.contacts(frame, time.into()), touching >> shift & below(WIDTH));
-            odd |= (lanes & u64::from(contacts.crossing.to_bitmask())) << shift;
-            bits(lanes).for_each(|lane| answers[shift + lane] = Ok(Some(contacts.touch(lane))));
-        }
-        bits(odd & below(pairs.len())).for_each(|id| answers[id] = pairs[id].sweep(dt));
-    }
-
-    /// Takes the `ended` lanes out of the first `count`, fills the holes from the back, and returns how many are left.
-    #[inline]
-    fn drop_lanes(&mut self, ended: u64, count: usize, ids: &mut [u8; BLOCK]) -> usize {
-        let going = !ended & below(count);
-        let left = going.count_ones() as usize;
-        for (hole, from) in bits(ended & below(left)).zip(bits(going & !below(left))) {
-            ids[hole] = ids[from];
-            Group::copy_lane(&mut self.live, from, hole);
-        }
-        left
     }
 }
 
-/// A mask of the lowest `count` bits.
-#[inline]
-fn below(count: usize) -> u64 {
-    1_u64.unbounded_shl(count as u32).wrapping_sub(1)
-}
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use glam::{Quat, Vec3};
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
 
-/// The numbers of the set bits, from the lowest.
-#[inline]
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize % BLOCK);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
+    use super::*;
+    use crate::Placement;
+
+    fn pair() -> impl Strategy<Value = Pair> {
+        let vector = |reach: f32| prop::array::uniform3(-reach..reach).prop_map(Vec3::from);
+        let placement =
+            move || (vector(0.3), vector(1.5)).prop_map(|(at, turn)| Placement::new(at, Quat::from_scaled_axis(turn)));
+        // A radius of zero or less makes a bad pair.
+        let capsule = move || (vector(0.6), vector(0.6), -0.005..0.1_f32).prop_map(|(a, b, r)| Shape::capsule(a, b, r));
+        (capsule(), capsule(), [placement(), placement(), placement(), placement()]).prop_map(
+            |(weapon, target, [a, b, c, d])| Pair::new(weapon, Motion::arc(a, b), target, Motion::straight(c, d)),
+        )
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 16, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn every_width_of_vector_gives_the_same_bits(pairs in prop::collection::vec(pair(), 0..3 * BLOCK)) {
+            // The memory is shared, so each level also meets what the last one left there.
+            let (best, mut touches) = (Level::new(), Touches::new());
+            let mut answers = |level: Level| {
+                touches.answers.clear();
+                touches.sweep(level, &pairs, 0.1);
+                format!("{:?}", touches.answers)
+            };
+            let lesser = [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+            let expected = answers(best);
+            for level in lesser.into_iter().flatten() {
+                prop_assert_eq!(&answers(level), &expected, "{:?}", level);
+            }
+        }
+    }
 }
