@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::Pair;
 use super::columns::{BLOCK, Bits, Column, Column3, Frames, Groups};
-use super::lanes::{Wide, splat};
+use super::lanes::{Wide, own_frame, splat};
 use super::load::Rows;
 use crate::{Status, Touch};
 
@@ -64,60 +64,66 @@ impl Block {
     /// Returns the pairs that lanes cannot take: bad ones, boxes and discs.
     #[inline(always)]
     fn load<S: Simd>(&mut self, simd: S, pairs: &[Pair], dt: f32) -> Bits {
-        self.rows.fill(pairs);
-        self.ids = std::array::from_fn(|id| id as u8);
-        let mut unsound = 0;
-        for first in firsts::<S>(pairs.len()) {
-            let (group, frame, sound) = self.rows.load::<S>(first, splat(simd, 1.0 / dt));
-            unsound |= Bits::from((!sound).to_bitmask()) << first;
-            self.loaded.write(first, &group);
-            self.live.write(first, &group);
-            self.frames.write(first, &frame);
-        }
-        unsound
+        own_frame!(simd, {
+            self.rows.fill(pairs);
+            self.ids = std::array::from_fn(|id| id as u8);
+            let mut unsound = 0;
+            for first in firsts::<S>(pairs.len()) {
+                let (group, frame, sound) = self.rows.load::<S>(first, splat(simd, 1.0 / dt));
+                unsound |= Bits::from((!sound).to_bitmask()) << first;
+                self.loaded.write(first, &group);
+                self.live.write(first, &group);
+                self.frames.write(first, &frame);
+            }
+            unsound
+        })
     }
 
     /// Returns the pairs that touch, and those whose search has not ended.
     #[inline(always)]
     fn search<S: Simd>(&mut self, simd: S, unsound: Bits, count: usize, dt: f32) -> (Bits, Bits) {
-        let (mut touching, mut count) = (0, self.drop_lanes(unsound, count));
-        for _ in 0..MOST_ROUNDS {
-            if count == 0 {
-                break;
+        own_frame!(simd, {
+            let (mut touching, mut count) = (0, self.drop_lanes(unsound, count));
+            for _ in 0..MOST_ROUNDS {
+                if count == 0 {
+                    break;
+                }
+                let (mut touched, mut passed) = (0, 0);
+                for first in firsts::<S>(count) {
+                    let mut group = self.live.read(simd, first);
+                    let (touch, pass) = group.advance(splat(simd, dt));
+                    self.live.time.write::<S>(first, group.time);
+                    touched |= Bits::from(touch.to_bitmask()) << first;
+                    passed |= Bits::from(pass.to_bitmask()) << first;
+                }
+                for lane in bits(touched & below(count)) {
+                    let id = usize::from(self.ids[lane]) % BLOCK;
+                    self.loaded.time.0[id] = self.live.time.0[lane];
+                    touching |= 1 << id;
+                }
+                count = self.drop_lanes(touched | passed, count);
             }
-            let (mut touched, mut passed) = (0, 0);
-            for first in firsts::<S>(count) {
-                let mut group = self.live.read(simd, first);
-                let (touch, pass) = group.advance(splat(simd, dt));
-                self.live.time.write::<S>(first, group.time);
-                touched |= Bits::from(touch.to_bitmask()) << first;
-                passed |= Bits::from(pass.to_bitmask()) << first;
-            }
-            for lane in bits(touched & below(count)) {
-                let id = usize::from(self.ids[lane]) % BLOCK;
-                self.loaded.time.0[id] = self.live.time.0[lane];
-                touching |= 1 << id;
-            }
-            count = self.drop_lanes(touched | passed, count);
-        }
-        (touching, self.ids[..count].iter().fold(0, |unfinished, id| unfinished | 1 << id))
+            (touching, self.ids[..count].iter().fold(0, |unfinished, id| unfinished | 1 << id))
+        })
     }
 
     /// Fills `found`, and returns the pairs whose axes cross.
     #[inline(always)]
     fn contacts<S: Simd>(&mut self, simd: S, count: usize) -> Bits {
-        let ([point, normal, velocity], depth) = &mut self.found;
-        let mut crossing = 0;
-        for first in firsts::<S>(count) {
-            let group = self.loaded.read(simd, first);
-            let contacts = group.contacts(&self.frames.read(simd, first), group.time);
-            point.write(first, contacts.point);
-            normal.write(first, contacts.normal);
-            velocity.write(first, contacts.velocity);
-            depth.write::<S>(first, contacts.depth);
-            crossing |= Bits::from(contacts.crossing.to_bitmask()) << first;
-        }
-        crossing
+        own_frame!(simd, {
+            let ([point, normal, velocity], depth) = &mut self.found;
+            let mut crossing = 0;
+            for first in firsts::<S>(count) {
+                let group = self.loaded.read(simd, first);
+                let contacts = group.contacts(&self.frames.read(simd, first), group.time);
+                point.write(first, contacts.point);
+                normal.write(first, contacts.normal);
+                velocity.write(first, contacts.velocity);
+                depth.write::<S>(first, contacts.depth);
+                crossing |= Bits::from(contacts.crossing.to_bitmask()) << first;
+            }
+            crossing
+        })
     }
 
     /// Takes the `ended` lanes out of the first `count`, fills the holes from the back, and returns how many are left.

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::group::{Frame, Group};
-use super::lanes::{Wide, Wide3};
+use super::lanes::{Wide, Wide3, own_frame};
 
 /// Pairs that are searched together: one bit of a [`Bits`] for each.
 pub(super) const BLOCK: usize = Bits::BITS as usize;
@@ -39,14 +39,19 @@ impl Column3 {
 
     #[inline(always)]
     fn read<S: Simd>(&self, simd: S, first: usize) -> Wide3<S> {
-        Wide3::new(self.0[0].read(simd, first), self.0[1].read(simd, first), self.0[2].read(simd, first))
+        own_frame!(
+            simd,
+            Wide3::new(self.0[0].read(simd, first), self.0[1].read(simd, first), self.0[2].read(simd, first))
+        )
     }
 
     #[inline(always)]
     pub fn write<S: Simd>(&mut self, first: usize, lanes: Wide3<S>) {
-        self.0[0].write::<S>(first, lanes.x);
-        self.0[1].write::<S>(first, lanes.y);
-        self.0[2].write::<S>(first, lanes.z);
+        own_frame!(lanes.x.token(), {
+            self.0[0].write::<S>(first, lanes.x);
+            self.0[1].write::<S>(first, lanes.y);
+            self.0[2].write::<S>(first, lanes.z);
+        })
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Basis, Mask, Wide, Wide3, only, splat};
+use super::lanes::{Basis, Mask, Wide, Wide3, only, own_frame, splat};
 use crate::TOLERANCE;
 use crate::closest::CROSSING;
 use crate::series::sinc_cos;
@@ -79,11 +79,13 @@ struct Instant<S: Simd> {
 /// The sine and cosine of the angle turned by `time`, and the integrals of the cosine and the sine up to then.
 #[inline(always)]
 fn phase<S: Simd>(simd: S, rate: Wide<S>, time: Wide<S>) -> [Wide<S>; 4] {
-    let half_angle = rate * time * 0.5;
-    let (sinc, cos) = sinc_cos(half_angle);
-    let (sin, span) = (sinc * half_angle, sinc * time);
-    let twice = sin + sin;
-    [twice * cos, splat(simd, 1.0) - twice * sin, span * cos, span * sin]
+    own_frame!(simd, {
+        let half_angle = rate * time * 0.5;
+        let (sinc, cos) = sinc_cos(half_angle);
+        let (sin, span) = (sinc * half_angle, sinc * time);
+        let twice = sin + sin;
+        [twice * cos, splat(simd, 1.0) - twice * sin, span * cos, span * sin]
+    })
 }
 
 /// To within -1 and 1.

@@ -9,6 +9,20 @@ pub(super) type Wide<S> = <S as Simd>::f32s;
 /// One truth for each lane.
 pub(super) type Mask<S> = <S as Simd>::mask32s;
 
+/// Works out `$body` in a function of its own, which is compiled for `$simd` and which an optimised build inlines.
+///
+/// All else here is `inline(always)`, so that it is compiled for the caller's instruction set. With nothing but that,
+/// an unoptimised build would need a stack frame of over a megabyte.
+macro_rules! own_frame {
+    ($simd:expr, $body:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(super) use own_frame;
+
 /// `value` in every lane.
 #[inline(always)]
 pub(super) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
@@ -36,7 +50,7 @@ impl<S: Simd> Wide3<S> {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> Wide<S> {
-        self.flat_dot(other) + self.z * other.z
+        own_frame!(self.x.token(), self.flat_dot(other) + self.z * other.z)
     }
 
     /// The dot product of the parts in the XY plane.
@@ -53,7 +67,10 @@ impl<S: Simd> Wide3<S> {
 
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
-        Self::new(self.y * other.z - self.z * other.y, self.z * other.x - self.x * other.z, self.flat_cross(other))
+        own_frame!(
+            self.x.token(),
+            Self::new(self.y * other.z - self.z * other.y, self.z * other.x - self.x * other.z, self.flat_cross(other))
+        )
     }
 
     /// The Z of the cross product.
@@ -65,7 +82,7 @@ impl<S: Simd> Wide3<S> {
     /// Turned about Z by the angle of this sine and cosine.
     #[inline(always)]
     pub fn turned(self, sin: Wide<S>, cos: Wide<S>) -> Self {
-        Self::new(self.x * cos - self.y * sin, self.y * cos + self.x * sin, self.z)
+        own_frame!(self.x.token(), Self::new(self.x * cos - self.y * sin, self.y * cos + self.x * sin, self.z))
     }
 
     /// Zero in the lanes that `mask` leaves out.
@@ -81,7 +98,7 @@ impl<S: Simd> Add for Wide3<S> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+        own_frame!(self.x.token(), Self::new(self.x + other.x, self.y + other.y, self.z + other.z))
     }
 }
 
@@ -90,7 +107,7 @@ impl<S: Simd> Sub for Wide3<S> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+        own_frame!(self.x.token(), Self::new(self.x - other.x, self.y - other.y, self.z - other.z))
     }
 }
 
@@ -99,7 +116,7 @@ impl<S: Simd> Mul<Wide<S>> for Wide3<S> {
 
     #[inline(always)]
     fn mul(self, factor: Wide<S>) -> Self {
-        Self::new(self.x * factor, self.y * factor, self.z * factor)
+        own_frame!(self.x.token(), Self::new(self.x * factor, self.y * factor, self.z * factor))
     }
 }
 
@@ -151,11 +168,11 @@ impl<S: Simd> Basis<S> {
 
     #[inline(always)]
     pub fn local(&self, world: Wide3<S>) -> Wide3<S> {
-        Wide3::new(self.0[0].dot(world), self.0[1].dot(world), self.0[2].dot(world))
+        own_frame!(world.x.token(), Wide3::new(self.0[0].dot(world), self.0[1].dot(world), self.0[2].dot(world)))
     }
 
     #[inline(always)]
     pub fn world(&self, local: Wide3<S>) -> Wide3<S> {
-        self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z
+        own_frame!(local.x.token(), self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z)
     }
 }

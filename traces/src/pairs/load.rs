@@ -8,7 +8,7 @@ use glam::Vec3A;
 use super::Pair;
 use super::columns::BLOCK;
 use super::group::{Frame, Group};
-use super::lanes::{Basis, Mask, Wide, Wide3, WideQuat, only, splat};
+use super::lanes::{Basis, Mask, Wide, Wide3, WideQuat, only, own_frame, splat};
 use crate::placement::FARTHEST;
 use crate::series::{TAN_PI_8, atan};
 use crate::shape::LARGEST;
@@ -140,15 +140,17 @@ impl<S: Simd> Moving<S> {
 /// The first rows, with one row in each lane.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, rows: &[[f32; 4]]) -> (Wide3<S>, Wide<S>) {
-    let width = Wide::<S>::LEN;
-    let numbers = rows[..width].as_flattened();
-    let a = Wide::<S>::from_slice(simd, &numbers[..width]);
-    let b = Wide::<S>::from_slice(simd, &numbers[width..2 * width]);
-    let c = Wide::<S>::from_slice(simd, &numbers[2 * width..3 * width]);
-    let d = Wide::<S>::from_slice(simd, &numbers[3 * width..]);
-    let (front, back) = (a.deinterleave(b), c.deinterleave(d));
-    let ((x, z), (y, w)) = (front.0.deinterleave(back.0), front.1.deinterleave(back.1));
-    (Wide3::new(x, y, z), w)
+    own_frame!(simd, {
+        let width = Wide::<S>::LEN;
+        let numbers = rows[..width].as_flattened();
+        let a = Wide::<S>::from_slice(simd, &numbers[..width]);
+        let b = Wide::<S>::from_slice(simd, &numbers[width..2 * width]);
+        let c = Wide::<S>::from_slice(simd, &numbers[2 * width..3 * width]);
+        let d = Wide::<S>::from_slice(simd, &numbers[3 * width..]);
+        let (front, back) = (a.deinterleave(b), c.deinterleave(d));
+        let ((x, z), (y, w)) = (front.0.deinterleave(back.0), front.1.deinterleave(back.1));
+        (Wide3::new(x, y, z), w)
+    })
 }
 
 #[inline(always)]
