@@ -12,6 +12,8 @@ use std::hint::black_box;
 const BLADE: Shape = Shape::capsule(Vec3::new(0.0, 0.0, 0.3), Vec3::new(0.0, 0.0, 1.3), 0.01);
 /// What `traces.sweep.false_hit_mm` allows, in metres. The peer is held to it both ways.
 const ALLOWED: f64 = 5e-4;
+/// Passes over the cases in one timed batch of `sweep_pairs`. It is still shorter than the one pass of the peer.
+const PASSES: usize = 16;
 
 fn limb() -> Shape {
     Shape::capsule_y(0.3, 0.04)
@@ -121,7 +123,9 @@ fn accuracy(report: &mut Report) {
 fn speed(report: &mut Report) {
     let (cases, sweeps) = (limb_cases(), limb_sweeps());
     let mut touches = Touches::new();
-    let mut batch = || sweep_pairs(black_box(&sweeps), 1.0, black_box(&mut touches));
+    // One pass takes a quarter of a millisecond, which would mostly measure waking up after the peer's turn.
+    let swept = PASSES * sweeps.len();
+    let mut batch = || (0..PASSES).for_each(|_| sweep_pairs(black_box(&sweeps), 1.0, black_box(&mut touches)));
     let hits = sweeps.iter().filter_map(sweep_one).count();
     report.add("traces.sweep.hit_percent", 100.0 * hits as f64 / sweeps.len() as f64, "%");
     for case in &cases {
@@ -140,7 +144,7 @@ fn speed(report: &mut Report) {
     let enough = (1..=32).find_map(|pieces| Some((pieces, wrong(report, pieces).filter(|&n| n <= 5 || pieces == 32)?)));
     let mut fastest = 0;
     if let (Some((pieces, in_pieces)), Some(nonlinear)) = (enough, wrong(report, 0)) {
-        report.race("traces.sweep_nonlinear", "parry", "time 0", sweeps.len(), &mut batch);
+        report.race("traces.sweep_nonlinear", "parry", "time 0", swept, &mut batch);
         report.add("traces.sweep_nonlinear.parry_wrong", nonlinear, "count");
         if report.ask("parry", &format!("time {pieces}")) < report.ask("parry", "time 0") {
             fastest = pieces;
@@ -148,7 +152,7 @@ fn speed(report: &mut Report) {
             report.add("traces.sweep.parry_wrong", in_pieces, "count");
         }
     }
-    report.race("traces.sweep", "parry", &format!("time {fastest}"), sweeps.len(), batch);
+    report.race("traces.sweep", "parry", &format!("time {fastest}"), swept, batch);
     let singly = || sweeps.iter().for_each(|pair| _ = black_box(sweep_one(black_box(pair))));
     report.race("traces.sweep_single", "parry", &format!("time {fastest}"), sweeps.len(), singly);
 }
