@@ -10,6 +10,8 @@ use std::{fs, io};
 
 /// A timing may grow by this share, on top of its measured noise, before it counts. Best times drift that much between runs.
 const DRIFT: f64 = 0.1;
+/// Noise counts up to this share, so that a busy machine cannot hide a real slow-down. Measuring again deals with more.
+const MOST_NOISE: f64 = 0.05;
 
 /// One saved report, as it stands in `NAME.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,7 +114,7 @@ impl Baseline {
     pub fn changes(&self, now: &Self) -> Vec<Change> {
         let change = |(id, new): (&String, &Metric)| {
             let old = self.metrics.get(id)?;
-            let allowed = old.noise.zip(new.noise).map(|(old, new)| DRIFT + old.min(new));
+            let allowed = old.noise.zip(new.noise).map(|(old, new)| DRIFT + old.min(new).min(MOST_NOISE));
             let regressed = match allowed {
                 Some(allowed) => new.value > old.value * (1.0 + allowed),
                 None => {

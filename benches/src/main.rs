@@ -8,9 +8,14 @@ use sinew_benches::targets::Target;
 use sinew_benches::{Metric, Options, Report, metrics};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-/// How many more times a crate is measured while it seems slower than the baseline. A busy moment passes; a regression stays.
+/// A crate that seems slower than the baseline is measured again, at least this often and for at least this long.
+/// A busy spell on a shared machine can last a minute, but it passes; a regression stays.
 const RETRIES: usize = 3;
+const PATIENCE: Duration = Duration::from_secs(150);
+/// A baseline has each timing's best of this many runs, because one that was taken in a busy moment would hide a regression.
+const SAVED_RUNS: usize = 3;
 
 /// Benchmarks and quality figures for the Sinew crates.
 #[derive(Parser)]
@@ -141,7 +146,10 @@ fn run(command: Command) -> Result<bool, String> {
             if path.exists() && !force {
                 return Err(format!("{} exists; pass --force to replace it", path.display()));
             }
-            Baseline::new(scope.measure(true, |_| true)).save(&path)?;
+            let mut best = Baseline::new(scope.measure(true, |_| true));
+            let ours = Scope { peers: false, ..scope };
+            (1..SAVED_RUNS).for_each(|_| best.keep_best(Baseline::new(ours.measure(true, |_| true))));
+            best.save(&path)?;
             println!("saved {}", path.display());
             Ok(true)
         }
@@ -163,9 +171,13 @@ fn compare(old: &Baseline, scope: &Scope) -> Result<bool, String> {
     if (&old.cpu, &old.compiler) != (&now.cpu, &now.compiler) {
         eprintln!("warning: the baseline is from {} with {}", old.cpu, old.compiler);
     }
-    for _ in 0..RETRIES {
+    let begun = Instant::now();
+    for retry in 0.. {
         let slower: Vec<_> =
             old.changes(&now).into_iter().filter(|change| change.regressed && change.allowed.is_some()).collect();
+        if slower.is_empty() || (retry >= RETRIES && begun.elapsed() > PATIENCE) {
+            break;
+        }
         now.keep_best(Baseline::new(scope.measure(true, |name| slower.iter().any(|change| is_of(&change.id, name)))));
     }
     let changes = old.changes(&now);

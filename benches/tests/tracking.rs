@@ -29,6 +29,15 @@ fn a_slow_down_or_a_missed_target_is_a_regression_and_noise_is_not() {
 }
 
 #[test]
+fn no_amount_of_noise_hides_a_slow_down_of_30_percent() {
+    let mut then = sample();
+    then.metrics.get_mut("rig.pipeline.ns").unwrap().noise = Some(0.5);
+    let mut now = then.clone();
+    now.metrics.get_mut("rig.pipeline.ns").unwrap().value *= 1.3;
+    assert!(then.changes(&now).iter().any(|change| change.regressed));
+}
+
+#[test]
 fn baselines_come_back_from_their_folder_and_bad_ones_are_named() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("baselines");
     let _ = std::fs::remove_dir_all(&folder);
