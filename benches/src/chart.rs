@@ -65,11 +65,11 @@ pub fn speedups(baseline: &Baseline) -> String {
         .filter_map(|(id, metric)| Some((id.strip_suffix(".speedup")?, id, metric.value)))
         .filter(|(name, ..)| !name.contains(".substeps_"))
         .collect();
-    let (x, height) = (|ratio: f64| 290.0 + 150.0 * ratio.clamp(0.3, 300.0).log10(), 50 + 24 * rows.len());
+    let (x, height) = (|ratio: f64| 290.0 + 120.0 * ratio.clamp(0.3, 1000.0).log10(), 50 + 24 * rows.len());
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='720' height='{height}' font-family='sans-serif' font-size='13'>\
          <rect width='720' height='{height}' fill='#fff'/>\
-         <text x='10' y='20'>The peer's time over ours. A black mark is the target, and a red bar misses it.</text>\n"
+         <text x='10' y='20'>The peer's time over ours, on a log scale. A black mark is the target, and a red bar misses it.</text>\n"
     );
     for ((name, id, ratio), y) in rows.into_iter().zip((38..).step_by(24)) {
         let target = Target::of(id);

@@ -6,8 +6,9 @@ use sinew_benches::baseline::{Baseline, write_whole};
 use sinew_benches::chart::{self, rounded};
 use sinew_benches::targets::Target;
 use sinew_benches::{Metric, Options, Report, metrics};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 /// A crate that seems slower than the baseline is measured again, at least this often and for at least this long.
@@ -116,6 +117,22 @@ impl Scope {
     }
 }
 
+/// Measures these crates, or with none all, in a new process. Where its memory happens to lie can slow a whole process.
+fn measure_afresh<'a>(crates: impl Iterator<Item = &'a str>) -> Result<Baseline, String> {
+    #[derive(serde::Deserialize)]
+    struct Printed {
+        metrics: BTreeMap<String, serde_json::Value>,
+    }
+    let run = || -> Result<Printed, Box<dyn std::error::Error>> {
+        let mut again = std::process::Command::new(std::env::current_exe()?);
+        again.args(["report", "--json"]).args(crates.flat_map(|name| ["--crate", name]));
+        Ok(serde_json::from_slice(&again.stderr(Stdio::inherit()).output()?.stdout)?)
+    };
+    let metrics = run().map_err(|error| format!("cannot measure again in a new process: {error}"))?.metrics;
+    // A figure that is not finite is printed as null, and is left out.
+    Ok(Baseline::new(metrics.into_iter().filter_map(|(id, metric)| Some((id, serde_json::from_value(metric).ok()?)))))
+}
+
 fn main() -> ExitCode {
     match run(Command::parse()) {
         Ok(true) => ExitCode::SUCCESS,
@@ -133,7 +150,7 @@ fn run(command: Command) -> Result<bool, String> {
         Command::Report { scope, json, check_accuracy } => {
             let figures = scope.measure(!check_accuracy, |_| true);
             if json {
-                let metrics: std::collections::BTreeMap<_, _> = figures.iter().cloned().collect();
+                let metrics: BTreeMap<_, _> = figures.iter().cloned().collect();
                 println!("{:#}", serde_json::json!({ "version": 1, "metrics": metrics }));
             } else {
                 print_table(&figures);
@@ -147,8 +164,9 @@ fn run(command: Command) -> Result<bool, String> {
                 return Err(format!("{} exists; pass --force to replace it", path.display()));
             }
             let mut best = Baseline::new(scope.measure(true, |_| true));
-            let ours = Scope { peers: false, ..scope };
-            (1..SAVED_RUNS).for_each(|_| best.keep_best(Baseline::new(ours.measure(true, |_| true))));
+            for _ in 1..SAVED_RUNS {
+                best.keep_best(measure_afresh(scope.crates.iter().map(String::as_str))?);
+            }
             best.save(&path)?;
             println!("saved {}", path.display());
             Ok(true)
@@ -178,7 +196,7 @@ fn compare(old: &Baseline, scope: &Scope) -> Result<bool, String> {
         if slower.is_empty() || (retry >= RETRIES && begun.elapsed() > PATIENCE) {
             break;
         }
-        now.keep_best(Baseline::new(scope.measure(true, |name| slower.iter().any(|change| is_of(&change.id, name)))));
+        now.keep_best(measure_afresh(slower.iter().filter_map(|change| change.id.split('.').next()))?);
     }
     let changes = old.changes(&now);
     if changes.is_empty() {
