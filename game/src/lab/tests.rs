@@ -177,6 +177,11 @@ fn a_run_without_a_window_counts_a_nan_and_ends_at_an_error() {
 #[test]
 #[ignore = "a soak; SINEW_SOAK_SECONDS sets its length"]
 fn soak_lab() {
+    // The heap is counted on one thread, so the crowd must do all its work there.
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(soak_stations);
+}
+
+fn soak_stations() {
     // Moving on would cut a station's time short.
     let keys = [KeyCode::ArrowLeft, KeyCode::ArrowRight, KeyCode::ArrowUp, KeyCode::ArrowDown];
     for entry in LIST {
