@@ -67,9 +67,9 @@ impl Deref for Touches {
 /// Does a [`sweep`] for each pair over a step of `dt` seconds, and replaces the contents of `touches`.
 ///
 /// Capsules and spheres are swept 4, 8 or 16 at once, as the processor allows and with the same bits on each. That pays
-/// from about a dozen pairs. The error bound is that of
-/// `sweep`, but the two may pick different instants within [`TOLERANCE`](crate::TOLERANCE). An answer never depends on
-/// the other pairs, and a bad pair spoils only its own.
+/// from two pairs on. The error bound is that of `sweep`, but the two may pick different instants within
+/// [`TOLERANCE`](crate::TOLERANCE). An answer never depends on the other pairs, and a bad pair spoils only its own.
+/// An unoptimised build needs up to 256 kB of stack here.
 ///
 /// ```
 /// use sinew_traces::glam::{Quat, Vec3};
