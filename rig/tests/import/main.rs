@@ -10,6 +10,7 @@ mod mutation;
 use sinew_rig::glam::Vec3;
 use sinew_rig::{Import, Model, ModelPose, Pose};
 
+// Both samples were written for these tests, with round numbers so that each expected pose follows from the text.
 const BVH: &str = include_str!("samples/arm.bvh");
 const FBX: &str = include_str!("samples/arm.fbx");
 
