@@ -1,7 +1,7 @@
 //! What the drive reads from a physics engine, and what it hands back.
 
+use crate::Placement;
 use crate::glam::{Mat3, Vec3, Vec3A};
-use crate::placement::Placement;
 
 /// The state of one rigid body, as the physics engine has it before a step.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,10 +4,10 @@ mod body;
 mod drive;
 mod error;
 mod hit;
+pub mod host;
 mod map;
 mod motor;
 mod muscle;
-mod placement;
 mod profile;
 #[cfg(feature = "ron")]
 mod profile_file;
@@ -18,6 +18,7 @@ mod rapier;
 #[doc(hidden)]
 pub mod ron_file;
 mod secondary;
+mod vector;
 
 pub use body::{Body, Correction};
 pub use drive::Drive;
@@ -25,11 +26,10 @@ pub use error::{Error, Status};
 pub use hit::HitResponse;
 pub use map::BodyMap;
 pub use motor::{Gain, Motor, Unreal};
-pub use placement::Placement;
 pub use profile::Profile;
 #[cfg(feature = "rapier")]
 pub use rapier::RapierDrive;
 #[cfg(feature = "rapier")]
 pub use rapier3d;
 pub use secondary::{Jiggle, Obstacle, RotationSpring, VerletChain, VerletPoint};
-pub use sinew_rig::{self as rig, glam};
+pub use sinew_rig::{self as rig, Placement, glam};

@@ -2,10 +2,11 @@
 
 use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton, Transform};
 
+use crate::Placement;
 use crate::drive::misplaced;
 use crate::error::{Error, Status};
 use crate::glam::{Mat3A, Quat, Vec3, Vec3A};
-use crate::placement::{Placement, in_range};
+use crate::vector::in_range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Site {

@@ -1,25 +1,12 @@
 //! The drive on the bodies of a rapier world.
 
-use rapier3d::math::Pose;
 use rapier3d::prelude::{MassProperties, PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodyType};
 
+use crate::Placement;
 use crate::body::Body;
 use crate::drive::Drive;
 use crate::error::{Error, Status};
 use crate::glam::{Mat3, Mat3A};
-use crate::placement::Placement;
-
-impl From<Pose> for Placement {
-    fn from(pose: Pose) -> Self {
-        Self::new(pose.translation, pose.rotation)
-    }
-}
-
-impl From<Placement> for Pose {
-    fn from(frame: Placement) -> Self {
-        Self::from_parts(frame.position, frame.rotation)
-    }
-}
 
 impl From<&RigidBody> for Body {
     #[inline]

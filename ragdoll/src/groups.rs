@@ -27,6 +27,7 @@ const CAPSULE: Group = Group::GROUP_29;
 
 /// The bits that this crate uses. Keep your own groups out of them.
 pub const RESERVED: Group = STANDING.union(FALLEN).union(ITEM).union(CAPSULE);
+const _: () = assert!(RESERVED.bits() == sinew_physanim::host::CHARACTER_GROUPS);
 pub(crate) const OTHERS: Group = Group::ALL.difference(RESERVED);
 
 /// For a character controller's capsule **and** for the filter of its queries: it meets scenery, props and other

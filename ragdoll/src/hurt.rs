@@ -59,9 +59,8 @@ impl RagdollDef {
 impl HurtShape {
     /// The shape and where it is, for a [`Scene`](sinew_traces::Scene). A hit on it reports the owner, and the body as
     /// its part. Two placements from consecutive ticks make its [`Motion`](sinew_traces::Motion).
-    pub fn to_traces(&self) -> (sinew_traces::Hurt, sinew_traces::Placement) {
+    pub fn to_traces(&self) -> (sinew_traces::Hurt, Placement) {
         let shape = sinew_traces::Shape::capsule(self.local.a, self.local.b, self.local.radius);
-        let placement = sinew_traces::Placement::new(self.placement.position, self.placement.rotation);
-        (sinew_traces::Hurt::body(self.owner, self.body as u32, shape), placement)
+        (sinew_traces::Hurt::body(self.owner, self.body as u32, shape), self.placement)
     }
 }

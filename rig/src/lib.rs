@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod blend;
+mod capsule;
 mod clip;
 mod error;
 mod humanoid;
@@ -13,15 +14,18 @@ pub mod math;
 mod mesh;
 mod model;
 mod model_pose;
+mod placement;
 mod pose;
 mod skeleton;
 #[cfg(feature = "proptest")]
 pub mod strategy;
+mod threat;
 mod transform;
 
 pub use glam;
 
 pub use blend::Layer;
+pub use capsule::Capsule;
 pub use clip::{Clip, ClipBuilder, ClipEvent, Curve, Interpolation, Track, TrackValue};
 pub use error::{Error, Status};
 pub use humanoid::{Finger, Humanoid, Role, Side};
@@ -33,6 +37,8 @@ pub use mask::Mask;
 pub use mesh::{Material, SkinJoint, SkinnedMesh, Texture, Vertex};
 pub use model::Model;
 pub use model_pose::ModelPose;
+pub use placement::Placement;
 pub use pose::Pose;
 pub use skeleton::{JointId, JointKey, Skeleton, SkeletonBuilder, Socket};
+pub use threat::Threat;
 pub use transform::Transform;

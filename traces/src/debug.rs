@@ -4,6 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
+use crate::placement::Checked;
 use crate::{Hits, Placement, Scene, Shape, Struck, Weapon};
 
 /// Lines to a full circle.

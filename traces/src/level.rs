@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use crate::advance::MOST_ITERATIONS;
 use crate::closest::CROSSING;
 use crate::path::Path;
-use crate::placement::in_range;
+use crate::placement::{Checked, in_range};
 use crate::shape::Rod;
 use crate::{Placement, Shape, Status, TOLERANCE, Touch};
 

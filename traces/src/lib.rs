@@ -38,15 +38,15 @@ pub use hit::{Hit, Hits, Struck};
 pub use level::{Level, Nearest};
 pub use motion::Motion;
 pub use pairs::{Pair, Touches, sweep_pairs};
-pub use placement::Placement;
 pub use projectile::Projectile;
 #[cfg(feature = "rapier")]
 pub use rapier::RapierLevel;
 pub use scene::{Hurt, Scene};
 pub use search::Repeat;
 pub use shape::Shape;
+pub use sinew_rig::{Placement, Threat};
 pub use status::Status;
-pub use threat::{GuardVolume, Threat};
+pub use threat::GuardVolume;
 pub use tracer::{Method, Tracer};
 pub use trail::{Trail, TrailPoint};
 pub use weapon::{Section, Weapon};

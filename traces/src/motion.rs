@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::piece::Piece;
+use crate::placement::Checked;
 use crate::{Placement, Status};
 
 /// How something moves over one step when only its two end placements are known.

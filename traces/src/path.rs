@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A};
 
 use crate::grid::Bounds;
 use crate::piece::Piece;
+use crate::placement::Checked;
 use crate::{Placement, Status};
 
 /// How closely a function is followed.

@@ -8,25 +8,15 @@ use glam::Vec3;
 use crate::advance::first_touch;
 use crate::path::{Fit, Path, follow};
 use crate::piece::Piece;
+use crate::placement::Checked;
 use crate::shape::Rod;
 use crate::status::check_span;
-use crate::{Nearest, Placement, Projectile, Shape, Status, Touch, Weapon};
+use crate::{Nearest, Placement, Projectile, Shape, Status, Threat, Touch, Weapon};
 
-/// Where and when a blow will enter a [`GuardVolume`], in world space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Threat {
-    /// Seconds from now. Zero if the weapon is inside already.
-    pub time: f32,
-    /// On the volume's surface, in metres.
-    pub point: Vec3,
-    /// Unit direction out of the volume there.
-    pub normal: Vec3,
-    /// Velocity of the weapon there, in m/s. A shield faces against it.
-    pub velocity: Vec3,
-    /// Unit direction of the blade then, which a guarding sword should cross. Zero for a sphere.
-    pub blade: Vec3,
+fn threat(time: f32, point: Vec3, normal: Vec3, velocity: Vec3) -> Threat {
+    let mut threat = Threat::new(point, velocity);
+    (threat.time, threat.normal) = (time, normal);
+    threat
 }
 
 /// The space that a defender guards, such as a sphere of arm's length about the chest. It is taken to be still.
@@ -91,13 +81,8 @@ impl GuardVolume {
             Some((Nearest::of_shape(&self.shape, self.placement, ends, rod.radius, 0)?, ends))
         });
         let (near, [a, b]) = nearest.min_by(|x, y| x.0.gap.total_cmp(&y.0.gap)).ok_or(Status::BadNumber)?;
-        Ok(Threat {
-            time: near.gap.max(0.0) / speed,
-            point: near.point,
-            normal: near.normal,
-            velocity: -near.normal * speed,
-            blade: (b - a).normalize_or_zero(),
-        })
+        let time = near.gap.max(0.0) / speed;
+        Ok(threat(time, near.point, near.normal, -near.normal * speed).blade((b - a).normalize_or_zero()))
     }
 
     fn look_ahead(
@@ -117,11 +102,11 @@ impl GuardVolume {
             let (ours, theirs) = (Path::new(slice::from_ref(&piece), reach, false), Path::new(&held, 0.0, false));
             first = rods.clone().try_fold(None, |first: Option<Threat>, rod| {
                 let span = (piece.start, first.map_or(piece.end, |first| first.time));
-                let threat = |Touch { time, point, normal, velocity, .. }| {
+                let arriving = |Touch { time, point, normal, velocity, .. }| {
                     let blade = (piece.at(time).rotation * (rod.b - rod.a)).normalize_or_zero().into();
-                    Threat { time, point, normal, velocity, blade }
+                    threat(time, point, normal, velocity).blade(blade)
                 };
-                Ok(first_touch(&rod, ours, &solid, theirs, span)?.map(threat).or(first))
+                Ok(first_touch(&rod, ours, &solid, theirs, span)?.map(arriving).or(first))
             });
             first == Ok(None)
         })?;

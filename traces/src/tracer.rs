@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::path::{Fit, Path, follow};
+use crate::placement::Checked;
 use crate::rays::Cast;
 use crate::search::{Filter, Memory, Search};
 use crate::status::check_span;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
-use crate::placement::in_range;
+use crate::placement::{Checked, in_range};
 use crate::status::check_span;
 use crate::{Placement, Status};
 

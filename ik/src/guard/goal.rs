@@ -1,6 +1,7 @@
 //! Where a shield or a sword should be to meet a threat.
 
 use glam::Vec3;
+use sinew_rig::Threat;
 
 use super::arm::{Holder, Joints};
 use crate::math;
@@ -8,40 +9,9 @@ use crate::math;
 /// The part of the blade, from its base, that takes a blow.
 pub(super) const STRONG: [f32; 2] = [0.1, 0.5];
 
-/// A blow or missile that is on its way, in the defender's model space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Threat {
-    pub(super) point: Vec3,
-    pub(super) direction: Vec3,
-    pub(super) blade: Vec3,
-}
-
-impl Threat {
-    /// Something that will arrive at `point`, travelling along `direction` (of any length): an arrow or a thrust.
-    ///
-    /// A point on or near the body is met further out, on the line along which it comes.
-    pub const fn new(point: Vec3, direction: Vec3) -> Self {
-        Self { point, direction, blade: Vec3::ZERO }
-    }
-
-    /// Makes it a cut, whose blade lies along `axis` (either way round) as it arrives. A sword is laid across that.
-    #[must_use]
-    pub const fn blade(mut self, axis: Vec3) -> Self {
-        self.blade = axis;
-        self
-    }
-
-    /// The same threat in another space, such as from world to model space.
-    #[must_use]
-    pub fn transformed(self, by: impl Into<glam::Affine3A>) -> Self {
-        let by = by.into();
-        let (direction, blade) = (by.transform_vector3(self.direction), by.transform_vector3(self.blade));
-        Self { point: by.transform_point3(self.point), direction, blade }
-    }
-
-    pub(super) fn is_sound(&self) -> bool {
-        [self.point, self.direction, self.blade].into_iter().all(math::sane)
-    }
+/// Whether every number of a threat that a guard reads can be used.
+pub(super) fn is_sound(threat: &Threat) -> bool {
+    [threat.point, threat.velocity, threat.blade].into_iter().all(math::sane)
 }
 
 /// The defender's own directions in model space: ahead, up, and out to the guarding arm's side.
@@ -71,7 +41,7 @@ pub(super) struct Meeting<'a> {
 
 impl<'a> Meeting<'a> {
     pub fn new(holder: &'a Holder<'a>, body: Body, limits: [f32; 2], threat: &Threat) -> Self {
-        let direction = threat.direction.normalize_or(-body.forward);
+        let direction = threat.velocity.normalize_or(-body.forward);
         let mut meeting = Self { holder, body, limits, point: threat.point, direction };
         let (from_chest, stand_off) = (threat.point - meeting.chest(), 0.6 * holder.length());
         let (along, inside) = (from_chest.dot(direction), stand_off * stand_off - from_chest.length_squared());

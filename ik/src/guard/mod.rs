@@ -5,8 +5,8 @@ mod goal;
 mod motion;
 
 pub use arm::Arm;
-pub use goal::Threat;
 pub use motion::{ArmGuard, GuardSettings, GuardState, Held};
+pub use sinew_rig::Threat;
 
 use glam::{Affine3A, Quat, Vec3};
 use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Side, Skeleton, Transform};
@@ -127,7 +127,7 @@ impl Guard {
             Ok(joints) => arm_of(joints),
             Err(status) => return status,
         };
-        if !arm.is_sound() || threat.is_some_and(|threat| !threat.is_sound()) {
+        if !arm.is_sound() || threat.is_some_and(|threat| !goal::is_sound(&threat)) {
             return Status::BadNumber;
         }
         self.ease_lean(state, pose, &arm, threat, math::step(dt));

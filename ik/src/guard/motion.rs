@@ -4,8 +4,9 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec3};
 
+use super::Threat;
 use super::arm::{Arm, Build, Holder, Joints};
-use super::goal::{Body, Meeting, Threat};
+use super::goal::{self, Body, Meeting};
 use crate::error::{self, Error, within};
 use crate::{Status, math};
 
@@ -165,7 +166,7 @@ impl ArmGuard {
     /// Gives [`Status::Ok`] when it is in place, [`Status::Limited`] while it is on its way, and
     /// [`Status::OutOfReach`] if it never will be.
     pub fn update(&self, state: &mut GuardState, arm: &mut Arm, threat: Option<Threat>, dt: f32) -> Status {
-        if !arm.is_sound() || threat.is_some_and(|threat| !threat.is_sound()) {
+        if !arm.is_sound() || threat.is_some_and(|threat| !goal::is_sound(&threat)) {
             return Status::BadNumber;
         }
         self.advance(state, arm, threat, math::step(dt)).and(Status::of_step(dt))

@@ -2,13 +2,14 @@
 
 mod pull;
 
+use crate::Placement;
 use crate::body::{Body, Correction};
 use crate::error::{Error, Status};
 use crate::glam::Vec3;
 use crate::hit::{Blow, HitResponse, Reaction};
 use crate::motor::Motor;
 use crate::muscle::Work;
-use crate::placement::{Placement, in_range, turn};
+use crate::vector::{in_range, turn};
 
 /// A target that moves faster than this (m/s), or turns faster than this (rad/s), was cut to and did not travel.
 const JUMP_SPEED: f32 = 60.0;

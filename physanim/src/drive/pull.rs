@@ -5,7 +5,7 @@ use crate::body::Body;
 use crate::glam::{Mat3A, Vec3, Vec3A};
 use crate::motor::Motor;
 use crate::muscle::{self, Work};
-use crate::placement::turn;
+use crate::vector::turn;
 
 impl Drive {
     /// Sets the corrections to what pins and muscles ask for together.

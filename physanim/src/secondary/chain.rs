@@ -3,7 +3,7 @@
 use super::{Jiggle, Plan};
 use crate::error::{Error, Status};
 use crate::glam::Vec3;
-use crate::placement::in_range;
+use crate::vector::in_range;
 
 /// A shape that a [`VerletChain`] stays out of. World space, metres.
 #[derive(Clone, Copy, Debug, PartialEq)]

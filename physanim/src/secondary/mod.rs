@@ -12,7 +12,7 @@ pub use rotation::RotationSpring;
 
 use crate::error::{Error, Status};
 use crate::glam::Vec3;
-use crate::placement::in_range;
+use crate::vector::in_range;
 
 /// The solvers cut a step into equal pieces no longer than this, in seconds, and move their input along it. At 30, 60,
 /// 120 and 240 frames a second the pieces are the same; at other rates they are nearly so.

@@ -3,9 +3,10 @@
 use std::f32::consts::PI;
 
 use super::{Jiggle, Plan};
+use crate::Placement;
 use crate::error::{Error, Status};
 use crate::glam::{Quat, Vec3};
-use crate::placement::{Placement, turn};
+use crate::vector::turn;
 
 /// A rotation on a spring: a head that lags a turn, an ear that flops.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 mod api;
 mod hits;
+#[cfg(feature = "rapier")]
+mod host;
 mod map;
 mod muscles;
 mod pins;

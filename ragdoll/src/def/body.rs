@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use sinew_physanim::Placement;
-use sinew_rig::Side;
+use sinew_rig::{Capsule, Side};
 
 use crate::error::Error;
 use crate::glam::{Quat, Vec3};
@@ -38,65 +38,9 @@ pub enum BodyPart {
     Other,
 }
 
-/// All points within `radius` of the segment from `a` to `b`. Metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(any(feature = "serde", feature = "ron"), derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(any(feature = "serde", feature = "ron"), serde(deny_unknown_fields))]
-pub struct Capsule {
-    /// One end of the segment.
-    pub a: Vec3,
-    /// The other end; the same point gives a ball.
-    pub b: Vec3,
-    /// The radius.
-    pub radius: f32,
-}
-
-impl Capsule {
-    /// A capsule around a segment.
-    pub const fn new(a: Vec3, b: Vec3, radius: f32) -> Self {
-        Self { a, b, radius }
-    }
-
-    /// A capsule that reaches from the origin to `tip`, its round ends included.
-    pub fn reaching(tip: Vec3, radius: f32) -> Self {
-        let inset = tip.normalize_or_zero() * radius.min(0.5 * tip.length());
-        Self::new(inset, tip - inset, radius)
-    }
-
-    /// The same capsule, taken from `placement`'s space to the one outside it.
-    #[must_use]
-    pub fn placed(self, placement: Placement) -> Self {
-        Self::new(placement * self.a, placement * self.b, self.radius)
-    }
-
-    /// The middle.
-    pub fn center(self) -> Vec3 {
-        self.a.midpoint(self.b)
-    }
-
-    pub(crate) fn scaled(self, factor: f32) -> Self {
-        Self::new(self.a * factor, self.b * factor, self.radius * factor)
-    }
-
-    pub(crate) fn volume(self) -> f32 {
-        PI * self.radius * self.radius * (self.a.distance(self.b) + self.radius * 4.0 / 3.0)
-    }
-
-    pub(crate) fn bottom(self) -> f32 {
-        self.a.y.min(self.b.y) - self.radius
-    }
-
-    /// The distance between two surfaces; negative where they overlap.
-    pub(crate) fn gap(self, other: Self) -> f32 {
-        use rapier3d::parry::query::details::closest_points_segment_segment_with_locations_nD as closest;
-        let (p, q) = closest((&self.a, &self.b), (&other.a, &other.b));
-        let (p, q) = (p.barycentric_coordinates()[1], q.barycentric_coordinates()[1]);
-        self.a.lerp(self.b, p).distance(other.a.lerp(other.b, q)) - self.radius - other.radius
-    }
-
-    pub(crate) fn is_valid(self) -> bool {
-        self.a.length() < 1e3 && self.b.length() < 1e3 && (1e-4..1e3).contains(&self.radius)
-    }
+/// Whether a capsule can be the shape of a body or an item.
+pub(crate) fn is_valid_shape(capsule: Capsule) -> bool {
+    capsule.a.length() < 1e3 && capsule.b.length() < 1e3 && (1e-4..1e3).contains(&capsule.radius)
 }
 
 /// How far a joint can turn, in radians, about the axes of its [`Limit`].
@@ -231,7 +175,7 @@ impl BodyDef {
         if !(1e-4..=1e6).contains(&self.mass) {
             return Err(Error::body(&self.joint, format!("has a mass of {} kg, outside 0.0001 to 1000000", self.mass)));
         }
-        if !self.shape.is_valid() {
+        if !is_valid_shape(self.shape) {
             return Err(Error::body(
                 &self.joint,
                 "has a shape that is not finite, under 0.1 mm thick or over 1 km long",

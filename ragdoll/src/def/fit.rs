@@ -37,7 +37,9 @@ impl RagdollDef {
             }
             let rest = rest(i);
             let shape = fit(body.part, body.shape.placed(rest), self.0.anatomy.axes, &samples);
-            if let Some(shape) = shape.map(|shape| shape.placed(rest.inverse())).filter(|shape| shape.is_valid()) {
+            if let Some(shape) =
+                shape.map(|shape| shape.placed(rest.inverse())).filter(|shape| super::is_valid_shape(*shape))
+            {
                 body.shape = shape;
             }
         }

@@ -13,10 +13,12 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use anatomy::{Anatomy, Limb};
-pub use body::{BodyDef, BodyPart, Capsule, Limit, Range};
+pub(crate) use body::is_valid_shape;
+pub use body::{BodyDef, BodyPart, Limit, Range};
 pub(crate) use mass::steady;
 use rapier3d::prelude::SharedShape;
 use sinew_physanim::{BodyMap, Motor, Placement, Profile};
+pub use sinew_rig::Capsule;
 use sinew_rig::{JointId, Model, Skeleton, Transform};
 
 use crate::error::Error;

@@ -33,7 +33,8 @@ impl Item {
 
     /// A rod from `a` to `b`, in metres: a sword, a staff.
     pub fn rod(a: Vec3, b: Vec3, radius: f32, mass: f32) -> Self {
-        let shape = crate::Capsule::new(a, b, radius).is_valid().then(|| SharedShape::capsule(a, b, radius));
+        let shape =
+            crate::def::is_valid_shape(crate::Capsule::new(a, b, radius)).then(|| SharedShape::capsule(a, b, radius));
         Self { shape, offset: Transform::IDENTITY, mass }
     }
 

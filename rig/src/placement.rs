@@ -1,12 +1,12 @@
-//! A rigid placement, and the rotation helpers that the solvers share.
+//! Where a rigid thing is.
 
 use std::ops::Mul;
 
-use sinew_rig::{Transform, math};
+use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3};
 
-use crate::glam::{Affine3A, Mat3A, Quat, Vec3};
+use crate::Transform;
 
-/// A position and a rotation, with no scale: where a rigid body is, or should be.
+/// A position and a rotation, with no scale: where a rigid body, a weapon or a shape is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Placement {
@@ -61,7 +61,7 @@ impl Placement {
     /// NaN and infinity fail. The solvers ignore a placement that fails.
     #[inline]
     pub fn is_valid(self) -> bool {
-        in_range(self.position) && (self.rotation.length_squared() - 1.0).abs() < 0.02
+        self.position.length_squared() < 1e12 && (self.rotation.length_squared() - 1.0).abs() < 0.02
     }
 }
 
@@ -131,25 +131,23 @@ impl From<Placement> for Affine3A {
     }
 }
 
-/// Whether products of a few such vectors stay finite. False for NaN.
-#[inline]
-pub(crate) fn in_range(v: Vec3) -> bool {
-    v.length_squared() < 1e12
+/// Drops the scale.
+impl From<Mat4> for Placement {
+    fn from(matrix: Mat4) -> Self {
+        Affine3A::from_mat4(matrix).into()
+    }
 }
 
-/// The rotation vector that turns `from` into `to` the short way, in the space that both are given in.
-///
-/// glam's `to_scaled_axis` may go the long way, and is slower on the small angles that most steps have.
-#[inline]
-pub(crate) fn turn(from: Quat, to: Quat) -> Vec3 {
-    let q = to * from.conjugate();
-    let (v, w) = if q.w < 0.0 { (-q.xyz(), -q.w) } else { (q.xyz(), q.w) };
-    let sin2 = v.length_squared();
-    if sin2 < 0.01 {
-        // The series of 2·asin(s)/s, exact to f32 here.
-        v * (2.0 + sin2 * (1.0 / 3.0 + sin2 * 0.15))
-    } else {
-        let sin = sin2.sqrt();
-        v * (2.0 * math::atan2(sin, w) / sin)
+#[cfg(feature = "glamx")]
+impl From<glamx::Pose3> for Placement {
+    fn from(pose: glamx::Pose3) -> Self {
+        Self::new(pose.translation, pose.rotation)
+    }
+}
+
+#[cfg(feature = "glamx")]
+impl From<Placement> for glamx::Pose3 {
+    fn from(placement: Placement) -> Self {
+        Self::from_parts(placement.position, placement.rotation)
     }
 }
