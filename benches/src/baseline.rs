@@ -3,11 +3,14 @@
 use crate::Metric;
 use crate::targets::Target;
 use serde::{Deserialize, Serialize};
+use sinew_rig::files;
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
 
+/// The largest baseline that is read.
+const MAX_BYTES: usize = 1 << 26;
 /// A timing may grow by this share, on top of its measured noise, before it counts. Best times drift that much between runs.
 const DRIFT: f64 = 0.1;
 /// Noise counts up to this share, so that a busy machine cannot hide a real slow-down. Measuring again deals with more.
@@ -78,8 +81,8 @@ impl Baseline {
             version: u32,
         }
         let refuse = |why: &dyn std::fmt::Display| format!("{}: {why}", path.display());
-        let text = fs::read_to_string(path).map_err(|error| refuse(&error))?;
-        let text = text.trim_start_matches('\u{feff}');
+        let text = files::read_text(path, MAX_BYTES).map_err(|error| refuse(&error))?;
+        let text = &*text.content;
         let Header { version } = serde_json::from_str(text).map_err(|error| refuse(&error))?;
         if !(1..=Self::VERSION).contains(&version) {
             return Err(refuse(&format_args!(
@@ -136,16 +139,8 @@ impl Baseline {
     }
 }
 
-/// Writes beside `path` and renames, so that a failure leaves no half-written file.
+/// Writes a file whole or not at all, and makes its folder if need be.
 pub fn write_whole(path: &Path, text: &str) -> Result<(), String> {
-    let partial = path.with_added_extension(format!("{}.part", std::process::id()));
-    let write = || -> io::Result<()> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&partial, text)?;
-        fs::rename(&partial, path)
-    };
-    write().map_err(|error| {
-        let _ = fs::remove_file(&partial);
-        format!("{}: cannot be written: {error}", path.display())
-    })
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.and_then(|()| files::write(path, text)).map_err(|error| format!("{}: {error}", path.display()))
 }

@@ -6,6 +6,7 @@ use sinew_benches::baseline::{Baseline, write_whole};
 use sinew_benches::chart::{self, rounded};
 use sinew_benches::targets::Target;
 use sinew_benches::{Metric, Options, Report, metrics};
+use sinew_rig::files::printable;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::{ExitCode, Stdio};
@@ -138,7 +139,7 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {error}");
+            eprintln!("error: {}", printable(error));
             ExitCode::FAILURE
         }
     }
@@ -187,7 +188,7 @@ fn compare(old: &Baseline, scope: &Scope) -> Result<bool, String> {
     let is_of = |id: &str, name: &str| id.split('.').next() == Some(name);
     let mut now = Baseline::new(scope.measure(true, |name| old.metrics.keys().any(|id| is_of(id, name))));
     if (&old.cpu, &old.compiler) != (&now.cpu, &now.compiler) {
-        eprintln!("warning: the baseline is from {} with {}", old.cpu, old.compiler);
+        eprintln!("warning: the baseline is from {} with {}", printable(&old.cpu), printable(&old.compiler));
     }
     let begun = Instant::now();
     for retry in 0.. {

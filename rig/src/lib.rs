@@ -4,6 +4,7 @@ mod blend;
 mod capsule;
 mod clip;
 mod error;
+pub mod files;
 mod humanoid;
 #[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
 mod import;

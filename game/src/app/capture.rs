@@ -127,12 +127,7 @@ fn gif(pictures: Vec<RgbaImage>, seconds_each: f32) -> ImageResult<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Writes beside `path` and renames, so that a failure leaves no half-written file.
 fn save(bytes: ImageResult<Vec<u8>>, path: &Path) -> Result<(), String> {
-    let partial = path.with_added_extension(format!("{}.part", std::process::id()));
-    let written = bytes.map_err(std::io::Error::other).and_then(|bytes| std::fs::write(&partial, bytes));
-    written.and_then(|()| std::fs::rename(&partial, path)).map_err(|error| {
-        let _ = std::fs::remove_file(&partial);
-        format!("{}: cannot be written: {error}", path.display())
-    })
+    let written = bytes.map_err(std::io::Error::other).and_then(|bytes| sinew_rig::files::write(path, bytes));
+    written.map_err(|error| format!("{}: {error}", path.display()))
 }

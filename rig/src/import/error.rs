@@ -71,6 +71,12 @@ impl From<crate::Error> for Fault {
     }
 }
 
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 macro_rules! fault {
     ($($format:tt)*) => { $crate::import::error::Fault::new(format!($($format)*)) };
 }

@@ -15,13 +15,12 @@ pub(crate) mod gltf;
 mod limits;
 #[cfg(any(feature = "gltf", feature = "fbx"))]
 mod nodes;
-mod text;
 
 pub use error::ImportError;
 
+use crate::files::{decode_text, read_bytes};
 use crate::{Humanoid, Model};
 use error::{Fault, fault};
-use std::io::Read;
 use std::path::Path;
 
 /// The axis that points up in a file.
@@ -88,7 +87,9 @@ impl Import {
 
     fn model(&self, bytes: &[u8], path: Option<&Path>) -> Result<Model, Fault> {
         limits::check("bytes", bytes.len(), limits::FILE_BYTES)?;
-        let bytes = &*text::to_utf8(bytes);
+        let binary = [&b"glTF"[..], b"Kaydara FBX", b"PK\x03\x04"].iter().any(|magic| bytes.starts_with(magic));
+        let text = if binary { None } else { Some(decode_text(bytes)?) };
+        let bytes = text.as_ref().map_or(bytes, |text| text.content.as_bytes());
         let format = Format::of(bytes)?;
         if format != Format::Bvh && (self.unit.is_some() || self.up.is_some()) {
             return Err(fault!("it states its own unit and up axis; those settings are for BVH"));
@@ -100,12 +101,14 @@ impl Import {
             Format::Fbx => fbx::read(bytes, &folder::Folder::of(path, self.outside_folder)),
             #[cfg(feature = "bvh")]
             Format::Bvh => {
-                bvh::read(bytes, &path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy(), self)
+                let text = text.as_ref().map_or("", |text| &text.content);
+                bvh::read(text, &path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy(), self)
             }
             #[allow(unreachable_patterns, reason = "with every feature on")]
             _ => Err(fault!("reading it needs the `{}` feature of sinew-rig", format!("{format:?}").to_lowercase())),
         }?;
         model.humanoid = model.humanoid.or_else(|| Humanoid::detect(&model.skeleton).ok());
+        model.warnings.extend(text.and_then(|text| text.warning));
         let mut seen = std::collections::BTreeSet::new();
         model.warnings.retain(|warning| seen.insert(warning.clone()));
         Ok(model)
@@ -138,15 +141,7 @@ impl Format {
     }
 }
 
-/// The bytes of a plain file within the size limit. A pipe or a device might never end, so it is not opened.
+/// The bytes of a plain file within the size limit.
 fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
-    let unreadable = |error: std::io::Error| fault!("cannot read it: {error}");
-    let metadata = path.metadata().map_err(unreadable)?;
-    if !metadata.is_file() {
-        return Err(fault!("it is not a file"));
-    }
-    limits::check("bytes", metadata.len().try_into().unwrap_or(usize::MAX), limits::FILE_BYTES)?;
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    std::fs::File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes)).map_err(unreadable)?;
-    Ok(bytes)
+    Ok(read_bytes(path, limits::FILE_BYTES)?)
 }

@@ -3,6 +3,7 @@
 mod bvh;
 mod corpus;
 mod fbx;
+mod files;
 mod glb;
 mod gltf;
 mod mutation;

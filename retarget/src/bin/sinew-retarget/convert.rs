@@ -4,11 +4,12 @@ use crate::args::{Convert, Reading};
 use crate::{input, output};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sinew_retarget::{End, Error, Map, Retargeter, Settings, with_root};
+use sinew_rig::files::printable;
 use sinew_rig::{Clip, Role};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub fn run(args: &Convert) -> Result<String, String> {
+pub fn run(args: &Convert) -> Result<Vec<String>, String> {
     output::check(&args.output, args.sources.iter().chain([&args.onto]).chain(&args.map).map(PathBuf::as_path))?;
     let map = args.map.as_deref().map_or(Ok(Map::new()), input::map)?;
     let mut target = input::model(&args.onto, Reading { unit: None, up: None, ..args.reading })?;
@@ -21,7 +22,7 @@ pub fn run(args: &Convert) -> Result<String, String> {
     let mut names: BTreeSet<String> = target.clips.iter().map(|clip| clip.name().to_owned()).collect();
     let (mut baked, mut warnings) = (Vec::new(), vec![(&args.onto, std::mem::take(&mut target.warnings))]);
     for (done, path) in args.sources.iter().enumerate() {
-        bar.set_message(path.display().to_string());
+        bar.set_message(printable(path.display()));
         let mut source = input::model(path, args.reading)?;
         warnings.push((path, std::mem::take(&mut source.warnings)));
         let explained = |error| explain(error, path, &args.onto);
@@ -46,7 +47,7 @@ pub fn run(args: &Convert) -> Result<String, String> {
             bar.set_position((1000 * done + 1000 * (i + 1) / clips.len()) as u64);
         }
     }
-    bar.set_message(args.output.display().to_string());
+    bar.set_message(printable(args.output.display()));
     let mut lines: Vec<String> =
         baked.iter().map(|clip| format!("{:>8.3} s  {}", clip.duration(), clip.name())).collect();
     lines.push(format!(
@@ -61,7 +62,7 @@ pub fn run(args: &Convert) -> Result<String, String> {
     drop(bar);
     warnings.push((&args.output, glb.warnings));
     warnings.iter().for_each(|(path, warnings)| output::warn(path, warnings));
-    Ok(lines.join("\n"))
+    Ok(lines)
 }
 
 /// Mixamo gives every clip the same name, so its clips and nameless ones take their file's. A repeat gets a number.

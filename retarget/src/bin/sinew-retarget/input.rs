@@ -2,11 +2,11 @@
 
 use crate::args::{Reading, Up};
 use sinew_retarget::Map;
-use sinew_rig::{Clip, Import, Model, UpAxis, mannequin};
+use sinew_rig::{Clip, Import, Model, UpAxis, files, mannequin};
 use std::path::Path;
 
 /// The largest map file, in bytes.
-const MAP_BYTES: u64 = 1 << 20;
+const MAP_BYTES: usize = 1 << 20;
 
 pub fn model(path: &Path, reading: Reading) -> Result<Model, String> {
     if path == Path::new("mannequin") && reading.unit.is_none() && reading.up.is_none() {
@@ -26,15 +26,10 @@ pub fn model(path: &Path, reading: Reading) -> Result<Model, String> {
 }
 
 pub fn map(path: &Path) -> Result<Map, String> {
-    let read = || {
-        let metadata = path.metadata().map_err(|error| format!("cannot read it: {error}"))?;
-        if !metadata.is_file() || metadata.len() > MAP_BYTES {
-            return Err(format!("it is not a file of up to {MAP_BYTES} bytes"));
-        }
-        let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read it as UTF-8 text: {error}"))?;
-        Map::from_ron(&text).map_err(|error| error.to_string())
-    };
-    read().map_err(|why| format!("{}: {why}", path.display()))
+    let refuse = |why: &dyn std::fmt::Display| format!("{}: {why}", path.display());
+    let text = files::read_text(path, MAP_BYTES).map_err(|error| refuse(&error))?;
+    crate::output::warn(path, &text.warning);
+    Map::from_ron(&text.content).map_err(|error| refuse(&error))
 }
 
 /// By name, then by index, then by the part of a name after the `|` that FBX exporters put in.

@@ -8,6 +8,7 @@ mod show;
 
 use args::{Args, Command};
 use clap::Parser;
+use sinew_rig::files::printable;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -17,14 +18,16 @@ fn main() -> ExitCode {
         Command::Pose(args) => show::pose(&args),
         Command::Convert(args) => convert::run(&args),
     };
-    let printed = result.and_then(|text| match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot print the result: {error}")),
-        _ => Ok(()),
-    });
+    let mut stdout = std::io::stdout().lock();
+    let printed =
+        result.and_then(|lines| match lines.iter().try_for_each(|line| writeln!(stdout, "{}", printable(line))) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot print the result: {error}")),
+            _ => Ok(()),
+        });
     match printed {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
-            _ = writeln!(std::io::stderr(), "error: {message}");
+            _ = writeln!(std::io::stderr(), "error: {}", printable(message));
             ExitCode::FAILURE
         }
     }

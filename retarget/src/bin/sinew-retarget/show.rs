@@ -4,10 +4,10 @@ use crate::{args, input, output};
 use serde_json::{Map, Value, json};
 use sinew_rig::{Humanoid, Model, ModelPose, Pose};
 
-pub fn inspect(args: &args::Inspect) -> Result<String, String> {
+pub fn inspect(args: &args::Inspect) -> Result<Vec<String>, String> {
     let model = input::model(&args.file, args.reading)?;
     if args.json {
-        return Ok(as_json(&model).to_string());
+        return Ok(vec![as_json(&model).to_string()]);
     }
     output::warn(&args.file, &model.warnings);
     let (skeleton, mut lines) = (&model.skeleton, vec![format!("{} joints", model.skeleton.len())]);
@@ -17,12 +17,13 @@ pub fn inspect(args: &args::Inspect) -> Result<String, String> {
         lines.push(format!("{indent}{}{}", skeleton.name(joint), role.unwrap_or_default()));
     }
     let triangles: usize = model.meshes.iter().map(|mesh| mesh.triangles().len()).sum();
-    lines.push(format!("{} meshes with {triangles} triangles\n{} clips", model.meshes.len(), model.clips.len()));
+    lines.push(format!("{} meshes with {triangles} triangles", model.meshes.len()));
+    lines.push(format!("{} clips", model.clips.len()));
     lines.extend(
         model.clips.iter().enumerate().map(|(i, clip)| format!("{i:>4}  {:>8.3} s  {}", clip.duration(), clip.name())),
     );
     lines.extend(Humanoid::detect(skeleton).err().filter(|_| model.humanoid.is_none()).map(|why| why.to_string()));
-    Ok(lines.join("\n"))
+    Ok(lines)
 }
 
 fn as_json(model: &Model) -> Value {
@@ -40,7 +41,7 @@ fn as_json(model: &Model) -> Value {
     })
 }
 
-pub fn pose(args: &args::Pose) -> Result<String, String> {
+pub fn pose(args: &args::Pose) -> Result<Vec<String>, String> {
     let model = input::model(&args.file, args.reading)?;
     let skeleton = &model.skeleton;
     let (mut pose, mut posed) = (Pose::new(skeleton), ModelPose::new(skeleton));
@@ -56,12 +57,9 @@ pub fn pose(args: &args::Pose) -> Result<String, String> {
             let key = if named.contains_key(name) { format!("{name}#{index}") } else { name.into() };
             named.insert(key, json!(at.to_array().map(short)));
         }
-        return Ok(json!({ "joints": named }).to_string());
+        return Ok(vec![json!({ "joints": named }).to_string()]);
     }
-    Ok(joints
-        .map(|(name, at)| format!("{:>10.4} {:>10.4} {:>10.4}  {name}", at.x, at.y, at.z))
-        .collect::<Vec<_>>()
-        .join("\n"))
+    Ok(joints.map(|(name, at)| format!("{:>10.4} {:>10.4} {:>10.4}  {name}", at.x, at.y, at.z)).collect())
 }
 
 /// The number with the digits that an `f32` has, and no more.

@@ -5,7 +5,7 @@ mod parse;
 
 use super::clips::Clips;
 use super::error::{Fault, fault};
-use super::{Import, UpAxis, text};
+use super::{Import, UpAxis};
 use crate::{JointId, Model, Skeleton, Track, Transform};
 use glam::{Quat, Vec3};
 use parse::{Channel, File};
@@ -20,11 +20,11 @@ struct Reading {
     adds: bool,
 }
 
-pub(super) fn read(bytes: &[u8], name: &str, settings: &Import) -> Result<Model, Fault> {
+pub(super) fn read(text: &str, name: &str, settings: &Import) -> Result<Model, Fault> {
     if let Some(unit) = settings.unit.filter(|unit| !(1e-6..=1e3).contains(unit)) {
         return Err(fault!("a unit of {unit} m is not between 0.000001 and 1,000"));
     }
-    let mut file = parse::parse(&text::decode(bytes))?;
+    let mut file = parse::parse(text)?;
     let mut warnings = std::mem::take(&mut file.warnings);
     let reading = guess::reading(&file, settings, &mut warnings)?;
     let skeleton = reading.skeleton(&file)?;
@@ -35,7 +35,7 @@ pub(super) fn read(bytes: &[u8], name: &str, settings: &Import) -> Result<Model,
         warnings.push(format!("its first frame is a calibration pose; the motion starts at {} s", time(1)));
         keys.insert(1, (time(1), 0));
     }
-    let mut clips = Clips::new(&skeleton, bytes.len());
+    let mut clips = Clips::new(&skeleton, text.len());
     let mut clip = clips.start(name, keys.last().map_or(0.0, |key| key.0), keys.len())?;
     for (index, joint) in
         file.joints.iter().enumerate().filter(|(_, joint)| !joint.channels.is_empty() && file.frames > 0)

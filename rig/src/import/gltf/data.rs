@@ -5,8 +5,8 @@ use crate::import::error::{Fault, fault};
 use crate::import::folder::Folder;
 use crate::import::limits::Budget;
 use crate::import::read_file;
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use data_url::DataUrl;
+use percent_encoding::percent_decode_str;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,14 +24,16 @@ impl<'a> Uris<'a> {
     }
 
     pub fn read(&self, uri: &str) -> Result<Arc<[u8]>, Fault> {
-        if let Some(data) = uri.strip_prefix("data:") {
-            let (_, text) = data.split_once("base64,").ok_or_else(|| fault!("its data URI is not base64"))?;
-            let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
-            let bytes = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(text);
-            return bytes.map(Arc::from).map_err(|error| fault!("its data URI is damaged: {error}"));
+        if uri.starts_with("data:") {
+            let damaged = |why: &dyn std::fmt::Display| fault!("its data URI is damaged: {why}");
+            let url = DataUrl::process(uri).map_err(|error| damaged(&error))?;
+            return url.decode_to_vec().map(|(bytes, _)| bytes.into()).map_err(|error| damaged(&error));
         }
         let read = || {
-            let path = self.folder.find(&unescape(uri)).or_else(|first| self.folder.find(uri).map_err(|_| first))?;
+            let path = self
+                .folder
+                .find(&percent_decode_str(uri).decode_utf8_lossy())
+                .or_else(|first| self.folder.find(uri).map_err(|_| first))?;
             let known = self.files.borrow().get(&path).cloned();
             let bytes = known.map_or_else(|| read_file(&path).map(Arc::from), Ok)?;
             self.files.borrow_mut().insert(path, bytes.clone());
@@ -39,18 +41,6 @@ impl<'a> Uris<'a> {
         };
         read().map_err(|fault: Fault| fault.within(format_args!("`{uri}`")))
     }
-}
-
-fn unescape(uri: &str) -> String {
-    let mut pieces = uri.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
-            None => bytes.extend(b"%".iter().chain(piece.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 pub struct Data<'a> {

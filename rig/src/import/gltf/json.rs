@@ -90,11 +90,12 @@ pub fn index(value: &Value) -> Option<usize> {
 }
 
 /// The JSON of a glTF or GLB file, and a GLB's binary chunk.
-pub fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Fault> {
+pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<(Root, Option<&'a [u8]>), Fault> {
     let is_glb = bytes.starts_with(b"glTF");
     let (json, binary) = if is_glb { chunks(bytes)? } else { (bytes, None) };
-    let json = crate::import::text::decode(json);
-    let json = json.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    let text = crate::files::decode_text(json)?;
+    warnings.extend(text.warning);
+    let json = text.content.trim_end_matches('\0');
     let root = serde_json::from_str::<Root>(json).or_else(|error| {
         let again = serde_json::from_str(json).map(tidy).and_then(serde_json::from_value);
         let fault = fault!("its JSON is not glTF 2.0: {error}");

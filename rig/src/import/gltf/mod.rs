@@ -36,11 +36,11 @@ const KNOWN: [&str; 9] = [
 ];
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
-    let (root, binary) = json::parse(bytes)?;
+    let mut warnings = Vec::new();
+    let (root, binary) = json::parse(bytes, &mut warnings)?;
     let data = Data::new(&root, binary, bytes.len(), folder)?;
     let unknown = root.extensions_required.iter().filter(|name| !KNOWN.iter().any(|known| name.starts_with(known)));
-    let mut warnings: Vec<String> =
-        unknown.map(|name| format!("it requires the extension {name}, which is not read")).collect();
+    warnings.extend(unknown.map(|name| format!("it requires the extension {name}, which is not read")));
 
     let roles = vrm::roles(&root)?;
     let mut scene = scene(&root)?;
