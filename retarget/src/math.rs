@@ -52,3 +52,14 @@ pub fn mirror(parent: &Transform) -> Vec4 {
     let sign = parent.scale.signum();
     (sign * sign.element_product()).extend(1.0)
 }
+
+/// The angle of a rotation's twist about +Y, in radians.
+pub fn yaw_of(rotation: Quat) -> f32 {
+    2.0 * atan2(rotation.y, rotation.w)
+}
+
+/// 0 up to the first of two values and 1 from the second, with a smooth step between. NaN gives 0.
+pub fn ramp(value: f32, [from, to]: [f32; 2]) -> f32 {
+    let t = (value - from) / (to - from);
+    if t > 0.0 { t.min(1.0) * t.min(1.0) * (3.0 - 2.0 * t.min(1.0)) } else { 0.0 }
+}

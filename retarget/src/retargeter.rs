@@ -1,6 +1,6 @@
 //! The way from one model to another.
 
-use crate::plan::Plan;
+use crate::plan::{Lift, Plan};
 use crate::{End, Error, Settings};
 use glam::Vec3;
 use sinew_rig::{Clip, JointId, JointKey, Model, Pose, Role, Side, Status, Transform};
@@ -22,7 +22,7 @@ impl Retargeter {
         Self::with_settings(source, target, &Settings::new())
     }
 
-    /// As [`Retargeter::new`], with a map, in place or with IK.
+    /// As [`Retargeter::new`], with a map, in place, or with more or less IK.
     pub fn with_settings(source: &Model, target: &Model, settings: &Settings) -> Result<Self, Error> {
         Ok(Self { plan: Plan::new(source, target, settings)? })
     }
@@ -40,11 +40,14 @@ impl Retargeter {
         if !(place.position.is_finite() && place.yaw.is_finite()) {
             return Status::BadNumber;
         }
-        plan.pose(source, target, place, [Vec3::ZERO; 2]);
+        let holds = plan.limbs.as_ref().filter(|limbs| limbs.full).map(|_| [Vec3::ZERO; 2]);
+        plan.pose(source, target, place, holds, Lift::default());
         Status::Ok
     }
 
     /// A clip of the source as a clip of the target, with the same name, duration, events and curves.
+    ///
+    /// Planted feet stay planted, and a lying figure rests on the floor.
     pub fn bake(&self, clip: &Clip) -> Result<Clip, Error> {
         crate::bake::clip(&self.plan, clip, 0.0, clip.duration())
     }
@@ -84,7 +87,11 @@ impl Retargeter {
         let translation = target.at(carrier) + travel.facing * (held.translation - source.at(from.joint(role))) * scale;
         let local = target.model[carrier.index()].inverse()
             * Transform { translation, rotation: travel.facing * held.rotation, ..held };
-        if local.is_finite() { Ok((carrier, local)) } else { Err(refuse("its offset is not finite")) }
+        if local.is_finite() {
+            Ok((self.plan.target_joint(carrier), local))
+        } else {
+            Err(refuse("its offset is not finite"))
+        }
     }
 
     /// The length of the target's legs over the source's: the factor on travel, and so on speed.
@@ -94,6 +101,6 @@ impl Retargeter {
 
     /// The joint of the target that gets the travel and yaw. Without one the hips get them; see [`with_root`](crate::with_root).
     pub fn root(&self) -> Option<JointId> {
-        self.plan.target.root
+        self.plan.target.root.map(|root| self.plan.target_joint(root))
     }
 }

@@ -3,7 +3,7 @@
 use crate::figure::Figure;
 use crate::{End, Error, Map};
 use glam::Vec3;
-use sinew_rig::{Clip, Humanoid, JointId, Model, Pose, Skeleton, SkinJoint, SkinnedMesh, Transform};
+use sinew_rig::{JointId, Model, Pose, Skeleton, Transform};
 
 /// The model with a root added on the ground, as joint 0, for a rig such as Mixamo's whose top bone is the pelvis.
 ///
@@ -18,21 +18,19 @@ pub fn with_root(model: &Model) -> Result<Model, Error> {
 /// A humanoid as a game wants it, whatever its file was like: resting in a T-pose with its feet under its legs, standing
 /// at the origin on y = 0, facing +Z, and `scale` times as large.
 ///
-/// It gets a root as [`with_root`] gives one, which has no rotation or scale. Meshes, sockets and clips come along.
+/// It gets the hierarchy of [`with_standard_hierarchy`](crate::with_standard_hierarchy), and a root as [`with_root`] gives one, which has no rotation or scale. Meshes, sockets and clips come along.
 pub fn standard_form(model: &Model, scale: f32) -> Result<Model, Error> {
     if !(1e-6..=1e6).contains(&scale) {
         return Err(Error::invalid("scale", format!("{scale} is not between 0.000001 and 1,000,000")));
     }
+    let model = &crate::with_standard_hierarchy(model)?;
     let humanoid = Map::new().overridden(End::Target, model)?;
-    let figure = Figure::humanoid(model, humanoid.clone(), End::Target)?;
+    let figure = Figure::humanoid(model, humanoid, End::Target)?;
     let change = Transform::from_rotation(figure.facing.conjugate()).with_scale(Vec3::splat(scale))
         * Transform::from_translation(-figure.origin);
     let mut rest = figure.reference.clone();
     crate::plan::hold_controls(&figure, &mut rest);
-    let mut standard = rooted(model, &rest, Transform::IDENTITY, change)?;
-    standard.humanoid =
-        Some(Humanoid::new(&standard.skeleton, humanoid.iter().map(|(role, joint)| (role, next(joint))))?);
-    Ok(standard)
+    rooted(model, &rest, Transform::IDENTITY, change)
 }
 
 /// The same joints with another rest pose.
@@ -65,36 +63,5 @@ fn rooted(model: &Model, rest: &Pose, root: Transform, change: Transform) -> Res
         builder.joint(old.name(joint), Some(old.parent(joint).map_or(top, next)), local(rest, joint));
     }
     old.sockets().iter().for_each(|socket| builder.socket(&socket.name, next(socket.joint), socket.offset));
-    let mut new = Model::new(builder.build()?);
-    let skeleton = &new.skeleton;
-    for mesh in &model.meshes {
-        let skin = mesh.skin().iter().map(|entry| SkinJoint { joint: next(entry.joint), ..*entry }).collect();
-        let (vertices, triangles) = (mesh.vertices().to_vec(), mesh.triangles().to_vec());
-        new.meshes.push(SkinnedMesh::new(skeleton, mesh.name(), vertices, triangles, skin, mesh.material().clone())?);
-    }
-    let size = skeleton
-        .joints()
-        .map(|joint| skeleton.rest_model().position(joint).distance(root.translation))
-        .fold(1e-3, f32::max);
-    let mut sampled = Pose::new(old);
-    for clip in &model.clips {
-        let (times, mut frame) = (clip.frame_times(), 0);
-        let builder = Clip::builder(skeleton, clip.name(), clip.duration()).tolerance(2e-4 * size);
-        let builder = builder.poses_at(times.iter().copied(), |_, pose| {
-            crate::bake::sample_frame(clip, times, frame, &mut sampled);
-            carry(&sampled, pose);
-            frame += 1;
-        });
-        new.clips.push(builder.events_and_curves_of(clip).build()?);
-    }
-    let roles = model.humanoid.as_ref().map(|humanoid| humanoid.iter().map(|(role, joint)| (role, next(joint))));
-    new.humanoid = roles.map(|roles| Humanoid::new(skeleton, roles)).transpose()?;
-    new.bind_pose = model.bind_pose.as_ref().map(|bound| {
-        let mut pose = Pose::new(skeleton);
-        carry(bound, &mut pose);
-        pose
-    });
-    new.extensions.clone_from(&model.extensions);
-    new.warnings.clone_from(&model.warnings);
-    Ok(new)
+    Ok(model.with_skeleton(builder.build()?, next, carry)?)
 }

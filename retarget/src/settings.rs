@@ -2,13 +2,13 @@
 
 use crate::Map;
 
-/// The choices in a retargeting. By default roles are the models' own, the figure travels and there is no IK.
+/// The choices in a retargeting. By default roles are the models' own, the figure travels, and baked clips keep their feet planted.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use = "settings do nothing until `Retargeter::with_settings`"]
 pub struct Settings {
     pub(crate) map: Map,
     pub(crate) in_place: bool,
-    pub(crate) ik: bool,
+    pub(crate) ik: Option<bool>,
 }
 
 impl Settings {
@@ -27,9 +27,11 @@ impl Settings {
         Self { in_place, ..self }
     }
 
-    /// Bends legs so that planted feet stay planted, and arms so that hands which meet in the source meet in the target.
-    /// Limbs then no longer point exactly as the source's do. Both models must be humanoids.
+    /// Turns all IK on or off. Without this call, baking plants the feet of a humanoid and nothing else is bent.
+    ///
+    /// On, single poses get IK too, feet in the air go where the source's are, and hands that meet in the source meet in
+    /// the target; both models must be humanoids. Off, every limb points exactly as the source's does, and feet may slide.
     pub fn with_ik(self, ik: bool) -> Self {
-        Self { ik, ..self }
+        Self { ik: Some(ik), ..self }
     }
 }

@@ -33,7 +33,7 @@ pub use humanoid::{Finger, Humanoid, Role, Side};
 #[cfg(feature = "gltf")]
 pub use import::gltf::Glb;
 #[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
-pub use import::{Import, ImportError, UpAxis};
+pub use import::{Import, ImportError, Positions, UpAxis};
 pub use mask::Mask;
 pub use mesh::{Material, SkinJoint, SkinnedMesh, Texture, Vertex};
 pub use model::Model;

@@ -164,6 +164,21 @@ impl SkinnedMesh {
         &self.skin
     }
 
+    /// For each joint of the skin, the sum of its weights over all vertices.
+    pub fn skin_weights(&self) -> Vec<f32> {
+        let mut sums = vec![0.0; self.skin.len()];
+        for vertex in &self.vertices {
+            (0..4).for_each(|i| sums[usize::from(vertex.joints[i])] += vertex.weights[i]);
+        }
+        sums
+    }
+
+    /// The same mesh on a skeleton in which its joints have other ids.
+    pub(crate) fn with_joints(&self, id: impl Fn(JointId) -> JointId) -> Self {
+        let skin = self.skin.iter().map(|entry| SkinJoint { joint: id(entry.joint), ..*entry }).collect();
+        Self { skin, ..self.clone() }
+    }
+
     /// The base colour.
     pub fn material(&self) -> &Material {
         &self.material

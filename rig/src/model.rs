@@ -1,6 +1,6 @@
 //! A skeleton with all that belongs to it.
 
-use crate::{Clip, Humanoid, Pose, Skeleton, SkinnedMesh};
+use crate::{Clip, Error, Humanoid, JointId, Pose, Skeleton, SkinnedMesh};
 
 /// A skeleton with its meshes and clips, as a file or the [mannequin](crate::mannequin) gives them.
 #[derive(Clone, Debug)]
@@ -37,8 +37,69 @@ impl Model {
         }
     }
 
+    /// The same model on a skeleton that has all its joints, perhaps in another order, under other parents or with more.
+    ///
+    /// `id` gives each joint's id in `skeleton`. `carry` writes a pose of the old skeleton into the rest pose of the new
+    /// one; the clips and the bind pose go through it.
+    pub fn with_skeleton(
+        &self,
+        skeleton: Skeleton,
+        id: impl Fn(JointId) -> JointId,
+        carry: impl Fn(&Pose, &mut Pose),
+    ) -> Result<Self, Error> {
+        self.check()?;
+        self.skeleton.joints().try_for_each(|joint| skeleton.joint(id(joint)).map(drop))?;
+        let mut sampled = Pose::new(&self.skeleton);
+        let clip = |clip: &Clip| {
+            let (times, mut frame) = (dense_times(clip), 0);
+            let builder = Clip::builder(&skeleton, clip.name(), clip.duration()).tolerance(skeleton.clip_tolerance());
+            let builder = builder.poses_at(times.iter().copied(), |time, pose| {
+                let before_jump = times.get(frame + 1) == Some(&time);
+                clip.sample(if before_jump { time * (1.0 - 1e-6) } else { time }, &mut sampled);
+                carry(&sampled, pose);
+                frame += 1;
+            });
+            builder.events_and_curves_of(clip).build()
+        };
+        let roles = self.humanoid.as_ref().map(|humanoid| humanoid.iter().map(|(role, joint)| (role, id(joint))));
+        Ok(Self {
+            meshes: self.meshes.iter().map(|mesh| mesh.with_joints(&id)).collect(),
+            clips: self.clips.iter().map(clip).collect::<Result<_, _>>()?,
+            humanoid: roles.map(|roles| Humanoid::new(&skeleton, roles)).transpose()?,
+            bind_pose: self.bind_pose.as_ref().filter(|bound| bound.len() == self.skeleton.len()).map(|bound| {
+                let mut pose = Pose::new(&skeleton);
+                carry(bound, &mut pose);
+                pose
+            }),
+            extensions: self.extensions.clone(),
+            warnings: self.warnings.clone(),
+            skeleton,
+        })
+    }
+
+    /// Refuses a clip or mesh that belongs to another skeleton.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let joints = self.skeleton.len();
+        let clip = self.clips.iter().find(|clip| clip.joint_count() != joints);
+        let mesh = self.meshes.iter().find(|mesh| mesh.skin().iter().any(|entry| entry.joint.index() >= joints));
+        let stray = clip.map(|clip| format!("clip `{}`", clip.name())).or(mesh.map(|m| format!("mesh `{}`", m.name())));
+        stray.map_or(Ok(()), |what| Err(Error::invalid(what, "it is for another skeleton")))
+    }
+
     /// The first clip with this name.
     pub fn clip(&self, name: &str) -> Option<&Clip> {
         self.clips.iter().find(|clip| clip.name() == name)
     }
+}
+
+/// The clip's frame times, with more between sparse ones: a joint under a new parent no longer moves in a straight line.
+fn dense_times(clip: &Clip) -> Vec<f32> {
+    /// The longest time between frames in seconds, and the most frames that are put between two.
+    const STEP: f32 = 0.034;
+    const MAX_PARTS: f32 = 64.0;
+    let between = clip.frame_times().windows(2).flat_map(|span| {
+        let parts = ((span[1] - span[0]) / STEP).ceil().clamp(1.0, MAX_PARTS);
+        (0..parts as u32).map(move |i| (span[0] + (span[1] - span[0]) * (i as f32 / parts)).min(span[1]))
+    });
+    between.chain([clip.duration()]).collect()
 }

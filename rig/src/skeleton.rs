@@ -175,6 +175,12 @@ impl Skeleton {
         (positions().fold(Vec3::MIN, Vec3::max) - positions().fold(Vec3::MAX, Vec3::min)).max_element()
     }
 
+    /// The error to which a file's clips are stored, in metres: 0.02% of the size, or 0.4 mm for a person.
+    pub(crate) fn clip_tolerance(&self) -> f32 {
+        let size = self.size();
+        2e-4 * if size > 1e-3 { size.min(1e12) } else { 1.0 }
+    }
+
     #[inline]
     pub(crate) fn parent_slots(&self) -> &[[u16; LANES]] {
         &self.parent_slots

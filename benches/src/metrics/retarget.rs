@@ -61,8 +61,8 @@ impl Pair {
 
 pub(super) fn measure(report: &mut Report) {
     report.add("retarget.limb.error_deg", limb_error(), "deg");
-    report.add("retarget.foot.slide_mm", slide(true) * 1e3, "mm");
-    report.add("retarget.foot.slide_without_ik_mm", slide(false) * 1e3, "mm");
+    report.add("retarget.foot.slide_mm", slide(&Settings::new()) * 1e3, "mm");
+    report.add("retarget.foot.slide_without_ik_mm", slide(&Settings::new().with_ik(false)) * 1e3, "mm");
 
     let pair = Pair::default();
     let (plain, with_ik, mut out) = (pair.retargeter(false), pair.retargeter(true), Pose::new(&pair.target.skeleton));
@@ -95,15 +95,15 @@ fn limb_error() -> f32 {
 /// The farthest that the ball of a planted foot moves in a baked walk, straight and turning, with rolling and pivoting
 /// feet. The legs become 0.6 and 1.4 times as long, with the knee at the same place along them and at another; hips and
 /// feet keep their size. The source's own slide, which is rounding, is not taken off.
-fn slide(ik: bool) -> f32 {
+fn slide(settings: &Settings) -> f32 {
     let (source, mut worst) = (Build::of(MIXAMO).figure(), 0.0_f32);
     let [thigh, shin, upper_arm, forearm] = source.build.bones;
     for walk in [0.0, 0.6].map(|turning| source.walk(turning)) {
         for (scale, knee) in [(0.6, 0.0), (0.6, 0.05), (1.4, 0.0), (1.4, -0.05)] {
             let bones = [(thigh + knee) * scale, (shin - knee) * scale, upper_arm, forearm];
             let target = Build { bones, droop: 0.8, seed: 3, ..Build::of(UNREAL) }.figure();
-            let baked = Retargeter::with_settings(&source.model, &target.model, &Settings::new().with_ik(ik))
-                .and_then(|way| way.bake(&walk));
+            let baked =
+                Retargeter::with_settings(&source.model, &target.model, settings).and_then(|way| way.bake(&walk));
             worst = worst.max(target.slide(&baked.expect("the walk can be baked")));
         }
     }

@@ -1,12 +1,14 @@
 //! Turns a whole clip into one for the target.
 
 mod contacts;
+mod heading;
+mod lying;
 mod marks;
 mod path;
 
 use crate::Error;
-use crate::plan::{Place, Plan};
-use glam::Vec3;
+use crate::plan::{Lift, Place, Plan};
+use heading::Bearing;
 use sinew_rig::{Clip, Pose};
 
 /// The longest time between baked frames, in seconds. A little over 1/30, so that such clips keep their own frames.
@@ -35,25 +37,26 @@ pub fn clip(plan: &Plan, clip: &Clip, start: f32, end: f32) -> Result<Clip, Erro
     }
     let times = frame_times(clip, start, end, step);
     let mut from = Pose::new(&source.skeleton);
-    let (mut places, mut upright, mut feet): (Vec<Place>, Vec<f32>, [Vec<_>; 2]) = Default::default();
+    let (mut places, mut bearings, mut feet): (Vec<Place>, Vec<Bearing>, [Vec<_>; 2]) = Default::default();
     for i in 0..times.len() {
         sample_frame(clip, &times, i, &mut from);
         places.push(plan.travel.place(source, &from));
-        upright.push((source.turn(&from, source.hips) * Vec3::Y).y);
+        bearings.push(Bearing::of(source, &from));
         for (side, foot) in feet.iter_mut().enumerate() {
             foot.extend(plan.limbs.as_ref().map(|limbs| limbs.footing(plan, &from, side)));
         }
     }
     if source.root.is_none() {
         let elapsed: Vec<f32> = times.iter().map(|time| time - start).collect();
-        path::smooth(&elapsed, &mut places, &upright, path::loops(source, clip, start, end), target);
+        path::smooth(&elapsed, &mut places, bearings, path::loops(source, clip, start, end), target);
     }
     let holds = feet.map(|foot| contacts::holds(&times, &foot, target));
     let mut frame = 0;
-    let builder = Clip::builder(&target.skeleton, clip.name(), end - start).tolerance(TOLERANCE * target.leg);
+    let builder = Clip::builder(plan.target_skeleton(), clip.name(), end - start).tolerance(TOLERANCE * target.leg);
     let builder = builder.poses_at(times.iter().map(|time| time - start), |_, onto| {
         sample_frame(clip, &times, frame, &mut from);
-        plan.pose(&from, onto, places[frame], [holds[0][frame], holds[1][frame]]);
+        let lift = if plan.is_copy() { Lift::default() } else { lying::lift(plan, &from, onto, places[frame]) };
+        plan.pose(&from, onto, places[frame], Some([holds[0][frame], holds[1][frame]]), lift);
         frame += 1;
     });
     Ok(marks::carry(builder, clip, start, end).build()?)
@@ -71,7 +74,7 @@ fn frame_times(clip: &Clip, start: f32, end: f32, step: f32) -> Vec<f32> {
 }
 
 /// The pose at one of `times`. The first of two frames at one time is the pose before a jump.
-pub fn sample_frame(clip: &Clip, times: &[f32], frame: usize, pose: &mut Pose) {
+fn sample_frame(clip: &Clip, times: &[f32], frame: usize, pose: &mut Pose) {
     let time = times[frame];
     clip.sample(if times.get(frame + 1) == Some(&time) { time * (1.0 - 1e-6) } else { time }, pose);
 }

@@ -1,17 +1,15 @@
 //! Finds a root's path in the path of the pelvis: travel and turning without the sway of each step.
 
+use super::heading::{self, Bearing};
 use crate::figure::Figure;
 use crate::plan::Place;
 use glam::{Quat, Vec3, vec3};
 use sinew_rig::Clip;
-use std::f32::consts::{PI, TAU};
 
 /// The width of the Gaussian filter, in seconds. It leaves about a tenth of a walk's sway.
 const WIDTH: f32 = 0.38;
 /// The filter's taps on each side, over three widths.
 const TAPS: i32 = 45;
-/// A clip that starts at the origin, turned by less than this, was made facing forward in a sideways stance.
-const STANCE: f32 = 1.05;
 
 /// Whether the body has the same posture at both times.
 pub fn loops(source: &Figure, clip: &Clip, start: f32, end: f32) -> bool {
@@ -30,6 +28,18 @@ struct Path<'a> {
 }
 
 impl Path<'_> {
+    fn smoothed(self) -> Vec<Vec3> {
+        if self.times[self.times.len() - 1] < 0.01 {
+            return self.points;
+        }
+        let taps =
+            (-TAPS..=TAPS).map(|i| 3.0 * i as f32 / TAPS as f32).map(|x| (x * WIDTH, crate::math::exp(-0.5 * x * x)));
+        let taps: Vec<(f32, f32)> = taps.collect();
+        let total: f32 = taps.iter().map(|tap| tap.1).sum();
+        let around = |&time: &f32| taps.iter().map(|&(offset, weight)| self.at(time + offset) * weight).sum::<Vec3>();
+        self.times.iter().map(|time| around(time) / total).collect()
+    }
+
     /// Beyond its ends a loop goes on from where it got to, and any other path is mirrored through the end, which so
     /// stays put. Either way a steady speed is kept.
     fn at(&self, time: f32) -> Vec3 {
@@ -51,37 +61,26 @@ impl Path<'_> {
     }
 }
 
-/// `upright` is the height of the pelvis's up axis in each frame: a figure that is upside down has no heading.
-pub fn smooth(times: &[f32], places: &mut [Place], upright: &[f32], loops: bool, target: &Figure) {
-    let (mut yaw, mut seen) = (0.0, 0.0);
-    let points = places.iter().zip(upright).map(|(place, &upright)| {
-        if upright > -0.3 {
-            let now = 2.0 * crate::math::atan2(place.yaw.y, place.yaw.w);
-            (yaw, seen) = (yaw + (now - seen + PI).rem_euclid(TAU) - PI, now);
-        }
-        vec3(place.position.x, yaw, place.position.z)
-    });
-    let mut path = Path { times, points: points.collect(), loops };
+/// Turns the places below the pelvis into those of a root. `times` start at zero.
+pub fn smooth(times: &[f32], places: &mut [Place], mut bearings: Vec<Bearing>, loops: bool, target: &Figure) {
     // A calibration pose before the motion is no part of the path.
     if let [_, held, start, _, ..] = *times
         && held == start
         && start < 0.05
     {
-        (path.points[0], path.points[1]) = (path.points[2], path.points[2]);
+        (places[0], places[1], bearings[0], bearings[1]) = (places[2], places[2], bearings[2], bearings[2]);
     }
-    let taps =
-        (-TAPS..=TAPS).map(|i| 3.0 * i as f32 / TAPS as f32).map(|x| (x * WIDTH, crate::math::exp(-0.5 * x * x)));
-    let taps: Vec<(f32, f32)> = taps.collect();
-    let total: f32 = taps.iter().map(|tap| tap.1).sum();
-    let smoothed = |frame: usize| match times[times.len() - 1] {
-        ..0.01 => path.points[frame],
-        _ => taps.iter().map(|&(offset, weight)| path.at(times[frame] + offset) * weight).sum::<Vec3>() / total,
-    };
-    let first = smoothed(0);
-    let at_origin = (first - target.origin).with_y(0.0).length() < 0.5 * target.leg;
-    let stance = if at_origin && first.y.abs() < STANCE { first.y } else { 0.0 };
-    for (frame, place) in places.iter_mut().enumerate() {
-        let point = smoothed(frame);
-        *place = Place { position: point.with_y(place.position.y), yaw: Quat::from_rotation_y(point.y - stance) };
+    let anchor = heading::unwrap(&mut bearings);
+    let points = places.iter().zip(&bearings).map(|(place, bearing)| place.position.with_y(bearing.hips));
+    let points = Path { times, points: points.collect(), loops }.smoothed();
+    let gazes = bearings.iter().map(|bearing| vec3(0.0, bearing.gaze, 0.0));
+    let gazes = Path { times, points: gazes.collect(), loops }.smoothed();
+    for (i, bearing) in bearings.iter_mut().enumerate() {
+        (bearing.hips, bearing.gaze) = (points[i].y, gazes[i].y);
+    }
+    let path: Vec<Vec3> = points.iter().zip(&*places).map(|(point, place)| point.with_y(place.position.y)).collect();
+    let yaws = heading::root_yaws(&bearings, &path, times[times.len() - 1], anchor, target);
+    for (i, place) in places.iter_mut().enumerate() {
+        *place = Place { position: path[i], yaw: Quat::from_rotation_y(yaws[i]) };
     }
 }

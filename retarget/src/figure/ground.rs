@@ -3,7 +3,6 @@
 use super::Figure;
 use super::stance::Stance;
 use crate::End;
-use crate::math::position;
 use glam::Vec3;
 use sinew_rig::{Clip, Humanoid, JointId, Model, ModelPose, Pose, Side};
 
@@ -32,28 +31,23 @@ pub fn find(model: &Model, humanoid: &Humanoid, stance: &Stance, reference: &Pos
     }
 
     // The rest pose does not stand on anything, as in most motion capture. The ground is where the feet come down.
-    let parts = |foot: JointId| skeleton.joints().filter(move |&joint| skeleton.is_within(joint, foot)).take(8);
-    let below_ankle = |foot, joint| position(skeleton, reference, foot).y - position(skeleton, reference, joint).y;
-    let depths: Vec<_> = feet.iter().flat_map(|&foot| parts(foot).map(move |j| (j, below_ankle(foot, j)))).collect();
-    let ankle = depths.iter().map(|depth| depth.1 + 0.02 * leg).fold(0.07 * leg, f32::max);
-    let mut heights = Vec::new();
-    each_pose(model, model.clips.iter(), |pose| {
-        let soles = depths.iter().map(|&(joint, depth)| position(skeleton, pose, joint).y + depth - ankle);
-        heights.extend(soles.reduce(f32::min));
-    });
-    heights.sort_by(f32::total_cmp);
-    let floor =
-        heights.get(heights.len() / 5).copied().unwrap_or(if stance.stands_at_rest { ankles - ankle } else { 0.0 });
-    (Vec3::Y * floor, ankle)
+    let (floor, ankle) = super::floor::from_clips(model, humanoid, reference, leg);
+    (Vec3::Y * floor.unwrap_or(if stance.stands_at_rest { ankles - ankle } else { 0.0 }), ankle)
 }
 
-/// The vertices that mostly follow `top` or a joint below it, in model space. Things that are held do not count.
+/// The vertices that mostly follow `top` or a joint below it, in model space.
 pub fn vertices_of(model: &Model, pose: &Pose, top: JointId) -> Vec<Vec3> {
+    vertices_where(model, pose, |joint| model.skeleton.is_within(joint, top))
+}
+
+/// The vertices that mostly follow the `wanted` joints, in model space. Things that are held do not count.
+pub fn vertices_where(model: &Model, pose: &Pose, wanted: impl Fn(JointId) -> bool) -> Vec<Vec3> {
     let mut posed = ModelPose::new(&model.skeleton);
     posed.update(&model.skeleton, pose);
     let mut points = Vec::new();
     for mesh in model.meshes.iter().filter(|mesh| mesh.skin().len() > 1) {
-        let within: Vec<bool> = mesh.skin().iter().map(|entry| model.skeleton.is_within(entry.joint, top)).collect();
+        let known = |joint: JointId| joint.index() < model.skeleton.len();
+        let within: Vec<bool> = mesh.skin().iter().map(|entry| known(entry.joint) && wanted(entry.joint)).collect();
         for (vertex, point) in mesh.vertices().iter().zip(mesh.posed_positions(&posed)) {
             let share: f32 = (0..4).filter(|&i| within[usize::from(vertex.joints[i])]).map(|i| vertex.weights[i]).sum();
             points.extend((share > 0.5).then_some(point));
@@ -63,7 +57,7 @@ pub fn vertices_of(model: &Model, pose: &Pose, top: JointId) -> Vec<Vec3> {
 }
 
 /// Visits 65 evenly spaced poses of each clip.
-fn each_pose<'a>(model: &Model, clips: impl Iterator<Item = &'a Clip>, mut visit: impl FnMut(&Pose)) {
+pub fn each_pose<'a>(model: &Model, clips: impl Iterator<Item = &'a Clip>, mut visit: impl FnMut(&Pose)) {
     let mut pose = Pose::new(&model.skeleton);
     for clip in clips {
         for step in 0..=64 {

@@ -1,10 +1,10 @@
 //! What must be known of one model to read motion from it or give motion to it.
 
+mod bulk;
+mod floor;
 mod ground;
 mod stance;
 mod straighten;
-
-pub use straighten::detached;
 
 use crate::math::{model_transforms, position};
 use crate::{End, Error};
@@ -30,12 +30,15 @@ pub struct Figure {
     /// From the wrist to the middle of the fist.
     pub palm: f32,
     pub hips: JointId,
+    /// The joint that turns the pelvis: the hips, or in Daz's and MMD's rigs one below them that carries only the legs.
+    pub pelvis_joint: JointId,
     /// The tops of the legs. The point between them is what is carried over, since the hips joint sits anywhere.
     pub thighs: [JointId; 2],
     /// The joint that carries travel.
     pub root: Option<JointId>,
     /// The elbows, wrists, knees and ankles that its clips move off the line of their bone.
     pub sliding: Vec<JointId>,
+    bulk: Vec<bulk::Ball>,
 }
 
 impl Figure {
@@ -49,6 +52,9 @@ impl Figure {
         if !(1e-6..1e6).contains(&leg) {
             return Err(Error::invalid(end.to_string(), format!("its legs are {leg} m long")));
         }
+        if model.meshes.is_empty() {
+            floor::tip_level_feet(model, &humanoid, &mut reference, stance.facing, leg);
+        }
         let (origin, ankle) = ground::find(model, &humanoid, &stance, &reference, leg);
         let (hips, thighs) = (humanoid.joint(Role::Hips), legs.map(|leg| leg[0]));
         let pelvis = at(&reference, thighs[0]).midpoint(at(&reference, thighs[1]));
@@ -58,6 +64,12 @@ impl Figure {
         });
         let mut figure =
             Self { facing: stance.facing, origin, leg, ankle, thighs, ..Self::new(model, reference, hips) };
+        let fork = skeleton.ancestors(thighs[0]).find(|&joint| skeleton.is_within(thighs[1], joint));
+        let only_legs = |&joint: &JointId| {
+            skeleton.is_within(joint, hips) && !skeleton.is_within(humanoid.joint(Role::Head), joint)
+        };
+        figure.pelvis_joint = fork.filter(only_legs).unwrap_or(hips);
+        figure.bulk = bulk::measure(model, &figure, &humanoid);
         figure.palm = figure.measure_palm(model, &humanoid);
         let limbs = Side::BOTH.into_iter().flat_map(|side| [humanoid.arm(side), humanoid.leg(side)]);
         figure.sliding =
@@ -89,9 +101,11 @@ impl Figure {
             ankle: 0.0,
             palm: 1.0,
             hips,
+            pelvis_joint: hips,
             thighs: [hips; 2],
             root: None,
             sliding: Vec::new(),
+            bulk: Vec::new(),
         }
     }
 

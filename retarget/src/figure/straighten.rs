@@ -8,7 +8,7 @@ use glam::{Quat, Vec3, vec3};
 use sinew_rig::{Finger, Humanoid, JointId, Pose, Role, Side, Skeleton};
 
 /// Each joint that does not hang from the one that it should, with that one: a foot under the root, and its shin.
-pub fn detached<'a>(skeleton: &'a Skeleton, humanoid: &'a Humanoid) -> impl Iterator<Item = [JointId; 2]> + 'a {
+fn detached<'a>(skeleton: &'a Skeleton, humanoid: &'a Humanoid) -> impl Iterator<Item = [JointId; 2]> + 'a {
     let pairs = humanoid.iter().filter_map(|(role, joint)| Some([joint, humanoid.joint(role.parent()?)]));
     pairs.filter(|&[joint, anchor]| !skeleton.is_within(joint, anchor) && !skeleton.is_within(anchor, joint))
 }

@@ -61,7 +61,7 @@ impl Map {
         let around = |base: &Humanoid| Humanoid::new(skeleton, base.iter().filter(free).chain(known()));
         match model.humanoid.as_ref().map(around) {
             Some(Ok(humanoid)) => Ok(humanoid),
-            _ => around(&Humanoid::detect_with(skeleton, known())?),
+            _ => around(&Humanoid::detect_in(model, known())?),
         }
     }
 

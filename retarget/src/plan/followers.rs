@@ -1,7 +1,7 @@
-//! Joints of the target that follow its own limbs: twist bones, detached feet and IK controls.
+//! Joints of the target that follow its own limbs: twist bones and IK controls.
 
 use super::pairs::{Drive, Drives};
-use crate::figure::{self, Figure};
+use crate::figure::Figure;
 use glam::Quat;
 use sinew_rig::{JointId, Pose, Side, Transform};
 
@@ -43,27 +43,16 @@ pub struct Pin {
     joint: JointId,
     anchor: JointId,
     offset: glam::Vec3,
-    rotation: Option<Quat>,
+    rotation: Quat,
 }
 
 impl Pin {
     pub fn hold(&self, target: &Figure, pose: &mut Pose) {
         let anchor = pose.model_transform(&target.skeleton, self.anchor);
         pose.set_model_position(&target.skeleton, self.joint, anchor.transform_point(self.offset));
-        if let Some(rotation) = self.rotation {
-            pose.set_model_rotation(
-                &target.skeleton,
-                self.joint,
-                (anchor * Transform::from_rotation(rotation)).rotation,
-            );
-        }
+        let rotation = (anchor * Transform::from_rotation(self.rotation)).rotation;
+        pose.set_model_rotation(&target.skeleton, self.joint, rotation);
     }
-}
-
-pub fn detached(target: &Figure) -> Vec<Pin> {
-    let pairs = target.humanoid.iter().flat_map(|humanoid| figure::detached(&target.skeleton, humanoid));
-    let offset = |joint, anchor: JointId| target.model[anchor.index()].inverse_transform_point(target.at(joint));
-    pairs.map(|[joint, anchor]| Pin { joint, anchor, offset: offset(joint, anchor), rotation: None }).collect()
 }
 
 /// Unreal's `ik_foot_l`, `ik_hand_gun` and their like, each held to its hand or foot as it is at rest.
@@ -85,7 +74,7 @@ pub fn controls(target: &Figure, drives: &Drives) -> Vec<Pin> {
         let rest = |joint| skeleton.rest_pose().model_transform(skeleton, joint);
         let offset = rest(anchor).inverse() * rest(joint);
         let free = !drives.contains_key(&joint) && !skeleton.is_within(anchor, joint);
-        free.then_some(Pin { joint, anchor, offset: offset.translation, rotation: Some(offset.rotation) })
+        free.then_some(Pin { joint, anchor, offset: offset.translation, rotation: offset.rotation })
     };
     skeleton.joints().filter_map(pin).collect()
 }

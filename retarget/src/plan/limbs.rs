@@ -1,15 +1,17 @@
 //! IK that puts feet where the source's are, to scale, and brings hands together when the source's meet.
 
-use super::{Plan, Travel};
+use super::{Lift, Plan, Travel};
 use crate::Error;
 use crate::figure::Figure;
-use crate::math::position;
+use crate::math::{position, ramp};
 use glam::{Quat, Vec3};
 use sinew_ik::{Target, TwoBone};
 use sinew_rig::{Humanoid, JointId, Pose, Role, Side};
 
 /// How far the hips may sink so that a planted foot reaches, in leg lengths.
 const MOST_SINK: f32 = 0.15;
+/// From a foot on the ground to one that is free of it, in leg lengths.
+const LIFTED: [f32; 2] = [0.15, 0.4];
 /// Hands hold together up to the first distance apart and are free beyond the second, in arm lengths.
 const TOGETHER: [f32; 2] = [0.45, 0.8];
 
@@ -26,6 +28,8 @@ struct Leg {
 
 #[derive(Clone, Debug)]
 pub struct Limbs {
+    /// Whether hands and lifted feet are placed too, and not only the feet near the ground.
+    pub full: bool,
     legs: [Leg; 2],
     arms: [TwoBone; 2],
     /// The source's hands, and the length of its arms.
@@ -44,7 +48,7 @@ pub struct Footing {
 }
 
 impl Limbs {
-    pub fn new(source: &Figure, target: &Figure, travel: &Travel) -> Result<Self, Error> {
+    pub fn new(source: &Figure, target: &Figure, travel: &Travel, full: bool) -> Result<Self, Error> {
         let (Some(from), Some(onto)) = (&source.humanoid, &target.humanoid) else {
             return Err(Error::invalid("IK", "it needs a humanoid as both source and target"));
         };
@@ -69,7 +73,7 @@ impl Limbs {
         let [left_arm, right_arm] = Side::BOTH.map(|side| TwoBone::arm(&skeleton, onto, side).map_err(refuse));
         let [shoulder, _, hand] = from.arm(Side::Left);
         let (hands, arm) = (Side::BOTH.map(|side| from.arm(side)[2]), source.at(shoulder).distance(source.at(hand)));
-        Ok(Self { legs: [left?, right?], arms: [left_arm?, right_arm?], hands, arm })
+        Ok(Self { full, legs: [left?, right?], arms: [left_arm?, right_arm?], hands, arm })
     }
 
     pub fn footing(&self, plan: &Plan, from: &Pose, side: usize) -> Footing {
@@ -84,25 +88,33 @@ impl Limbs {
         Footing { source: [ankle, ankle + turn * leg.balls[0]], goal: [goal, goal + turn * leg.balls[1]], turn }
     }
 
-    pub fn solve(&self, plan: &Plan, from: &Pose, onto: &mut Pose, shifts: [Vec3; 2]) {
+    pub fn solve(&self, plan: &Plan, from: &Pose, onto: &mut Pose, shifts: [Vec3; 2], lift: Lift) {
         let (target, skeleton) = (&plan.target, &plan.target.skeleton);
         let feet = [0, 1].map(|side| self.footing(plan, from, side));
-        let goals = [0, 1].map(|side| feet[side].goal[0] + shifts[side]);
+        let standing_ankle = target.origin.y + target.ankle;
+        let goals = [0, 1].map(|side| {
+            // Feet come down with a body that is lowered, as far as the floor.
+            let goal = feet[side].goal[0] + shifts[side];
+            let goal = goal - Vec3::Y * (-lift.height).min(goal.y - standing_ankle).max(0.0);
+            let free = if self.full { 0.0 } else { ramp((goal.y - standing_ankle) / target.leg, LIFTED) };
+            goal.lerp(position(skeleton, onto, self.legs[side].ik.joints()[2]), free)
+        });
         let sink = [0, 1].map(|side| {
             let [hip, _, ankle] = self.legs[side].ik.joints();
             let (away, length) =
                 (position(skeleton, onto, hip) - goals[side], target.at(hip).distance(target.at(ankle)));
-            let height = (goals[side].y - target.origin.y - target.ankle) / target.leg;
+            let height = (goals[side].y - standing_ankle) / target.leg;
             let highest = (length * length - away.with_y(0.0).length_squared()).max(0.0).sqrt();
             (away.y - highest).clamp(0.0, MOST_SINK * target.leg) * (2.0 - height / 0.15).clamp(0.0, 1.0)
         });
-        let hips = position(skeleton, onto, target.hips) - Vec3::Y * sink[0].max(sink[1]);
+        let hips = position(skeleton, onto, target.hips) - Vec3::Y * sink[0].max(sink[1]) * (1.0 - lift.lying);
         onto.set_model_position(skeleton, target.hips, hips);
-        plan.detached.iter().for_each(|pin| pin.hold(target, onto));
         for (side, leg) in self.legs.iter().enumerate() {
             leg.ik.solve(onto, Target::at(goals[side]).rotation(feet[side].turn * target.rotation(leg.ik.joints()[2])));
         }
-        self.join_hands(plan, from, onto);
+        if self.full {
+            self.join_hands(plan, from, onto);
+        }
     }
 
     /// The hands keep their distance in proportion to their size, as near to where they were as both arms reach.

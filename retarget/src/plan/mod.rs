@@ -14,12 +14,22 @@ pub use limbs::{Footing, Limbs};
 pub use travel::{Place, Travel};
 
 use crate::figure::Figure;
+use crate::hierarchy::{self, Reparent};
 use crate::{End, Error, Settings};
 use followers::Pin;
 use glam::{Quat, Vec3};
-use sinew_rig::{JointId, Model, Pose};
+use sinew_rig::{JointId, Model, Pose, Skeleton};
 use turns::Turns;
 use twin::Twin;
+
+/// What rests a lying figure on the floor.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lift {
+    /// How far the body is raised, in metres.
+    pub height: f32,
+    /// From 0 on its feet to 1 on the floor.
+    pub lying: f32,
+}
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -29,8 +39,8 @@ pub struct Plan {
     pub limbs: Option<Limbs>,
     turns: Turns,
     twin: Option<Twin>,
-    /// Detached parts of the body, which IK needs in place.
-    detached: Vec<Pin>,
+    /// The way back to the target's own hierarchy, where `target` has another.
+    restore: Option<Reparent>,
     /// Control bones, which follow the result of IK.
     controls: Vec<Pin>,
 }
@@ -52,7 +62,8 @@ impl Plan {
             });
             chains.push([from?, onto?]);
         }
-        let (source, target) = match ends.map(|(end, model)| map.humanoid(end, model)) {
+        let model = target;
+        let (source, mut target) = match ends.map(|(end, model)| map.humanoid(end, model)) {
             [Ok(from), Ok(onto)] => {
                 (Figure::humanoid(source, from, End::Source)?, Figure::humanoid(target, onto, End::Target)?)
             }
@@ -61,13 +72,27 @@ impl Plan {
             }
             [Err(error), _] | [_, Err(error)] => return Err(error),
         };
+        let twin = Twin::find(&source, &target).filter(|_| *map == crate::Map::new());
+        let roles = target.humanoid.as_ref().filter(|_| twin.is_none());
+        let mut restore = None;
+        if let Some((connected, back)) = roles.map(|roles| hierarchy::connect(model, roles)).transpose()?.flatten() {
+            target = Figure::humanoid(&connected, crate::Map::new().humanoid(End::Target, &connected)?, End::Target)?;
+            let forward = back.reversed();
+            chains.iter_mut().flat_map(|chain| &mut chain[1]).for_each(|joint| *joint = forward.joint(*joint));
+            restore = Some(back);
+        }
         let travel = Travel::new(&source, &target, settings.in_place);
         let mut drives = pairs::drives(&source, &target, &chains);
         followers::add_twists(&target, &mut drives);
-        let twin = Twin::find(&source, &target).filter(|_| *map == crate::Map::new());
+        let limbs = match settings.ik {
+            _ if twin.is_some() => None,
+            Some(true) => Some(Limbs::new(&source, &target, &travel, true)?),
+            Some(false) => None,
+            None => Limbs::new(&source, &target, &travel, false).ok(),
+        };
         Ok(Self {
-            limbs: (settings.ik && twin.is_none()).then(|| Limbs::new(&source, &target, &travel)).transpose()?,
-            detached: followers::detached(&target),
+            limbs,
+            restore,
             controls: followers::controls(&target, &drives),
             turns: Turns::new(&source, &target, &drives, travel.facing)?,
             twin,
@@ -77,8 +102,32 @@ impl Plan {
         })
     }
 
-    /// Poses the target with its root at `place`. `holds` moves each foot's IK goal. Both poses must fit their skeletons.
-    pub fn pose(&self, from: &Pose, onto: &mut Pose, place: Place, holds: [Vec3; 2]) {
+    /// The target's own skeleton.
+    pub fn target_skeleton(&self) -> &Skeleton {
+        self.restore.as_ref().map_or(&self.target.skeleton, |restore| &restore.onto)
+    }
+
+    /// A joint of the `target` figure in the target's own skeleton.
+    pub fn target_joint(&self, joint: JointId) -> JointId {
+        self.restore.as_ref().map_or(joint, |restore| restore.joint(joint))
+    }
+
+    /// Whether both are one rig, whose poses are only copied.
+    pub fn is_copy(&self) -> bool {
+        self.twin.is_some()
+    }
+
+    /// Poses the target with its root at `place`. `holds` turns IK on, and moves each foot's goal. Both poses must fit
+    /// their skeletons.
+    pub fn pose(&self, from: &Pose, onto: &mut Pose, place: Place, holds: Option<[Vec3; 2]>, lift: Lift) {
+        self.pose_figure(from, onto, place, holds, lift);
+        if let Some(restore) = &self.restore {
+            restore.apply(onto);
+        }
+    }
+
+    /// As [`Plan::pose`], in the hierarchy of the `target` figure.
+    pub fn pose_figure(&self, from: &Pose, onto: &mut Pose, place: Place, holds: Option<[Vec3; 2]>, lift: Lift) {
         let Self { source, target, travel, .. } = self;
         onto.copy_from(&target.reference);
         if let Some(twin) = &self.twin {
@@ -89,11 +138,10 @@ impl Plan {
         if let Some(root) = target.root {
             onto.set_model_position(&target.skeleton, root, place.position + shift);
         }
-        let position = travel.point(source.pelvis(from)) + shift + hips * travel.hips_offset;
+        let position = travel.point(source.pelvis(from)) + shift + hips * travel.hips_offset + Vec3::Y * lift.height;
         onto.set_model_position(&target.skeleton, target.hips, position);
-        self.detached.iter().for_each(|pin| pin.hold(target, onto));
-        if let Some(limbs) = &self.limbs {
-            limbs.solve(self, from, onto, holds.map(|hold| hold + shift));
+        if let Some((limbs, holds)) = self.limbs.as_ref().zip(holds) {
+            limbs.solve(self, from, onto, holds.map(|hold| hold + shift), lift);
         }
         self.controls.iter().for_each(|pin| pin.hold(target, onto));
     }

@@ -2,7 +2,7 @@
 
 use crate::figure::Figure;
 use glam::Vec3;
-use sinew_rig::{Humanoid, JointId, Role, Side};
+use sinew_rig::{Finger, Humanoid, JointId, Role, Side};
 use std::collections::BTreeMap;
 
 /// Where a joint of the target gets its turn from.
@@ -38,7 +38,10 @@ pub fn drives(source: &Figure, target: &Figure, chains: &[[Vec<JointId>; 2]]) ->
 }
 
 fn by_role(source: &Figure, humanoid: &Humanoid, role: Role) -> Option<Drive> {
-    let (skeleton, joint) = (&source.skeleton, humanoid.get(role)?);
+    if role == Role::Hips {
+        return Some(Drive::Joint(source.pelvis_joint));
+    }
+    let (skeleton, joint) = (&source.skeleton, humanoid.get(role).or_else(|| mitten(humanoid, role))?);
     let limbs = Side::BOTH.into_iter().flat_map(|side| [humanoid.arm(side), humanoid.leg(side)]);
     let next = limbs.filter_map(|limb| limb.windows(2).find(|pair| pair[0] == joint).map(|pair| pair[1])).next();
     if let Some(next) = next.filter(|&next| skeleton.parent(next) != Some(joint) || source.sliding.contains(&next)) {
@@ -51,6 +54,13 @@ fn by_role(source: &Figure, humanoid: &Humanoid, role: Role) -> Option<Drive> {
         inner.contains("wrist") && outer == inner.replace("wrist", "hand")
     };
     Some(Drive::Joint(children.into_iter().find(|&child| is_hand(child)).unwrap_or(joint)))
+}
+
+/// The joint of the middle finger that stands in for a missing one of the ring or little finger.
+fn mitten(humanoid: &Humanoid, role: Role) -> Option<JointId> {
+    let side = role.side()?;
+    let knuckle = [Finger::Ring, Finger::Little].iter().find_map(|f| f.roles(side).iter().position(|&r| r == role))?;
+    humanoid.get(Finger::Middle.roles(side)[knuckle])
 }
 
 /// Joints in a row, and how far along the row the middle of each one's bone is, from 0 to 1.
@@ -122,7 +132,7 @@ impl Trunk {
         let (yoke, neck) = neck.partition(|&joint| skeleton.is_within(arms[0], joint));
         let shoulders = figure.at(arms[0]).midpoint(figure.at(arms[1]));
         let (spine, neck) = (Chain::of(figure, spine, Some(shoulders)), Chain::of(figure, neck, Some(figure.at(head))));
-        Self { hips, spine, chest, yoke, neck, head }
+        Self { hips: figure.pelvis_joint, spine, chest, yoke, neck, head }
     }
 }
 

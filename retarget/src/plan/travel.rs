@@ -56,7 +56,7 @@ impl Travel {
 
     /// The root that one pose implies: the source's own, or else the ground below the pelvis.
     pub fn place(&self, source: &Figure, pose: &Pose) -> Place {
-        let yaw = twist(source.turn(pose, source.root.unwrap_or(source.hips)), Vec3::Y);
+        let yaw = twist(source.turn(pose, source.root.unwrap_or(source.pelvis_joint)), Vec3::Y);
         let travel = match source.root {
             Some(root) => self.vector(position(&source.skeleton, pose, root) - source.at(root)),
             None => (self.point(source.pelvis(pose)) - self.ankles[1]).with_y(0.0),

@@ -4,6 +4,8 @@ mod api;
 mod bad_input;
 mod corpus;
 mod figures;
+mod headings;
+mod hierarchies;
 mod ik;
 mod known_faults;
 mod maps;
@@ -27,6 +29,11 @@ fn retargeted(source: &Figure, pose: &Pose, target: &Figure, settings: &Settings
     let retargeter = Retargeter::with_settings(&source.model, &target.model, settings).unwrap();
     assert_eq!(retargeter.pose(pose, &mut result), Status::Ok);
     result
+}
+
+/// One of the small rigs beside the tests.
+fn sample(name: &str) -> sinew_rig::Model {
+    sinew_rig::Model::load(format!("{}/tests/samples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn sampled(clip: &Clip, time: f32) -> Pose {

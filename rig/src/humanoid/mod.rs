@@ -1,11 +1,12 @@
 //! Which joint of a skeleton is which part of a human body.
 
+mod complete;
 mod detect;
 mod role;
 
 pub use role::{Finger, Role, Side};
 
-use crate::{Error, JointId, JointKey, Skeleton, math};
+use crate::{Error, JointId, JointKey, Model, Skeleton, math};
 use glam::{Quat, Vec3};
 
 /// The joint of one skeleton for each [`Role`] that it has. Every [required](Role::is_required) role is present.
@@ -44,7 +45,7 @@ impl Humanoid {
     ///
     /// Fails with [`Error::MissingRoles`], or says that the figure is an animal.
     pub fn detect(skeleton: &Skeleton) -> Result<Self, Error> {
-        Self::new(skeleton, detect::roles(skeleton, &[])?)
+        Self::new(skeleton, detect::roles(skeleton, &[], &[])?)
     }
 
     /// As [`Humanoid::detect`], but takes the `known` roles as given and finds the rest around them.
@@ -52,8 +53,22 @@ impl Humanoid {
         skeleton: &Skeleton,
         known: impl IntoIterator<Item = (Role, K)>,
     ) -> Result<Self, Error> {
+        Self::search(skeleton, &[], known)
+    }
+
+    /// As [`Humanoid::detect_with`], and where a model has two chains for a limb, takes the one that its skin follows
+    /// or, failing that, its clips move.
+    pub fn detect_in<K: JointKey>(model: &Model, known: impl IntoIterator<Item = (Role, K)>) -> Result<Self, Error> {
+        Self::search(&model.skeleton, &detect::usage(model), known)
+    }
+
+    fn search<K: JointKey>(
+        skeleton: &Skeleton,
+        usage: &[detect::Usage],
+        known: impl IntoIterator<Item = (Role, K)>,
+    ) -> Result<Self, Error> {
         let known = known.into_iter().map(|(role, joint)| Ok((role, skeleton.joint(joint)?)));
-        Self::new(skeleton, detect::roles(skeleton, &known.collect::<Result<Vec<_>, Error>>()?)?)
+        Self::new(skeleton, detect::roles(skeleton, usage, &known.collect::<Result<Vec<_>, Error>>()?)?)
     }
 
     /// The joint for a role, if this skeleton has one.

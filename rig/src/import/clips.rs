@@ -4,9 +4,6 @@ use super::error::Fault;
 use super::limits::Budget;
 use crate::{Clip, ClipBuilder, Skeleton};
 
-/// The stored error, as a share of the skeleton's size: 0.4 mm for a person.
-const TOLERANCE: f32 = 2e-4;
-
 pub struct Clips<'a> {
     skeleton: &'a Skeleton,
     tolerance: f32,
@@ -15,8 +12,7 @@ pub struct Clips<'a> {
 
 impl<'a> Clips<'a> {
     pub fn new(skeleton: &'a Skeleton, file_bytes: usize) -> Self {
-        let size = skeleton.size();
-        let tolerance = TOLERANCE * if size > 1e-3 { size.min(1e12) } else { 1.0 };
+        let tolerance = skeleton.clip_tolerance();
         Self { skeleton, tolerance, budget: Budget::new("frames times joints", 1 << 22, 32, file_bytes) }
     }
 

@@ -19,7 +19,7 @@ mod nodes;
 pub use error::ImportError;
 
 use crate::files::{decode_text, read_bytes};
-use crate::{Humanoid, Model};
+use crate::{Humanoid, JointId, Model};
 use error::{Fault, fault};
 use std::path::Path;
 
@@ -33,12 +33,22 @@ pub enum UpAxis {
     Z,
 }
 
+/// What the position channels of a BVH file do to a joint's OFFSET.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Positions {
+    /// They are the whole translation.
+    Replace,
+    /// They are added to it.
+    Add,
+}
+
 /// How to read a file, where [`Model::load`] is not enough.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use = "settings do nothing until `load` or `read`"]
 pub struct Import {
     unit: Option<f32>,
     up: Option<UpAxis>,
+    positions: Option<Positions>,
     outside_folder: bool,
 }
 
@@ -67,6 +77,11 @@ impl Import {
         Self { up: Some(axis), ..self }
     }
 
+    /// What a BVH file's position channels mean, instead of a guess. Other formats refuse this.
+    pub fn with_positions(self, positions: Positions) -> Self {
+        Self { positions: Some(positions), ..self }
+    }
+
     /// Whether a model may refer to buffers and textures outside its own folder; off by default. Nothing is ever
     /// fetched over a network.
     pub fn with_outside_folder(self, allowed: bool) -> Self {
@@ -91,8 +106,8 @@ impl Import {
         let text = if binary { None } else { Some(decode_text(bytes)?) };
         let bytes = text.as_ref().map_or(bytes, |text| text.content.as_bytes());
         let format = Format::of(bytes)?;
-        if format != Format::Bvh && (self.unit.is_some() || self.up.is_some()) {
-            return Err(fault!("it states its own unit and up axis; those settings are for BVH"));
+        if format != Format::Bvh && (self.unit.is_some() || self.up.is_some() || self.positions.is_some()) {
+            return Err(fault!("it states its own unit, up axis and positions; those settings are for BVH"));
         }
         let mut model = match format {
             #[cfg(feature = "gltf")]
@@ -107,7 +122,12 @@ impl Import {
             #[allow(unreachable_patterns, reason = "with every feature on")]
             _ => Err(fault!("reading it needs the `{}` feature of sinew-rig", format!("{format:?}").to_lowercase())),
         }?;
-        model.humanoid = model.humanoid.or_else(|| Humanoid::detect(&model.skeleton).ok());
+        if model.humanoid.is_none() {
+            model.humanoid = Humanoid::detect_in::<JointId>(&model, []).ok();
+        }
+        if model.humanoid.is_none() {
+            model = model.completed().unwrap_or(model);
+        }
         model.warnings.extend(text.and_then(|text| text.warning));
         let mut seen = std::collections::BTreeSet::new();
         model.warnings.retain(|warning| seen.insert(warning.clone()));

@@ -52,7 +52,7 @@ fn files_as_people_save_them_read_the_same() {
 
 #[test]
 fn a_wrong_frame_count_is_a_warning_and_sizes_nothing() {
-    for (stated, duration) in [("2", 0.5), ("1", 1.0), ("18446744073709551615", 1.0)] {
+    for (stated, duration) in [("2", 1.0), ("1", 1.0), ("18446744073709551615", 1.0)] {
         let model = read(BVH.replace("Frames: 3", &format!("Frames: {stated}")));
         assert_eq!(model.clips[0].duration(), duration);
         assert!(model.warnings[0].contains("3 rows follow"));

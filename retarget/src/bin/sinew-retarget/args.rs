@@ -69,10 +69,13 @@ pub struct Convert {
     /// Take the travel over the ground out of the motion
     #[arg(long)]
     pub in_place: bool,
-    /// Keep planted feet planted and joined hands together
+    /// Also keep joined hands together. Planted feet stay planted without this
     #[arg(long)]
     pub ik: bool,
-    /// Start each clip at this time
+    /// Point every limb exactly as the source's, and let the feet slide
+    #[arg(long, conflicts_with = "ik")]
+    pub no_ik: bool,
+    /// Start each clip at this time, instead of after an opening T-pose
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub from: Option<f32>,
     /// End each clip at this time
@@ -91,6 +94,9 @@ pub struct Reading {
     /// The up axis of a BVH file or source, instead of a guess
     #[arg(long, ignore_case = true)]
     pub up: Option<Up>,
+    /// What the position channels of a BVH file or source do to each OFFSET, instead of a guess
+    #[arg(long, ignore_case = true)]
+    pub positions: Option<Positions>,
     /// Let a model refer to buffers and textures outside its folder
     #[arg(long)]
     pub allow_outside: bool,
@@ -100,6 +106,12 @@ pub struct Reading {
 pub enum Up {
     Y,
     Z,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Positions {
+    Replace,
+    Add,
 }
 
 fn seconds(text: &str) -> Result<f32, &'static str> {

@@ -3,7 +3,7 @@
 use crate::args::{Convert, Reading};
 use crate::{input, output};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sinew_retarget::{End, Error, Map, Retargeter, Settings, with_root};
+use sinew_retarget::{End, Error, Map, Retargeter, Settings, motion_span, with_root};
 use sinew_rig::files::printable;
 use sinew_rig::{Clip, Role};
 use std::collections::BTreeSet;
@@ -12,13 +12,15 @@ use std::path::{Path, PathBuf};
 pub fn run(args: &Convert) -> Result<Vec<String>, String> {
     output::check(&args.output, args.sources.iter().chain([&args.onto]).chain(&args.map).map(PathBuf::as_path))?;
     let map = args.map.as_deref().map_or(Ok(Map::new()), input::map)?;
-    let mut target = input::model(&args.onto, Reading { unit: None, up: None, ..args.reading })?;
-    let settings = Settings::new().with_map(map).with_in_place(args.in_place).with_ik(args.ik);
+    let mut target = input::model(&args.onto, Reading { unit: None, up: None, positions: None, ..args.reading })?;
+    let settings = Settings::new().with_map(map).with_in_place(args.in_place);
+    let settings = if args.ik || args.no_ik { settings.with_ik(args.ik) } else { settings };
 
     let style =
         ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").unwrap_or(ProgressStyle::default_bar());
     let bar =
         ProgressBar::new(1000 * args.sources.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut notes: Vec<String> = Vec::new();
     let mut names: BTreeSet<String> = target.clips.iter().map(|clip| clip.name().to_owned()).collect();
     let (mut baked, mut warnings) = (Vec::new(), vec![(&args.onto, std::mem::take(&mut target.warnings))]);
     for (done, path) in args.sources.iter().enumerate() {
@@ -36,20 +38,25 @@ pub fn run(args: &Convert) -> Result<Vec<String>, String> {
             None if source.clips.is_empty() => return Err(format!("{}: it has no clips", path.display())),
             None => &source.clips,
         };
-        for (i, clip) in clips.iter().enumerate() {
-            let clip = match (args.from, args.to) {
-                (None, None) => retargeter.bake(clip),
-                (from, to) => {
-                    retargeter.bake_part(clip, from.unwrap_or(0.0), to.unwrap_or(f32::MAX).min(clip.duration()))
-                }
-            };
+        let spans: Vec<_> = clips.iter().map(|clip| motion_span(&source, clip)).collect();
+        for (i, (clip, span)) in clips.iter().zip(&spans).enumerate() {
+            // A take that was asked for, or is all that the file has, is wanted even if nothing moves in it.
+            if span.is_none() && spans.iter().any(Option::is_some) {
+                notes.push(format!("{}: the empty take `{}` is left out", path.display(), clip.name()));
+                continue;
+            }
+            let start = args.from.unwrap_or(span.as_ref().map_or(0.0, |span| span.start));
+            if args.from.is_none() && start > 0.0 {
+                notes.push(format!("{}: the T-pose that opens `{}` is left out", path.display(), clip.name()));
+            }
+            let clip = retargeter.bake_part(clip, start, args.to.unwrap_or(f32::MAX).min(clip.duration()));
             baked.push(named(clip.map_err(explained)?, path, &mut names));
             bar.set_position((1000 * done + 1000 * (i + 1) / clips.len()) as u64);
         }
     }
     bar.set_message(printable(args.output.display()));
-    let mut lines: Vec<String> =
-        baked.iter().map(|clip| format!("{:>8.3} s  {}", clip.duration(), clip.name())).collect();
+    let mut lines = notes;
+    lines.extend(baked.iter().map(|clip| format!("{:>8.3} s  {}", clip.duration(), clip.name())));
     lines.push(format!(
         "wrote {} with {} new {}",
         args.output.display(),

@@ -1,6 +1,6 @@
 //! Reads what the command line names.
 
-use crate::args::{Reading, Up};
+use crate::args::{Positions, Reading, Up};
 use sinew_retarget::Map;
 use sinew_rig::{Clip, Import, Model, UpAxis, files, mannequin};
 use std::path::Path;
@@ -18,6 +18,12 @@ pub fn model(path: &Path, reading: Reading) -> Result<Model, String> {
     }
     if let Some(up) = reading.up {
         import = import.with_up(if matches!(up, Up::Y) { UpAxis::Y } else { UpAxis::Z });
+    }
+    if let Some(positions) = reading.positions {
+        import = import.with_positions(match positions {
+            Positions::Replace => sinew_rig::Positions::Replace,
+            Positions::Add => sinew_rig::Positions::Add,
+        });
     }
     let hint = |message: String| {
         if message.ends_with("allow outside files") { message + " with --allow-outside" } else { message }

@@ -24,6 +24,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
 
 pub fn warn<'a>(path: &Path, warnings: impl IntoIterator<Item = &'a String>) {
     for warning in warnings {
-        _ = writeln!(std::io::stderr(), "warning: {}: {}", printable(path.display()), printable(warning));
+        let flag = if warning.ends_with("state which is meant") { " with --positions add|replace" } else { "" };
+        _ = writeln!(std::io::stderr(), "warning: {}: {}{flag}", printable(path.display()), printable(warning));
     }
 }

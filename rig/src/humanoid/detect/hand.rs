@@ -18,6 +18,12 @@ pub(super) fn fingers(tree: &Tree, hand: usize) -> Vec<(Finger, Vec<usize>)> {
     if fingers.iter().all(|&(finger, _)| finger == Finger::Thumb) {
         fingers = by_shape(tree, hand, &below).unwrap_or(fingers);
     }
+    // A mitten: one unnamed chain for the fingers beside the index.
+    if fingers.iter().all(|&(finger, _)| finger <= Finger::Index) {
+        let is_free = |j: usize| fingers.iter().all(|(_, chain)| !tree.is_within(j, chain[0]));
+        let mitten = below.iter().copied().find(|&j| tree.names[j].part == Some(Part::AnyDigit) && is_free(j));
+        fingers.extend(mitten.map(|top| (Finger::Middle, tree.downward(top).take(4).collect())));
+    }
     for (finger, chain) in &mut fingers {
         let long_first = |c: &[usize]| c.len() > 3 && tree.distance(c[0], c[1]) > 1.2 * tree.distance(hand, c[0]);
         if *finger != Finger::Thumb && (tree.names[chain[0]].metacarpal || long_first(chain)) {
@@ -29,7 +35,15 @@ pub(super) fn fingers(tree: &Tree, hand: usize) -> Vec<(Finger, Vec<usize>)> {
 
 /// The thumb is the digit that sets out farthest from the others; the rest are in order of distance from it.
 fn by_shape(tree: &Tree, hand: usize, below: &[usize]) -> Option<Vec<(Finger, Vec<usize>)>> {
-    let joints = |top: usize| tree.downward(top).take(5).take_while(|&j| !tree.names[j].helper).collect::<Vec<_>>();
+    let joints = |top: usize| {
+        let mut chain: Vec<usize> = tree.downward(top).take(7).take_while(|&j| !tree.names[j].helper).collect();
+        // Of several palm bones and their pivots, one is left for `fingers` to drop.
+        let is_pivot = |c: &[usize]| tree.distance(c[0], c[1]) < 0.01 * tree.reach[c[0]];
+        while chain.len() > 4 && (tree.names[chain[1]].metacarpal || is_pivot(&chain)) {
+            chain.remove(0);
+        }
+        chain
+    };
     let branches = |joint: usize| tree.children[joint].iter().filter(|&&c| !tree.children[c].is_empty()).count();
     let starts = |&j: &usize| tree.upward(j).nth(1).is_some_and(|parent| parent == hand || branches(parent) > 1);
     let unbranched = |chain: &Vec<usize>| chain.len() >= 2 && chain.iter().all(|&j| branches(j) <= 1);

@@ -39,12 +39,9 @@ impl Kind {
     }
 }
 
-/// The limb whose joints are named for it.
-pub(super) fn by_name(tree: &Tree, kind: Kind, side: Side) -> Limb {
-    let named = |slot: usize| {
-        let says = move |&j: &usize| tree.names[j].side == Some(side) && kind.votes(tree.names[j].part)[slot] > 0.0;
-        tree.all().filter(says).filter(|&j| !tree.names[j].helper).take(64)
-    };
+/// The limb whose joints are named for it. Of several, the one in the same skeleton as the joint `kin`, and then the one
+/// that is skinned or animated.
+pub(super) fn by_name(tree: &Tree, kind: Kind, side: Side, kin: Option<usize>) -> Limb {
     let vote = |j: usize, slot: usize| kind.votes(tree.names[j].part)[slot];
     let own = |joint: usize| {
         let mut path: Vec<usize> = tree.upward(joint).take(LONGEST).collect();
@@ -53,6 +50,18 @@ pub(super) fn by_name(tree: &Tree, kind: Kind, side: Side) -> Limb {
         path.reverse();
         path
     };
+    let rank = |joint: usize| {
+        let shared = kin.and_then(|kin| tree.fork(kin, joint)).map_or(0, |fork| tree.upward(fork).count());
+        let bones = own(joint).into_iter().filter(|&j| vote(j, 0) > 0.5 || vote(j, 1) > 0.5);
+        8.0 * shared as f32 + tree.use_of(bones)
+    };
+    let candidates = [0, 1, 2].map(|slot| {
+        let says = |&j: &usize| tree.names[j].side == Some(side) && vote(j, slot) > 0.0 && !tree.names[j].helper;
+        let mut ranked: Vec<(f32, usize)> = tree.all().filter(says).take(64).map(|j| (rank(j), j)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked
+    });
+    let named = |slot: usize| candidates[slot].iter().map(|candidate| candidate.1);
     let hangs_from_limb = |&j: &usize| own(j).iter().any(|&above| vote(above, 0) > 0.0 || vote(above, 1) > 0.0);
     let path = match (named(2).find(hangs_from_limb), named(2).next()) {
         (Some(end), _) => own(end),
@@ -68,7 +77,18 @@ pub(super) fn by_name(tree: &Tree, kind: Kind, side: Side) -> Limb {
         },
     };
     if path.len() >= 3 {
-        return joints(tree, kind, &path);
+        return match joints(tree, kind, &path) {
+            // The limb ends at the elbow or knee, and its girdle was taken for the upper bone.
+            [girdle @ Some(_), Some(upper), Some(lower)]
+                if vote(upper, 0) > 0.5
+                    && vote(lower, 1) > vote(upper, 1)
+                    && !tree.names[lower].helper
+                    && girdle.is_some_and(|girdle| vote(girdle, 0) <= vote(upper, 0)) =>
+            {
+                [Some(upper), Some(lower), None]
+            }
+            limb => limb,
+        };
     }
     let upper = best(named(0), |&j| vote(j, 0));
     [upper, named(1).find(|&j| Some(j) != upper), named(2).next()]
@@ -163,7 +183,8 @@ pub(super) fn by_shape(tree: &Tree, kind: Kind, legs: Option<[[usize; 3]; 2]>) -
                 f32::from(upright) * (length + tree.distance(pair[0][2], pair[1][2]) * 0.5) * fingers
             }
         };
-        if alike && worth > 0.0 { worth } else { f32::NAN }
+        let used = 1.0 + 0.02 * tree.use_of(pair.iter().flatten().copied());
+        if alike && worth > 0.0 { worth * used } else { f32::NAN }
     };
     // Where a shin ends in a mere marker, the foot may hang from the root, in the same place.
     let loose = |[upper, lower, end]: [usize; 3]| {

@@ -2,6 +2,7 @@
 //!
 //! The limbs come first: by name where names help, otherwise as pairs of like chains. The trunk is what joins them.
 
+mod column;
 mod hand;
 mod limb;
 mod name;
@@ -13,11 +14,18 @@ use limb::{Kind, Limb};
 use name::Part;
 use tree::{Tree, best};
 
+pub(super) use tree::{Usage, usage};
+
 type Pair = [[usize; 3]; 2];
 
 /// The roles that could be found, given some that are `known`. An animal on all fours is refused.
-pub(super) fn roles(skeleton: &Skeleton, known: &[(Role, JointId)]) -> Result<Vec<(Role, JointId)>, Error> {
-    let mut search = Search { tree: Tree::new(skeleton), found: known.iter().map(|&(r, j)| (r, j.index())).collect() };
+pub(super) fn roles(
+    skeleton: &Skeleton,
+    usage: &[Usage],
+    known: &[(Role, JointId)],
+) -> Result<Vec<(Role, JointId)>, Error> {
+    let mut search =
+        Search { tree: Tree::new(skeleton, usage), found: known.iter().map(|&(r, j)| (r, j.index())).collect() };
     let legs = search.limbs(Kind::Leg, None);
     let arms = search.limbs(Kind::Arm, legs);
     if let Some((legs, arms)) = legs.zip(arms) {
@@ -60,8 +68,11 @@ impl Search<'_> {
     /// The left and right limbs of a kind, if both are whole.
     fn limbs(&mut self, kind: Kind, legs: Option<Pair>) -> Option<Pair> {
         let tree = &self.tree;
-        let mut limbs: [Limb; 2] = Side::BOTH.map(|side| limb::by_name(tree, kind, side));
-        let by_shape = limbs.as_flattened().contains(&None) && (kind == Kind::Leg || legs.is_some());
+        let kin = self.found.first().map(|found| found.1);
+        let left = limb::by_name(tree, kind, Side::Left, kin);
+        let mut limbs: [Limb; 2] = [left, limb::by_name(tree, kind, Side::Right, kin.or(left[0]))];
+        let unnamed = limbs.iter().any(|limb| limb[..2].contains(&None));
+        let by_shape = unnamed && (kind == Kind::Leg || legs.is_some());
         if let Some(mut pair) = by_shape.then(|| limb::by_shape(tree, kind, legs)).flatten() {
             let left =
                 legs.map_or_else(|| limb::leftward(tree, pair), |legs| tree.at[legs[0][0]] - tree.at[legs[1][0]]);
@@ -89,36 +100,54 @@ impl Search<'_> {
     fn trunk(&mut self, legs: Pair, arms: Pair) {
         let tree = &self.tree;
         let (pelvis, chest) = (tree.fork(legs[0][0], legs[1][0]), tree.fork(arms[0][0], arms[1][0]));
-        let (Some(pelvis), Some(chest)) = (pelvis, chest) else { return self.trunk_by_name() };
+        // The arms meet in the trunk, unless they hang from a control or from a root on the ground.
+        let reach = self.middle(arms, 0).distance(self.middle(legs, 0)) + tree.distance(legs[0][0], legs[0][1]);
+        let chest = chest.filter(|&j| !tree.names[j].helper && tree.at[j].distance(self.middle(arms, 0)) < reach);
+        let (spine, neck) = match pelvis.zip(chest) {
+            Some((pelvis, chest)) => self.trunk_by_hierarchy(pelvis, chest, legs, arms),
+            None => self.trunk_by_position(legs, arms),
+        };
+        if let Some((&last, lower)) = spine.split_last() {
+            self.offer(Role::Spine, Some(spine[0]));
+            self.offer(Role::Chest, Some(if lower.len() > 1 { spine[lower.len() / 2] } else { last }));
+            self.offer(Role::UpperChest, Some(last));
+            self.offer(Role::Neck, self.named(neck.clone(), Part::Neck, None).or(neck.first().copied()));
+        }
+        for side in Side::BOTH {
+            let mut above =
+                chest.map_or(self.tree.all().collect(), |j| self.tree.path(Some(j), arms[side as usize][0]));
+            above.retain(|&j| !self.tree.names[j].helper);
+            let named =
+                [Part::Clavicle, Part::Shoulder].into_iter().find_map(|p| self.named(above.clone(), p, Some(side)));
+            self.offer(Role::LeftShoulder.on(side), named.or(chest.and(above.first().copied())));
+        }
+    }
+
+    /// Offers the hips and the head, and gives the joints of the spine and of the neck, from the bottom up. The legs meet
+    /// at `pelvis` and the arms at `chest`.
+    fn trunk_by_hierarchy(&mut self, pelvis: usize, chest: usize, legs: Pair, arms: Pair) -> (Vec<usize>, Vec<usize>) {
+        let tree = &self.tree;
         let (centre, leg) = (self.middle(legs, 0), tree.distance(legs[0][0], legs[0][1]) * 2.0);
         let near = |&j: &usize| tree.at[j].distance(centre) < 0.6 * leg;
         // Thighs may hang from the spine, and legs and spine may each hang from a root on the ground.
         let fork = tree.fork(pelvis, chest);
         let hips = fork.and_then(|fork| self.named(tree.upward(fork).take(3), Part::Hips, None).filter(near));
         let hips = hips.or(fork.into_iter().chain([pelvis]).chain(tree.path(fork, chest)).find(near)).or(fork);
-        let hips = self.offer(Role::Hips, hips);
+        // Where the trunk is one bone, the hips may hang from it.
+        let hips = self.offer(Role::Hips, if hips == Some(chest) && near(&pelvis) { Some(pelvis) } else { hips });
 
         let tree = &self.tree;
         let top = hips.and_then(|hips| tree.fork(hips, chest));
         let mut spine = tree.path(top, chest);
         spine.retain(|&j| !tree.names[j].helper && tree.names[j].part != Some(Part::Neck));
+        if top == Some(chest) && hips != top {
+            spine.push(chest);
+        }
         let back = self.middle(arms, 0) - centre;
         let head = self.named(tree.below(chest), Part::Head, None).or_else(|| self.head_by_shape(chest, arms, back));
         let head = self.offer(Role::Head, head.or(self.named(self.tree.all(), Part::Head, None)));
-        if let Some((&last, lower)) = spine.split_last() {
-            self.offer(Role::Spine, Some(spine[0]));
-            self.offer(Role::Chest, Some(if lower.len() > 1 { spine[lower.len() / 2] } else { last }));
-            self.offer(Role::UpperChest, Some(last));
-            let neck = head.filter(|&h| self.tree.is_within(h, last)).map_or(vec![], |h| self.tree.path(Some(last), h));
-            self.offer(Role::Neck, self.named(neck.clone(), Part::Neck, None).or(neck.first().copied()));
-        }
-        for side in Side::BOTH {
-            let mut above = self.tree.path(Some(chest), arms[side as usize][0]);
-            above.retain(|&j| !self.tree.names[j].helper);
-            let named =
-                [Part::Clavicle, Part::Shoulder].into_iter().find_map(|p| self.named(above.clone(), p, Some(side)));
-            self.offer(Role::LeftShoulder.on(side), named.or(above.first().copied()));
-        }
+        let ends = spine.last().copied().zip(head).filter(|&(last, head)| self.tree.is_within(head, last));
+        (spine, ends.map_or(vec![], |(last, head)| self.tree.path(Some(last), head)))
     }
 
     /// For a figure that lacks a limb, so that the error lists only what is really missing.

@@ -95,6 +95,8 @@ pub(super) struct Name {
     pub helper: bool,
     /// A bone of the palm.
     pub metacarpal: bool,
+    /// A bone of the back.
+    pub trunk: bool,
 }
 
 impl Name {
@@ -110,7 +112,8 @@ impl Name {
         let has = |word: &&str| if word.len() > 4 { joined.contains(word) } else { words.iter().any(|w| w == word) };
         let part = WORDS.iter().find(|(_, list)| list.iter().any(has)).map(|&(part, _)| part);
         let metacarpal = ["metacarpal", "carpal", "meta", "inhand"].iter().any(has);
-        Self { side, part, helper: HELPERS.iter().any(has), metacarpal }
+        let trunk = ["spine", "chest", "torso", "trunk", "abdomen", "waist", "body", "半身"].iter().any(has);
+        Self { side, part, helper: HELPERS.iter().any(has), metacarpal, trunk }
     }
 
     pub fn is(&self, part: Part, side: Option<Side>) -> bool {

@@ -1,12 +1,44 @@
 //! A skeleton as the search sees it: by index, with children, reach and the meaning of names.
 
 use super::name::{Name, Part};
-use crate::{JointId, Skeleton};
+use crate::{JointId, Model, Skeleton};
 use glam::Vec3;
+
+/// What a model does with a joint.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    /// It is in the skin of a mesh, with weights or without.
+    pub listed: bool,
+    pub skinned: bool,
+    pub animated: bool,
+}
+
+pub fn usage(model: &Model) -> Vec<Usage> {
+    let mut usage = vec![Usage::default(); model.skeleton.len()];
+    for mesh in &model.meshes {
+        for (entry, weight) in mesh.skin().iter().zip(mesh.skin_weights()) {
+            // Being listed says little, but tells a shown skeleton from a hidden one whose weights are on the hips alone.
+            if let Some(usage) = usage.get_mut(entry.joint.index()) {
+                (usage.listed, usage.skinned) = (true, usage.skinned || weight > 0.0);
+            }
+        }
+    }
+    let mut pose = crate::Pose::new(&model.skeleton);
+    for clip in model.clips.iter().take(8) {
+        for fraction in [0.3, 0.7] {
+            clip.sample(fraction * clip.duration(), &mut pose);
+            for ((usage, posed), rest) in usage.iter_mut().zip(pose.iter()).zip(model.skeleton.rest_pose().iter()) {
+                usage.animated |= posed.rotation.dot(rest.rotation).abs() < 0.9999;
+            }
+        }
+    }
+    usage
+}
 
 pub(super) struct Tree<'a> {
     pub skeleton: &'a Skeleton,
     pub names: Vec<Name>,
+    pub usage: Vec<Usage>,
     /// Rest positions in model space.
     pub at: Vec<Vec3>,
     pub children: Vec<Vec<usize>>,
@@ -17,7 +49,7 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(skeleton: &'a Skeleton) -> Self {
+    pub fn new(skeleton: &'a Skeleton, usage: &[Usage]) -> Self {
         let mut names: Vec<Name> = skeleton.joints().map(|j| Name::read(skeleton.name(j))).collect();
         // In a Rigify rig only the `DEF-` bones move the mesh.
         let deforms = |j: JointId| skeleton.name(j).starts_with("DEF-");
@@ -36,11 +68,18 @@ impl<'a> Tree<'a> {
             longest[joint] = best(body, through);
             reach[joint] = longest[joint].as_ref().map_or(0.0, through);
         }
-        Self { skeleton, names, at, children, reach, longest }
+        let usage = (0..count).map(|joint| usage.get(joint).copied().unwrap_or_default()).collect();
+        Self { skeleton, names, usage, at, children, reach, longest }
     }
 
     pub fn all(&self) -> std::ops::Range<usize> {
         0..self.at.len()
+    }
+
+    /// How much speaks for these joints being the ones that are seen to move, from 0 to 7.
+    pub fn use_of(&self, joints: impl Iterator<Item = usize>) -> f32 {
+        let bits = |u: Usage| 4 * u8::from(u.skinned) + 2 * u8::from(u.listed) + u8::from(u.animated);
+        f32::from(joints.fold(0, |all, joint| all | bits(self.usage[joint])))
     }
 
     pub fn distance(&self, a: usize, b: usize) -> f32 {

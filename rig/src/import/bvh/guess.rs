@@ -3,8 +3,8 @@
 use super::Reading;
 use super::parse::{Channel, File, Joint};
 use crate::import::error::Fault;
-use crate::import::{Import, UpAxis};
-use crate::{Humanoid, Pose, Role, Side, Skeleton};
+use crate::import::{Import, Positions, UpAxis};
+use crate::{Humanoid, ModelPose, Pose, Role, Side, Skeleton};
 use glam::Vec3;
 
 const UNITS: [(f32, &str); 7] = [
@@ -21,13 +21,15 @@ const LEG: f32 = 0.84;
 const SIZE: f32 = 1.5;
 
 pub fn reading(file: &File, settings: &Import, warnings: &mut Vec<String>) -> Result<Reading, Fault> {
-    let raw = Reading { unit: 1.0, up: UpAxis::Y, adds: positions_add(file) };
-    if raw.adds {
-        warnings.push("its position channels were taken to add to each OFFSET".into());
-    }
+    let raw = Reading { unit: 1.0, up: UpAxis::Y, adds: false };
     let skeleton = raw.skeleton(file)?;
     let on_z = Reading { up: UpAxis::Z, ..raw }.skeleton(file)?;
     let humanoid = Humanoid::detect(&skeleton).or_else(|_| Humanoid::detect(&on_z)).ok();
+    let adds = settings.positions.map_or_else(
+        || positions_add(file, &skeleton, humanoid.as_ref(), warnings),
+        |positions| positions == Positions::Add,
+    );
+    let raw = Reading { adds, ..raw };
     let up = settings.up.unwrap_or_else(|| {
         let up = humanoid.as_ref().map_or(UpAxis::Y, |humanoid| up(file, raw, &skeleton, humanoid));
         warnings.push(format!("BVH states no up axis; {up:?} was assumed"));
@@ -52,23 +54,53 @@ fn rows(file: &File) -> impl Iterator<Item = &[f32]> {
     (0..file.frames).step_by(file.frames.div_ceil(32).max(1)).map(|frame| file.row(frame))
 }
 
-/// Channels that replace an OFFSET stay near it, and channels that add to it stay near zero.
-///
-/// A root may go anywhere, so it is asked only if no other joint has such channels, and only about its height.
-fn positions_add(file: &File) -> bool {
-    let vote = |joint: &Joint, only: Option<usize>| {
+/// Channels that replace an OFFSET stay near it, and channels that add to it stay near zero. A root may go anywhere, so it
+/// is asked only if no other joint has such channels.
+fn positions_add(file: &File, skeleton: &Skeleton, humanoid: Option<&Humanoid>, warnings: &mut Vec<String>) -> bool {
+    let vote = |joint: &Joint| {
         let axes = joint.channels.iter().filter_map(|&(channel, column)| match channel {
-            Channel::Position(axis) if only.is_none_or(|only| only == axis) => Some((joint.offset[axis], column)),
+            Channel::Position(axis) => Some((joint.offset[axis], column)),
             _ => None,
         });
-        let bias = if only.is_some() { 4.0 } else { 1.0 };
-        axes.flat_map(|(offset, i)| rows(file).map(move |row| (row[i] - offset).abs() - bias * row[i].abs()))
-            .sum::<f32>()
+        axes.flat_map(|(offset, i)| rows(file).map(move |row| (row[i] - offset).abs() - row[i].abs())).sum::<f32>()
     };
-    let inner: f32 = file.joints.iter().filter(|joint| joint.parent.is_some()).map(|joint| vote(joint, None)).sum();
+    let inner: f32 = file.joints.iter().filter(|joint| joint.parent.is_some()).map(vote).sum();
+    let (adds, sure) = if inner == 0.0 { root_adds(file, skeleton, humanoid) } else { (inner > 0.0, true) };
+    if adds || !sure {
+        let verb = if adds { "add to" } else { "replace" };
+        let doubt = if sure { "" } else { ", though neither reading puts it on the floor; state which is meant" };
+        warnings.push(format!("its position channels were taken to {verb} each OFFSET{doubt}"));
+    }
+    adds
+}
+
+/// Whether adding puts the figure nearer to the floor than replacing does, and whether it is then on the floor.
+fn root_adds(file: &File, skeleton: &Skeleton, humanoid: Option<&Humanoid>) -> (bool, bool) {
     let root = &file.joints[0];
-    let height = 1 + usize::from(root.offset.y == 0.0);
-    inner > 0.0 || (inner == 0.0 && vote(root, Some(height)) > 0.0)
+    let axis = 1 + usize::from(root.offset.y.abs() < root.offset.z.abs());
+    let column = root.channels.iter().find(|channel| matches!(channel.0, Channel::Position(a) if a == axis));
+    let (offset, Some(&(_, column))) = (root.offset[axis], column) else { return (false, true) };
+    if offset.abs() < 0.1 * skeleton.size() || file.frames == 0 {
+        return (false, true);
+    }
+    if humanoid.is_none() {
+        return (rows(file).map(|row| (row[column] - offset).abs() - 4.0 * row[column].abs()).sum::<f32>() > 0.0, true);
+    }
+    let raw = Reading { unit: 1.0, up: UpAxis::Y, adds: false };
+    let (mut pose, mut posed) = (Pose::new(skeleton), ModelPose::new(skeleton));
+    let lowest = |posed: &ModelPose| {
+        let joints = humanoid.into_iter().flat_map(Humanoid::iter);
+        joints.map(|(_, joint)| posed.position(joint)[axis]).fold(f32::MAX, f32::min)
+    };
+    let mut heights: Vec<f32> = Vec::new();
+    for row in rows(file) {
+        skeleton.joints().zip(&file.joints).for_each(|(id, joint)| _ = pose.set(id, raw.local(joint, Some(row))));
+        posed.update(skeleton, &pose);
+        heights.push(lowest(&posed));
+    }
+    let replaced = heights.into_iter().fold(f32::MAX, f32::min);
+    let misses = [replaced.abs(), (replaced + offset).abs()];
+    (misses[1] < misses[0], misses[0].min(misses[1]) < 0.2 * offset.abs())
 }
 
 /// The way from the feet to the head. The motion overrules the rest pose only if it stands on the floor along its own

@@ -111,6 +111,16 @@ fn number(word: &str) -> Result<f64, Fault> {
     value.ok().filter(|value: &f64| value.abs() <= 1e9).ok_or_else(|| unexpected("a number within ±1e9", word))
 }
 
+/// Columns of a fixed width leave no space before a wide negative number: `0-3` is two numbers, and `1e-3` one.
+fn numbers_in(mut word: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let next = word.as_bytes().windows(2).position(|pair| pair[1] == b'-' && matches!(pair[0], b'0'..=b'9' | b'.'));
+        let number: &str;
+        (number, word) = word.split_at(next.map_or(word.len(), |before| before + 1));
+        Some(number).filter(|number| !number.is_empty())
+    })
+}
+
 fn hierarchy(words: &mut Words, file: &mut File) -> Result<(), Fault> {
     // A title or a comment may stand above it.
     while !matches!(&*words.word().to_ascii_uppercase(), "HIERARCHY" | "") {
@@ -177,7 +187,7 @@ fn motion(words: &mut Words, file: &mut File) -> Result<(), Fault> {
         if row.is_empty() {
             break;
         }
-        for word in row.split_whitespace() {
+        for word in row.split_whitespace().flat_map(numbers_in) {
             file.values.push(number(word)? as f32);
         }
         let found = file.values.len() - rows * file.columns;
@@ -186,8 +196,7 @@ fn motion(words: &mut Words, file: &mut File) -> Result<(), Fault> {
         }
         rows += 1;
     }
-    // One row too many is a known habit of exporters; any more, and it is the header that is wrong.
-    file.frames = if stated > 0 && (rows as u64).checked_sub(1) == Some(stated) { rows - 1 } else { rows };
+    file.frames = rows;
     if rows == 0 && stated > 0 && file.columns > 0 {
         return Err(fault!("the file ends before the first of its {stated} frames"));
     }
@@ -196,8 +205,7 @@ fn motion(words: &mut Words, file: &mut File) -> Result<(), Fault> {
         return Err(fault!("a frame time of {} s is not between 0.00001 and 1,000", file.frame_time));
     }
     if rows as u64 != stated {
-        file.warnings
-            .push(format!("its header says {stated} frames but {rows} rows follow; {} were read", file.frames));
+        file.warnings.push(format!("its header says {stated} frames but {rows} rows follow; all were read"));
     }
     Ok(())
 }

@@ -34,14 +34,7 @@ impl Model {
     /// Fails if a clip or mesh belongs to another skeleton, or beyond GLB's 4 GiB.
     pub fn to_glb(&self) -> Result<Glb, Error> {
         let (skeleton, mut document) = (&self.skeleton, Document::default());
-        if let Some(clip) = self.clips.iter().find(|clip| clip.joint_count() != skeleton.len()) {
-            return Err(Error::invalid(format!("clip `{}`", clip.name()), "it is for another skeleton"));
-        }
-        if let Some(mesh) =
-            self.meshes.iter().find(|mesh| mesh.skin().iter().any(|s| s.joint.index() >= skeleton.len()))
-        {
-            return Err(Error::invalid(format!("mesh `{}`", mesh.name()), "it is for another skeleton"));
-        }
+        self.check()?;
         for joint in skeleton.joints() {
             let node = node(skeleton.name(joint), skeleton.rest_pose().get(joint));
             document.node(node, skeleton.parent(joint).map(|parent| parent.index()));
