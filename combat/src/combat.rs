@@ -12,6 +12,10 @@ use crate::{
     PowerUp, Rules, Source, Status, Struck,
 };
 
+/// How many unread events outlast a tick, so that a program which never reads them holds no more.
+const KEPT_EVENTS: usize = 1024;
+const KEPT_EVENTS_PER_FIGHTER: usize = 16;
+
 /// A match and all its fighters. This is the whole state: clone it to roll back.
 ///
 /// Each tick: [`set_input`](Self::set_input), [`advance`](Self::advance), [`report`](Self::report) each contact,
@@ -108,6 +112,8 @@ impl Combat {
         if !(0.0..=10.0).contains(&dt) {
             return Status::BadTime;
         }
+        let kept = KEPT_EVENTS + KEPT_EVENTS_PER_FIGHTER * self.fighters.len();
+        self.events.drain(..self.events.len().saturating_sub(kept));
         self.check_result();
         self.dt = dt;
         self.time += f64::from(dt);
@@ -154,7 +160,8 @@ impl Combat {
         status
     }
 
-    /// Takes the oldest event from the queue. The queue grows until it is read.
+    /// Takes the oldest event from the queue. Reading is optional: of those still unread at an
+    /// [`advance`](Self::advance), the latest 1,024 are kept, and 16 more for each fighter.
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }

@@ -156,12 +156,25 @@ pub struct Contact {
     pub velocity: Vec3,
     /// Yours. It comes back in the [`Blow`](crate::Blow): the body to push, say, or the arrow to remove.
     pub user_data: u64,
+    /// For a [`Source::Weapon`] that is not the usual one, such as a foot: what strikes. `None` stands for
+    /// [`FighterDef::weapon_mass`](crate::FighterDef::weapon_mass) with [`Rules::arm_mass`](crate::Rules::arm_mass) behind it.
+    pub masses: Option<Masses>,
+}
+
+/// The masses in a blow, in kilograms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Masses {
+    /// The weapon, fist or foot, from 0.001. It sets the damage and adds to the impulse.
+    pub striking: f32,
+    /// The part of the limb and body that moves with it. It adds to the impulse alone.
+    pub behind: f32,
 }
 
 impl Contact {
     /// A square hit at the start of the tick, at the world's origin.
     pub const fn new(source: Source, struck: Struck, velocity: Vec3) -> Self {
-        Self { source, struck, time: 0.0, point: Vec3::ZERO, normal: Vec3::ZERO, velocity, user_data: 0 }
+        Self { source, struck, time: 0.0, point: Vec3::ZERO, normal: Vec3::ZERO, velocity, user_data: 0, masses: None }
     }
 
     /// Sets when and where it happened.
@@ -178,14 +191,23 @@ impl Contact {
         self
     }
 
+    /// Sets [`masses`](#structfield.masses).
+    #[must_use]
+    pub const fn masses(mut self, masses: Masses) -> Self {
+        self.masses = Some(masses);
+        self
+    }
+
     pub(crate) fn is_sound(&self) -> bool {
+        let masses =
+            self.masses.is_none_or(|own| POSITIVE.contains(&own.striking) && ZERO_OR_MORE.contains(&own.behind));
         let source = match self.source {
             Source::Projectile { mass, .. } | Source::Trap { mass } => POSITIVE.contains(&mass),
             Source::Hazard { damage, .. } => ZERO_OR_MORE.contains(&damage),
             Source::Explosion(explosion) => explosion.is_sound(),
             Source::Weapon(..) | Source::Thrown { .. } | Source::Shove(_) => true,
         };
-        source && [self.point, self.normal, self.velocity].into_iter().all(in_range)
+        source && masses && [self.point, self.normal, self.velocity].into_iter().all(in_range)
     }
 }
 

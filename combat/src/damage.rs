@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{BodyPart, Contact, Fighter, Material, MaterialRule, PowerUp, Rules, Section, Source, Struck};
+use crate::{BodyPart, Contact, Fighter, Masses, Material, MaterialRule, PowerUp, Rules, Section, Source, Struck};
 
 /// What a contact would do to an unguarded body.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,23 +49,22 @@ impl Rules {
     }
 
     pub(crate) fn force(&self, contact: &Contact, attacker: Option<&Fighter>, defender: Option<&Fighter>) -> Force {
+        let size = attacker.filter(|_| matches!(contact.source, Source::Weapon(..))).map_or(1.0, |by| by.def.size);
+        let harmless = self.harmless_speed * size.sqrt();
         // The impulse is that of a collision in which the two masses end at one speed.
         let collision = |mass: f32, behind: f32, factor: f32| {
             let (speed, pushing) = (self.speed(contact), mass + behind);
             let reduced =
                 defender.map_or(pushing, |defender| pushing * defender.def.mass / (pushing + defender.def.mass));
             Force {
-                damage: self.damage
-                    * mass.sqrt()
-                    * (speed - self.harmless_speed).max(0.0)
-                    * factor
-                    * self.part(contact.struck),
+                damage: self.damage * mass.sqrt() * (speed - harmless).max(0.0) * factor * self.part(contact.struck),
                 impulse: contact.velocity.normalize_or_zero() * (reduced * speed),
             }
         };
         let force = match (contact.source, attacker) {
             (Source::Weapon(_, section), Some(by)) => {
-                collision(by.def.weapon_mass, self.arm_mass, self.section(section))
+                let masses = contact.masses.unwrap_or(Masses { striking: by.def.weapon_mass, behind: self.arm_mass });
+                collision(masses.striking, masses.behind, self.section(section))
             }
             (Source::Shove(_), Some(by)) => collision(by.def.mass, 0.0, 0.0),
             (Source::Weapon(..) | Source::Shove(_), None) => Force::default(),

@@ -39,6 +39,10 @@ pub struct FighterDef {
     pub mass: f32,
     /// Of the held weapon, in kilograms. Default 1.5.
     pub weapon_mass: f32,
+    /// Its height over a man's. Times and speeds go with the square root, as they do in animals of like build: its moves
+    /// take that much longer, and the speed at which its blows are harmless is that much higher. What a block costs
+    /// it falls with the momentum of a body of its size. Default 1.
+    pub size: f32,
 }
 
 impl FighterDef {
@@ -53,11 +57,12 @@ impl FighterDef {
             poise_regain: 40.0,
             mass: 75.0,
             weapon_mass: 1.5,
+            size: 1.0,
         }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        check_fields!(self, POSITIVE, health, stamina, poise, mass, weapon_mass);
+        check_fields!(self, POSITIVE, health, stamina, poise, mass, weapon_mass, size);
         check_fields!(self, ZERO_OR_MORE, stamina_regain, poise_regain);
         Ok(())
     }

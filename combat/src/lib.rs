@@ -20,7 +20,7 @@ mod tick;
 pub use glam;
 
 pub use combat::Combat;
-pub use contact::{BodyPart, Contact, Explosion, Material, Section, Source, Struck};
+pub use contact::{BodyPart, Contact, Explosion, Masses, Material, Section, Source, Struck};
 pub use error::{Error, Status};
 pub use event::{Blow, Event, Outcome};
 pub use fighter::{Fighter, FighterDef, FighterId, Phase, PowerUp};

@@ -133,7 +133,7 @@ impl Combat {
             {
                 let (source, struck) = (Source::Weapon(other, Section::Edge), Struck::Blade(by));
                 let (normal, velocity) = (-contact.normal, -contact.velocity);
-                blows.extend(self.judge(&Contact { source, struck, normal, velocity, ..*contact }));
+                blows.extend(self.judge(&Contact { source, struck, normal, velocity, masses: None, ..*contact }));
             }
         }
         let blows = &mut blows[first..];
@@ -264,8 +264,10 @@ impl Combat {
                     }
                 }
                 Outcome::Block => {
-                    tally.stamina +=
-                        rules.force(contact, attacker, Some(defender)).impulse.length() * rules.block_stamina;
+                    // Mass goes with the cube of size, and speed with its square root.
+                    let size = defender.def.size;
+                    let impulse = rules.force(contact, attacker, Some(defender)).impulse.length();
+                    tally.stamina += impulse * rules.block_stamina / (size * size * size * size.sqrt());
                 }
                 _ => {}
             }
@@ -309,7 +311,7 @@ impl Fighter {
     /// Applies what an instant did, and notes in `tally` what broke.
     fn settle(&mut self, tally: &mut Tally, time: f32, rules: &Rules, events: &mut Events) {
         self.received += f64::from(tally.damage);
-        if rules.mode == Mode::LastStanding && tally.damage > 0.0 {
+        if !matches!(rules.mode, Mode::Timed(_)) && tally.damage > 0.0 {
             self.health = (self.health - tally.damage).max(0.0);
             tally.died = self.health == 0.0;
         }

@@ -13,6 +13,8 @@ pub enum Mode {
     LastStanding,
     /// Nobody dies. After this many seconds, the team with the most points wins.
     Timed(f32),
+    /// Fighters die, and the match never ends, so that more can join at any time.
+    Endless,
 }
 
 /// What a thrown object of one material is like.
@@ -191,7 +193,7 @@ impl Rules {
         }
         match self.mode {
             Mode::Timed(seconds) => check("mode", seconds, POSITIVE),
-            Mode::LastStanding => Ok(()),
+            Mode::LastStanding | Mode::Endless => Ok(()),
         }
     }
 }

@@ -29,7 +29,7 @@ impl Combat {
     pub fn time_left(&self) -> Option<f32> {
         match self.rules.mode {
             Mode::Timed(seconds) => Some((f64::from(seconds) - self.time).max(0.0) as f32),
-            Mode::LastStanding => None,
+            Mode::LastStanding | Mode::Endless => None,
         }
     }
 
@@ -53,6 +53,7 @@ impl Combat {
         if self.result.is_none() {
             self.result = match self.rules.mode {
                 Mode::LastStanding => self.last_standing(),
+                Mode::Endless => None,
                 // Half a tick of slack: the time played is a sum of rounded ticks.
                 Mode::Timed(seconds) => {
                     (self.time + 0.5 * f64::from(self.dt) >= f64::from(seconds)).then(|| self.most_points())

@@ -139,7 +139,7 @@ impl Fighter {
         let Some(id) = self.current.filter(|_| self.phase.is_move()) else { return };
         let own = &self.def.moves[id];
         let active = own.active();
-        self.rate = self.power(PowerUp::Speed);
+        self.rate = self.power(PowerUp::Speed) / self.def.size.sqrt();
         if own.kind == MoveKind::Strike {
             self.rate *= self.stance().map_or(1.0, |stance| stance.speed) / self.heft(rules).sqrt();
         }

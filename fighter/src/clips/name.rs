@@ -1,0 +1,164 @@
+//! What a clip's name says of it.
+
+use super::{Style, Use};
+use sinew_rig::Side;
+
+/// Words for what no fight plays, and for the parts of a motion that are useless alone.
+const OTHER: &str = "pose tpose apose rest crouch crouched crouching sneak sneaking crawl crawling swim swimming sit sitting \
+    seated kneel kneeling prone dance dancing climb climbing ladder fly flying levitate drive driving ride riding push \
+    pushing carry talk talking listening torch pistol rifle gun ranged reload aiming spell spellcast spellcasting cast \
+    casting magic enter exit start stop end turn turning veer pivot sheath sheathe unsheathe equip unequip disarm injured \
+    wounded drunk tired sleep sleeping wheelchair emote taunt additive stairs slope recovery finisher victim";
+const AIRBORNE: &str = "jump jumping fall falling land landing air backflip flip";
+const GET_UP: &str = "getup standup gettingup standingup getsup rise wakeup kipup revive";
+const DEATH: &str = "death die dies dying dead killed";
+const HIT: &str =
+    "hit hitreact gethit react reaction impact hurt damage damaged flinch stagger receive receiving taking";
+const DODGE: &str = "dodge dodging evade roll dash sidestep backstep";
+const BLOCK: &str = "block blocking guard parry defend defense defence";
+const BLADE_ATTACK: &str = "slash slice chop stab thrust cleave cut swordplay";
+const PUNCH: &str = "punch punching jab hook uppercut boxing cross";
+const KICK: &str = "kick kicking roundhouse";
+const ATTACK: &str = "attack attacking atk strike swing combo bash smash swipe";
+const THROW: &str = "throw throwing toss lob";
+const SHOOT: &str = "shoot shot release fire recoil";
+const GAIT: &str = "walk walking run running jog jogging sprint sprinting strafe strafing stroll march locomotion";
+const IDLE: &str = "idle idling stance";
+const HEAVY: &str = "heavy power strong charged spin smash jump";
+
+/// The words of a name in lower case, and each pair of neighbours joined.
+pub struct Name(Vec<String>);
+
+impl Name {
+    /// Splits at every sign, and between a small letter and a capital or a digit. What precedes a `|` names the armature.
+    pub fn new(name: &str) -> Self {
+        let mut words: Vec<String> = vec![String::new()];
+        let mut before: char = ' ';
+        for letter in name.split_once('|').map_or(name, |(_, own)| own).chars() {
+            let starts: bool =
+                (letter.is_uppercase() && before.is_lowercase()) || letter.is_numeric() != before.is_numeric();
+            if starts || !letter.is_alphanumeric() {
+                words.push(String::new());
+            }
+            if let (true, Some(word)) = (letter.is_alphanumeric(), words.last_mut()) {
+                word.extend(letter.to_lowercase());
+            }
+            before = letter;
+        }
+        words.retain(|word| !word.is_empty());
+        let pairs: Vec<String> = words.windows(2).map(<[String]>::concat).collect();
+        Self([words, pairs].concat())
+    }
+
+    /// The first of its words that is in `list`.
+    fn find(&self, list: &str) -> Option<&str> {
+        self.0.iter().map(String::as_str).find(|word| list.split_whitespace().any(|listed| listed == *word))
+    }
+
+    fn has(&self, list: &str) -> bool {
+        self.find(list).is_some()
+    }
+
+    /// The use that it names, with [`Use::GetUpBack`] for any get-up; `Ok(None)` if it names none; or why it is unused.
+    pub fn usage(&self) -> Result<Option<Use>, String> {
+        let attack: bool = [BLADE_ATTACK, PUNCH, KICK, ATTACK].into_iter().any(|list| self.has(list));
+        let airborne: Option<&str> = self.find(AIRBORNE).filter(|_| !attack && !self.has(DEATH));
+        if let Some(word) = self.find(OTHER).or(airborne) {
+            return Err(format!("its name has `{word}`"));
+        }
+        if self.has(BLOCK) && self.has(HIT) {
+            return Err("physics shows the jolt of a block".into());
+        }
+        let uses: [(bool, Use); 11] = [
+            (self.has(GET_UP), Use::GetUpBack),
+            (self.has(DEATH), Use::Death),
+            (self.has(HIT) && !self.has(ATTACK), Use::Hit),
+            (attack && !self.has(IDLE) && self.style() != Style::Bow, Use::Attack),
+            (self.has(DODGE) && !self.has(GAIT), Use::Dodge),
+            (self.has(BLOCK) && !self.has(GAIT), Use::Block),
+            (self.has(THROW), Use::Throw),
+            (self.style() == Style::Bow && (self.has(SHOOT) || attack), Use::Shoot),
+            (self.has(GAIT), Use::Gait),
+            (self.has(IDLE), Use::Idle),
+            (self.has("melee"), Use::Attack),
+        ];
+        Ok(uses.into_iter().find(|(named, _)| *named).map(|(_, usage)| usage))
+    }
+
+    pub fn style(&self) -> Style {
+        let sword: bool = self.has("1h onehand onehanded sword axe mace club dagger knife saber sabre");
+        let styles: [(bool, Style); 9] = [
+            (self.has("dual dualwield twin"), Style::Dual),
+            (self.has("spear lance polearm halberd staff pike bayonet glaive"), Style::Spear),
+            (self.has("2h twohand twohanded greatsword greataxe claymore longsword katana"), Style::TwoHanded),
+            (self.has("bow longbow arrow archer archery"), Style::Bow),
+            (self.has("shield") && (!sword || self.has(BLOCK) || self.has("bash")), Style::Shield),
+            (self.has(BLOCK) && self.has(ATTACK), Style::Shield),
+            (sword || self.has(BLADE_ATTACK), Style::OneHanded),
+            (self.has(PUNCH) || self.has(KICK) || self.has("unarmed fist fists fight fighting mma"), Style::Unarmed),
+            (self.has(THROW), Style::Thrown),
+        ];
+        styles.into_iter().find(|(named, _)| *named).map_or(Style::Any, |(_, style)| style)
+    }
+
+    pub fn is_kick(&self) -> bool {
+        self.has(KICK)
+    }
+
+    pub fn is_punch(&self) -> bool {
+        self.has(PUNCH)
+    }
+
+    pub fn is_heavy(&self) -> bool {
+        self.has(HEAVY) || self.is_kick()
+    }
+
+    /// The direction that it names, in degrees to the left of forward.
+    pub fn direction_deg(&self) -> Option<f32> {
+        let side = |side: Side| f32::from(self.has(if side == Side::Left { "left l lt" } else { "right r rt" }));
+        let leftward: f32 = side(Side::Left) - side(Side::Right);
+        let back: bool = self.has("back backward backwards bwd backstep b");
+        let forward: f32 = f32::from(self.has("forward forwards fwd front f")) - f32::from(back);
+        let named: bool = leftward != 0.0 || forward != 0.0 || self.has("roll dash");
+        named.then(|| crate::math::heading(sinew_rig::glam::vec3(leftward, 0.0, forward)).to_degrees().round())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_from_common_packs_are_read() {
+        let cases: [(&str, Option<Use>, Style); 22] = [
+            ("Great Sword Slash", Some(Use::Attack), Style::TwoHanded),
+            ("Sword And Shield Attack (2)", Some(Use::Attack), Style::OneHanded),
+            ("Sword And Shield Block Idle", Some(Use::Block), Style::Shield),
+            ("Sword And Shield Impact", Some(Use::Hit), Style::OneHanded),
+            ("Standing Melee Attack Downward", Some(Use::Attack), Style::Any),
+            ("Receive Uppercut To The Face", Some(Use::Hit), Style::Unarmed),
+            ("Mma Kick", Some(Use::Attack), Style::Unarmed),
+            ("Fighting Idle", Some(Use::Idle), Style::Unarmed),
+            ("Getting Up", Some(Use::GetUpBack), Style::Any),
+            ("Falling Back Death", Some(Use::Death), Style::Any),
+            ("Left Strafe Walking", Some(Use::Gait), Style::Any),
+            ("MM_HitReact_Front_Lgt_01", Some(Use::Hit), Style::Any),
+            ("MM_ChargedAttack", Some(Use::Attack), Style::Any),
+            ("ThirdPersonRun", Some(Use::Gait), Style::Any),
+            ("Rig_Medium|Melee_2H_Idle", Some(Use::Idle), Style::TwoHanded),
+            ("Dualwield_Melee_Attack_Chop", Some(Use::Attack), Style::Dual),
+            ("Lie_StandUp", Some(Use::GetUpBack), Style::Any),
+            ("Death01", Some(Use::Death), Style::Any),
+            ("Roll_RM", Some(Use::Dodge), Style::Any),
+            ("Bow_Release", Some(Use::Shoot), Style::Bow),
+            ("Bow", None, Style::Bow),
+            ("Take 001", None, Style::Any),
+        ];
+        for (name, usage, style) in cases {
+            assert_eq!((Name::new(name).usage(), Name::new(name).style()), (Ok(usage), style), "{name}");
+        }
+        for name in ["Punch_Enter", "Sit_Floor_StandUp", "Pistol_Idle_Loop", "Jump_Idle", "Death_A_Pose", "Block_Hit"] {
+            assert!(Name::new(name).usage().is_err(), "{name}");
+        }
+    }
+}

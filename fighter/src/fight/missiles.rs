@@ -1,0 +1,187 @@
+//! Arrows and grenades in flight, and the fires that grenades leave.
+
+use super::Fight;
+use crate::fighter::{Touch, contact};
+use crate::{Event, Fighter, FighterId, Form, Limb};
+use sinew_combat::{Combat, Contact, Explosion, Source, Status};
+use sinew_ragdoll::host::{Filter, Host};
+use sinew_ragdoll::{BodyPart, HostLevel};
+use sinew_rig::Side;
+use sinew_rig::glam::Vec3;
+use sinew_traces::{Hit, Projectile};
+
+/// The radii of a man's arrow and grenade, in metres, and the most seconds of flight that each is aimed for.
+const ARROW_RADIUS: f32 = 0.012;
+const GRENADE_RADIUS: f32 = 0.06;
+const ARROW_FLIGHT: f32 = 1.0;
+const GRENADE_FLIGHT: f32 = 1.4;
+/// Seconds for which a missile is kept, in the air or where it stuck.
+const LIFE: f32 = 6.0;
+/// A blast goes off this fraction of its radius off the surface, and its fire has this fraction of its radius.
+const BLAST_OFFSET: f32 = 0.033;
+const FIRE_RADIUS: f32 = 0.37;
+/// In each second, fire does this fraction of the damage of its blast.
+const FIRE_DAMAGE: f32 = 0.47;
+
+/// An arrow or a grenade.
+#[derive(Clone, Debug)]
+pub struct Missile {
+    pub(super) flight: Projectile,
+    pub(super) by: FighterId,
+    /// What it came from: a bow or grenades, at the fighter's size.
+    form: Form,
+    heading: Vec3,
+    age: f32,
+}
+
+impl Missile {
+    /// Its point, in world space.
+    pub fn position(&self) -> Vec3 {
+        self.flight.position()
+    }
+
+    /// The way that it last flew, as a unit vector in world space.
+    pub fn heading(&self) -> Vec3 {
+        self.heading
+    }
+
+    /// In m/s and world space.
+    pub fn velocity(&self) -> Vec3 {
+        self.flight.velocity()
+    }
+
+    /// False once it is stuck in the level.
+    pub fn is_flying(&self) -> bool {
+        self.flight.is_flying()
+    }
+
+    /// False for an arrow.
+    pub fn is_grenade(&self) -> bool {
+        matches!(self.form, Form::Grenade { .. })
+    }
+}
+
+/// Burning ground.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Fire {
+    /// On the ground, in world space.
+    pub center: Vec3,
+    /// In metres.
+    pub radius: f32,
+    /// Seconds for which it has burned.
+    pub age: f32,
+    /// Seconds for which it burns in all.
+    pub life: f32,
+    /// In each second.
+    damage: f32,
+    by: FighterId,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Missiles {
+    pub loosed: Vec<Missile>,
+    pub fires: Vec<Fire>,
+}
+
+impl Missiles {
+    /// Sends what a fighter holds on the arc that takes it to its target.
+    pub fn launch(&mut self, by: &Fighter, gravity: Vec3) -> Option<Event> {
+        let held = by.arms().hands.gear.iter().flatten();
+        let (gear, speed, radius, longest, event) = held.into_iter().find_map(|gear| match gear.item.form {
+            Form::Bow { arrow_speed, .. } => Some((gear, arrow_speed, ARROW_RADIUS, ARROW_FLIGHT, Event::Shot(by.id))),
+            Form::Grenade { speed, .. } => Some((gear, speed, GRENADE_RADIUS, GRENADE_FLIGHT, Event::Threw(by.id))),
+            _ => None,
+        })?;
+        let from: Vec3 = by.striker_transform(Limb::hand(gear.side)).translation;
+        let way: Vec3 = (by.missile_target() - from).clamp_length_max(speed * longest * by.body().pace);
+        let seconds: f32 = (way.length() / speed).max(0.02);
+        let velocity: Vec3 = way / seconds - gravity * seconds / 2.0;
+        let flight: Projectile =
+            Projectile::new(u32::MAX, from, velocity, radius * by.body().size).with_gravity(gravity);
+        self.loosed.push(Missile {
+            flight,
+            by: by.id,
+            form: gear.item.form.clone(),
+            heading: velocity.normalize_or(Vec3::Z),
+            age: 0.0,
+        });
+        Some(event)
+    }
+}
+
+/// Reports a blast to the rules, for every fighter whose chest it can see.
+pub fn explode(blast: Explosion, fighters: &[Option<Fighter>], combat: &mut Combat, host: &dyn Host) -> Status {
+    let chests = fighters.iter().flatten().map(|fighter| (fighter.id.in_rules(), fighter.chest()));
+    let is_exposed = |&(_, chest): &(_, Vec3)| {
+        let (way, distance) = (chest - blast.center).normalize_and_length();
+        distance < blast.radius && host.cast_ray(blast.center, way, distance, Filter::LEVEL).is_none()
+    };
+    combat.explode(blast, chests.filter(is_exposed))
+}
+
+impl Fight {
+    /// Flies every missile through this tick, burns whoever stands in a fire, and reports it all to the rules.
+    pub(super) fn fly_missiles(&mut self, host: &dyn Host) {
+        let mut loosed: Vec<Missile> = std::mem::take(&mut self.missiles.loosed);
+        loosed.retain_mut(|missile| {
+            missile.age += self.dt;
+            missile.age < LIFE && (!missile.is_flying() || self.fly(missile, host))
+        });
+        self.missiles.loosed = loosed;
+        self.missiles.fires.retain_mut(|fire| {
+            fire.age += self.dt;
+            fire.age < fire.life
+        });
+        for fire in &self.missiles.fires {
+            let heat = Source::Hazard { by: self.in_rules(Some(fire.by)), damage: fire.damage * self.dt };
+            for fighter in
+                self.fighters.iter().flatten().filter(|fighter| fighter.position().distance(fire.center) < fire.radius)
+            {
+                let shin: usize = fighter.body().ragdoll.body(BodyPart::Shin(Side::Left)).unwrap_or(0);
+                let burn = |struck| Contact::new(heat, struck, Vec3::ZERO).at(0.0, fighter.position(), Vec3::Y);
+                fighter
+                    .struck(shin)
+                    .map(|struck| self.combat.report(burn(struck).user_data(Touch::body(shin).to_bits())));
+            }
+        }
+    }
+
+    /// Returns whether the missile is still there.
+    fn fly(&mut self, missile: &mut Missile, host: &dyn Host) -> bool {
+        missile.heading = missile.velocity().normalize_or(missile.heading);
+        self.fill_scene(missile.by, missile.position(), missile.velocity().length() * self.dt, false);
+        let _ = missile.flight.step(&self.scratch.scene, &HostLevel::new(host, Filter::LEVEL), &mut self.scratch.hits);
+        let Some(&hit): Option<&Hit> = self.scratch.hits.first() else { return true };
+        let by = self.in_rules(Some(missile.by));
+        match missile.form {
+            Form::Grenade { blast_radius, damage, impulse, fire_seconds, .. } => {
+                let center: Vec3 = hit.point + hit.normal * BLAST_OFFSET * blast_radius;
+                explode(
+                    Explosion::new(by, center, blast_radius, damage, impulse),
+                    &self.fighters,
+                    &mut self.combat,
+                    host,
+                );
+                let ground = host.cast_ray(center, Vec3::NEG_Y, blast_radius, Filter::LEVEL);
+                let (radius, damage) = (FIRE_RADIUS * blast_radius, FIRE_DAMAGE * damage);
+                self.missiles.fires.extend(ground.map(|ground| Fire {
+                    center: ground.point,
+                    radius,
+                    age: 0.0,
+                    life: fire_seconds,
+                    damage,
+                    by: missile.by,
+                }));
+                false
+            }
+            Form::Bow { arrow_mass, .. } => {
+                let part = |index: usize, body: usize| Self::part(&self.fighters, index, body);
+                let contact: Contact = contact(Source::Projectile { by, mass: arrow_mass }, Limb::LeftHand, &hit, part);
+                self.combat.report(contact);
+                contact.struck == sinew_combat::Struck::World
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! From the rules' state to the animated pose: the graph, the root's move, and then IK from the ground up.
+
+use super::footwork::Stance;
+use super::{Detail, Fighter, Scratch};
+use crate::kind::{Role, hold};
+use crate::math::{direction, easing, smoothstep, wrap};
+use crate::{Event, Mover, Pace};
+use sinew_combat::Phase;
+use sinew_ragdoll::State;
+use sinew_ragdoll::host::Host;
+use sinew_rig::Side;
+use sinew_rig::glam::{FloatExt, Quat, Vec3};
+
+/// The stance is held fully at a walk, and by this much at a run.
+const RUNNING_STANCE: f32 = 0.2;
+/// What a contact curve is in a clip that has none: on the ground, and only just, so that a blend keeps a gait's timing.
+const STANDING_CONTACT: f32 = 0.55;
+/// The feet are placed from this fraction of a get-up on.
+const GET_UP_FEET: f32 = 0.65;
+/// How far the head follows its target, and how quickly that changes, per second.
+const ATTENTION: f32 = 0.7;
+const ATTENTION_RATE: f32 = 6.0;
+/// A dodge goes up to this many radians off its clip's way. For more the body turns, at this many radians a second.
+const DODGE_SKEW: f32 = 0.7;
+const DODGE_TURN: f32 = 12.0;
+/// Seconds of the clip in which a bow is brought onto its target, and taken off it after the shot.
+const BOW_AIM: f32 = 0.4;
+/// A shot with no target goes toward a point this many body heights ahead.
+const BLIND_SHOT: f32 = 6.0;
+
+impl Fighter {
+    /// Plays what the rules say that it is doing, moves its root, and bends the pose to the world.
+    pub(crate) fn animate(&mut self, host: &dyn Host, mover: &dyn Mover, dt: f32, scratch: &mut Scratch) {
+        self.motion.root_before = self.motion.root;
+        let warp = self.update_aim(dt);
+        let turn: f32 = self.steer(dt) + warp.turn;
+        self.update_graph(dt);
+        let (travel, own_turn) = self.root_motion(dt);
+        let (shift, turn) = (self.motion.velocity * dt + travel + warp.shift, turn + own_turn);
+        if self.progress.is_skipped {
+            return self.motion.defer(shift, turn);
+        }
+        self.kind.0.graph.pose(&self.graph, &mut scratch.graph, &mut self.animated);
+        if self.state().is_down() {
+            return self.motion = super::motion::Motion::at(self.ragdoll.root());
+        }
+        let stagger: Vec3 = self.ragdoll.take_root_motion();
+        self.walk(host, mover, shift + stagger, turn, dt);
+
+        self.square_chest();
+        self.aim.bend.apply(&self.kind.0.body, &self.kind.0.stats.aim, &mut self.animated);
+        self.place_feet(host, dt);
+        self.aim_bow();
+        self.watch(dt);
+        self.place_guard(dt);
+        hold(&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, self.holding(), &mut self.animated);
+        self.ride_support(host, dt);
+    }
+
+    /// The graph runs in the time of its clips, which is the fight's over the body's pace.
+    fn update_graph(&mut self, dt: f32) {
+        let pace: f32 = self.body().pace;
+        self.cue(dt / pace);
+        let velocity: Vec3 = self.motion.root.rotation.conjugate() * self.motion.velocity;
+        self.note_locomotion(velocity * pace);
+        let loadout: i32 = if self.is_armed() { self.hands.loadout as i32 } else { -1 };
+        let (data, state) = (&self.kind.0, &mut self.graph);
+        let stance: f32 = 1.0.lerp(RUNNING_STANCE, smoothstep(1.2 * data.speeds[0], data.speeds[1], velocity.z));
+        let stance: f32 = if data.arms[self.hands.loadout].hands.two_handed().is_some() { 1.0 } else { stance };
+        let guard: i32 = if self.rules.phase() == Phase::Guard { loadout } else { -1 };
+        let floats = [
+            (data.handles.side, velocity.x * pace),
+            (data.handles.ahead, velocity.z * pace),
+            (data.handles.stance, stance),
+        ];
+        floats.into_iter().for_each(|(parameter, value)| _ = parameter.map(|parameter| state.set(parameter, value)));
+        let ints = [(data.handles.loadout, loadout), (data.handles.guard, guard)];
+        ints.into_iter().for_each(|(parameter, value)| _ = parameter.map(|parameter| state.set(parameter, value)));
+        data.graph.update(state, dt / pace);
+    }
+
+    /// The montage's travel in world space and its turn in radians. A dodge goes the way that was asked for.
+    fn root_motion(&self, dt: f32) -> (Vec3, f32) {
+        let (motion, rotation) = (self.graph.root_motion(), self.motion.root.rotation);
+        let role = self.rules.move_id().map(|id| &self.arms().moves.clips[id.index()].role);
+        match role {
+            Some(&Role::Dodge(own)) if self.dodge_way != Vec3::ZERO => {
+                let off: f32 = wrap(self.motion.angle_to(self.dodge_way) - own);
+                let most: f32 = DODGE_TURN * dt / self.body().pace;
+                let turn: f32 = (off - off.clamp(-DODGE_SKEW, DODGE_SKEW)).clamp(-most, most);
+                (rotation * Quat::from_rotation_y(off) * motion.translation, motion.yaw + turn)
+            }
+            _ => (rotation * motion.translation, motion.yaw),
+        }
+    }
+
+    /// Turns the trunk back to where it was posed to face, over hips that a gait has turned to its own way.
+    fn square_chest(&mut self) {
+        let (data, body) = (&self.kind.0, &self.kind.0.body);
+        let whole_body: f32 = data.handles.body_slot.map_or(0.0, |slot| data.graph.slot_weight(&self.graph, slot));
+        let Some(curve) = data.handles.hips.filter(|_| whole_body < 1.0) else { return };
+        let actual: f32 = body.hips_heading(&self.animated);
+        let turn: f32 = wrap(data.graph.curve_value(&self.graph, curve, actual) - actual) * (1.0 - whole_body);
+        if turn.abs() > 1e-3 {
+            for role in [sinew_rig::Role::Spine, sinew_rig::Role::UpperChest] {
+                body.rotate(&mut self.animated, body.humanoid.joint(role), Quat::from_rotation_y(0.5 * turn));
+            }
+        }
+    }
+
+    fn place_feet(&mut self, host: &dyn Host, dt: f32) {
+        if self.detail == Detail::Low {
+            return self.footwork = Default::default();
+        }
+        let data = &self.kind.0;
+        let is_down = |curve| data.graph.curve_value(&self.graph, curve, STANDING_CONTACT) > 0.5;
+        let has_risen: bool = self.cues.running.is_none_or(|own| own.time > GET_UP_FEET * own.clip.duration);
+        let stance = Stance {
+            body: &data.body,
+            host,
+            root: self.motion.root,
+            contacts: data.handles.contacts.map(|curve| curve.is_none_or(is_down)),
+            is_standing: self.state() != State::GettingUp || has_risen,
+            dt,
+        };
+        let landed: [bool; 2] = self.footwork.update(&stance, &mut self.animated);
+        let is_upright: bool = self.state() == State::Upright;
+        self.events.extend(
+            Side::BOTH
+                .into_iter()
+                .filter(|&side| is_upright && landed[side as usize])
+                .map(|side| Event::Stepped(self.id, side)),
+        );
+    }
+
+    /// The point in world space that it shoots or throws at.
+    pub(crate) fn missile_target(&self) -> Vec3 {
+        let ahead =
+            || self.chest() + direction(crate::math::yaw(self.motion.root.rotation)) * BLIND_SHOT * self.body().height;
+        self.senses.missile_target.unwrap_or_else(ahead)
+    }
+
+    fn aim_bow(&mut self) {
+        let shot = self.rules.current_move().filter(|own| own.kind() == sinew_combat::MoveKind::Release);
+        let (Some(aim), Some(shot)) = (&self.kind.0.arms[self.hands.loadout].hands.bow_aim, shot) else { return };
+        let (clock, release) = (self.rules.clock(), shot.active().start);
+        let weight: f32 =
+            smoothstep(0.0, BOW_AIM.min(release), clock) * (1.0 - smoothstep(release, shot.duration(), clock));
+        let target: Vec3 = self.motion.root.inverse_transform_point(self.missile_target());
+        let _ = aim.solve(&mut self.animated, target, weight);
+    }
+
+    fn watch(&mut self, dt: f32) {
+        let is_watching: bool =
+            self.is_on_feet() && self.is_alive() && self.intent.pace == Pace::Walk && self.senses.watched.is_some();
+        self.attention = self.attention.lerp(ATTENTION * f32::from(is_watching), easing(ATTENTION_RATE, dt));
+        if let Some(point) = self.senses.watched.filter(|_| self.detail == Detail::Full) {
+            let _ = self.kind.0.body.gaze.solve(
+                &mut self.animated,
+                self.motion.root.inverse_transform_point(point),
+                self.attention,
+            );
+        }
+    }
+
+    /// Moves the shield or the weapon toward its threat.
+    fn place_guard(&mut self, dt: f32) {
+        let Some((_, guard)) = &self.kind.0.arms[self.hands.loadout].hands.guard else { return };
+        let threat = self.senses.threat.map(|threat| threat.transformed(self.motion.root.inverse()));
+        let _ = guard.update(&mut self.guard, &mut self.animated, threat, dt);
+    }
+}

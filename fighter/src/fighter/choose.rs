@@ -1,0 +1,92 @@
+//! Turns a button into a move: the attack that can reach the target, or the dodge that goes the right way.
+
+use super::Fighter;
+use crate::Attack;
+use crate::kind::{Choice, Role, Strike};
+use crate::math::{level, wrap};
+use sinew_combat::{Action, Input};
+use sinew_rig::glam::Vec3;
+
+impl Fighter {
+    /// This tick's input to the rules. The press is used up.
+    pub(crate) fn input(&mut self, press: Option<Action>) -> Input {
+        match self.intent.press.take() {
+            Some(Action::Dodge) => self.dodge_way = level(self.intent.travel).normalize_or_zero(),
+            Some(button) => self.aims_low = button == Action::Heavy,
+            None => {}
+        }
+        let can_guard: bool =
+            self.is_armed() && (self.arms().hands.guard.is_some() || !self.arms().moves.attacks.is_empty());
+        Input::new(press, self.intent.guard && can_guard)
+    }
+
+    /// The action in the rules for the button of its intent.
+    pub(crate) fn action(&self, target: Option<&Fighter>) -> Option<Action> {
+        let (press, moves) = (self.intent.press?, &self.arms().moves);
+        if !self.is_armed() && press != Action::Dodge {
+            return None;
+        }
+        match press {
+            _ if !moves.is_generated => Some(press),
+            Action::Dodge => self.choose_dodge(),
+            Action::Light | Action::Heavy | Action::Shoot | Action::Throw if moves.attacks.is_empty() => {
+                Some(Action::Custom(0))
+            }
+            Action::Light | Action::Heavy => {
+                self.choose_attack(press == Action::Heavy, target).map(|attack| attack.action)
+            }
+            other => Some(other),
+        }
+    }
+
+    /// The part of `target` that a strike is best aimed at from here.
+    pub(super) fn choose_part(&self, strike: &Strike, target: &Fighter) -> Option<Choice> {
+        let from_root = |shape: &sinew_ragdoll::HurtShape| (shape.part, shape.world().translated(-self.position()));
+        strike.choose(self.body().size, target.hurt_shapes().iter().map(from_root))
+    }
+
+    /// The next attack in turn that is of the weight asked for and can land. Height counts before weight, and weight
+    /// before distance.
+    fn choose_attack(&self, heavy: bool, target: Option<&Fighter>) -> Option<&Attack> {
+        let attacks: &[Attack] = &self.arms().moves.attacks;
+        let of_weight: usize = attacks.iter().filter(|attack| attack.is_heavy == heavy).count().max(1);
+        let mut places: [usize; 2] = [0; 2];
+        let ranked = attacks.iter().map(|attack| {
+            let place: &mut usize = &mut places[usize::from(attack.is_heavy)];
+            let turn: usize = (*place + of_weight - self.attacks_begun % of_weight) % of_weight;
+            *place += 1;
+            let choice: Option<Choice> = target.and_then(|target| self.choose_part(&attack.strikes[0], target));
+            let (is_level, lands) = choice.map_or((true, true), |choice| (choice.is_level, choice.spare >= 0.0));
+            ((!is_level, attack.is_heavy != heavy, !lands, turn), attack)
+        });
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, attack)| attack)
+    }
+
+    /// The greatest distance between its root and `target`'s from which a light or a heavy attack lands, in metres: the
+    /// least of those of the attacks that it would choose among. It is 0 with a loadout that has no attacks.
+    pub fn reach(&self, target: &Fighter, heavy: bool) -> f32 {
+        let distance: f32 = level(target.position() - self.position()).length();
+        let ranked = self.arms().moves.attacks.iter().filter_map(|attack| {
+            let choice: Choice = self.choose_part(&attack.strikes[0], target)?;
+            Some(((!choice.is_level, attack.is_heavy != heavy), distance + choice.spare))
+        });
+        ranked.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(0.0, |(_, reach)| reach)
+    }
+
+    /// The dodge that is nearest to the way of travel, or to straight back.
+    fn choose_dodge(&self) -> Option<Action> {
+        let travel: Vec3 = level(self.intent.travel);
+        let wanted: f32 = if travel == Vec3::ZERO { std::f32::consts::PI } else { self.motion.angle_to(travel) };
+        let moves = &self.arms().moves;
+        let dodges = moves.clips.iter().zip(moves.set.moves()).filter_map(|(clip, own)| match clip.role {
+            Role::Dodge(heading) => Some((wrap(heading - wanted).abs(), own.action())),
+            _ => None,
+        });
+        dodges.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, action)| action)
+    }
+
+    /// Notes that a move has begun.
+    pub(crate) fn on_move_started(&mut self) {
+        self.attacks_begun = self.attacks_begun.wrapping_add(usize::from(self.attack().is_some()));
+    }
+}

@@ -1,0 +1,133 @@
+//! Planted feet under any animation: a foot that touches the ground does not move, and one that must move is lifted.
+//!
+//! `sinew-ik` locks the feet and fits them to the ground. This decides when. When the animation, a turn or a lunge has
+//! left a locked foot behind, that foot takes a step, and the other waits for it if it can.
+
+use crate::kind::Body;
+use crate::math::{heading, level, wrap};
+use sinew_ik::{FeetState, Ray, Target};
+use sinew_ragdoll::host::{Filter, Host};
+use sinew_rig::glam::Vec3;
+use sinew_rig::{Pose, Side, Transform, math};
+use std::f32::consts::PI;
+
+/// An animated sole comes down below the first height and lifts above the second, in leg lengths.
+const CONTACT_HEIGHTS: [f32; 2] = [0.025, 0.045];
+/// A foot that is not planted is at least this high, and a step is this much higher in the middle, in leg lengths.
+const CLEARANCE: f32 = 0.016;
+const STEP_HEIGHT: f32 = 0.06;
+/// A foot has a strain of 1 when it is this many leg lengths, or this many radians, from the animation.
+const STRAIN_DISTANCE: f32 = 0.16;
+const STRAIN_ANGLE: f32 = 0.5;
+/// The strains at which a foot steps: when the fighter has come to rest, when the other foot is down, and in any case.
+const TIDY: f32 = 0.45;
+const STEP: f32 = 1.0;
+const URGENT: f32 = 2.3;
+/// A leg that is this fraction of straight cannot hold its foot much longer.
+const OVERSTRETCHED: f32 = 0.985;
+/// Seconds for which a man's strain must hold still before he tidies his stance.
+const TIDY_AFTER: f32 = 0.25;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Foot {
+    is_down: bool,
+    /// The fraction of its step that has passed, if it is taking one.
+    step: Option<f32>,
+    strain: f32,
+    /// Seconds for which the strain has hardly changed.
+    steady_for: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Footwork {
+    state: FeetState,
+    feet: [Foot; 2],
+}
+
+/// One tick's input.
+pub struct Stance<'a> {
+    pub body: &'a Body,
+    pub host: &'a dyn Host,
+    pub root: Transform,
+    /// Whether the gait has each foot on the ground. Anything but a gait has.
+    pub contacts: [bool; 2],
+    /// Whether the feet are to be placed at all.
+    pub is_standing: bool,
+    pub dt: f32,
+}
+
+impl Footwork {
+    pub fn is_planted(&self, side: Side) -> bool {
+        self.feet[side as usize].is_down && self.state.is_planted(side as usize)
+    }
+
+    pub fn pelvis_offset(&self) -> f32 {
+        self.state.pelvis_offset()
+    }
+
+    pub fn carry(&mut self, motion: Transform) {
+        let _ = self.state.carry(motion);
+    }
+
+    /// Places the feet of a freshly animated pose, and returns which of them came down.
+    pub fn update(&mut self, stance: &Stance<'_>, pose: &mut Pose) -> [bool; 2] {
+        let (body, before) = (stance.body, self.feet);
+        let animated: [[Vec3; 2]; 2] = Side::BOTH.map(|side| body.sole(pose, side));
+        // The more strained foot has the first say.
+        let first: Side = if before[1].strain > before[0].strain { Side::Right } else { Side::Left };
+        for side in [first, first.opposite()] {
+            let height: f32 = animated[side as usize][0].y.min(animated[side as usize][1].y);
+            let lift: f32 = self.decide(stance, side, height);
+            if lift > 0.0 && stance.is_standing {
+                let ankle: Transform = body.placement(pose, body.humanoid.leg(side)[2]);
+                body.legs[side as usize]
+                    .solve(pose, Target::at(ankle.translation + Vec3::Y * lift).rotation(ankle.rotation));
+            }
+            let _ = self.state.set_contact(side as usize, Some(self.feet[side as usize].is_down));
+        }
+        // The weight fades. Switched on at once, the feet would pull the hips down with a jerk on a slope.
+        let _ = self.state.set_weight(f32::from(stance.is_standing));
+        let ground = |ray: Ray| {
+            let hit = stance.host.cast_ray(ray.origin, ray.direction, ray.length, Filter::LEVEL)?;
+            Some(ray.hit(hit.distance, hit.normal))
+        };
+        let _ = body.feet.update(&mut self.state, pose, stance.root, stance.dt, ground);
+        for side in Side::BOTH {
+            let (foot, strain) = (&mut self.feet[side as usize], strain(body, pose, side, animated[side as usize]));
+            let is_steady: bool = (strain - foot.strain).abs() < stance.dt;
+            (foot.strain, foot.steady_for) = (strain, if is_steady { foot.steady_for + stance.dt } else { 0.0 });
+        }
+        [0, 1].map(|side| stance.is_standing && self.feet[side].is_down && !before[side].is_down)
+    }
+
+    /// Says whether a foot is down, and returns how far it is to be lifted above its animated `height`, in metres.
+    fn decide(&mut self, stance: &Stance<'_>, side: Side, height: f32) -> f32 {
+        let (body, other) = (stance.body, self.feet[side.opposite() as usize]);
+        let foot: &mut Foot = &mut self.feet[side as usize];
+        let is_low: bool =
+            stance.contacts[side as usize] && height < CONTACT_HEIGHTS[usize::from(foot.is_down)] * body.leg;
+        let advance: f32 = stance.dt / body.feet.settings().release_time;
+        let limit: f32 = match other.is_down {
+            true if foot.steady_for > TIDY_AFTER * body.pace => TIDY,
+            true => STEP,
+            false => URGENT,
+        };
+        foot.step = match foot.step {
+            Some(done) => Some(done + advance).filter(|&done| done < 1.0),
+            None => (foot.is_down && is_low && foot.strain > limit).then_some(advance.min(0.5)),
+        };
+        foot.is_down = is_low && foot.step.is_none();
+        let least: f32 = CLEARANCE + STEP_HEIGHT * foot.step.map_or(0.0, |done| math::sin(PI * done));
+        if foot.is_down { 0.0 } else { (least * body.leg - height).max(0.0) }
+    }
+}
+
+/// How far a placed foot is from where the animation has its sole.
+fn strain(body: &Body, pose: &Pose, side: Side, animated: [Vec3; 2]) -> f32 {
+    let placed: [Vec3; 2] = body.sole(pose, side);
+    let distance: f32 = level(placed[0].midpoint(placed[1]) - animated[0].midpoint(animated[1])).length();
+    let angle: f32 = wrap(heading(placed[1] - placed[0]) - heading(animated[1] - animated[0])).abs();
+    let [hip, _, ankle] = body.humanoid.leg(side);
+    let is_stretched: bool = body.position(pose, hip).distance(body.position(pose, ankle)) > OVERSTRETCHED * body.leg;
+    (distance / (STRAIN_DISTANCE * body.leg) * if is_stretched { 1.5 } else { 1.0 }).max(angle / STRAIN_ANGLE)
+}

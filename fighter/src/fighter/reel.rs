@@ -1,0 +1,151 @@
+//! Blows reach the body: it reels, falls or dies, and gets up.
+
+use super::motion::Motion;
+use super::{Detail, Fighter};
+use crate::clips::STANDING;
+use crate::kind::Reaction;
+use crate::math::level;
+use crate::{Blow, Cause, Event, Struck};
+use sinew_combat::{Combat, Outcome, Phase};
+use sinew_ragdoll::{BodyPart, Lying, State};
+use sinew_rig::Transform;
+use sinew_rig::glam::Vec3;
+
+/// A fighter whose stance breaks goes this much away from its attacker, for each part along the blow.
+const AWAY: f32 = 0.7;
+/// One that stays on its feet staggers at this fraction of the speed that the blow and its poise would give it.
+const STAGGER_SPEED: f32 = 0.5;
+/// A death clip plays for at most this many seconds before physics takes over.
+const LONGEST_DEATH: f32 = 0.7;
+/// A get-up is sped up toward this many seconds of its clip, by at most this factor.
+const GET_UP_TIME: f32 = 2.2;
+const FASTEST_GET_UP: f32 = 2.0;
+
+impl Fighter {
+    /// Takes a blow on the body, the shield or the weapon, from an attacker who stands at `from`.
+    pub(crate) fn take_blow(&mut self, blow: &Blow, from: Option<Vec3>) {
+        let breaks: bool = (blow.poise_broken || blow.lethal) && !self.state().is_down();
+        match (blow.struck, blow.cause) {
+            _ if blow.outcome == Outcome::Dodged => {}
+            // Physics has already delivered the push of a thrown thing.
+            (Struck::Body(..), Cause::Thrown(_)) if blow.poise_broken => self.ragdoll.knock_down(),
+            (_, Cause::Thrown(_)) => {}
+            (Struck::Body(body, _), _) if blow.lethal && self.die_standing(blow) => {
+                _ = self.ragdoll.flinch(body, blow.point, blow.impulse)
+            }
+            (Struck::Body(body, _), _) if breaks => self.lose_stance(blow, body, from),
+            (Struck::Body(body, _), _) if blow.impulse != Vec3::ZERO => {
+                let _ = self.ragdoll.hit(body, blow.point, blow.impulse);
+                if let Some(clip) =
+                    self.next_of(&self.kind.0.reactions.hits).filter(|_| self.rules.phase() == Phase::Flinch)
+                {
+                    self.react(clip, 1.0);
+                }
+            }
+            (Struck::Shield(side) | Struck::Weapon(side), _) if self.detail == Detail::Full => {
+                let hand: usize = self.body().ragdoll.body(BodyPart::Hand(side)).unwrap_or(0);
+                let _ = self.ragdoll.flinch(hand, blow.point, blow.impulse);
+                self.show_animation();
+            }
+            _ => {}
+        }
+        if blow.lethal && (self.cues.running.is_none() || self.state() != State::Upright) {
+            self.ragdoll.kill();
+        }
+    }
+
+    fn next_of(&self, clips: &[Reaction]) -> Option<Reaction> {
+        clips.get((self.cues.reactions as usize + self.id.index()) % clips.len().max(1)).copied()
+    }
+
+    /// Starts a death clip, if there is one and the blow is too light to throw the body down.
+    fn die_standing(&mut self, blow: &Blow) -> bool {
+        let is_light: bool =
+            blow.impulse.length() < self.body().mass * self.falling_speed() && self.state() == State::Upright;
+        self.cues.running = None;
+        self.next_of(&self.kind.0.reactions.deaths)
+            .filter(|_| is_light)
+            .inspect(|&clip| self.react(clip, 1.0))
+            .is_some()
+    }
+
+    /// The speed of the whole body at which it falls, in m/s.
+    fn falling_speed(&self) -> f32 {
+        self.kind.0.stats.fall_speed * self.body().pace
+    }
+
+    /// The blow, and the momentum that its poise had been holding off, throw it back.
+    fn lose_stance(&mut self, blow: &Blow, body: usize, from: Option<Vec3>) {
+        let away: Vec3 = from.map_or(Vec3::ZERO, |from| level(self.position() - from).normalize_or_zero());
+        let way: Vec3 = (level(blow.impulse).normalize_or_zero() + away * AWAY)
+            .normalize_or(self.motion.root.rotation * Vec3::NEG_Z);
+        let released: f32 = self.rules.def().poise * self.kind.0.stats.poise_release;
+        let speed: f32 = (blow.impulse.length() + released) / self.body().mass;
+        let _ = self.ragdoll.flinch(body, blow.point, blow.impulse);
+        if speed >= self.falling_speed() || blow.lethal {
+            let _ = self.ragdoll.flinch(
+                self.body().ragdoll.body(BodyPart::Chest).unwrap_or(0),
+                self.chest(),
+                way * released,
+            );
+            self.ragdoll.knock_down();
+        } else {
+            self.ragdoll.stagger(way * speed * STAGGER_SPEED);
+        }
+    }
+
+    /// Tells the rules whether it is down, lets physics finish a death, and starts a get-up.
+    pub(crate) fn settle(&mut self, world: &crate::TmpWorld, combat: &mut Combat, dt: f32) {
+        for event in &mut self.events {
+            let Event::Body(id, sinew_ragdoll::Event::Changed { from, to }) = *event else { continue };
+            if to.is_down() && !from.is_down() {
+                *event = Event::Fell(id);
+            } else if from == State::GettingUp {
+                *event = Event::GotUp(id);
+            }
+        }
+        combat.set_down(self.id.in_rules(), !self.is_on_feet());
+        if self.state() == State::Staggering {
+            combat.interrupt(self.id.in_rules(), 2.0 * dt);
+        }
+        if !self.is_alive() && !self.ragdoll.is_dead() {
+            let head: f32 = self.middle_of(BodyPart::Head).y - self.position().y;
+            let standing: f32 = self.body().rest_shape(BodyPart::Head).map_or(0.0, |head| head.center().y);
+            let is_acting = |own: super::cue::Running| {
+                own.time < LONGEST_DEATH.min(own.clip.duration) && head > STANDING * standing
+            };
+            if self.state() != State::Upright || !self.cues.running.is_some_and(is_acting) {
+                self.ragdoll.kill();
+            }
+        }
+        if self.state().is_down() && self.is_alive() {
+            self.cues.running = None;
+        }
+        if let Some(lying) = self.ragdoll.ready_to_get_up() {
+            self.get_up(world, lying);
+        }
+    }
+
+    fn get_up(&mut self, world: &crate::TmpWorld, lying: Lying) {
+        let get_up = &self.kind.0.reactions.get_ups[usize::from(lying == Lying::Back)];
+        let (clip, length) = (get_up.clip, get_up.clip.map_or(GET_UP_TIME, |clip| clip.duration));
+        let speed: f32 = (length / GET_UP_TIME).clamp(1.0, FASTEST_GET_UP);
+        let Some(root) = self.ragdoll.get_up(world, &get_up.first, length / speed * self.body().pace) else { return };
+        self.motion = Motion::at(root);
+        self.animated.clone_from(&get_up.first);
+        clip.inspect(|&clip| self.react(clip, speed));
+        self.note_shown();
+    }
+
+    /// Stands it at `root`, at rest and upright, whatever it was doing.
+    pub(crate) fn stand_at(&mut self, world: &mut crate::TmpWorld, root: Transform) {
+        let data = &self.kind.0;
+        (self.motion, self.graph) = (Motion::at(root), sinew_anim_graph::GraphState::new(&data.graph));
+        (self.cues, self.aim, self.footwork, self.guard) = Default::default();
+        data.handles.loadout.map(|loadout| self.graph.set(loadout, self.hands.loadout as i32));
+        data.graph.update(&mut self.graph, 1.0);
+        data.graph.pose(&self.graph, &mut Default::default(), &mut self.animated);
+        let _ = self.ragdoll.reset(world, root, &self.animated);
+        self.note_shown();
+    }
+}

@@ -1,0 +1,243 @@
+//! A character made ready to fight: upright at its size, with its limbs, bulk and ragdoll.
+
+use super::props::{self, Prop};
+use crate::Error;
+use crate::math::{heading, level};
+use crate::stats::{MAN_HEIGHT, MAN_MASS};
+use sinew_ik::{Aim, AimLimit, Feet, FeetSettings, TwoBone};
+use sinew_ragdoll::{BodyPart, HurtShape, RagdollDef};
+use sinew_retarget::{Retargeter, standard_form, with_standard_hierarchy};
+use sinew_rig::glam::{Affine3A, Quat, Vec3};
+use sinew_rig::{Capsule, Humanoid, JointId, Model, Pose, Role, Side, Skeleton, SkinnedMesh, Transform, mannequin};
+use smallvec::SmallVec;
+use std::ops::RangeInclusive;
+
+/// The joint that carries root motion. [`standard_form`] adds it.
+pub const ROOT: JointId = JointId::new(0);
+/// In metres and in kilograms.
+const HEIGHTS: RangeInclusive<f32> = 0.3..=5.0;
+const MASSES: RangeInclusive<f32> = 0.05..=20_000.0;
+/// The top of a head over the height of its joint, for a skeleton with no mesh.
+const CROWN: f32 = 1.12;
+/// Others keep at least this far from a man's root, in metres.
+const PERSONAL_SPACE: f32 = 0.34;
+/// How far the head turns to watch, in radians.
+const GAZE_CONE: f32 = 0.7;
+/// Seconds that a man takes for a small step.
+const STEP_TIME: f32 = 0.18;
+
+/// Where something sits on a joint.
+#[derive(Clone, Copy, Debug)]
+pub struct Mount {
+    pub joint: JointId,
+    /// In the joint's space. Its scale undoes the armature's.
+    pub offset: Transform,
+}
+
+impl Mount {
+    /// The mount on `joint` that is at `place` in the rest pose's model space.
+    pub fn at_rest(skeleton: &Skeleton, joint: JointId, place: Transform) -> Self {
+        Self::placed(joint, skeleton.rest_model().affine(joint), place)
+    }
+
+    /// The mount that is at `place` when `joint` has the matrix `model`.
+    pub fn placed(joint: JointId, model: Affine3A, place: Transform) -> Self {
+        Self { joint, offset: Transform::from_affine(model.inverse() * place.to_affine()) }
+    }
+
+    /// In model space, at unit scale.
+    pub fn model(&self, body: &Body, pose: &Pose) -> Transform {
+        self.on(pose.model_affine(body.skeleton(), self.joint))
+    }
+
+    /// The same, given the joint's matrix.
+    pub fn on(&self, joint: Affine3A) -> Transform {
+        Transform::from_affine(joint * self.offset.to_affine()).with_scale(Vec3::ONE)
+    }
+}
+
+#[derive(Debug)]
+pub struct Body {
+    /// In a T-pose on y = 0, facing +Z, with no clips.
+    pub model: Model,
+    pub humanoid: Humanoid,
+    /// In metres and kilograms.
+    pub height: f32,
+    pub mass: f32,
+    /// Its height over a man's, and the square root of that: the factor on its times and speeds.
+    pub size: f32,
+    pub pace: f32,
+    /// From hip to ankle, and from shoulder to wrist, in metres.
+    pub leg: f32,
+    pub arm: f32,
+    /// Of the circle on the ground that others keep out of, in metres.
+    pub radius: f32,
+    pub arms: [TwoBone; 2],
+    pub legs: [TwoBone; 2],
+    pub feet: Feet,
+    pub gaze: Aim,
+    /// The middle of each fist, with +Y past the thumb and +Z past the knuckles.
+    pub fists: [Mount; 2],
+    /// The weapons and shields that the file puts in its hands.
+    pub props: Vec<Prop>,
+    pub ragdoll: RagdollDef,
+    /// The head and the trunk, each in its joint's space.
+    bulk: Vec<(JointId, Capsule)>,
+}
+
+impl Body {
+    /// Without a height it keeps its own, and without a mass it is built like a man.
+    pub fn new(model: &Model, height: Option<f32>, mass: Option<f32>) -> Result<Self, Error> {
+        let mut model: Model = upright(model, height)?;
+        let humanoid: Humanoid = model.humanoid.clone().ok_or_else(|| Error::new("it is no humanoid"))?;
+        let height: f32 = height.unwrap_or_else(|| figure_height(&model));
+        let size: f32 = height / MAN_HEIGHT;
+        let mass: f32 = Error::check("the mass", mass.unwrap_or(MAN_MASS * size * size * size), MASSES)?;
+        let mut fists: [Mount; 2] = fists(&model)?;
+        let props: Vec<Prop> = props::take(&mut model, &mut fists);
+
+        let (skeleton, rest) = (&model.skeleton, model.skeleton.rest_model());
+        let length = |[a, b, c]: [JointId; 3]| {
+            rest.position(a).distance(rest.position(b)) + rest.position(b).distance(rest.position(c))
+        };
+        let ragdoll: RagdollDef = RagdollDef::from_model(&model, mass)?;
+        let bulk: Vec<(JointId, Capsule)> = bulk(&ragdoll);
+        let head: JointId = humanoid.joint(Role::Head);
+        let gaze: Aim = Aim::new(skeleton, [(head, 1.0)], head, Vec3::ZERO, rest.rotation(head).conjugate() * Vec3::Z)?;
+        let feet: Feet = Feet::humanoid(skeleton, &humanoid)?;
+        // Footwork steps long before these limits, which only catch what it cannot.
+        let mut settings: FeetSettings = feet.settings();
+        (settings.max_drift, settings.max_twist, settings.release_time) = (0.6, 1.6, STEP_TIME * size.sqrt());
+        Ok(Self {
+            height,
+            mass,
+            size,
+            pace: size.sqrt(),
+            leg: length(humanoid.leg(Side::Left)),
+            arm: length(humanoid.arm(Side::Right)),
+            radius: bulk.iter().map(|(_, capsule)| capsule.radius).fold(PERSONAL_SPACE * size, f32::max),
+            arms: [TwoBone::arm(skeleton, &humanoid, Side::Left)?, TwoBone::arm(skeleton, &humanoid, Side::Right)?],
+            legs: [TwoBone::leg(skeleton, &humanoid, Side::Left)?, TwoBone::leg(skeleton, &humanoid, Side::Right)?],
+            feet: feet.with_settings(settings)?,
+            gaze: gaze.with_limit(AimLimit::cone(GAZE_CONE)?),
+            fists,
+            props,
+            ragdoll,
+            bulk,
+            humanoid,
+            model,
+        })
+    }
+
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.model.skeleton
+    }
+
+    /// A joint in model space.
+    pub fn placement(&self, pose: &Pose, joint: JointId) -> Transform {
+        pose.model_transform(self.skeleton(), joint)
+    }
+
+    pub fn position(&self, pose: &Pose, joint: JointId) -> Vec3 {
+        pose.model_affine(self.skeleton(), joint).translation.into()
+    }
+
+    /// How far a joint has turned from its rest rotation, in model space.
+    pub fn turn(&self, pose: &Pose, joint: JointId) -> Quat {
+        self.placement(pose, joint).rotation * self.skeleton().rest_model().rotation(joint).conjugate()
+    }
+
+    /// Turns a joint, with all that hangs from it, by a rotation in model space.
+    pub fn rotate(&self, pose: &mut Pose, joint: JointId, rotation: Quat) {
+        pose.set_model_rotation(self.skeleton(), joint, rotation * self.placement(pose, joint).rotation);
+    }
+
+    /// Moves the whole figure, over a root at rest, by a rigid motion in model space.
+    pub fn transform(&self, pose: &mut Pose, motion: Transform) {
+        for joint in self.skeleton().children(ROOT) {
+            pose.set(joint, motion * pose.get(joint));
+        }
+    }
+
+    /// The way that the hips face, in radians to the left.
+    pub fn hips_heading(&self, pose: &Pose) -> f32 {
+        heading(level(self.turn(pose, self.humanoid.joint(Role::Hips)) * Vec3::X).cross(Vec3::Y))
+    }
+
+    /// Heel and ball, in model space.
+    pub fn sole(&self, pose: &Pose, side: Side) -> [Vec3; 2] {
+        self.feet.sole(pose, side as usize).unwrap_or_default()
+    }
+
+    pub fn sole_height(&self, pose: &Pose, side: Side) -> f32 {
+        let [heel, ball] = self.sole(pose, side);
+        heel.y.min(ball.y)
+    }
+
+    /// The head and the trunk, in model space.
+    pub fn bulk(&self, pose: &Pose) -> SmallVec<[Capsule; 4]> {
+        let placed = |&(joint, capsule): &(JointId, Capsule)| {
+            let model: Affine3A = pose.model_affine(self.skeleton(), joint);
+            Capsule::new(model.transform_point3(capsule.a), model.transform_point3(capsule.b), capsule.radius)
+        };
+        self.bulk.iter().map(placed).collect()
+    }
+
+    /// A part's capsule in the rest pose, in model space.
+    pub fn rest_shape(&self, part: BodyPart) -> Option<Capsule> {
+        let mut shapes = self.ragdoll.hurt_shapes(0, Transform::IDENTITY, self.skeleton().rest_model());
+        shapes.find(|shape| shape.part == part).map(|shape| shape.world())
+    }
+}
+
+/// The figure alone in standard form, `height` metres tall.
+fn upright(model: &Model, height: Option<f32>) -> Result<Model, Error> {
+    height.map(|height| Error::check("the height", height, HEIGHTS)).transpose()?;
+    let mut figure: Model = model.clone();
+    figure.clips.clear();
+    let model: &Model = &with_standard_hierarchy(&figure)?;
+    let mut figure: Model = model.clone();
+    let on_body = |mesh: &SkinnedMesh| {
+        let is_role = |joint: JointId| model.humanoid.as_ref().is_some_and(|humanoid| humanoid.role(joint).is_some());
+        mesh.skin().iter().any(|entry| is_role(entry.joint) || model.skeleton.ancestors(entry.joint).any(is_role))
+    };
+    figure.meshes.retain(on_body);
+    let unscaled: Model = standard_form(&figure, 1.0)?;
+    let own: f32 = figure_height(&unscaled);
+    let height: f32 = height.unwrap_or(if HEIGHTS.contains(&own) { own } else { MAN_HEIGHT });
+    Ok(standard_form(&figure, height / own)?)
+}
+
+/// From the ground to the top of the figure, without what it holds, in metres.
+fn figure_height(model: &Model) -> f32 {
+    let rest = model.skeleton.rest_model();
+    let head: f32 = model.humanoid.as_ref().map_or(0.0, |humanoid| rest.position(humanoid.joint(Role::Head)).y);
+    let meshes = model.meshes.iter().filter(|mesh| props::holder(model, mesh).is_none());
+    let top: f32 = meshes.flat_map(|mesh| mesh.posed_positions(rest)).map(|point| point.y).fold(0.0, f32::max);
+    if top > head { top } else { head * CROWN }
+}
+
+/// The mannequin's grips, carried over.
+fn fists(model: &Model) -> Result<[Mount; 2], Error> {
+    let ours: Model = Model::new(mannequin::skeleton());
+    let retargeter: Retargeter = Retargeter::new(&ours, model)?;
+    let carry = |name: &str| -> Result<Mount, Error> {
+        let socket = ours.skeleton.socket(name)?;
+        let (joint, offset) = retargeter.socket(socket.joint, socket.offset)?;
+        Ok(Mount { joint, offset })
+    };
+    Ok([carry("grip_l")?, carry("grip_r")?])
+}
+
+fn bulk(ragdoll: &RagdollDef) -> Vec<(JointId, Capsule)> {
+    let rest = ragdoll.skeleton().rest_model();
+    let shapes = ragdoll.hurt_shapes(0, Transform::IDENTITY, rest).zip(ragdoll.map().joints());
+    let trunk = shapes.filter(|(shape, _)| {
+        matches!(shape.part, BodyPart::Pelvis | BodyPart::Abdomen | BodyPart::Chest | BodyPart::Head)
+    });
+    let local = |(shape, joint): (HurtShape, JointId)| {
+        let (to_joint, Capsule { a, b, radius }) = (rest.affine(joint).inverse(), shape.world());
+        (joint, Capsule::new(to_joint.transform_point3(a), to_joint.transform_point3(b), radius))
+    };
+    trunk.map(local).collect()
+}

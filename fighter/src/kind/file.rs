@@ -1,0 +1,236 @@
+//! The fighter file: what a kind is built from and what was found in its clips, to be corrected and loaded again.
+
+use super::builder::Files;
+use super::{Kind, KindBuilder};
+use crate::{Asset, ClipInfo, Correction, Error, Loadout, Stats, Use};
+use ron::extensions::Extensions;
+use serde::{Deserialize, Serialize};
+use sinew_anim_graph::GraphDef;
+use sinew_combat::MoveSet;
+use sinew_retarget::Map;
+use sinew_rig::{files, mannequin};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+const VERSION: u32 = 1;
+/// The largest text file that is read, in bytes.
+const LARGEST: usize = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Fighter", deny_unknown_fields)]
+struct File {
+    version: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    character: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    height: Option<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mass: Option<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    map: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    graph: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    move_sets: BTreeMap<String, String>,
+    #[serde(default)]
+    stats: Stats,
+    #[serde(default)]
+    loadouts: Vec<Loadout>,
+    #[serde(default)]
+    packs: Vec<String>,
+    #[serde(default)]
+    clips: Vec<Correction>,
+}
+
+/// Read first, so that a newer file is refused for its version and not for what that version added.
+#[derive(Deserialize)]
+#[serde(rename = "Fighter")]
+struct Header {
+    version: u32,
+}
+
+/// The files that a kind was built from.
+pub(super) struct Recipe {
+    character: Option<PathBuf>,
+    packs: Vec<PathBuf>,
+    files: Files,
+    mass: Option<f32>,
+    /// What came from no file, and so cannot be saved.
+    unsaved: Option<&'static str>,
+}
+
+impl Recipe {
+    pub fn new(builder: &KindBuilder) -> Self {
+        let names = |skeleton: &sinew_rig::Skeleton| {
+            skeleton.joints().map(|joint| skeleton.name(joint).to_owned()).collect::<Vec<_>>()
+        };
+        let is_mannequin: bool = names(&builder.character.model.skeleton) == names(&mannequin::skeleton());
+        let without_file = [
+            (builder.character.file.is_none() && !is_mannequin, "character"),
+            (builder.packs.iter().any(|pack| pack.file.is_none()), "pack of clips"),
+            (builder.map.is_some() && builder.files.map.is_none(), "map"),
+            (builder.graph.is_some() && builder.files.graph.is_none(), "graph"),
+            (builder.move_sets.len() > builder.files.move_sets.len(), "move set"),
+        ];
+        Self {
+            character: builder.character.file.clone(),
+            packs: builder.packs.iter().filter_map(|pack| pack.file.clone()).collect(),
+            files: builder.files.clone(),
+            mass: builder.mass,
+            unsaved: without_file.into_iter().find(|(lacks, _)| *lacks).map(|(_, what)| what),
+        }
+    }
+}
+
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
+/// Reads a text file and parses it. An error names the file.
+fn read<T, E: std::fmt::Display>(path: &Path, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<T, Error> {
+    let text = files::read_text(path, LARGEST).map_err(|error| Error::new(error).in_file(Some(path)))?;
+    parse(&text.content).map_err(|error| Error::new(error).in_file(Some(path)))
+}
+
+fn parse(text: &str) -> Result<File, String> {
+    let with_line = |error: ron::error::SpannedError| format!("line {}: {}", error.span.end.line, error.code);
+    match options().from_str::<Header>(text).map_err(with_line)?.version {
+        VERSION => options().from_str(text).map_err(with_line),
+        other => Err(format!("version {other} is not known to this build, which reads {VERSION}")),
+    }
+}
+
+impl KindBuilder {
+    /// Reads a fighter file and the files that it names, which are relative to its own folder.
+    ///
+    /// # Errors
+    /// Names the file, and the line or the name at fault. Names of clips and joints are checked by [`build`](Self::build).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path: &Path = path.as_ref();
+        let file: File = read(path, parse)?;
+        let beside = |name: &str| path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
+        let in_file = |error: Error| Error::new(error).in_file(Some(path));
+        let character: Option<Asset> =
+            file.character.map(|name| Asset::load(beside(&name))).transpose().map_err(in_file)?;
+        let mut builder: Self = Self::new(character.unwrap_or_else(|| mannequin::model().into()));
+        for name in &file.packs {
+            builder = builder.clips(Asset::load(beside(name)).map_err(in_file)?);
+        }
+        if let Some(name) = &file.map {
+            builder = builder.map_file(beside(name)).map_err(in_file)?;
+        }
+        if let Some(graph) = file.graph.map(|name| beside(&name)) {
+            builder = builder.graph(read(&graph, GraphDef::from_ron).map_err(in_file)?);
+            builder.files.graph = Some(graph);
+        }
+        for (loadout, name) in file.move_sets {
+            builder = builder.move_set(&loadout, read(&beside(&name), MoveSet::from_ron).map_err(in_file)?);
+            builder.files.move_sets.push((loadout, beside(&name)));
+        }
+        let repeated = file
+            .clips
+            .iter()
+            .enumerate()
+            .find(|(index, own)| file.clips[..*index].iter().any(|other| other.name == own.name));
+        if let Some((_, own)) = repeated {
+            return Err(Error::new(format!("clip `{}` is listed twice", own.name)).in_file(Some(path)));
+        }
+        (builder.files.fighter, builder.files.height) =
+            (Some(path.to_owned()), file.height.filter(|height| *height > 0.0));
+        Ok(Self {
+            height: file.height,
+            mass: file.mass,
+            stats: file.stats,
+            loadouts: file.loadouts,
+            corrections: file.clips,
+            ..builder
+        })
+    }
+
+    /// As [`map`](Self::map), from a bone map's file.
+    ///
+    /// # Errors
+    /// Names the file, the line and the cause.
+    pub fn map_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let mut builder: Self = self.map(read(path.as_ref(), Map::from_ron)?);
+        builder.files.map = Some(path.as_ref().to_owned());
+        Ok(builder)
+    }
+}
+
+impl Kind {
+    /// Writes a fighter file, whole or not at all, from which [`KindBuilder::load`] builds the same kind.
+    ///
+    /// # Errors
+    /// If the file cannot be written, is one that the kind was built from, or a part of the kind came from no file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path: &Path = path.as_ref();
+        let write = || files::write(path, self.to_ron(path)?).map_err(Error::new);
+        write().map_err(|error| error.in_file(Some(path)))
+    }
+
+    fn to_ron(&self, path: &Path) -> Result<String, Error> {
+        let Recipe { character, packs, files, mass, unsaved } = &self.0.recipe;
+        if let Some(what) = unsaved {
+            return Err(Error::new(format!("the kind has a {what} that came from no file")));
+        }
+        let folder: &Path = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let folder: PathBuf = folder.canonicalize().map_err(|error| Error::new(format!("cannot write it: {error}")))?;
+        let own: Option<PathBuf> = path.canonicalize().ok();
+        let name = |file: &PathBuf| {
+            let file: PathBuf =
+                file.canonicalize().map_err(|error| Error::new(format!("{}: {error}", file.display())))?;
+            if own.as_ref() == Some(&file) {
+                return Err(Error::new("the kind was built from this file, which would be lost"));
+            }
+            relative(&file, &folder).ok_or_else(|| Error::new(format!("the path {} is not Unicode", file.display())))
+        };
+        let file = File {
+            version: VERSION,
+            character: character.as_ref().map(name).transpose()?,
+            height: Some(self.height()),
+            mass: *mass,
+            map: files.map.as_ref().map(name).transpose()?,
+            graph: files.graph.as_ref().map(name).transpose()?,
+            move_sets: files
+                .move_sets
+                .iter()
+                .map(|(loadout, file)| Ok((loadout.clone(), name(file)?)))
+                .collect::<Result<_, Error>>()?,
+            stats: self.0.stats,
+            loadouts: self.loadouts().cloned().collect(),
+            packs: packs.iter().map(name).collect::<Result<_, _>>()?,
+            clips: self.clips().iter().filter(|info| !info.is_starter).map(correction).collect(),
+        };
+        let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
+        Ok(options().to_string_pretty(&file, style).map_err(Error::new)? + "\n")
+    }
+}
+
+/// All that was found in a clip and that its use reads.
+fn correction(info: &ClipInfo) -> Correction {
+    let (is_gait, is_attack) = (info.usage == Use::Gait, info.usage == Use::Attack);
+    Correction {
+        style: matches!(info.usage, Use::Idle | Use::Gait | Use::Attack | Use::Block).then_some(info.style),
+        speed: is_gait.then_some(info.speed),
+        direction_deg: (is_gait || info.usage == Use::Dodge).then_some(info.direction_deg),
+        footfalls: is_gait.then(|| info.footfalls.clone()),
+        windows: is_attack.then(|| info.windows.clone()),
+        heavy: is_attack.then_some(info.is_heavy),
+        cancel: matches!(info.usage, Use::Attack | Use::Shoot | Use::Throw).then_some(info.cancel),
+        ..Correction::new(&info.name, info.usage)
+    }
+}
+
+/// The way from `folder` to `file`, both absolute, with `/` between its parts. Files that share no folder but the top one
+/// keep their whole path.
+fn relative(file: &Path, folder: &Path) -> Option<String> {
+    let shared: usize = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if !file.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
+        return file.to_str().map(str::to_owned);
+    }
+    let up = folder.components().skip(shared).map(|_| Some(".."));
+    let parts: Option<Vec<&str>> =
+        up.chain(file.components().skip(shared).map(|part| part.as_os_str().to_str())).collect();
+    Some(parts?.join("/"))
+}

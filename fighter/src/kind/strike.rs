@@ -1,0 +1,232 @@
+//! One strike of an attack: how bending the body moves it, and how to bend it onto a target.
+//!
+//! The pose at the moment of the strike is bent by several amounts when the kind is built. Aiming then only reads that table.
+
+use super::body::Body;
+use super::gear::Hands;
+use super::hold::{Holding, hold};
+use crate::clips::Take;
+use crate::math::{level, smoothstep};
+use crate::{AimLimits, Limb, Window};
+use sinew_ik::Target;
+use sinew_ragdoll::BodyPart;
+use sinew_rig::glam::{FloatExt, Quat, Vec3};
+use sinew_rig::{Capsule, Pose, Role, Side, Transform};
+
+/// The table has this many amounts of bend, from -1 to 1.
+const BENDS: usize = 17;
+/// The path through a window is kept at this many times.
+const PATH_POINTS: usize = 9;
+/// The strike's moment is the first at which it has made this fraction of its way forward.
+const ARRIVAL: f32 = 0.97;
+/// A blade aims to have this fraction of its length beyond the point that it is aimed at.
+const BITE: f32 = 0.2;
+/// A strike is aimed this fraction of a body part's radius short of the part's axis.
+const SHORT_OF_AXIS: f32 = 0.4;
+/// Above this amount of bend the hips begin to sink.
+const CROUCH_FROM: f32 = 0.25;
+/// Aiming ends this many seconds before the moment.
+const AIM_LEAD: f32 = 0.04;
+/// The fastest that a man lunges, in m/s.
+const LUNGE_SPEED: f32 = 2.5;
+
+/// How far a pose is bent. Each amount is from -1, up, to 1, down.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bend {
+    /// The way that the strike goes, in model space. The body pitches about the level axis across it.
+    pub forward: Vec3,
+    pub upper_body: f32,
+    /// Left and right.
+    pub legs: [f32; 2],
+}
+
+impl Bend {
+    pub fn new(limb: Limb, forward: Vec3, amount: f32) -> Self {
+        let of = |own: bool| if own { amount } else { 0.0 };
+        Self {
+            forward,
+            upper_body: of(!limb.is_foot()),
+            legs: [of(limb == Limb::LeftFoot), of(limb == Limb::RightFoot)],
+        }
+    }
+
+    pub fn lerp(self, other: Self, fraction: f32) -> Self {
+        Self {
+            forward: self.forward.lerp(other.forward, fraction),
+            upper_body: self.upper_body.lerp(other.upper_body, fraction),
+            legs: [0, 1].map(|side| self.legs[side].lerp(other.legs[side], fraction)),
+        }
+    }
+
+    pub fn apply(&self, body: &Body, limits: &AimLimits, pose: &mut Pose) {
+        let pitch = |angle: f32| Quat::from_axis_angle(Vec3::Y.cross(self.forward).normalize_or(Vec3::X), angle);
+        for side in Side::BOTH.into_iter().filter(|&side| self.legs[side as usize] != 0.0) {
+            body.rotate(pose, body.humanoid.leg(side)[0], pitch(self.legs[side as usize] * limits.limb));
+        }
+        let amount: f32 = self.upper_body;
+        if amount == 0.0 {
+            return;
+        }
+        if amount > CROUCH_FROM {
+            let ankles: [Transform; 2] = Side::BOTH.map(|side| body.placement(pose, body.humanoid.leg(side)[2]));
+            let hips: f32 = body.position(pose, body.humanoid.leg(Side::Left)[0]).y;
+            // A clip that is already low has less far to go.
+            let sink: f32 = limits.crouch * body.leg.min(hips) * smoothstep(CROUCH_FROM, 1.0, amount);
+            body.transform(pose, Transform::from_translation(Vec3::NEG_Y * sink));
+            for (leg, ankle) in body.legs.iter().zip(ankles) {
+                leg.solve(pose, Target::at(ankle.translation).rotation(ankle.rotation));
+            }
+        }
+        body.rotate(
+            pose,
+            body.humanoid.joint(Role::Spine),
+            pitch(limits.trunk * if amount > 0.0 { amount } else { 0.5 * amount }),
+        );
+        for side in Side::BOTH {
+            body.rotate(pose, body.humanoid.arm(side)[0], pitch(limits.limb * amount));
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Strike {
+    pub window: Window,
+    /// When it is furthest ahead, in seconds of the clip.
+    pub moment: f32,
+    /// The root at that moment, from where the clip starts.
+    pub root: Transform,
+    /// The level direction from that root to the strike, in model space.
+    pub forward: Vec3,
+    /// How far aiming may carry it forward, in metres.
+    pub lunge: f32,
+    /// The ends of the striker's span at that moment, in model space, for each amount of bend.
+    spans: [[Vec3; 2]; BENDS],
+    /// The striker over the window with no bend, from where the clip starts.
+    path: [Transform; PATH_POINTS],
+}
+
+/// How to strike at one point.
+#[derive(Clone, Copy, Debug)]
+pub struct Solution {
+    pub bend: f32,
+    /// Where the aimed point of the striker then is, in model space at the strike's moment.
+    pub point: Vec3,
+}
+
+impl Strike {
+    /// `since` is when the strike before it ended, in seconds of the clip.
+    pub fn new(body: &Body, hands: &Hands, limits: &AimLimits, take: &Take, window: Window, since: f32) -> Self {
+        let striker = hands.striker(window.limb);
+        let mut pose: Pose = Pose::new(body.skeleton());
+        let mut posed = |time: f32, bend: Bend| -> [Transform; 2] {
+            let root: Transform = take.sample(time, &mut pose);
+            bend.apply(body, limits, &mut pose);
+            hold(body, hands, Holding::FIRM, &mut pose);
+            [root, striker.mount.model(body, &pose)]
+        };
+        let aimed: Vec3 = striker.span[0].lerp(striker.span[1], 1.0 - BITE);
+        let time_at = |fraction: f32| window.from.lerp(window.to, fraction);
+        // The first and the last fifth of the window are left as margins.
+        let times: [f32; 25] = std::array::from_fn(|index| time_at(0.2 + 0.65 * index as f32 / 24.0));
+        let ahead: [f32; 25] = times
+            .map(|time| posed(time, Bend::default()))
+            .map(|[root, held]| (root.rotation * held.transform_point(aimed)).z);
+        let (least, most) = (ahead.into_iter().fold(f32::MAX, f32::min), ahead.into_iter().fold(f32::MIN, f32::max));
+        let moment: f32 = times[ahead.iter().position(|&own| own >= least.lerp(most, ARRIVAL)).unwrap_or(0)];
+
+        let [root, held] = posed(moment, Bend::default());
+        let forward: Vec3 = level(held.transform_point(aimed)).normalize_or(Vec3::Z);
+        let spans = std::array::from_fn(|index| {
+            let [_, held] = posed(moment, Bend::new(window.limb, forward, amount(index as f32)));
+            striker.span.map(|end| held.transform_point(end))
+        });
+        let path = std::array::from_fn(|index| {
+            let [root, held] = posed(time_at(index as f32 / (PATH_POINTS - 1) as f32), Bend::default());
+            root * held
+        });
+        let lunge: f32 = limits.lunge.min(LUNGE_SPEED * (moment - AIM_LEAD - since).max(0.0)) * body.size;
+        Self { window, moment, root, forward, lunge, spans, path }
+    }
+
+    /// When aiming is to be complete, in seconds of the clip.
+    pub fn aimed_by(&self) -> f32 {
+        (self.moment - AIM_LEAD).max(0.5 * self.moment)
+    }
+
+    /// The fraction of the way along the striker's span that is aimed when there is room.
+    pub const BEST_ALONG: f32 = 1.0 - BITE;
+
+    /// The least bend that brings the point `along` the span to `height` metres, or else the one that comes nearest.
+    pub fn solve(&self, along: f32, height: f32) -> Solution {
+        let point = |index: usize| self.spans[index][0].lerp(self.spans[index][1], along);
+        let between = |index: usize| {
+            let (from, to) = (point(index), point(index + 1));
+            let fraction: f32 =
+                if from.y == to.y { 0.0 } else { ((height - from.y) / (to.y - from.y)).clamp(0.0, 1.0) };
+            Solution { bend: amount(index as f32 + fraction), point: from.lerp(to, fraction) }
+        };
+        // A hair of cost on the bend settles ties.
+        let cost = |own: &Solution| (own.point.y - height).abs() + 0.01 * own.bend.abs() * own.point.length();
+        (1..BENDS - 1).map(between).fold(between(0), |best, next| if cost(&next) < cost(&best) { next } else { best })
+    }
+
+    /// How far the point `along` the span moves away from the root, along the ground, as `along` goes from 0 to 1.
+    pub fn span_length(&self, bend: f32) -> f32 {
+        let [base, tip] = self.spans[((bend + 1.0) * 0.5 * (BENDS - 1) as f32).round() as usize];
+        level(tip).length() - level(base).length()
+    }
+
+    /// The greatest distance from where the clip starts to a point at which this solution lands, in metres.
+    pub fn reach(&self, solution: Solution) -> f32 {
+        level(self.root.transform_point(solution.point)).length() + self.lunge
+    }
+
+    /// The striker at `time` seconds of the clip, with no bend, from where the clip starts.
+    pub fn path_at(&self, time: f32) -> Transform {
+        let fraction: f32 = ((time - self.window.from) / (self.window.to - self.window.from)).clamp(0.0, 1.0);
+        let place: f32 = fraction * (PATH_POINTS - 1) as f32;
+        let index: usize = (place as usize).min(PATH_POINTS - 2);
+        self.path[index].lerp(self.path[index + 1], place - index as f32)
+    }
+
+    /// The part of a body that is best struck by a fighter of `size`. The capsules are relative to that fighter's root.
+    pub fn choose(&self, size: f32, parts: impl Iterator<Item = (BodyPart, Capsule)>) -> Option<Choice> {
+        let judge = |(body, (part, capsule)): (usize, (BodyPart, Capsule))| {
+            let reluctance: f32 = match part {
+                BodyPart::Chest => 0.0,
+                BodyPart::Head | BodyPart::Abdomen => 0.1,
+                BodyPart::Pelvis => 0.2,
+                BodyPart::Thigh(_) => 0.8,
+                BodyPart::Shin(_) => 1.2,
+                _ => return None,
+            };
+            let point: Vec3 = mark(capsule, Vec3::ZERO);
+            let solution: Solution = self.solve(Self::BEST_ALONG, point.y);
+            let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * capsule.radius).max(0.0);
+            let spare: f32 = self.reach(solution) - level(point).length();
+            let cost: f32 = reluctance + 0.6 * solution.bend.abs() + (20.0 * too_high + 4.0 * (-spare).max(0.0)) / size;
+            Some((cost, Choice { body, spare, is_level: too_high == 0.0 }))
+        };
+        parts.enumerate().filter_map(judge).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, choice)| choice)
+    }
+}
+
+/// A part of a body to strike at.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    /// Its index in the target's ragdoll.
+    pub body: usize,
+    /// How much further away it could be, in metres. Negative if it is out of reach.
+    pub spare: f32,
+    /// Whether the strike can be bent to its height.
+    pub is_level: bool,
+}
+
+/// The point of `capsule` that an attacker at `from` aims at.
+pub fn mark(capsule: Capsule, from: Vec3) -> Vec3 {
+    capsule.center() + level(from - capsule.center()).clamp_length_max(SHORT_OF_AXIS * capsule.radius)
+}
+
+fn amount(index: f32) -> f32 {
+    2.0 * index / (BENDS - 1) as f32 - 1.0
+}
