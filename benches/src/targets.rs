@@ -79,5 +79,6 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("game.tick.two_threads", AtLeast(1.5)),
     ("game.tick.bytes_per_fighter", AtMost(131072.0)),
     ("game.rollback.mismatches", AtMost(0.0)),
+    ("speed.import.joints_growth", AtMost(12.0)),
     ("all.tick.allocations", AtMost(0.0)),
 ];

@@ -1,15 +1,20 @@
 //! The part of a clip that is motion, without what exporters put around it.
 
+use crate::math::{atan2, position};
 use glam::Vec3;
-use sinew_rig::{Clip, Model, ModelPose, Pose, Side};
+use sinew_rig::{Clip, Model, Pose, Side};
 use std::ops::Range;
 
-/// A calibration pose lasts one frame: no more than this many seconds.
-const LONGEST_FRAME: f32 = 0.07;
-/// The step away from it turns all joints together by this many radians or more,
-const LEAP: f32 = 2.0;
-/// and is this many times as fast as what follows.
-const LEAP_RATIO: f32 = 4.0;
+/// A calibration pose lasts a frame or two: no more than this many seconds.
+const LONGEST_OPENING: f32 = 0.07;
+/// The arms leave it faster than this, in radians a second, and by more than this many radians,
+const LEAP_SPEED: f32 = 12.0;
+const LEAP: f32 = 0.5;
+/// and this many times as fast as they move afterwards.
+const LEAP_RATIO: f32 = 3.0;
+/// Arms that are held out are bent by less than the first angle and farther apart than the second, in radians.
+const STRAIGHT: f32 = 0.35;
+const APART: f32 = 1.0;
 
 /// The part of one of `model`'s clips that is worth [baking](crate::Retargeter::bake_part), in seconds.
 ///
@@ -42,43 +47,40 @@ fn is_empty(model: &Model, clip: &Clip) -> bool {
         && clip.frame_times().iter().all(|&time| alike(&sampled(clip, time), &first))
 }
 
-/// The time of the second frame, if the first is a calibration pose.
+/// The time of the first frame of motion, if a calibration pose comes before it.
 fn after_opening_pose(model: &Model, clip: &Clip) -> Option<f32> {
-    // Importing a BVH file turns the leap into a jump.
-    if let [_, held, start, _, ..] = *clip.frame_times()
-        && held == start
-        && start < LONGEST_FRAME
-        && sampled(clip, 0.0) == sampled(clip, 0.5 * start)
-        && angle(clip, 0.0, start) > LEAP
-    {
-        return Some(start);
-    }
-    // The clip has added frames within the leap, so the one that ends it is the first after which all is slow.
-    let early = clip.frame_times().iter().copied().take_while(|&time| time < LONGEST_FRAME).take(256);
-    let ends_leap = |&time: &f32| {
-        let (leap, next) =
-            (angle(clip, 0.0, time), angle(clip, time, 2.0 * time).max(angle(clip, 2.0 * time, 3.0 * time)));
-        3.0 * time <= clip.duration() && leap > LEAP && leap > LEAP_RATIO * next
+    // Importing a BVH file turns the leap from such a pose into a jump.
+    let jump = match *clip.frame_times() {
+        [_, held, start, _, ..] if held == start && start < LONGEST_OPENING => Some(start),
+        _ => None,
     };
-    let is_slow_after = |&time: &f32| LEAP_RATIO * angle(clip, time, 1.01 * time) < 0.01 * angle(clip, 0.0, time);
-    early.filter(ends_leap).find(is_slow_after).filter(|_| has_arms_out(model, &sampled(clip, 0.0)))
+    after_arms_out(model, clip).or(jump.filter(|&start| sampled(clip, 0.0) == sampled(clip, 0.5 * start)))
 }
 
-/// How far all joints together turn between two times, in radians.
-fn angle(clip: &Clip, from: f32, to: f32) -> f32 {
-    let between = |(a, b): (sinew_rig::Transform, sinew_rig::Transform)| {
-        let change = a.rotation.conjugate() * b.rotation;
-        2.0 * crate::math::atan2(change.xyz().length(), change.w.abs())
+/// The end of the leap with which the arms leave a T or an A. In some captures they stay there a frame longer than the rest.
+fn after_arms_out(model: &Model, clip: &Clip) -> Option<f32> {
+    let humanoid = model.humanoid.as_ref()?;
+    // The upper and lower bone of each arm.
+    let arms = |time: f32| -> [Vec3; 4] {
+        let pose = sampled(clip, time);
+        let [left, right] =
+            Side::BOTH.map(|side| humanoid.arm(side).map(|joint| position(&model.skeleton, &pose, joint)));
+        [left[1] - left[0], left[2] - left[1], right[1] - right[0], right[2] - right[1]]
     };
-    sampled(clip, from).iter().zip(sampled(clip, to).iter()).map(between).sum()
-}
+    let angle = |from: f32, to: f32| {
+        let between = |(a, b): (Vec3, Vec3)| atan2(a.cross(b).length(), a.dot(b));
+        arms(from).into_iter().zip(arms(to)).map(between).fold(0.0, f32::max)
+    };
+    let first = arms(0.0);
+    let is_straight = first[0].angle_between(first[1]).max(first[2].angle_between(first[3])) < STRAIGHT;
+    (is_straight && first[0].angle_between(first[2]) > APART).then_some(())?;
 
-/// Whether both arms are straight and point away from each other, as in a T or an A.
-fn has_arms_out(model: &Model, pose: &Pose) -> bool {
-    let Some(humanoid) = &model.humanoid else { return false };
-    let mut posed = ModelPose::new(&model.skeleton);
-    posed.update(&model.skeleton, pose);
-    let arms: [[Vec3; 3]; 2] = Side::BOTH.map(|side| humanoid.arm(side).map(|joint| posed.position(joint)));
-    let [left, right] = arms.map(|[shoulder, _, wrist]| wrist - shoulder);
-    arms.iter().all(|&[a, b, c]| (b - a).angle_between(c - b) < 0.35) && left.angle_between(right) > 1.0
+    let mut times: Vec<f32> =
+        clip.frame_times().iter().copied().take_while(|&t| t < LONGEST_OPENING).take(256).collect();
+    times.dedup();
+    let speeds = times.windows(2).map(|span| (span[1], angle(span[0], span[1]) / (span[1] - span[0])));
+    let peak = speeds.clone().map(|(_, speed)| speed).fold(0.0, f32::max);
+    let (start, _) = speeds.rev().find(|&(_, speed)| speed > LEAP_SPEED && speed * LEAP_RATIO > peak)?;
+    let after = angle(start, start + LONGEST_OPENING) / LONGEST_OPENING;
+    (start < clip.duration() && angle(0.0, start) > LEAP && after * LEAP_RATIO < peak).then_some(start)
 }

@@ -31,11 +31,11 @@ pub use clip::{Clip, ClipBuilder, ClipEvent, Curve, Interpolation, Track, TrackV
 pub use error::{Error, Status};
 pub use humanoid::{Finger, Humanoid, Role, Side};
 #[cfg(feature = "gltf")]
-pub use import::gltf::Glb;
+pub use import::{Document, gltf::Glb};
 #[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
 pub use import::{Import, ImportError, Positions, UpAxis};
 pub use mask::Mask;
-pub use mesh::{Material, SkinJoint, SkinnedMesh, Texture, Vertex};
+pub use mesh::{AlphaMode, Influence, Material, MorphOffset, MorphTarget, SkinJoint, SkinnedMesh, Texture, Vertex};
 pub use model::Model;
 pub use model_pose::ModelPose;
 pub use placement::Placement;

@@ -10,6 +10,8 @@ pub struct Model {
     pub skeleton: Skeleton,
     /// Empty in a file of motion alone.
     pub meshes: Vec<SkinnedMesh>,
+    /// What the file has and does not show: hidden parts, lower levels of detail and other scenes.
+    pub hidden_meshes: Vec<SkinnedMesh>,
     /// In the file's order, empty ones too.
     pub clips: Vec<Clip>,
     /// The roles of the joints, if the figure is a humanoid.
@@ -17,7 +19,7 @@ pub struct Model {
     /// The pose in which the skin was bound, where a file gives one. The figure as a whole may be turned or moved in it.
     pub bind_pose: Option<Pose>,
     /// The names of a glTF file's top-level extensions, such as `VRMC_vrm`. Their data is not kept, humanoid roles
-    /// apart, so writing a GLB warns of each.
+    /// apart, so `to_glb` warns of each; a `Document` keeps them.
     pub extensions: Vec<String>,
     /// What an import assumed or left out, one sentence each.
     pub warnings: Vec<String>,
@@ -29,6 +31,7 @@ impl Model {
         Self {
             skeleton,
             meshes: Vec::new(),
+            hidden_meshes: Vec::new(),
             clips: Vec::new(),
             humanoid: None,
             bind_pose: None,
@@ -64,6 +67,7 @@ impl Model {
         let roles = self.humanoid.as_ref().map(|humanoid| humanoid.iter().map(|(role, joint)| (role, id(joint))));
         Ok(Self {
             meshes: self.meshes.iter().map(|mesh| mesh.with_joints(&id)).collect(),
+            hidden_meshes: self.hidden_meshes.iter().map(|mesh| mesh.with_joints(&id)).collect(),
             clips: self.clips.iter().map(clip).collect::<Result<_, _>>()?,
             humanoid: roles.map(|roles| Humanoid::new(&skeleton, roles)).transpose()?,
             bind_pose: self.bind_pose.as_ref().filter(|bound| bound.len() == self.skeleton.len()).map(|bound| {
@@ -81,7 +85,11 @@ impl Model {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let joints = self.skeleton.len();
         let clip = self.clips.iter().find(|clip| clip.joint_count() != joints);
-        let mesh = self.meshes.iter().find(|mesh| mesh.skin().iter().any(|entry| entry.joint.index() >= joints));
+        let mesh = self
+            .meshes
+            .iter()
+            .chain(&self.hidden_meshes)
+            .find(|mesh| mesh.skin().iter().any(|entry| entry.joint.index() >= joints));
         let stray = clip.map(|clip| format!("clip `{}`", clip.name())).or(mesh.map(|m| format!("mesh `{}`", m.name())));
         stray.map_or(Ok(()), |what| Err(Error::invalid(what, "it is for another skeleton")))
     }

@@ -4,6 +4,7 @@ pub mod anim_graph;
 pub mod combat;
 pub mod game;
 pub mod ik;
+mod import;
 pub mod physanim;
 pub mod ragdoll;
 pub mod retarget;

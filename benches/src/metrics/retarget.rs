@@ -64,6 +64,8 @@ pub(super) fn measure(report: &mut Report) {
     report.add("retarget.foot.slide_mm", slide(&Settings::new()) * 1e3, "mm");
     report.add("retarget.foot.slide_without_ik_mm", slide(&Settings::new().with_ik(false)) * 1e3, "mm");
 
+    super::import::measure(report);
+
     let pair = Pair::default();
     let (plain, with_ik, mut out) = (pair.retargeter(false), pair.retargeter(true), Pose::new(&pair.target.skeleton));
     let mut run = |retargeter: &Retargeter, count: usize| {

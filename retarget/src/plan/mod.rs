@@ -3,6 +3,7 @@
 //! Everything is a *turn*: a joint's rotation in model space, away from the figure's reference pose. The two reference
 //! poses show the same posture, so equal turns give equal bone directions whatever the bones' own axes are.
 
+mod clearance;
 mod followers;
 mod limbs;
 mod pairs;
@@ -142,6 +143,9 @@ impl Plan {
         onto.set_model_position(&target.skeleton, target.hips, position);
         if let Some((limbs, holds)) = self.limbs.as_ref().zip(holds) {
             limbs.solve(self, from, onto, holds.map(|hold| hold + shift), lift);
+        }
+        if lift.lying > 0.0 {
+            clearance::raise_limbs(target, onto, lift.lying);
         }
         self.controls.iter().for_each(|pin| pin.hold(target, onto));
     }

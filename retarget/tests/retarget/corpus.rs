@@ -81,3 +81,42 @@ fn every_clip_comes_down_on_the_ground() {
         assert!(heights[10].abs() < 0.04, "{file}: the soles are at {} m", heights[10]);
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn cmu_s_opening_pose_is_found_and_nothing_is_cut_from_an_animator_s_clips() {
+    for (file, frames) in
+        [("../motion/cmu_16_15_walk.bvh", 2.0), ("../motion/cmu_16_35_jog.bvh", 1.0), ("bvh/cmu_09_01_run.bvh", 0.5)]
+    {
+        let source = load(file);
+        let start = sinew_retarget::motion_span(&source, &source.clips[0]).unwrap().start;
+        assert!((start * 60.0 - frames).abs() < 1e-3, "{file}: {start} s");
+    }
+    for (file, ..) in HUMANOIDS.iter().filter(|(file, ..)| file.starts_with("gltf") || file.contains("Quaternius")) {
+        let source = load(file);
+        for clip in &source.clips {
+            let is_leftover = clip.name().contains("ArmatureAction") && clip.duration() < 0.05;
+            assert_eq!(
+                sinew_retarget::motion_span(&source, clip),
+                (!is_leftover).then(|| 0.0..clip.duration()),
+                "{file}: {clip:?}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_dead_lie_on_the_floor_whatever_their_build() {
+    let target = mannequin::model();
+    for (file, clip) in [(HUMANOIDS[10].0, "Death_A"), (HUMANOIDS[10].0, "Death_B"), (HUMANOIDS[12].0, "Death01")] {
+        let source = load(file);
+        let baked = Retargeter::new(&source, &target).unwrap().bake(source.clip(clip).unwrap()).unwrap();
+        let pose = sampled(&baked, baked.duration());
+        for (role, joint) in mannequin::humanoid().iter().filter(|&(role, _)| role <= Role::RightFoot) {
+            let height = pose.model_transform(&target.skeleton, joint).translation.y;
+            let highest = if role == Role::Hips { 0.25 } else { 0.7 };
+            assert!((-0.01..highest).contains(&height), "{clip}: {role} is at {height} m");
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! The `sinew-retarget` tool, run as a user runs it.
 
+mod lossless;
+mod meaning;
 mod validator;
 
 use serde_json::{Value, json};
@@ -56,6 +58,11 @@ fn folder() -> tempfile::TempDir {
     write("stick.bvh", b"HIERARCHY\nROOT a\n{\nOFFSET 0 0 2\nCHANNELS 0\n}\nMOTION\nFrames: 0\nFrame Time: 1\n");
     write("cut.glb", &walker(1.0).to_glb().unwrap().bytes[..999]);
     folder
+}
+
+/// One of the small files beside the tests.
+fn sample(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
 }
 
 const WALK: &str = "marche lente é.GLB";
@@ -131,26 +138,12 @@ fn convert_adds_a_root_and_puts_new_clips_last() {
 }
 
 #[test]
-fn the_vrm_data_of_a_target_is_left_out_with_a_warning() {
-    let (folder, glb) = (folder(), walker(1.0).to_glb().unwrap().bytes);
-    let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
-    let nodes = &serde_json::from_slice::<Value>(&glb[20..20 + length]).unwrap()["nodes"];
-    let bones: Value =
-        mannequin::humanoid().iter().map(|(role, joint)| (role.name(), json!({ "node": joint.index() - 1 }))).collect();
-    let extensions = json!({ "VRMC_vrm": { "humanoid": { "humanBones": bones } }, "VRMC_springBone": {} });
-    let vrm = json!({ "asset": { "version": "2.0" }, "nodes": nodes, "extensions": extensions });
-    std::fs::write(folder.path().join("hero.vrm"), vrm.to_string()).unwrap();
-    let (code, _, errors) = run(folder.path(), &["convert", WALK, "--onto", "hero.vrm", "-o", "out.glb"]);
-    let warns = |name| errors.contains(&format!("warning: out.glb: the VRM data in {name} is left out"));
-    assert!(code == 0 && warns("VRMC_vrm") && warns("VRMC_springBone"), "{errors}");
-    assert_eq!(query(folder.path(), &["inspect", "hero.vrm"])["warnings"], json!([]));
-}
-
-#[test]
 fn a_map_file_changes_the_result() {
     let folder = folder();
     let swap = r#"(version: 1, chains: [(source: ["upperarm_r", "lowerarm_r", "hand_r"], target: ["upperarm_l", "lowerarm_l", "hand_l"])])"#;
-    std::fs::write(folder.path().join("map.ron"), swap).unwrap();
+    // As Notepad's "Unicode" saves it.
+    let wide: Vec<u8> = format!("\u{feff}{swap}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(folder.path().join("map.ron"), wide).unwrap();
     succeed(folder.path(), &["convert", WALK, "--onto", "mannequin", "-o", "out.glb", "--map", "map.ron"]);
     assert!((position(&query(folder.path(), &["pose", "out.glb", "--clip", "0"]), "hand_l").y - 1.45).abs() < 2e-3);
 }

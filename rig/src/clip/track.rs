@@ -207,7 +207,7 @@ impl<T: TrackValue> Track<T> {
     }
 
     /// What is wrong with the keys, if anything.
-    pub(super) fn fault(&self) -> Option<String> {
+    pub(crate) fn fault(&self) -> Option<String> {
         if self.times.is_empty() {
             return Some("it has no keys".into());
         }

@@ -7,6 +7,10 @@ pub const FILE_BYTES: usize = 1 << 30;
 /// Joints from the top of a skeleton to its farthest tip.
 pub const DEPTH: usize = 1024;
 
+/// The joints that one vertex of an FBX mesh follows; weaker ones are dropped.
+#[cfg(feature = "fbx")]
+pub const INFLUENCES: usize = 32;
+
 pub fn check(what: &str, count: usize, limit: usize) -> Result<(), Fault> {
     if count > limit { Err(fault!("{count} {what} are beyond the limit of {limit}")) } else { Ok(()) }
 }

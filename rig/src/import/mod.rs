@@ -5,6 +5,8 @@ mod bind;
 #[cfg(feature = "bvh")]
 mod bvh;
 mod clips;
+#[cfg(feature = "gltf")]
+mod document;
 mod error;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -12,16 +14,25 @@ mod fbx;
 mod folder;
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+mod images;
 mod limits;
 #[cfg(any(feature = "gltf", feature = "fbx"))]
 mod nodes;
 
+#[cfg(feature = "gltf")]
+pub use document::Document;
 pub use error::ImportError;
 
 use crate::files::{decode_text, read_bytes};
 use crate::{Humanoid, JointId, Model};
 use error::{Fault, fault};
 use std::path::Path;
+
+#[cfg(feature = "gltf")]
+use gltf::Original;
+#[cfg(not(feature = "gltf"))]
+type Original = ();
 
 /// The axis that points up in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,16 +102,22 @@ impl Import {
     /// Reads the file at `path`, and those that it refers to.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Model, ImportError> {
         let path = path.as_ref();
-        let model = read_file(path).and_then(|bytes| self.model(&bytes, Some(path)));
+        let model = read_file(path).and_then(|bytes| self.model(&bytes, Some(path), None));
         model.map_err(|fault| ImportError::new(Some(path), fault))
     }
 
     /// Reads a file that is in memory. It cannot refer to other files.
     pub fn read(&self, bytes: &[u8]) -> Result<Model, ImportError> {
-        self.model(bytes, None).map_err(|fault| ImportError::new(None, fault))
+        self.model(bytes, None, None).map_err(|fault| ImportError::new(None, fault))
     }
 
-    fn model(&self, bytes: &[u8], path: Option<&Path>) -> Result<Model, Fault> {
+    /// A glTF file is kept whole in `original`, if that is given.
+    fn model(
+        &self,
+        bytes: &[u8],
+        path: Option<&Path>,
+        original: Option<&mut Option<Original>>,
+    ) -> Result<Model, Fault> {
         limits::check("bytes", bytes.len(), limits::FILE_BYTES)?;
         let binary = [&b"glTF"[..], b"Kaydara FBX", b"PK\x03\x04"].iter().any(|magic| bytes.starts_with(magic));
         let text = if binary { None } else { Some(decode_text(bytes)?) };
@@ -109,9 +126,11 @@ impl Import {
         if format != Format::Bvh && (self.unit.is_some() || self.up.is_some() || self.positions.is_some()) {
             return Err(fault!("it states its own unit, up axis and positions; those settings are for BVH"));
         }
+        #[cfg(not(feature = "gltf"))]
+        let _ = original;
         let mut model = match format {
             #[cfg(feature = "gltf")]
-            Format::Gltf => gltf::read(bytes, &folder::Folder::of(path, self.outside_folder)),
+            Format::Gltf => gltf::read(bytes, &folder::Folder::of(path, self.outside_folder), original),
             #[cfg(feature = "fbx")]
             Format::Fbx => fbx::read(bytes, &folder::Folder::of(path, self.outside_folder)),
             #[cfg(feature = "bvh")]
@@ -164,4 +183,10 @@ impl Format {
 /// The bytes of a plain file within the size limit.
 fn read_file(path: &Path) -> Result<Vec<u8>, Fault> {
     Ok(read_bytes(path, limits::FILE_BYTES)?)
+}
+
+/// The name, with `#place` added if it is taken.
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+fn unique(name: String, place: std::fmt::Arguments, taken: &mut std::collections::BTreeSet<String>) -> String {
+    if taken.insert(name.clone()) { name } else { format!("{name}#{place}") }
 }

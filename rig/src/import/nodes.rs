@@ -16,6 +16,8 @@ pub struct Node {
     pub animated: bool,
     pub rigid_mesh: bool,
     pub skinned_mesh: bool,
+    /// It stands for a socket, and becomes one unless it has to be a joint.
+    pub socket: bool,
 }
 
 pub struct Nodes {
@@ -34,7 +36,7 @@ pub fn build(nodes: &[Node]) -> Result<Nodes, Fault> {
     for &i in &order {
         let (node, held) = (&nodes[i], nodes[i].parent.is_some_and(|parent| carried[parent]));
         let unheld_mesh = node.rigid_mesh && !held;
-        let marker = held && !node.rigid_mesh && !node.skinned_mesh;
+        let marker = held && !node.rigid_mesh && !node.skinned_mesh && !node.socket;
         keep[i] = no_joints || node.joint || node.animated || unheld_mesh || marker;
         carried[i] = keep[i] || held;
     }
@@ -46,7 +48,7 @@ pub fn build(nodes: &[Node]) -> Result<Nodes, Fault> {
     limits::check("joints", keep.iter().filter(|&&keep| keep).count(), Skeleton::MAX_JOINTS)?;
 
     let joint_names: BTreeSet<&str> = nodes.iter().filter(|node| node.joint).map(|node| &*node.name).collect();
-    let mut builder = Skeleton::builder();
+    let (mut builder, mut sockets) = (Skeleton::builder(), BTreeSet::new());
     let (mut joints, mut anchors) = (vec![None; nodes.len()], vec![None; nodes.len()]);
     for i in order {
         let node = &nodes[i];
@@ -55,6 +57,11 @@ pub fn build(nodes: &[Node]) -> Result<Nodes, Fault> {
             let clash = node.name.is_empty() || (!node.joint && joint_names.contains(&*node.name));
             let name = if clash { format!("{}#{i}", node.name) } else { node.name.clone() };
             joints[i] = Some(builder.joint(name, above.map(|above| above.0), node.local));
+        } else if let Some(parent) = node.parent.and_then(|parent| joints[parent])
+            && node.socket
+            && sockets.insert(&node.name)
+        {
+            builder.socket(&node.name, parent, node.local);
         }
         let through = above.map(|(joint, matrix)| (joint, matrix * node.local.to_mat4()));
         anchors[i] = joints[i].map(|joint| (joint, Mat4::IDENTITY)).or(through);

@@ -127,8 +127,9 @@ fn meshopt_keys_are_decoded() {
 fn a_vrm_map_overrules_names() {
     let glb = mannequin::model().to_glb().unwrap().bytes;
     let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
-    let nodes =
-        serde_json::from_slice::<Value>(&glb[20..20 + length]).unwrap()["nodes"].as_array().unwrap()[..53].to_vec();
+    let nodes = serde_json::from_slice::<Value>(&glb[20..20 + length]).unwrap()["nodes"].as_array().unwrap()
+        [..53 + mannequin::skeleton().sockets().len()]
+        .to_vec();
     let roles: Vec<_> =
         mannequin::humanoid().iter().map(|(role, joint)| (role.mirrored().name(), joint.index())).collect();
     let new: Value = roles.iter().map(|&(name, node)| (name, json!({ "node": node }))).collect();

@@ -7,6 +7,7 @@ mod files;
 mod glb;
 mod gltf;
 mod mutation;
+mod surfaces;
 
 use sinew_rig::glam::Vec3;
 use sinew_rig::{Import, Model, ModelPose, Pose};

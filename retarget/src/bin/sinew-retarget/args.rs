@@ -17,7 +17,7 @@ pub enum Command {
     Inspect(Inspect),
     /// Print where each joint is, in metres with +Y up
     Pose(Pose),
-    /// Write a GLB of the target with the sources' clips added
+    /// Write the target as a GLB or VRM file, with the sources' clips added
     Convert(Convert),
 }
 
@@ -58,7 +58,7 @@ pub struct Convert {
     #[arg(long, value_name = "TARGET|mannequin")]
     pub onto: PathBuf,
     /// The file to write; never one of the inputs
-    #[arg(short, long, value_name = "OUT.glb")]
+    #[arg(short, long, value_name = "OUT.glb|OUT.vrm")]
     pub output: PathBuf,
     /// Only this clip of each source
     #[arg(long, value_name = "NAME|INDEX")]

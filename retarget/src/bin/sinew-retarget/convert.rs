@@ -1,9 +1,9 @@
 //! `convert`.
 
-use crate::args::{Convert, Reading};
+use crate::args::Convert;
 use crate::{input, output};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sinew_retarget::{End, Error, Map, Retargeter, Settings, motion_span, with_root};
+use sinew_retarget::{End, Error, Map, Retargeter, Settings, motion_span};
 use sinew_rig::files::printable;
 use sinew_rig::{Clip, Role};
 use std::collections::BTreeSet;
@@ -12,7 +12,10 @@ use std::path::{Path, PathBuf};
 pub fn run(args: &Convert) -> Result<Vec<String>, String> {
     output::check(&args.output, args.sources.iter().chain([&args.onto]).chain(&args.map).map(PathBuf::as_path))?;
     let map = args.map.as_deref().map_or(Ok(Map::new()), input::map)?;
-    let mut target = input::model(&args.onto, Reading { unit: None, up: None, positions: None, ..args.reading })?;
+    let mut target = input::document(&args.onto, args.reading)?;
+    if output::has_extension(&args.output, "vrm") && !target.is_vrm() {
+        return Err(format!("{}: the target is no VRM file, so the name must end in .glb", args.output.display()));
+    }
     let settings = Settings::new().with_map(map).with_in_place(args.in_place);
     let settings = if args.ik || args.no_ik { settings.with_ik(args.ik) } else { settings };
 
@@ -21,17 +24,17 @@ pub fn run(args: &Convert) -> Result<Vec<String>, String> {
     let bar =
         ProgressBar::new(1000 * args.sources.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
     let mut notes: Vec<String> = Vec::new();
-    let mut names: BTreeSet<String> = target.clips.iter().map(|clip| clip.name().to_owned()).collect();
-    let (mut baked, mut warnings) = (Vec::new(), vec![(&args.onto, std::mem::take(&mut target.warnings))]);
+    let mut names: BTreeSet<String> = target.model().clips.iter().map(|clip| clip.name().to_owned()).collect();
+    let (mut baked, mut warnings) = (Vec::new(), vec![(&args.onto, target.model().warnings.clone())]);
     for (done, path) in args.sources.iter().enumerate() {
         bar.set_message(printable(path.display()));
         let mut source = input::model(path, args.reading)?;
         warnings.push((path, std::mem::take(&mut source.warnings)));
         let explained = |error| explain(error, path, &args.onto);
-        let mut retargeter = Retargeter::with_settings(&source, &target, &settings).map_err(explained)?;
+        let mut retargeter = Retargeter::with_settings(&source, target.model(), &settings).map_err(explained)?;
         if done == 0 && retargeter.root().is_none() {
-            target = with_root(&target).map_err(|error| format!("{}: {error}", args.onto.display()))?;
-            retargeter = Retargeter::with_settings(&source, &target, &settings).map_err(explained)?;
+            target.add_root().map_err(|error| format!("{}: {error}", args.onto.display()))?;
+            retargeter = Retargeter::with_settings(&source, target.model(), &settings).map_err(explained)?;
         }
         let clips = match &args.clip {
             Some(key) => std::slice::from_ref(input::clip(&source, path, key)?),
@@ -63,8 +66,8 @@ pub fn run(args: &Convert) -> Result<Vec<String>, String> {
         baked.len(),
         if baked.len() == 1 { "clip" } else { "clips" }
     ));
-    target.clips.extend(baked);
-    let glb = target.to_glb().map_err(|error| format!("{}: {error}", args.output.display()))?;
+    let glb = baked.into_iter().try_for_each(|clip| target.add_clip(clip)).and_then(|()| target.to_glb());
+    let glb = glb.map_err(|error| format!("{}: {error}", args.output.display()))?;
     output::write(&args.output, &glb.bytes)?;
     drop(bar);
     warnings.push((&args.output, glb.warnings));

@@ -2,7 +2,7 @@
 
 use crate::args::{Positions, Reading, Up};
 use sinew_retarget::Map;
-use sinew_rig::{Clip, Import, Model, UpAxis, files, mannequin};
+use sinew_rig::{Clip, Document, Import, ImportError, Model, UpAxis, files, mannequin};
 use std::path::Path;
 
 /// The largest map file, in bytes.
@@ -12,6 +12,23 @@ pub fn model(path: &Path, reading: Reading) -> Result<Model, String> {
     if path == Path::new("mannequin") && reading.unit.is_none() && reading.up.is_none() {
         return Ok(mannequin::model());
     }
+    import(reading).load(path).map_err(hinted)
+}
+
+/// The flags for BVH sources do not apply to the target.
+pub fn document(path: &Path, reading: Reading) -> Result<Document, String> {
+    if path == Path::new("mannequin") {
+        return Ok(mannequin::model().into());
+    }
+    Import::new().with_outside_folder(reading.allow_outside).open(path).map_err(hinted)
+}
+
+fn hinted(error: ImportError) -> String {
+    let message = error.to_string();
+    if message.ends_with("allow outside files") { message + " with --allow-outside" } else { message }
+}
+
+fn import(reading: Reading) -> Import {
     let mut import = Import::new().with_outside_folder(reading.allow_outside);
     if let Some(unit) = reading.unit {
         import = import.with_unit(unit);
@@ -25,10 +42,7 @@ pub fn model(path: &Path, reading: Reading) -> Result<Model, String> {
             Positions::Add => sinew_rig::Positions::Add,
         });
     }
-    let hint = |message: String| {
-        if message.ends_with("allow outside files") { message + " with --allow-outside" } else { message }
-    };
-    import.load(path).map_err(|error| hint(error.to_string()))
+    import
 }
 
 pub fn map(path: &Path) -> Result<Map, String> {

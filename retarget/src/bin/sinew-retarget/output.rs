@@ -12,10 +12,14 @@ pub fn check<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Res
         return refuse("it is one of the inputs; choose another output");
     }
     // This also protects the buffers and textures that an input refers to.
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb")) {
-        return refuse("the output is a GLB file, so its name must end in .glb");
+    if !has_extension(path, "glb") && !has_extension(path, "vrm") {
+        return refuse("the output is a GLB file, so its name must end in .glb, or in .vrm for a VRM target");
     }
     files::check_writable(path).map_err(|error| format!("{}: {error}", path.display()))
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {

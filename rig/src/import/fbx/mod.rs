@@ -1,7 +1,10 @@
 //! FBX, binary and ASCII, through ufbx.
 
+#[cfg(feature = "gltf")]
+mod finish;
 mod material;
 mod mesh;
+mod morph;
 
 use super::clips::Clips;
 use super::error::{Fault, fault};
@@ -10,6 +13,8 @@ use super::limits;
 use super::nodes::{self, Node, Nodes};
 use crate::{Clip, Model, Track, Transform};
 use glam::{DQuat, DVec3, Mat4, Quat, Vec3};
+use material::Materials;
+use morph::Morphs;
 
 /// What ufbx may allocate: this much, and `MEMORY_PER_BYTE` for each byte of the file.
 const MEMORY: usize = 64 << 20;
@@ -41,12 +46,49 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
     }
 
     let nodes = nodes::build(&tree(&scene, takes.iter().map(|take| &*take.1)))?;
+    let morphs = Morphs::new(&scene);
     let mut clips = Clips::new(&nodes.skeleton, bytes.len());
-    let clips = takes.iter().map(|(stack, baked)| clip(stack, baked, &nodes, &mut clips)).collect::<Result<_, _>>()?;
-    let meshes = mesh::read_all(&scene, &nodes, folder, bytes.len(), &mut warnings)?;
+    let clips =
+        takes.iter().map(|(stack, baked)| clip(stack, baked, &nodes, &morphs, &mut clips)).collect::<Result<_, _>>()?;
+    let (mut model, mut materials) = (Model::new(nodes.skeleton.clone()), Materials::new(folder));
+    mesh::read_all(&scene, &nodes, &morphs, &mut materials, bytes.len(), &mut model)?;
+    warnings.extend(materials.warnings);
+    let left_out: Vec<String> = unread(&scene, &takes).map(String::from).chain(materials.left_out).collect();
+    if !left_out.is_empty() {
+        warnings.push(format!("these are left out: {}", left_out.join("; ")));
+    }
     let skins: Vec<_> = scene.skin_deformers.iter().map(|skin| mesh::skin(skin, &nodes)).collect();
     let bind_pose = super::bind::pose(&nodes.skeleton, skins.iter().map(|skin| &skin[..]));
-    Ok(Model { meshes, clips, bind_pose, warnings, ..Model::new(nodes.skeleton) })
+    Ok(Model { clips, bind_pose, warnings, ..model })
+}
+
+/// The kinds of thing in the file that a model has no place for.
+fn unread<T>(scene: &ufbx::Scene, takes: &[(T, ufbx::BakedAnimRoot)]) -> impl Iterator<Item = &'static str> {
+    let own = |nodes: &ufbx::RefList<ufbx::Node>| nodes.iter().any(|node| !node.element.name.starts_with("Producer "));
+    let mut props = takes.iter().flat_map(|take| &take.1.elements).flat_map(|element| &element.props);
+    let is_other = |prop: &ufbx::BakedProp| &*prop.name != "DeformPercent" && !prop.name.starts_with("Lcl ");
+    let dual = |skin: &ufbx::Ref<ufbx::SkinDeformer>| {
+        matches!(skin.skinning_method, ufbx::SkinningMethod::DualQuaternion) || skin.num_dq_weights > 0
+    };
+    let kinds = [
+        ("cameras", scene.cameras.iter().any(|camera| own(&camera.element.instances))),
+        ("lights", !scene.lights.is_empty()),
+        ("NURBS surfaces", !scene.nurbs_surfaces.is_empty()),
+        ("constraints", !scene.constraints.is_empty()),
+        ("geometry caches", !scene.cache_deformers.is_empty()),
+        ("dual-quaternion skinning", scene.skin_deformers.iter().any(dual)),
+        ("in-between blend shapes", scene.blend_channels.iter().any(|channel| channel.keyframes.len() > 1)),
+        (
+            "a vertex's joints beyond 32",
+            scene.skin_deformers.iter().any(|s| s.max_weights_per_vertex > limits::INFLUENCES),
+        ),
+        (
+            "UV and colour sets beyond 8",
+            scene.meshes.iter().any(|m| m.uv_sets.len().max(m.color_sets.len()) > mesh::MAX_SETS),
+        ),
+        ("animation of visibility, materials and other properties", props.any(|p| is_other(p) && !p.constant_value)),
+    ];
+    kinds.into_iter().filter(|kind| kind.1).map(|kind| kind.0)
 }
 
 fn allocator(bytes: &[u8]) -> ufbx::AllocatorOpts {
@@ -63,6 +105,7 @@ fn options<'a>(bytes: &[u8]) -> ufbx::LoadOpts<'a> {
         file_format: ufbx::FileFormat::Fbx,
         node_depth_limit: limits::DEPTH as u32,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        handedness_conversion_axis: ufbx::MirrorAxis::X,
         target_unit_meters: 1.0,
         space_conversion: ufbx::SpaceConversion::ModifyGeometry,
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
@@ -102,6 +145,7 @@ fn tree<'a>(scene: &ufbx::Scene, takes: impl Iterator<Item = &'a ufbx::BakedAnim
         local: transform(&node.local_transform),
         joint: node.bone.is_some(),
         animated: false,
+        socket: false,
         rigid_mesh: node.mesh.as_ref().is_some_and(|mesh| mesh.skin_deformers.is_empty()),
         skinned_mesh: node.mesh.as_ref().is_some_and(|mesh| !mesh.skin_deformers.is_empty()),
     };
@@ -119,7 +163,13 @@ fn tree<'a>(scene: &ufbx::Scene, takes: impl Iterator<Item = &'a ufbx::BakedAnim
     nodes
 }
 
-fn clip(stack: &ufbx::AnimStack, baked: &ufbx::BakedAnim, nodes: &Nodes, clips: &mut Clips) -> Result<Clip, Fault> {
+fn clip(
+    stack: &ufbx::AnimStack,
+    baked: &ufbx::BakedAnim,
+    nodes: &Nodes,
+    morphs: &Morphs,
+    clips: &mut Clips,
+) -> Result<Clip, Fault> {
     let (start, end) = match stack.time_end > stack.time_begin || baked.key_time_max <= baked.key_time_min {
         true => (stack.time_begin, stack.time_end.max(stack.time_begin)),
         false => (baked.key_time_min, baked.key_time_max),
@@ -135,7 +185,7 @@ fn clip(stack: &ufbx::AnimStack, baked: &ufbx::BakedAnim, nodes: &Nodes, clips: 
             .rotation(joint, Track::linear(rotations))
             .scale(joint, vectors(&node.scale_keys));
     }
-    clips.finish(clip)
+    clips.finish(morphs.animate(clip, baked, start))
 }
 
 fn index(node: &ufbx::Node) -> usize {

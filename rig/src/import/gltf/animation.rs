@@ -5,10 +5,13 @@ use super::json::{Animation, Sampler, item};
 use crate::import::clips::Clips;
 use crate::import::error::{Fault, fault};
 use crate::import::nodes::Nodes;
-use crate::{Clip, ClipBuilder, Track, TrackValue};
+use crate::{Clip, ClipBuilder, MorphTarget, Track, TrackValue};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+
+/// The most curves of a clip in `extras.sinew`, and the most morph weights.
+pub const MAX_CURVES: usize = 4096;
 
 /// A clip's events and curves, which glTF has no place for, as they are kept in an animation's `extras.sinew`.
 #[derive(Default, Deserialize, Serialize)]
@@ -35,10 +38,15 @@ pub struct Curve {
     pub values: Vec<f32>,
 }
 
-pub fn read_all(data: &Data, nodes: &Nodes, warnings: &mut Vec<String>) -> Result<Vec<Clip>, Fault> {
+pub fn read_all(
+    data: &Data,
+    nodes: &Nodes,
+    morphs: &[Vec<MorphTarget>],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Clip>, Fault> {
     let mut clips = Clips::new(&nodes.skeleton, data.bytes);
     let read = |(i, animation)| {
-        read(data, nodes, animation, &mut clips, warnings).map_err(|f| f.within(format_args!("animation {i}")))
+        read(data, nodes, morphs, animation, &mut clips, warnings).map_err(|f| f.within(format_args!("animation {i}")))
     };
     data.root.animations.iter().enumerate().map(read).collect()
 }
@@ -46,6 +54,7 @@ pub fn read_all(data: &Data, nodes: &Nodes, warnings: &mut Vec<String>) -> Resul
 fn read(
     data: &Data,
     nodes: &Nodes,
+    morphs: &[Vec<MorphTarget>],
     animation: &Animation,
     clips: &mut Clips,
     warnings: &mut Vec<String>,
@@ -54,27 +63,40 @@ fn read(
     let mut channels = Vec::new();
     for channel in &animation.channels {
         let sampler = item(&animation.samplers, "sampler", channel.sampler)?;
-        let Some(node) = channel.target.node else { continue };
+        let Some(node) = channel.target.node else {
+            let is_pointer = channel.target.path.starts_with('/');
+            warnings.extend(is_pointer.then(|| format!("animation of `{}` is left out", channel.target.path)));
+            continue;
+        };
         if let std::collections::btree_map::Entry::Vacant(entry) = inputs.entry(sampler.input) {
             entry.insert(data.floats::<1>(sampler.input)?.into_flattened());
         }
-        channels.push((nodes.joints[node], &*channel.target.path, sampler));
+        channels.push((node, &*channel.target.path, sampler));
     }
     let duration = inputs.values().filter_map(|times| times.last()).fold(0.0, |a, &b| b.max(a));
     let frames = inputs.values().map(Vec::len).max().unwrap_or(0);
     let mut clip = clips.start(animation.name.as_deref().unwrap_or_default(), duration, frames)?;
-    for (joint, path, sampler) in channels {
+    let mut curves: BTreeMap<&str, Track<f32>> = BTreeMap::new();
+    for (node, path, sampler) in channels {
         let times = &inputs[&sampler.input];
-        clip = match (joint, path) {
+        clip = match (nodes.joints[node], path) {
             (Some(joint), "translation") => clip.translation(joint, keys(data, sampler, times, Vec3::from_array)?),
             (Some(joint), "rotation") => clip.rotation(joint, keys(data, sampler, times, Quat::from_array)?),
             (Some(joint), "scale") => clip.scale(joint, keys(data, sampler, times, Vec3::from_array)?),
+            (_, "weights") if curves.len() + morphs[node].len() <= MAX_CURVES => {
+                match super::morph::tracks(data, sampler, times, morphs[node].len()) {
+                    Ok(tracks) => curves.extend(morphs[node].iter().map(|target| &*target.curve).zip(tracks)),
+                    Err(Fault { why, .. }) => warnings.push(format!("animation of `weights` is left out: {why}")),
+                }
+                clip
+            }
             _ => {
                 warnings.push(format!("animation of `{path}` is left out"));
                 clip
             }
         };
     }
+    clip = curves.into_iter().fold(clip, |clip, (name, track)| clip.curve(name, track));
     clips.finish(marked(clip, &animation.extras["sinew"]).map_err(|fault| fault.within("extras.sinew"))?)
 }
 
@@ -89,7 +111,7 @@ fn keys<T: TrackValue, const N: usize>(
     track.map_err(|fault| fault.within(format_args!("accessor {}", sampler.output)))
 }
 
-fn track<T: TrackValue>(interpolation: &str, times: &[f32], values: &[T]) -> Result<Track<T>, Fault> {
+pub fn track<T: TrackValue>(interpolation: &str, times: &[f32], values: &[T]) -> Result<Track<T>, Fault> {
     let plain = times.iter().copied().zip(values.iter().copied());
     let (track, per_key) = match &*interpolation.to_uppercase() {
         "STEP" => (Track::step(plain), 1),
@@ -111,7 +133,7 @@ fn marked<'a>(mut clip: ClipBuilder<'a>, marks: &serde_json::Value) -> Result<Cl
         return Err(fault!("its version is {}, and only 1 is read", marks["version"]));
     }
     let marks = Marks::deserialize(marks).map_err(|error| fault!("{error}"))?;
-    crate::import::limits::check("curves", marks.curves.len(), 4096)?;
+    crate::import::limits::check("curves", marks.curves.len(), MAX_CURVES)?;
     for Event { name, time, end } in marks.events {
         clip = match end {
             Some(end) => clip.window(name, time, end),

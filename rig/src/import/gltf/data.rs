@@ -53,6 +53,7 @@ pub struct Data<'a> {
     /// The views that were compressed.
     decoded: BTreeMap<usize, Vec<u8>>,
     budget: RefCell<Budget>,
+    spare: RefCell<Budget>,
 }
 
 impl<'a> Data<'a> {
@@ -67,8 +68,8 @@ impl<'a> Data<'a> {
             buffers.push(bytes.map_err(|fault| fault.within(format_args!("buffer {i}")))?);
         }
         let bytes = file_bytes + uris.files.borrow().values().map(|file| file.len()).sum::<usize>();
-        let budget = RefCell::new(Budget::new("numbers", 1 << 22, 64, bytes));
-        let mut data = Self { root, uris, bytes, binary, buffers, decoded: BTreeMap::new(), budget };
+        let [budget, spare] = [(); 2].map(|()| RefCell::new(Budget::new("numbers", 1 << 22, 64, bytes)));
+        let mut data = Self { root, uris, bytes, binary, buffers, decoded: BTreeMap::new(), budget, spare };
         for (i, view) in root.buffer_views.iter().enumerate() {
             if let Some(settings) = &view.extensions.meshopt {
                 let bytes = super::meshopt::decode(&data, settings);
@@ -83,9 +84,26 @@ impl<'a> Data<'a> {
         self.budget.borrow_mut().spend(numbers)
     }
 
-    pub fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Fault> {
+    /// As [`Data::spend`], for what a model can do without. That has a budget of its own, so that it starves nothing else.
+    pub fn spend_spare(&self, numbers: usize) -> Result<(), Fault> {
+        self.spare.borrow_mut().spend(numbers)
+    }
+
+    /// As [`Data::floats`], from the budget of [`Data::spend_spare`].
+    pub fn spare_floats<const N: usize>(&self, accessor: usize) -> Result<Vec<[f32; N]>, Fault> {
+        self.budget.swap(&self.spare);
+        let values = self.floats(accessor);
+        self.budget.swap(&self.spare);
+        values
+    }
+
+    pub fn buffer(&self, buffer: usize) -> Result<&[u8], Fault> {
         let bytes = item(&self.buffers, "buffer", buffer)?.as_deref().or(self.binary.filter(|_| buffer == 0));
-        let bytes = bytes.ok_or_else(|| fault!("buffer {buffer} has no data"))?;
+        bytes.ok_or_else(|| fault!("buffer {buffer} has no data"))
+    }
+
+    pub fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Fault> {
+        let bytes = self.buffer(buffer)?;
         let beyond = || fault!("{length} bytes from {offset} are beyond the {} of buffer {buffer}", bytes.len());
         bytes.get(offset..).and_then(|rest| rest.get(..length)).ok_or_else(beyond)
     }

@@ -3,6 +3,7 @@
 use crate::import::error::{Fault, fault};
 use serde::Deserialize;
 use serde_json::Value;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 macro_rules! objects {
@@ -43,20 +44,24 @@ objects! {
         scale: Option<[f32; 3]>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Value,
+        extensions: Value,
+        extras: Value,
     }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
-    Mesh { name: Option<String>, primitives: Vec<Primitive> }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Value, extras: Value }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
-        targets: Vec<serde::de::IgnoredAny>,
+        targets: Vec<Value>,
+        extras: Value,
         extensions: Value,
     }
     Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Sampler>, extras: Value }
     Channel { sampler: usize, target: Target }
-    Target { node: Option<usize>, path: String }
+    Target { node: Option<usize>, path: String, extensions: Value }
     Sampler { input: usize, output: usize, interpolation: Option<String> }
     Image { uri: Option<String>, buffer_view: Option<usize> }
     Accessor {
@@ -89,22 +94,50 @@ pub fn index(value: &Value) -> Option<usize> {
     value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..4e9).contains(number)).map(|number| number as usize)
 }
 
-/// The JSON of a glTF or GLB file, and a GLB's binary chunk.
-pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<(Root, Option<&'a [u8]>), Fault> {
+/// The pieces of a glTF or GLB file.
+pub struct Parts<'a> {
+    pub json: Cow<'a, str>,
+    pub binary: Option<&'a [u8]>,
+    /// Chunks of other kinds, with their headers.
+    pub more_chunks: &'a [u8],
+}
+
+pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<(Root, Parts<'a>), Fault> {
     let is_glb = bytes.starts_with(b"glTF");
     let (json, binary) = if is_glb { chunks(bytes)? } else { (bytes, None) };
+    let end = 20 + json.len() + binary.map_or(0, |binary| 8 + binary.len());
+    let stated = bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |word| u32::from_le_bytes(*word) as usize);
+    let more_chunks = bytes.get(end..stated).filter(|_| is_glb).unwrap_or_default();
     let text = crate::files::decode_text(json)?;
     warnings.extend(text.warning);
-    let json = text.content.trim_end_matches('\0');
-    let root = serde_json::from_str::<Root>(json).or_else(|error| {
-        let again = serde_json::from_str(json).map(tidy).and_then(serde_json::from_value);
+    let mut json = text.content;
+    if json.ends_with('\0') {
+        json = json.trim_end_matches('\0').to_owned().into();
+    }
+    let mut root = serde_json::from_str::<Root>(&json).or_else(|error| {
+        let again = serde_json::from_str(&json).map(tidy).and_then(serde_json::from_value);
         let fault = fault!("its JSON is not glTF 2.0: {error}");
         again.map_err(|_| if is_glb { fault } else { fault.on_line(error.line()) })
     })?;
     if !root.asset.version.starts_with('2') {
         return Err(fault!("`asset.version` is `{}`, and only glTF 2 is read", root.asset.version));
     }
-    Ok((root, binary))
+    root.animations
+        .iter_mut()
+        .flat_map(|animation| &mut animation.channels)
+        .for_each(|c| follow_pointer(&mut c.target));
+    Ok((root, Parts { json, binary, more_chunks }))
+}
+
+/// Turns a `KHR_animation_pointer` to a part of a node into the plain target that means the same.
+fn follow_pointer(target: &mut Target) {
+    let pointer = target.extensions["KHR_animation_pointer"]["pointer"].as_str().filter(|_| target.path == "pointer");
+    let Some(pointer) = pointer else { return };
+    let on_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+    match on_node.filter(|(_, path)| ["translation", "rotation", "scale", "weights"].contains(path)) {
+        Some((node, path)) => (target.node, target.path) = (node.parse().ok(), path.into()),
+        None => (target.node, target.path) = (None, pointer.into()),
+    }
 }
 
 /// glTF allows an integer to be written as `1.0`, and some exporters write `null` for what they leave out.

@@ -3,28 +3,29 @@
 use super::data::Data;
 use super::json::{index, item};
 use crate::import::error::{Fault, fault};
-use crate::{Material, Texture};
+use crate::{AlphaMode, Material, Texture};
 use glam::{Affine2, Vec2};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Where a material keeps its textures, as JSON pointers. The base colour is first.
-pub const SLOTS: [&str; 5] = [
+pub const SLOTS: [&str; 6] = [
     "/pbrMetallicRoughness/baseColorTexture",
     "/pbrMetallicRoughness/metallicRoughnessTexture",
     "/normalTexture",
     "/occlusionTexture",
     "/emissiveTexture",
+    "/extensions/KHR_materials_specular/specularColorTexture",
 ];
 
 /// What a glTF material has beyond its base colour.
 #[derive(Debug, Default, PartialEq)]
 pub struct Finish {
     /// The material as the file had it, unchecked.
-    pub(super) json: Value,
+    pub(in crate::import) json: Value,
     /// The image and sampler in each of [`SLOTS`].
-    pub(super) textures: [Option<(Texture, Value)>; 5],
+    pub(in crate::import) textures: [Option<(Texture, Value)>; SLOTS.len()],
 }
 
 /// A material, the set of texture coordinates that it uses, and how it transforms them.
@@ -62,12 +63,16 @@ impl<'a> Materials<'a> {
             let set = index(&transform["texCoord"]).or(index(&slot["texCoord"])).unwrap_or(0);
             (set, Affine2::from_scale_angle_translation(pair("scale", Vec2::ONE), angle, pair("offset", Vec2::ZERO)))
         };
-        // A vertex has one pair of coordinates, so only the textures that share the first one's can be kept.
         let (set, transform) = mapping(slots.into_iter().flatten().next().unwrap_or(&Value::Null));
-        let textures = slots.map(|slot| self.texture(slot.filter(|slot| mapping(slot) == (set, transform))?, warnings));
+        let textures = slots.map(|slot| self.texture(slot?, warnings));
         let color = numbers(&json["pbrMetallicRoughness"]["baseColorFactor"]).or(numbers(&old["diffuseFactor"]));
         let mut built = Material::new(json["name"].as_str().unwrap_or_default(), color.unwrap_or([1.0; 4]));
         built.texture = textures[0].as_ref().map(|(image, _)| image.clone());
+        built.alpha_mode = match json["alphaMode"].as_str() {
+            Some("MASK") => AlphaMode::Mask(json["alphaCutoff"].as_f64().unwrap_or(0.5).clamp(0.0, 2.0) as f32),
+            Some("BLEND") => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
+        };
         built.finish = material.map(|_| Arc::new(Finish { json: json.clone(), textures }));
         Ok(self.materials.entry(material).or_insert((built, set, transform)).clone())
     }

@@ -1,67 +1,132 @@
 //! Each primitive of each node becomes a skinned mesh.
 
 use super::data::Data;
-use super::json::{Primitive, item};
+use super::json::{Primitive, Root, item};
 use super::material::{Materials, Surface};
 use crate::import::error::{Fault, fault};
 use crate::import::nodes::{Node, Nodes};
-use crate::{SkinJoint, SkinnedMesh, Vertex};
+use crate::{Influence, MorphTarget, SkinJoint, SkinnedMesh, Vertex};
 use glam::{Vec2, Vec3};
+use std::collections::BTreeSet;
 
+/// The most sets of texture coordinates that are kept.
+const MAX_UV_SETS: usize = 8;
+
+/// For each node, whether it is in the default scene and `KHR_node_visibility` hides nothing above it. A file whose scene
+/// lists nothing shows everything.
+pub fn shown(root: &Root, scene: &[Node]) -> Vec<bool> {
+    let tops =
+        root.scenes.get(root.scene.unwrap_or(0)).map(|scene| scene.nodes.iter().copied().collect::<BTreeSet<_>>());
+    let tops = tops.filter(|tops| !tops.is_empty());
+    let is_shown = |node: usize| {
+        let mut upward = std::iter::successors(Some(node), |&i| scene[i].parent);
+        tops.as_ref().is_none_or(|tops| upward.clone().any(|i| tops.contains(&i)))
+            && upward.all(|i| root.nodes[i].extensions["KHR_node_visibility"]["visible"] != false)
+    };
+    (0..scene.len()).map(|node| root.nodes[node].mesh.is_some() && is_shown(node)).collect()
+}
+
+/// The meshes that are shown, and those that are not.
 pub fn read_all(
     data: &Data,
     scene: &[Node],
     nodes: &Nodes,
     skins: &[Vec<SkinJoint>],
+    morphs: &[Vec<MorphTarget>],
     warnings: &mut Vec<String>,
-) -> Result<Vec<SkinnedMesh>, Fault> {
-    let (root, mut materials, mut meshes) = (data.root, Materials::new(data), Vec::new());
-    let shown = root.scenes.get(root.scene.unwrap_or(0)).filter(|_| root.scenes.len() > 1);
-    let shown = shown.map(|shown| shown.nodes.iter().copied().collect::<std::collections::BTreeSet<_>>());
-    for (i, node) in root.nodes.iter().enumerate() {
-        let top = || std::iter::successors(Some(i), |&i| scene[i].parent).last().unwrap_or(i);
-        let Some(index) = node.mesh.filter(|_| shown.as_ref().is_none_or(|shown| shown.contains(&top()))) else {
-            continue;
-        };
-        let in_node = |fault: Fault| fault.within(format_args!("node {i}"));
-        let mesh = item(&root.meshes, "mesh", index).map_err(in_node)?;
-        let skin = node.skin.map(|skin| item(skins, "skin", skin)).transpose().map_err(in_node)?;
-        let name = node.name.as_ref().or(mesh.name.as_ref()).map_or("", String::as_str);
-        for (p, primitive) in mesh.primitives.iter().enumerate() {
-            let mut read = || {
-                data.spend(256 + name.len())?;
-                if let Some(why) = unreadable(data, primitive) {
-                    warnings.push(format!("mesh `{}` is left out: {why}", mesh.name.as_deref().unwrap_or(name)));
-                    return Ok(None);
-                }
-                if !primitive.targets.is_empty() {
-                    warnings.push(format!("the morph targets of mesh `{name}` are left out"));
-                }
-                let surface = materials.get(primitive.material, warnings)?;
-                let mut vertices = vertices(data, primitive, &surface)?;
-                let mut triangles = triangles(data, primitive, vertices.len())?;
-                let skin = match (skin, nodes.anchors[i]) {
-                    (Some(skin), _) => {
-                        if weigh(data, primitive, &mut vertices)? {
-                            warnings
-                                .push(format!("the vertices of mesh `{name}` keep only their four strongest joints"));
-                        }
-                        data.spend(skin.len() * 16).map(|()| skin.clone())?
-                    }
-                    (None, Some((joint, inverse_bind))) => {
-                        if (nodes.skeleton.rest_model().matrix(joint) * inverse_bind).determinant() < 0.0 {
-                            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-                        }
-                        vec![SkinJoint { joint, inverse_bind }]
-                    }
-                    (None, None) => return Ok(None),
-                };
-                Ok(Some(SkinnedMesh::new(&nodes.skeleton, name, vertices, triangles, skin, surface.0)?))
-            };
-            meshes.extend(read().map_err(|fault: Fault| fault.within(format_args!("mesh {index}, primitive {p}")))?);
+) -> Result<[Vec<SkinnedMesh>; 2], Fault> {
+    let mut reader = Reader { data, scene, nodes, skins, morphs, materials: Materials::new(data), warnings };
+    let (shown, mut meshes) = (shown(data.root, scene), [Vec::new(), Vec::new()]);
+    for node in (0..scene.len()).filter(|&node| shown[node]) {
+        meshes[0].extend(reader.node(node)?);
+    }
+    for node in (0..scene.len()).filter(|&node| !shown[node]) {
+        match reader.node(node) {
+            Ok(hidden) => meshes[1].extend(hidden),
+            Err(Fault { why, .. }) => reader.warnings.push(format!("a hidden mesh is left out: {why}")),
         }
     }
     Ok(meshes)
+}
+
+struct Reader<'a> {
+    data: &'a Data<'a>,
+    scene: &'a [Node],
+    nodes: &'a Nodes,
+    skins: &'a [Vec<SkinJoint>],
+    morphs: &'a [Vec<MorphTarget>],
+    materials: Materials<'a>,
+    warnings: &'a mut Vec<String>,
+}
+
+impl Reader<'_> {
+    fn node(&mut self, i: usize) -> Result<Vec<SkinnedMesh>, Fault> {
+        let (data, node, mut meshes) = (self.data, &self.data.root.nodes[i], Vec::new());
+        let Some(index) = node.mesh else { return Ok(meshes) };
+        let in_node = |fault: Fault| fault.within(format_args!("node {i}"));
+        let mesh = item(&data.root.meshes, "mesh", index).map_err(in_node)?;
+        let skin = node.skin.map(|skin| item(self.skins, "skin", skin)).transpose().map_err(in_node)?;
+        let name = node.name.as_ref().or(mesh.name.as_ref()).map_or("", String::as_str);
+        for (p, primitive) in mesh.primitives.iter().enumerate() {
+            let in_primitive = |fault: Fault| fault.within(format_args!("mesh {index}, primitive {p}"));
+            data.spend(256 + name.len()).map_err(in_primitive)?;
+            match unreadable(data, primitive) {
+                Some(why) => {
+                    self.warnings.push(format!("mesh `{}` is left out: {why}", mesh.name.as_deref().unwrap_or(name)))
+                }
+                None => meshes.extend(self.primitive(i, name, primitive, skin).map_err(in_primitive)?),
+            }
+        }
+        Ok(meshes)
+    }
+
+    fn primitive(
+        &mut self,
+        node: usize,
+        name: &str,
+        primitive: &Primitive,
+        skin: Option<&Vec<SkinJoint>>,
+    ) -> Result<Option<SkinnedMesh>, Fault> {
+        let data = self.data;
+        let surface = self.materials.get(primitive.material, self.warnings)?;
+        let mut vertices = vertices(data, primitive, &surface)?;
+        let triangles = triangles(data, primitive, vertices.len())?;
+        let (skin, influences) = match (skin, self.nodes.anchors[node]) {
+            (Some(skin), _) => {
+                (data.spend(skin.len() * 16).map(|()| skin.clone())?, weigh(data, primitive, &mut vertices)?)
+            }
+            (None, Some((joint, inverse_bind))) => (vec![SkinJoint { joint, inverse_bind }], Vec::new()),
+            (None, None) => return Ok(None),
+        };
+        let influences = influences.into_iter().filter(|extra| usize::from(extra.joint) < skin.len()).collect();
+        let mesh = SkinnedMesh::new(&self.nodes.skeleton, name, vertices, triangles, skin, surface.0)?;
+        let mut mesh = mesh.with_extra_influences(influences)?;
+        mesh.layers.uvs = uv_sets(data, primitive, mesh.vertices().len());
+        let upward = std::iter::successors(Some(node), |&i| self.scene[i].parent);
+        if upward.map(|i| self.scene[i].local.scale.element_product().signum()).product::<f32>() < 0.0 {
+            mesh.reverse_triangles();
+        }
+        if !primitive.targets.is_empty() {
+            let targets = super::morph::targets(data, primitive, &self.morphs[node]);
+            match targets.and_then(|targets| Ok(mesh.clone().with_morph_targets(targets)?)) {
+                Ok(morphing) => mesh = morphing,
+                Err(Fault { why, .. }) => {
+                    self.warnings.push(format!("the morph targets of mesh `{name}` are left out: {why}"))
+                }
+            }
+        }
+        Ok(Some(mesh))
+    }
+}
+
+/// The sets of texture coordinates, as far as they are whole.
+fn uv_sets(data: &Data, primitive: &Primitive, count: usize) -> Vec<Vec<[f32; 2]>> {
+    let set = |set: usize| {
+        let mut uvs = data.spare_floats::<2>(*primitive.attributes.get(&format!("TEXCOORD_{set}"))?).ok()?;
+        uvs.truncate(count);
+        (uvs.len() == count && uvs.as_flattened().iter().all(|number| number.is_finite())).then_some(uvs)
+    };
+    (0..MAX_UV_SETS).map_while(set).collect()
 }
 
 fn unreadable(data: &Data, primitive: &Primitive) -> Option<&'static str> {
@@ -112,22 +177,21 @@ fn vertices(data: &Data, primitive: &Primitive, (_, set, transform): &Surface) -
     Ok(vertices)
 }
 
-/// Gives each vertex its four strongest joints, and says whether any had more.
-fn weigh(data: &Data, primitive: &Primitive, vertices: &mut [Vertex]) -> Result<bool, Fault> {
-    let mut dropped = false;
+/// Gives each vertex its four strongest joints, and returns the others.
+fn weigh(data: &Data, primitive: &Primitive, vertices: &mut [Vertex]) -> Result<Vec<Influence>, Fault> {
+    let mut sets = Vec::new();
     for set in (0..).take_while(|set| primitive.attributes.contains_key(&format!("JOINTS_{set}"))) {
         let joints = attribute(primitive, &format!("JOINTS_{set}"), vertices.len(), |a| data.integers::<4>(a))?;
         let weights = attribute(primitive, &format!("WEIGHTS_{set}"), vertices.len(), |a| data.floats::<4>(a))?;
-        for ((vertex, joints), weights) in vertices.iter_mut().zip(joints).zip(weights) {
-            let joints = joints.map(|joint| u16::try_from(joint).unwrap_or(u16::MAX));
-            if set == 0 {
-                (vertex.joints, vertex.weights) = (joints, weights);
-            } else {
-                joints.into_iter().zip(weights).for_each(|(joint, weight)| dropped |= vertex.influence(joint, weight));
-            }
-        }
+        sets.extend((!weights.is_empty()).then_some((joints, weights)));
     }
-    Ok(dropped)
+    let (mut extra, mut own) = (Vec::new(), Vec::new());
+    for (i, vertex) in vertices.iter_mut().enumerate() {
+        let pairs = sets.iter().flat_map(|(joints, weights)| joints[i].into_iter().zip(weights[i]));
+        own.splice(.., pairs.map(|(joint, weight)| (u16::try_from(joint).unwrap_or(u16::MAX), weight)));
+        vertex.weigh(i, &mut own, &mut extra);
+    }
+    Ok(extra)
 }
 
 fn triangles(data: &Data, primitive: &Primitive, vertices: usize) -> Result<Vec<[u32; 3]>, Fault> {

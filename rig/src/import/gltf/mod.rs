@@ -8,10 +8,15 @@ mod json;
 mod material;
 mod mesh;
 mod meshopt;
+mod morph;
+mod original;
 mod vrm;
 mod write;
 
 pub(crate) use material::Finish;
+#[cfg(feature = "fbx")]
+pub(super) use material::SLOTS;
+pub(super) use original::Original;
 pub use write::Glb;
 
 use super::error::{Fault, fault};
@@ -21,9 +26,12 @@ use crate::{Model, SkinJoint, Transform};
 use data::Data;
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use json::{Root, item};
+use std::collections::BTreeSet;
 
 /// The required extensions that are read, or that change nothing which is.
-const KNOWN: [&str; 9] = [
+const KNOWN: [&str; 11] = [
+    "KHR_animation_pointer",
+    "KHR_node_visibility",
     "KHR_mesh_quantization",
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
@@ -35,10 +43,10 @@ const KNOWN: [&str; 9] = [
     "VRM",
 ];
 
-pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
+pub(super) fn read(bytes: &[u8], folder: &Folder, original: Option<&mut Option<Original>>) -> Result<Model, Fault> {
     let mut warnings = Vec::new();
-    let (root, binary) = json::parse(bytes, &mut warnings)?;
-    let data = Data::new(&root, binary, bytes.len(), folder)?;
+    let (root, parts) = json::parse(bytes, &mut warnings)?;
+    let data = Data::new(&root, parts.binary, bytes.len(), folder)?;
     let unknown = root.extensions_required.iter().filter(|name| !KNOWN.iter().any(|known| name.starts_with(known)));
     warnings.extend(unknown.map(|name| format!("it requires the extension {name}, which is not read")));
 
@@ -48,14 +56,23 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
     let nodes = nodes::build(&scene)?;
     let skin = |i: usize| skin(&data, &nodes, i).map_err(|fault| fault.within(format_args!("skin {i}")));
     let skins = (0..root.skins.len()).map(skin).collect::<Result<Vec<_>, _>>()?;
+    let morphs = morph::names(&data);
+    let [meshes, hidden_meshes] = mesh::read_all(&data, &scene, &nodes, &skins, &morphs, &mut warnings)?;
+    let clips = animation::read_all(&data, &nodes, &morphs, &mut warnings)?;
+    if let Some(original) = original {
+        *original = Some(Original::new(&parts, &data, &nodes.joints, morphs)?);
+    }
+    // The bind pose is that of the figure which is shown.
+    let shown = mesh::shown(&root, &scene);
+    let worn: BTreeSet<usize> =
+        root.nodes.iter().zip(shown).filter_map(|(node, shown)| node.skin.filter(|_| shown)).collect();
+    let bound = |&i: &usize| root.skins[i].inverse_bind_matrices.is_some() && (worn.is_empty() || worn.contains(&i));
     Ok(Model {
-        meshes: mesh::read_all(&data, &scene, &nodes, &skins, &mut warnings)?,
-        clips: animation::read_all(&data, &nodes, &mut warnings)?,
+        meshes,
+        hidden_meshes,
+        clips,
         humanoid: vrm::humanoid(&nodes, &roles, &mut warnings),
-        bind_pose: super::bind::pose(
-            &nodes.skeleton,
-            root.skins.iter().zip(&skins).filter(|s| s.0.inverse_bind_matrices.is_some()).map(|s| &s.1[..]),
-        ),
+        bind_pose: super::bind::pose(&nodes.skeleton, (0..skins.len()).filter(bound).map(|i| &skins[i][..])),
         extensions: root.extensions.as_object().into_iter().flat_map(|map| map.keys().cloned()).collect(),
         warnings,
         skeleton: nodes.skeleton,
@@ -75,6 +92,7 @@ fn scene(root: &Root) -> Result<Vec<Node>, Fault> {
         },
         rigid_mesh: node.mesh.is_some() && node.skin.is_none(),
         skinned_mesh: node.mesh.is_some() && node.skin.is_some(),
+        socket: node.extras["sinew"]["socket"] == true,
         ..Node::default()
     };
     let mut nodes: Vec<Node> = root.nodes.iter().map(node).collect();

@@ -1,9 +1,14 @@
 //! Materials, with every value brought into its range.
 
+use super::super::json::index;
 use super::super::material::{Finish, SLOTS, numbers};
-use super::document::Document;
-use crate::{Material, Texture};
+use super::builder::Builder;
+use crate::import::images::{Channel, media_type, pack};
+use crate::{AlphaMode, Material, Texture};
 use serde_json::{Value, json};
+
+const SPECULAR: &str = "KHR_materials_specular";
+const TRANSFORM: &str = "KHR_texture_transform";
 
 const SAMPLER_VALUES: [(&str, &[u64]); 4] = [
     ("magFilter", &[9728, 9729]),
@@ -15,29 +20,37 @@ const SAMPLER_VALUES: [(&str, &[u64]); 4] = [
 /// What has been written, by index.
 #[derive(Default)]
 pub struct Materials {
-    materials: Vec<Material>,
-    images: Vec<Texture>,
+    /// Each with the number of UV sets that it was written for.
+    materials: Vec<(Material, usize)>,
+    images: Vec<(Texture, &'static str)>,
 }
 
 impl Materials {
-    pub fn index(&mut self, material: &Material, document: &mut Document) -> usize {
-        if let Some(index) = self.materials.iter().position(|written| written == material) {
+    /// `uv_sets` is how many untransformed sets the mesh has; with none, its one set is transformed already.
+    pub fn index(&mut self, material: &Material, uv_sets: usize, builder: &mut Builder) -> usize {
+        if let Some(index) = self.materials.iter().position(|written| (&written.0, written.1) == (material, uv_sets)) {
             return index;
         }
         let plain = Finish::default();
         let finish = material.finish.as_deref().unwrap_or(&plain);
-        let mut json = factors(material, &finish.json, document);
+        let mut json = factors(material, &finish.json, builder);
         for (i, slot) in SLOTS.into_iter().enumerate() {
             let (image, sampler) =
                 finish.textures[i].as_ref().map_or((None, &Value::Null), |(image, sampler)| (Some(image), sampler));
             let Some(image) = (if i == 0 { material.texture.as_ref() } else { image }) else { continue };
-            let Some(texture) = self.texture(image, sampler, document) else {
-                let why = "glTF holds only PNG, JPEG and WebP";
-                document.warnings.insert(format!("a texture of material `{}` is left out: {why}", material.name));
+            let Some(texture) = self.texture(image, sampler, builder) else {
+                let why = "it is no PNG, JPEG or WebP, and could not be converted";
+                builder.warnings.insert(format!("a texture of material `{}` is left out: {why}", material.name));
                 continue;
             };
             let info = slot.split('/').skip(1).fold(&mut json, |json, key| &mut json[key]);
             *info = json!({ "index": texture });
+            if let Some(source) = finish.json.pointer(slot).filter(|_| uv_sets > 0) {
+                map(info, source, uv_sets, builder);
+            }
+            if slot.contains(SPECULAR) {
+                builder.declare("extensionsUsed", SPECULAR);
+            }
             let number = |key: &str| finish.json.pointer(slot)?[key].as_f64();
             match slot {
                 "/normalTexture" => info["scale"] = number("scale").unwrap_or(1.0).into(),
@@ -45,36 +58,52 @@ impl Materials {
                 _ => {}
             }
         }
-        self.materials.push(material.clone());
-        document.push("materials", json)
+        self.materials.push((material.clone(), uv_sets));
+        builder.push("materials", json)
     }
 
-    fn texture(&mut self, image: &Texture, sampler: &Value, document: &mut Document) -> Option<usize> {
-        let kind = match &*image.bytes {
-            [0x89, b'P', b'N', b'G', rest @ ..] if rest.windows(4).rev().any(|w| w == b"IEND") => "image/png",
-            [0xFF, 0xD8, 0xFF, rest @ ..] if rest.windows(2).rev().any(|w| w == [0xFF, 0xD9]) => "image/jpeg",
-            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
-            _ => return None,
-        };
-        let source = self.images.iter().position(|written| written == image).unwrap_or_else(|| {
-            self.images.push(image.clone());
-            let view = document.view(&image.bytes, None);
-            document.push("images", json!({ "bufferView": view, "mimeType": kind }))
-        });
+    fn texture(&mut self, image: &Texture, sampler: &Value, builder: &mut Builder) -> Option<usize> {
+        let source = self.images.iter().position(|written| written.0 == *image).or_else(|| {
+            let (bytes, kind) = match media_type(&image.bytes) {
+                Some(kind @ ("image/png" | "image/jpeg" | "image/webp")) => (image.bytes.clone(), kind),
+                _ => (pack([0, 1, 2, 3].map(|part| Channel::Of(image, part)))?.0.bytes, "image/png"),
+            };
+            self.images.push((image.clone(), kind));
+            let view = builder.view(&bytes, None);
+            Some(builder.push("images", json!({ "bufferView": view, "mimeType": kind })))
+        })?;
+        let kind = self.images[source].1;
         let mut texture = json!({ "source": source });
         if kind == "image/webp" {
-            document.extensions.insert("EXT_texture_webp");
+            ["extensionsUsed", "extensionsRequired"]
+                .into_iter()
+                .for_each(|list| builder.declare(list, "EXT_texture_webp"));
             texture = json!({ "extensions": { "EXT_texture_webp": texture } });
         }
         let valid =
             |(key, values): (&'static str, &[u64])| Some((key, sampler[key].as_u64().filter(|v| values.contains(v))?));
-        texture["sampler"] = document.push("samplers", SAMPLER_VALUES.into_iter().filter_map(valid).collect()).into();
-        Some(document.push("textures", texture))
+        texture["sampler"] = builder.push("samplers", SAMPLER_VALUES.into_iter().filter_map(valid).collect()).into();
+        Some(builder.push("textures", texture))
+    }
+}
+
+/// Copies the UV set and the transform of a texture from `source` to `info`.
+fn map(info: &mut Value, source: &Value, uv_sets: usize, builder: &mut Builder) {
+    let transform = &source["extensions"][TRANSFORM];
+    let set = index(&transform["texCoord"]).or(index(&source["texCoord"]));
+    info["texCoord"] = set.filter(|&set| set < uv_sets).unwrap_or(0).into();
+    if transform.is_object() {
+        builder.declare("extensionsUsed", TRANSFORM);
+        info["extensions"][TRANSFORM] = json!({
+            "offset": numbers(&transform["offset"]).unwrap_or([0.0; 2]),
+            "rotation": transform["rotation"].as_f64().unwrap_or(0.0),
+            "scale": numbers(&transform["scale"]).unwrap_or([1.0; 2]),
+        });
     }
 }
 
 /// All of a material but its textures. `source` is the glTF material that it came from, or null.
-fn factors(material: &Material, source: &Value, document: &mut Document) -> Value {
+fn factors(material: &Material, source: &Value, builder: &mut Builder) -> Value {
     let unit = |value: f32| if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) };
     let factor =
         |key: &str, default: f64| source["pbrMetallicRoughness"][key].as_f64().unwrap_or(default).clamp(0.0, 1.0);
@@ -88,10 +117,11 @@ fn factors(material: &Material, source: &Value, document: &mut Document) -> Valu
         },
         "emissiveFactor": numbers(&source["emissiveFactor"]).unwrap_or([0.0; 3]).map(unit),
         "doubleSided": source["doubleSided"] == true,
-        "alphaMode": source["alphaMode"].as_str().filter(|mode| ["MASK", "BLEND"].contains(mode)).unwrap_or("OPAQUE"),
     });
-    if source["alphaMode"] == "MASK" {
-        json["alphaCutoff"] = source["alphaCutoff"].as_f64().unwrap_or(0.5).max(0.0).into();
+    match material.alpha_mode {
+        AlphaMode::Opaque => {}
+        AlphaMode::Mask(cutoff) => (json["alphaMode"], json["alphaCutoff"]) = ("MASK".into(), unit(cutoff).into()),
+        AlphaMode::Blend => json["alphaMode"] = "BLEND".into(),
     }
     for (name, settings) in source["extensions"].as_object().into_iter().flatten() {
         let (name, settings) = match &**name {
@@ -100,12 +130,17 @@ fn factors(material: &Material, source: &Value, document: &mut Document) -> Valu
                 let strength = settings["emissiveStrength"].as_f64().unwrap_or(1.0).max(0.0);
                 ("KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }))
             }
+            SPECULAR => {
+                let color = numbers(&settings["specularColorFactor"]).unwrap_or([1.0; 3]).map(|part| part.max(0.0));
+                let strength = settings["specularFactor"].as_f64().unwrap_or(1.0).clamp(0.0, 1.0);
+                (SPECULAR, json!({ "specularFactor": strength, "specularColorFactor": color }))
+            }
             _ => {
-                document.warnings.insert(format!("the material extension {name} is left out"));
+                builder.warnings.insert(format!("the material extension {name} is left out"));
                 continue;
             }
         };
-        document.extensions.insert(name);
+        builder.declare("extensionsUsed", name);
         json["extensions"][name] = settings;
     }
     json

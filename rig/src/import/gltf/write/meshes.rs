@@ -1,8 +1,8 @@
 //! Meshes, their nodes and their skins.
 
-use super::document::{Document, INDICES, VERTICES};
+use super::builder::{Builder, INDICES, VERTICES};
 use super::materials::Materials;
-use crate::{JointId, Model, Skeleton, SkinJoint, SkinnedMesh, Transform, Vertex};
+use crate::{JointId, Model, MorphTarget, Skeleton, SkinJoint, SkinnedMesh, Transform, Vertex};
 use glam::{Affine3A, Mat4};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -10,48 +10,72 @@ use std::collections::BTreeSet;
 /// The largest skin that some engines draw. In a larger skeleton, a skin gets only the joints above its own added.
 const MOST_JOINTS: usize = 256;
 
-pub fn write(model: &Model, document: &mut Document) {
+/// Gives the nodes that have morph targets.
+pub fn write(model: &Model, builder: &mut Builder) -> Vec<(usize, Vec<MorphTarget>)> {
     let skeleton = &model.skeleton;
-    let (mut materials, mut skins) = (Materials::default(), Vec::new());
-    let drawn: Vec<&SkinnedMesh> = model.meshes.iter().filter(|mesh| !mesh.triangles().is_empty()).collect();
-    for parts in drawn.chunk_by(|a, b| a.name() == b.name() && a.skin() == b.skin()) {
-        let (name, skin) = (parts[0].name(), parts[0].skin());
-        let rigid = rigid(skin);
+    let (mut materials, mut skins, mut morphs) = (Materials::default(), Vec::new(), Vec::new());
+    let [shown, hidden] = [&model.meshes, &model.hidden_meshes]
+        .map(|meshes| meshes.iter().filter(|mesh| !mesh.triangles().is_empty()).collect::<Vec<_>>());
+    fn one_node(a: &&SkinnedMesh, b: &&SkinnedMesh) -> bool {
+        let [first, second] =
+            [a, b].map(|mesh| mesh.morph_targets().iter().map(|target| (&target.curve, target.weight)));
+        a.name() == b.name() && a.skin() == b.skin() && first.eq(second)
+    }
+    let groups = shown.chunk_by(one_node).map(|parts| (parts, true));
+    for (parts, is_shown) in groups.chain(hidden.chunk_by(one_node).map(|parts| (parts, false))) {
+        let (name, skin, targets) = (parts[0].name(), parts[0].skin(), parts[0].morph_targets());
+        let rigid = rigid(skin).filter(|_| is_shown);
         // glTF turns the triangles of a mirrored node round again.
         let mirrored =
             rigid.is_some() && (skeleton.rest_model().matrix(skin[0].joint) * skin[0].inverse_bind).determinant() < 0.0;
         let primitives: Vec<Value> =
-            parts.iter().map(|mesh| primitive(mesh, rigid.is_none(), mirrored, &mut materials, document)).collect();
-        let mesh = document.push("meshes", json!({ "name": name, "primitives": primitives }));
+            parts.iter().map(|mesh| primitive(mesh, rigid.is_none(), mirrored, &mut materials, builder)).collect();
+        let mut mesh = json!({ "name": name, "primitives": primitives });
+        if !targets.is_empty() {
+            mesh["weights"] = targets.iter().map(|target| target.weight).collect();
+            mesh["extras"]["targetNames"] = targets.iter().map(|target| &*target.name).collect();
+        }
+        let mesh = builder.push("meshes", mesh);
         let node = match rigid {
-            Some((joint, local)) if is_own_node(skeleton, joint, name, local, document) => joint.index(),
+            Some((joint, local)) if is_own_node(skeleton, joint, name, local, builder) => joint.index(),
             Some((joint, local)) => {
-                document.node(super::node(&unlike_joints(skeleton, name), local), Some(joint.index()))
+                builder.node(super::node(&unlike_joints(skeleton, name), local), Some(joint.index()))
             }
             None => {
                 let index = skins.iter().position(|&written| written == skin).unwrap_or_else(|| {
                     skins.push(skin);
-                    self::skin(skeleton, skin, document)
+                    self::skin(skeleton, skin, builder)
                 });
-                document.node(json!({ "name": unlike_joints(skeleton, name), "skin": index }), None)
+                let mut node = json!({ "name": unlike_joints(skeleton, name), "skin": index });
+                if is_shown {
+                    builder.node(node, None)
+                } else {
+                    // It is in no scene either, so that a viewer without the extension does not draw it.
+                    builder.declare("extensionsUsed", "KHR_node_visibility");
+                    node["extensions"]["KHR_node_visibility"]["visible"] = false.into();
+                    builder.push("nodes", node)
+                }
             }
         };
-        document.item("nodes", node)["mesh"] = mesh.into();
+        builder.item("nodes", node)["mesh"] = mesh.into();
+        let named = |target: &MorphTarget| MorphTarget { offsets: Vec::new(), ..target.clone() };
+        morphs.extend((!targets.is_empty()).then(|| (node, targets.iter().map(named).collect())));
     }
     // A skin is what tells other programs that the nodes are bones.
     if skins.is_empty() {
-        skin(skeleton, &[], document);
+        skin(skeleton, &[], builder);
     }
+    morphs
 }
 
 fn unlike_joints(skeleton: &Skeleton, name: &str) -> String {
     if skeleton.find(name).is_some() { format!("{name}_mesh") } else { name.into() }
 }
 
-fn is_own_node(skeleton: &Skeleton, joint: JointId, name: &str, local: Transform, document: &mut Document) -> bool {
+fn is_own_node(skeleton: &Skeleton, joint: JointId, name: &str, local: Transform, builder: &mut Builder) -> bool {
     skeleton.name(joint) == name
         && local == Transform::IDENTITY
-        && document.item("nodes", joint.index()).get("mesh").is_none()
+        && builder.item("nodes", joint.index()).get("mesh").is_none()
 }
 
 /// The joint and place of a mesh that can be a plain child of that joint.
@@ -65,13 +89,13 @@ fn rigid(skin: &[SkinJoint]) -> Option<(JointId, Transform)> {
 }
 
 /// The skin's own joints, then the rest of the skeleton, so that the root and the sockets are bones too.
-fn skin(skeleton: &Skeleton, skin: &[SkinJoint], document: &mut Document) -> usize {
+fn skin(skeleton: &Skeleton, skin: &[SkinJoint], builder: &mut Builder) -> usize {
     let rest = |joint| skeleton.rest_model().matrix(joint);
     let (mut joints, mut to_model) = (Vec::new(), vec![None; skeleton.len()]);
     for entry in skin {
         // A joint can be listed only once; a child in the same place stands in the second time.
         let again = to_model[entry.joint.index()].replace(rest(entry.joint) * entry.inverse_bind).is_some();
-        let node = if again { document.node(json!({}), Some(entry.joint.index())) } else { entry.joint.index() };
+        let node = if again { builder.node(json!({}), Some(entry.joint.index())) } else { entry.joint.index() };
         joints.push((node, entry.inverse_bind));
     }
     let top = to_model.iter().flatten().next().copied().unwrap_or(Mat4::IDENTITY);
@@ -90,8 +114,8 @@ fn skin(skeleton: &Skeleton, skin: &[SkinJoint], document: &mut Document) -> usi
     let matrices: Vec<_> =
         joints.iter().map(|joint| Mat4::from(Affine3A::from_mat4(joint.1)).to_cols_array()).collect();
     let (matrices, joints) =
-        (document.accessor(&matrices, None), joints.iter().map(|joint| joint.0).collect::<Vec<_>>());
-    document.push("skins", json!({ "joints": joints, "inverseBindMatrices": matrices }))
+        (builder.accessor(&matrices, None), joints.iter().map(|joint| joint.0).collect::<Vec<_>>());
+    builder.push("skins", json!({ "joints": joints, "inverseBindMatrices": matrices }))
 }
 
 fn primitive(
@@ -99,40 +123,51 @@ fn primitive(
     skinned: bool,
     mirrored: bool,
     materials: &mut Materials,
-    document: &mut Document,
+    builder: &mut Builder,
 ) -> Value {
     fn each<T>(mesh: &SkinnedMesh, part: impl Fn(&Vertex) -> T) -> Vec<T> {
         mesh.vertices().iter().map(part).collect()
     }
     let mut attributes = json!({
-        "POSITION": document.bounded(&each(mesh, |v| v.position.to_array()), VERTICES),
-        "NORMAL": document.accessor(&each(mesh, |v| v.normal.normalize_or(glam::Vec3::Y).to_array()), VERTICES),
-        "TEXCOORD_0": document.accessor(&each(mesh, |v| v.uv.to_array()), VERTICES),
+        "POSITION": builder.bounded(&each(mesh, |v| v.position.to_array()), VERTICES),
+        "NORMAL": builder.accessor(&each(mesh, |v| v.normal.normalize_or(glam::Vec3::Y).to_array()), VERTICES),
     });
-    if mesh.vertices().iter().any(|vertex| vertex.color != [1.0; 4]) {
-        attributes["COLOR_0"] =
-            document.accessor(&each(mesh, |v| v.color.map(|part| part.clamp(0.0, 1.0))), VERTICES).into();
+    let own = [each(mesh, |v| v.uv.to_array())];
+    for (set, uvs) in if mesh.layers.uvs.is_empty() { &own[..] } else { &mesh.layers.uvs }.iter().enumerate() {
+        attributes[format!("TEXCOORD_{set}")] = builder.accessor(uvs, VERTICES).into();
     }
-    if skinned {
-        let (joints, weights): (Vec<_>, Vec<_>) = mesh.vertices().iter().map(influences).unzip();
-        attributes["JOINTS_0"] = document.accessor(&joints, VERTICES).into();
-        attributes["WEIGHTS_0"] = document.accessor(&weights, VERTICES).into();
-    }
-    let corners = mesh.triangles().iter().flat_map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
-    let indices = document.accessor(&corners.map(|corner| [corner]).collect::<Vec<_>>(), INDICES);
-    json!({ "attributes": attributes, "indices": indices, "material": materials.index(mesh.material(), document) })
-}
-
-/// Each joint once, with weights that sum to 1 to the last bit or so.
-fn influences(vertex: &Vertex) -> ([u16; 4], [f32; 4]) {
-    let (mut joints, mut weights) = (vertex.joints, vertex.weights);
-    for i in 1..4 {
-        if let Some(first) = (0..i).find(|&first| joints[first] == joints[i] && weights[first] > 0.0) {
-            (weights[first], weights[i], joints[i]) = (weights[first] + weights[i], 0.0, 0);
+    if mesh.vertices().iter().any(|vertex| vertex.color != [1.0; 4]) || !mesh.layers.colors.is_empty() {
+        for (set, colors) in [&each(mesh, |v| v.color)].into_iter().chain(&mesh.layers.colors).enumerate() {
+            let colors: Vec<[f32; 4]> = colors.iter().map(|color| color.map(|part| part.clamp(0.0, 1.0))).collect();
+            attributes[format!("COLOR_{set}")] = builder.accessor(&colors, VERTICES).into();
         }
     }
-    let strongest = (0..4).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0);
-    weights[strongest] = 0.0;
-    weights[strongest] = 1.0 - weights.iter().sum::<f32>();
-    (joints, weights)
+    if skinned {
+        let all: Vec<Vec<(u16, f32)>> = (0..mesh.vertices().len()).map(|vertex| influences(mesh, vertex)).collect();
+        for set in 0..all.iter().map(Vec::len).max().unwrap_or(0).div_ceil(4) {
+            let four = |own: &Vec<(u16, f32)>| [0, 1, 2, 3].map(|i| own.get(4 * set + i).copied().unwrap_or((0, 0.0)));
+            let (joints, weights): (Vec<_>, Vec<_>) =
+                all.iter().map(four).map(|f| (f.map(|i| i.0), f.map(|i| i.1))).unzip();
+            attributes[format!("JOINTS_{set}")] = builder.accessor(&joints, VERTICES).into();
+            attributes[format!("WEIGHTS_{set}")] = builder.accessor(&weights, VERTICES).into();
+        }
+    }
+    let corners = mesh.triangles().iter().flat_map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
+    let indices = builder.accessor(&corners.map(|corner| [corner]).collect::<Vec<_>>(), INDICES);
+    let material = materials.index(mesh.material(), mesh.layers.uvs.len(), builder);
+    let mut primitive = json!({ "attributes": attributes, "indices": indices, "material": material });
+    if !mesh.morph_targets().is_empty() {
+        primitive["targets"] = super::morphs::targets(mesh, builder);
+    }
+    primitive
+}
+
+/// Each joint once, the strongest first, with weights that sum to 1 to the last bit or so.
+fn influences(mesh: &SkinnedMesh, vertex: usize) -> Vec<(u16, f32)> {
+    let mut merged: Vec<(u16, f32)> = mesh.influences(vertex).collect();
+    merged.sort_by_key(|influence| influence.0);
+    merged.dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += next.1).is_some());
+    merged.sort_by(|a, b| b.1.total_cmp(&a.1));
+    merged[0].1 = 1.0 - merged[1..].iter().map(|influence| influence.1).sum::<f32>();
+    merged
 }

@@ -2,13 +2,14 @@
 //!
 //! Nothing is copied from a source file unchecked, so the result is valid even where the source was not.
 
-mod clips;
-mod document;
+mod builder;
+pub(super) mod clips;
 mod materials;
 mod meshes;
+mod morphs;
 
 use crate::{Error, Model, Transform};
-use document::Document;
+pub(super) use builder::{Builder, data_uri};
 use serde_json::{Value, json};
 
 /// A model as a GLB file.
@@ -30,24 +31,31 @@ impl std::fmt::Debug for Glb {
 impl Model {
     /// The skeleton, meshes, materials and clips as a GLB file. Node `i` is joint `i`.
     ///
-    /// Events and curves go into each animation's `extras`, where [`Model::load`] finds them. Sockets are not written.
+    /// Events and curves go into each animation's `extras`, and sockets become marked nodes; [`Model::load`] finds both.
+    /// To add clips to a glTF file and keep all else of it, use a [`Document`](crate::Document).
     /// Fails if a clip or mesh belongs to another skeleton, or beyond GLB's 4 GiB.
     pub fn to_glb(&self) -> Result<Glb, Error> {
-        let (skeleton, mut document) = (&self.skeleton, Document::default());
+        let (skeleton, mut builder) = (&self.skeleton, Builder::new());
         self.check()?;
         for joint in skeleton.joints() {
             let node = node(skeleton.name(joint), skeleton.rest_pose().get(joint));
-            document.node(node, skeleton.parent(joint).map(|parent| parent.index()));
+            builder.node(node, skeleton.parent(joint).map(|parent| parent.index()));
         }
         // The joints of a skin must have one root.
-        if document.tops.len() > 1 {
-            let children = std::mem::take(&mut document.tops);
-            document.node(json!({ "children": children }), None);
+        if builder.tops.len() > 1 {
+            let children = std::mem::take(&mut builder.tops);
+            builder.node(json!({ "children": children }), None);
         }
-        meshes::write(self, &mut document);
-        clips::write(self, &mut document);
-        document.warnings.extend(self.extensions.iter().map(|name| left_out(name)));
-        document.finish()
+        for socket in skeleton.sockets() {
+            let mut node = node(&socket.name, socket.offset);
+            node["extras"] = json!({ "sinew": { "socket": true } });
+            builder.node(node, Some(socket.joint.index()));
+        }
+        let morphs = meshes::write(self, &mut builder);
+        clips::write(self, &self.clips, |joint| Some(joint.index()), &morphs, &mut builder);
+        (builder.json["scene"], builder.json["scenes"]) = (0.into(), json!([{ "nodes": builder.tops }]));
+        builder.warnings.extend(self.extensions.iter().map(|name| left_out(name)));
+        builder.finish()
     }
 }
 
@@ -59,7 +67,7 @@ fn left_out(extension: &str) -> String {
     }
 }
 
-fn node(name: &str, local: Transform) -> Value {
+pub(super) fn node(name: &str, local: Transform) -> Value {
     let mut node = json!({ "name": name });
     if local.translation != glam::Vec3::ZERO {
         node["translation"] = json!(local.translation.to_array());

@@ -1,9 +1,16 @@
 //! Triangles that follow joints.
 
+mod influences;
+mod material;
+mod morph;
+
+pub use influences::Influence;
+pub use material::{AlphaMode, Material, Texture};
+pub use morph::{MorphOffset, MorphTarget};
+
 use crate::{Error, JointId, ModelPose, Skeleton};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use std::fmt;
-use std::sync::Arc;
 
 /// One corner of a [`SkinnedMesh`], in the space in which the mesh was bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +26,7 @@ pub struct Vertex {
     pub color: [f32; 4],
     /// Indices into [`SkinnedMesh::skin`], not joint ids.
     pub joints: [u16; 4],
-    /// The share of each of `joints`; they sum to 1 in a built mesh.
+    /// The share of each of `joints`; they sum to 1 in a built mesh. [`SkinnedMesh::influences`] has any beyond four.
     pub weights: [f32; 4],
 }
 
@@ -27,17 +34,6 @@ impl Vertex {
     /// A white vertex that follows the first joint of the skin.
     pub const fn new(position: Vec3, normal: Vec3) -> Self {
         Self { position, normal, uv: Vec2::ZERO, color: [1.0; 4], joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }
-    }
-
-    /// Puts a joint in place of the weakest if it is stronger, and says whether some weight was lost.
-    #[cfg(feature = "gltf")]
-    pub(crate) fn influence(&mut self, joint: u16, weight: f32) -> bool {
-        let weakest = (0..4).min_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b])).unwrap_or(0);
-        let lost = self.weights[weakest].min(weight) > 0.0;
-        if weight > self.weights[weakest] {
-            (self.joints[weakest], self.weights[weakest]) = (joint, weight);
-        }
-        lost
     }
 }
 
@@ -50,62 +46,16 @@ pub struct SkinJoint {
     pub inverse_bind: Mat4,
 }
 
-/// An image as its file holds it. Decoding is left to the renderer.
-#[derive(Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Texture {
-    /// The encoded bytes, usually PNG or JPEG, shared between the materials that use them.
-    pub bytes: Arc<[u8]>,
+/// A file's further attributes, kept for writing them out again.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Layers {
+    /// Every set of texture coordinates, before any transform; none if [`Vertex::uv`] is all there is.
+    pub uvs: Vec<Vec<[f32; 2]>>,
+    /// The sets of colours after the first.
+    pub colors: Vec<Vec<[f32; 4]>>,
 }
 
-impl Texture {
-    /// A texture from the bytes of an image file.
-    pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self { bytes: bytes.into() }
-    }
-}
-
-impl fmt::Debug for Texture {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Texture({} bytes)", self.bytes.len())
-    }
-}
-
-/// The base colour of a mesh.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Material {
-    /// May be empty.
-    pub name: String,
-    /// Linear RGBA.
-    pub base_color: [f32; 4],
-    /// An sRGB image, multiplied with `base_color`.
-    pub texture: Option<Texture>,
-    /// The rest of a glTF material, kept for writing it out again.
-    #[cfg(feature = "gltf")]
-    pub(crate) finish: Option<Arc<crate::import::gltf::Finish>>,
-}
-
-impl Material {
-    /// A plain colour, in linear RGBA.
-    pub fn new(name: impl Into<String>, base_color: [f32; 4]) -> Self {
-        Self {
-            name: name.into(),
-            base_color,
-            texture: None,
-            #[cfg(feature = "gltf")]
-            finish: None,
-        }
-    }
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self::new("", [1.0; 4])
-    }
-}
-
-/// Triangles of one material, each vertex following up to four joints. A rigid part is a skin of one joint.
+/// Triangles of one material that follow joints. A rigid part is a skin of one joint.
 #[derive(Clone, PartialEq)]
 pub struct SkinnedMesh {
     name: String,
@@ -113,6 +63,10 @@ pub struct SkinnedMesh {
     triangles: Vec<[u32; 3]>,
     skin: Vec<SkinJoint>,
     material: Material,
+    morph_targets: Vec<MorphTarget>,
+    /// In order of their vertices.
+    extra_influences: Vec<Influence>,
+    pub(crate) layers: Layers,
 }
 
 impl SkinnedMesh {
@@ -141,7 +95,8 @@ impl SkinnedMesh {
             settle(vertex, skin.len()).map_err(|why| refuse(format!("vertex {i} {why}")))?;
         }
         fill_normals(&mut vertices, &triangles);
-        Ok(Self { name, vertices, triangles, skin, material })
+        let (morph_targets, extra_influences, layers) = Default::default();
+        Ok(Self { name, vertices, triangles, skin, material, morph_targets, extra_influences, layers })
     }
 
     /// May be empty, and may repeat within a model.
@@ -149,7 +104,7 @@ impl SkinnedMesh {
         &self.name
     }
 
-    /// Every vertex.
+    /// Every vertex, before any morph target.
     pub fn vertices(&self) -> &[Vertex] {
         &self.vertices
     }
@@ -164,13 +119,10 @@ impl SkinnedMesh {
         &self.skin
     }
 
-    /// For each joint of the skin, the sum of its weights over all vertices.
-    pub fn skin_weights(&self) -> Vec<f32> {
-        let mut sums = vec![0.0; self.skin.len()];
-        for vertex in &self.vertices {
-            (0..4).for_each(|i| sums[usize::from(vertex.joints[i])] += vertex.weights[i]);
-        }
-        sums
+    /// Turns every triangle round, for a mesh that its skin mirrors.
+    #[cfg(any(feature = "gltf", feature = "fbx"))]
+    pub(crate) fn reverse_triangles(&mut self) {
+        self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
     }
 
     /// The same mesh on a skeleton in which its joints have other ids.
@@ -189,11 +141,16 @@ impl SkinnedMesh {
         self.skin.iter().map(|s| pose.matrix(s.joint) * s.inverse_bind)
     }
 
-    /// Every vertex in model space, in metres, skinned on the CPU. For tools and fitting; it allocates.
+    /// Every vertex in model space, in metres, with the default morph weights and all its joints. For tools and fitting;
+    /// it allocates.
     pub fn posed_positions(&self, pose: &ModelPose) -> Vec<Vec3> {
         let matrices: Vec<Mat4> = self.skin_matrices(pose).collect();
-        let share = |v: &Vertex, i: usize| matrices[usize::from(v.joints[i])] * v.position.extend(1.0) * v.weights[i];
-        self.vertices.iter().map(|v| (0..4).map(|i| share(v, i)).sum::<Vec4>().truncate()).collect()
+        let posed = |(i, vertex): (usize, Vertex)| {
+            let share =
+                |(joint, weight): (u16, f32)| matrices[usize::from(joint)] * vertex.position.extend(1.0) * weight;
+            self.influences(i).map(share).sum::<Vec4>().truncate()
+        };
+        self.morphed_vertices(|target| target.weight).into_iter().enumerate().map(posed).collect()
     }
 }
 
