@@ -79,7 +79,7 @@ struct Camera {
 
 impl Camera {
     fn new() -> Result<Self, String> {
-        let gpu = Gpu::new(&Gpu::instance(), None)?;
+        let gpu = Gpu::open(None)?.0;
         let context = egui::Context::default();
         context.all_styles_mut(|style| style.animation_time = 0.0);
         Ok(Self { renderer: Renderer::new(&gpu, FORMAT), gpu, context })
@@ -87,11 +87,13 @@ impl Camera {
 
     /// A picture with a caption, or else with the screen's HUD.
     fn take(&mut self, screen: &mut dyn Screen, size: [u32; 2], caption: Option<String>) -> Result<RgbaImage, String> {
+        self.gpu.check_size(size)?;
         let target =
             self.gpu.texture(size, FORMAT, 1, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC);
         let mut scene = Scene::default();
         screen.draw(&mut scene, 1.0);
         self.renderer.draw(&scene, &target);
+        self.gpu.check()?;
         let output = match caption {
             Some(caption) => hud::still(&self.context, size, 1.0, |ui| {
                 if !caption.is_empty() {

@@ -2,6 +2,7 @@
 
 pub mod capture;
 mod controls;
+mod layout;
 pub mod window;
 
 pub use controls::Controls;

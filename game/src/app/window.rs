@@ -1,6 +1,6 @@
 //! The window: events in, fixed ticks, and an interpolated picture out.
 
-use super::{Controls, Screen};
+use super::{Controls, Screen, layout};
 use crate::TICK;
 use crate::render::{Gpu, Renderer};
 use crate::view::{Scene, hud};
@@ -57,12 +57,12 @@ struct App<'a> {
 /// The window and all that draws in it.
 struct Open {
     window: Arc<Window>,
-    instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     gpu: Gpu,
     renderer: Renderer,
     egui: egui_winit::State,
+    labels: hud::KeyLabels,
     last_frame: Instant,
     captured: bool,
 }
@@ -74,11 +74,9 @@ impl Open {
             .with_inner_size(winit::dpi::LogicalSize::new(width, height));
         let window =
             Arc::new(events.create_window(attributes).map_err(|error| format!("no window could be opened: {error}"))?);
-        let instance = Gpu::instance();
-        let surface = instance.create_surface(window.clone());
-        // A missing driver fails both; its message is the one that says what to do.
-        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
-        let surface = surface.map_err(|error| format!("the window cannot be drawn in: {error}"))?;
+        let (gpu, surface) = Gpu::open(Some(&window))?;
+        let surface = surface.ok_or("the window cannot be drawn in")?;
+        gpu.check_size([width, height])?;
         let mut config =
             surface.get_default_config(&gpu.adapter, width, height).ok_or("the GPU cannot draw in this window")?;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
@@ -91,8 +89,9 @@ impl Open {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         surface.configure(&gpu.device, &config);
         let egui = egui_winit::State::new(Default::default(), egui::ViewportId::ROOT, &window, None, None, None);
-        let renderer = Renderer::new(&gpu, config.format);
-        Ok(Self { window, instance, surface, config, gpu, renderer, egui, last_frame: Instant::now(), captured: false })
+        let (renderer, labels) = (Renderer::new(&gpu, config.format), layout::query().unwrap_or_default());
+        gpu.check()?;
+        Ok(Self { window, labels, surface, config, gpu, renderer, egui, last_frame: Instant::now(), captured: false })
     }
 
     fn capture_mouse(&mut self, wanted: bool) {
@@ -114,7 +113,7 @@ impl Open {
             match self.surface.get_current_texture() {
                 Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Some(frame),
                 Acquired::Timeout | Acquired::Occluded => return None,
-                Acquired::Lost => self.surface = self.instance.create_surface(self.window.clone()).ok()?,
+                Acquired::Lost => self.surface = self.gpu.instance.create_surface(self.window.clone()).ok()?,
                 Acquired::Outdated | Acquired::Validation => {}
             }
         }
@@ -125,8 +124,9 @@ impl Open {
 }
 
 impl App<'_> {
-    fn frame(&mut self, events: &ActiveEventLoop) {
-        let Some(open) = &mut self.open else { return };
+    fn frame(&mut self, events: &ActiveEventLoop) -> Result<(), String> {
+        let Some(open) = &mut self.open else { return Ok(()) };
+        open.gpu.check().and_then(|()| open.gpu.check_size(open.window.inner_size().into()))?;
         let seconds = std::mem::replace(&mut open.last_frame, Instant::now()).elapsed().as_secs_f32();
         self.owed += self.screen.frame(seconds.min(LONGEST_FRAME), &self.controls);
         self.controls.end_frame();
@@ -139,16 +139,20 @@ impl App<'_> {
             self.ticks_left = self.ticks_left.map(|left| left - 1);
         }
         if self.ticks_left == Some(0) {
-            return events.exit();
+            events.exit();
+            return Ok(());
         }
         let Some(frame) = open.acquire() else {
             // Nothing paces the loop while there is no picture to wait for.
-            return std::thread::sleep(Duration::from_millis(10));
+            std::thread::sleep(Duration::from_millis(10));
+            return Ok(());
         };
         let mut scene = Scene::default();
         self.screen.draw(&mut scene, self.owed / TICK);
         open.renderer.draw(&scene, &frame.texture);
+        open.gpu.check()?;
         let context = open.egui.egui_ctx().clone();
+        open.labels.store(&context);
         context
             .set_zoom_factor(hud::zoom(open.window.inner_size().to_logical::<f32>(open.window.scale_factor()).into()));
         let mut output = context.run_ui(open.egui.take_egui_input(&open.window), |ui| self.screen.hud(ui, &scene));
@@ -158,6 +162,7 @@ impl App<'_> {
         open.renderer.draw_hud(&context, output, &frame.texture);
         open.window.pre_present_notify();
         open.gpu.queue.present(frame);
+        Ok(())
     }
 }
 
@@ -177,12 +182,18 @@ impl ApplicationHandler for App<'_> {
         let for_hud = !open.captured && open.egui.on_window_event(&open.window, &event).consumed;
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::RedrawRequested => self.frame(events),
+            WindowEvent::RedrawRequested => {
+                if let Err(error) = self.frame(events) {
+                    self.result = Err(error);
+                    events.exit();
+                }
+            }
             WindowEvent::Focused(false) => {
                 self.controls = Controls::default();
                 open.capture_mouse(false);
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                layout::learn(&mut open.labels, &event);
                 match event.physical_key {
                     PhysicalKey::Code(KeyCode::Escape) if event.state.is_pressed() && !event.repeat => {
                         if open.captured { open.capture_mouse(false) } else { events.exit() }

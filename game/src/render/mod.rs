@@ -8,6 +8,7 @@ pub use gpu::Gpu;
 
 use crate::view::{Instance, Scene, Viewpoint};
 use pipelines::{DEPTH, Pipelines, SAMPLES};
+use sinew_rig::AlphaMode;
 use sinew_rig::glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
 use sinew_rig::glam::{Mat4, Vec3, Vec4};
 use uploads::Uploads;
@@ -25,6 +26,28 @@ struct ViewUniform {
     shadow_from_world: Mat4,
     eye: Vec4,
     sun: Vec4,
+}
+
+/// A blended surface is drawn as solid from this alpha up, so that it hides what is behind it in any order.
+const NEARLY_SOLID: f32 = 0.98;
+
+/// `MeshIn` from location 6 on.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct GpuInstance {
+    instance: Instance,
+    cutoff: f32,
+}
+
+impl GpuInstance {
+    fn new(instance: Instance, alpha_mode: AlphaMode) -> Self {
+        let cutoff = match alpha_mode {
+            AlphaMode::Opaque => 0.0,
+            AlphaMode::Mask(cutoff) => cutoff,
+            AlphaMode::Blend => NEARLY_SOLID,
+        };
+        Self { instance, cutoff }
+    }
 }
 
 pub struct Renderer {
@@ -63,7 +86,9 @@ impl Renderer {
         uploads.drop_unused();
         let meshes: Vec<_> =
             scene.batches.iter().map(|(mesh, _)| uploads.mesh(gpu, &pipelines.texture_layout, mesh)).collect();
-        let instances: Vec<Instance> = scene.batches.iter().flat_map(|(_, instances)| instances).copied().collect();
+        let batches = scene.batches.iter();
+        let instances: Vec<GpuInstance> =
+            batches.flat_map(|(mesh, all)| all.iter().map(|&one| GpuInstance::new(one, mesh.alpha_mode))).collect();
         let instances = gpu.buffer(&instances, BufferUsages::VERTEX);
         let matrices = gpu.buffer(&scene.matrices, BufferUsages::STORAGE);
         let glows = [(&pipelines.glow, &scene.glow.0), (&pipelines.overlay, &scene.overlay.0)]
@@ -74,24 +99,29 @@ impl Renderer {
             gpu.bind(&pipelines.view_layout, [uniform.as_entire_binding(), matrices.as_entire_binding()])
         };
         let views: Vec<wgpu::BindGroup> = scene.viewpoints.iter().map(bind_view).collect();
-        let draw_meshes = |pass: &mut wgpu::RenderPass<'_>| {
+        let draw_meshes = |pass: &mut wgpu::RenderPass<'_>, pipeline, wanted: fn(AlphaMode) -> bool| {
+            pass.set_pipeline(pipeline);
             pass.set_vertex_buffer(1, instances.slice(..));
             let mut first = 0;
-            for (mesh, (_, batch)) in meshes.iter().zip(&scene.batches) {
+            for (mesh, (source, batch)) in meshes.iter().zip(&scene.batches) {
+                let own = first..first + batch.len() as u32;
+                first = own.end;
+                if !wanted(source.alpha_mode) {
+                    continue;
+                }
                 pass.set_bind_group(2, &mesh.texture, &[]);
                 pass.set_vertex_buffer(0, mesh.vertices.slice(..));
                 pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(0..mesh.index_count, 0, first..first + batch.len() as u32);
-                first += batch.len() as u32;
+                pass.draw_indexed(0..mesh.index_count, 0, own);
             }
         };
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if let Some(view) = views.first() {
             let mut pass = begin_pass(&mut encoder, None, Some(&self.shadow_map));
-            pass.set_pipeline(&pipelines.shadow);
             pass.set_bind_group(0, view, &[]);
-            draw_meshes(&mut pass);
+            draw_meshes(&mut pass, &pipelines.shadow, |mode| mode == AlphaMode::Opaque);
+            draw_meshes(&mut pass, &pipelines.cutout, |mode| mode != AlphaMode::Opaque);
         }
         let resolved = target.create_view(&Default::default());
         let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Discard };
@@ -102,10 +132,10 @@ impl Renderer {
             pass.set_viewport(x * width, y * height, w * width, h * height, 0.0, 1.0);
             pass.set_bind_group(0, view, &[]);
             pass.set_bind_group(1, &self.shadow_group, &[]);
-            pass.set_pipeline(&pipelines.mesh);
-            draw_meshes(&mut pass);
+            draw_meshes(&mut pass, &pipelines.mesh, |_| true);
             pass.set_pipeline(&pipelines.sky);
             pass.draw(0..3, 0..1);
+            draw_meshes(&mut pass, &pipelines.blend, |mode| mode == AlphaMode::Blend);
             for (pipeline, corners, count) in &glows {
                 pass.set_pipeline(pipeline);
                 pass.set_vertex_buffer(0, corners.slice(..));
@@ -118,6 +148,10 @@ impl Renderer {
 
     /// Paints one frame of egui over `target`.
     pub fn draw_hud(&mut self, context: &egui::Context, mut output: egui::FullOutput, target: &wgpu::Texture) {
+        // egui panics on a device that is lost.
+        if self.gpu.check().is_err() {
+            return output.textures_delta.clear();
+        }
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.hud.update_texture(device, queue, id, change));
@@ -178,5 +212,28 @@ fn view_uniform(viewpoint: &Viewpoint, aspect: f32, (centre, radius): (Vec3, f32
         shadow_from_world: projection * sun_from_world,
         eye: viewpoint.eye.extend(1.0),
         sun: TO_SUN.extend(texel),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a GPU adapter"]
+    fn too_large_a_picture_and_a_lost_device_give_messages() {
+        let (gpu, format) = (Gpu::open(None).unwrap().0, wgpu::TextureFormat::Rgba8Unorm);
+        let limit = gpu.device.limits().max_texture_dimension_2d;
+        assert!(gpu.check_size([limit, 1]).is_ok() && gpu.check_size([1, limit + 1]).unwrap_err().contains("pixels"));
+
+        let (mut renderer, mut scene) = (Renderer::new(&gpu, format), Scene::default());
+        let target = gpu.texture([8, 8], format, 1, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
+        scene.viewpoints.push(Viewpoint::new(Vec3::Z, Vec3::ZERO));
+        scene.add(&crate::view::Mesh::cuboid(Vec3::ONE).into(), Mat4::IDENTITY, [1.0; 4], crate::view::Finish::Matte);
+        gpu.device.destroy();
+        renderer.draw(&scene, &target);
+        let context = egui::Context::default();
+        renderer.draw_hud(&context, crate::view::hud::still(&context, [8, 8], 1.0, |ui| _ = ui.label("A")), &target);
+        assert!(gpu.read(&target).unwrap_err().contains("GPU"));
     }
 }

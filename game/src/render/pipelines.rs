@@ -1,6 +1,7 @@
 //! The layouts and pipelines for `shader.wgsl`.
 
-use crate::view::{GlowVertex, Instance, Vertex};
+use super::GpuInstance;
+use crate::view::{GlowVertex, Vertex};
 use wgpu::*;
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -12,6 +13,10 @@ pub struct Pipelines {
     pub shadow_layout: BindGroupLayout,
     pub texture_layout: BindGroupLayout,
     pub shadow: RenderPipeline,
+    /// The shadow of a mesh with holes.
+    pub cutout: RenderPipeline,
+    /// The parts of a mesh that are not solid.
+    pub blend: RenderPipeline,
     pub mesh: RenderPipeline,
     pub sky: RenderPipeline,
     pub glow: RenderPipeline,
@@ -43,21 +48,22 @@ impl Pipelines {
             Some(VertexBufferLayout { array_stride: size as u64, step_mode, attributes })
         };
         let vertex = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Uint16x4, 5 => Float32x4];
-        let instance = vertex_attr_array![6 => Float32x4, 7 => Uint32, 8 => Uint32, 9 => Float32x4];
+        let instance = vertex_attr_array![6 => Float32x4, 7 => Uint32, 8 => Uint32, 9 => Float32x4, 10 => Float32];
         let glow = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Float32x4];
         let skinned = [
             input(size_of::<Vertex>(), VertexStepMode::Vertex, &vertex[..]),
-            input(size_of::<Instance>(), VertexStepMode::Instance, &instance[..]),
+            input(size_of::<GpuInstance>(), VertexStepMode::Instance, &instance[..]),
         ];
         let unlit = [input(size_of::<GlowVertex>(), VertexStepMode::Vertex, &glow[..])];
 
         let pipeline = |name: &str, buffers: &[Option<VertexBufferLayout<'_>>], depth_test| {
-            let groups = [&view_layout, &shadow_layout, &texture_layout].map(Some);
-            let bind_group_layouts = &groups[..if name == "mesh" { 3 } else { 1 }];
+            let (see_through, shadow) = (matches!(name, "glow" | "blend"), matches!(name, "shadow" | "cutout"));
+            let groups = [Some(&view_layout), (!shadow).then_some(&shadow_layout), Some(&texture_layout)];
+            let bind_group_layouts = &groups[..if matches!(name, "mesh" | "blend" | "cutout") { 3 } else { 1 }];
             let layout =
                 device.create_pipeline_layout(&PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
-            let (vertex, fragment) = (format!("{name}_vertex"), format!("{name}_fragment"));
-            let (see_through, shadow) = (name == "glow", name == "shadow");
+            let (vertex, fragment) =
+                (format!("{}_vertex", if name == "blend" { "mesh" } else { name }), format!("{name}_fragment"));
             let blend = see_through.then_some(BlendState::ALPHA_BLENDING);
             let targets = &[Some(ColorTargetState { format, blend, write_mask: ColorWrites::ALL })];
             device.create_render_pipeline(&RenderPipelineDescriptor {
@@ -79,11 +85,11 @@ impl Pipelines {
                     bias: Default::default(),
                 }),
                 multisample: MultisampleState { count: if shadow { 1 } else { SAMPLES }, ..Default::default() },
-                fragment: (!shadow).then(|| FragmentState {
+                fragment: (name != "shadow").then(|| FragmentState {
                     module,
                     entry_point: Some(&fragment),
                     compilation_options: Default::default(),
-                    targets,
+                    targets: if shadow { &[] } else { targets },
                 }),
                 multiview_mask: None,
                 cache: None,
@@ -91,6 +97,8 @@ impl Pipelines {
         };
         Self {
             shadow: pipeline("shadow", &skinned, CompareFunction::Less),
+            cutout: pipeline("cutout", &skinned, CompareFunction::Less),
+            blend: pipeline("blend", &skinned, CompareFunction::Less),
             mesh: pipeline("mesh", &skinned, CompareFunction::Less),
             sky: pipeline("sky", &[], CompareFunction::LessEqual),
             glow: pipeline("glow", &unlit, CompareFunction::Less),

@@ -36,6 +36,8 @@ struct MeshIn {
     @location(7) first_matrix: u32,
     @location(8) finish: u32,
     @location(9) dye: vec4f,
+    // The alpha from which the surface is solid.
+    @location(10) cutoff: f32,
 }
 
 struct MeshOut {
@@ -43,9 +45,10 @@ struct MeshOut {
     @location(0) world: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
-    @location(3) color: vec3f,
+    @location(3) color: vec4f,
     @location(4) @interpolate(flat) finish: u32,
     @location(5) @interpolate(flat) dye: vec4f,
+    @location(6) @interpolate(flat) cutoff: f32,
 }
 
 fn skin(in: MeshIn) -> mat4x4f {
@@ -59,6 +62,26 @@ fn shadow_vertex(in: MeshIn) -> @builtin(position) vec4f {
     return view.shadow_from_world * (skin(in) * vec4f(in.position, 1.0));
 }
 
+struct CutoutOut {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) alpha: f32,
+    @location(2) @interpolate(flat) cutoff: f32,
+}
+
+@vertex
+fn cutout_vertex(in: MeshIn) -> CutoutOut {
+    let clip = view.shadow_from_world * (skin(in) * vec4f(in.position, 1.0));
+    return CutoutOut(clip, in.uv, in.color.a * in.tint.a, min(in.cutoff, 0.5));
+}
+
+@fragment
+fn cutout_fragment(in: CutoutOut) {
+    if textureSample(base_texture, base_sampler, in.uv).a * in.alpha < in.cutoff {
+        discard;
+    }
+}
+
 @vertex
 fn mesh_vertex(in: MeshIn) -> MeshOut {
     let m = skin(in);
@@ -66,7 +89,7 @@ fn mesh_vertex(in: MeshIn) -> MeshOut {
     // The cofactor matrix keeps normals right under any scale.
     let cofactors = mat3x3f(cross(m[1].xyz, m[2].xyz), cross(m[2].xyz, m[0].xyz), cross(m[0].xyz, m[1].xyz));
     let normal = normalize(cofactors * in.normal) * sign(dot(m[0].xyz, cofactors[0]));
-    return MeshOut(view.clip_from_world * world, world.xyz, normal, in.uv, in.color.rgb * in.tint.rgb, in.finish, in.dye);
+    return MeshOut(view.clip_from_world * world, world.xyz, normal, in.uv, in.color * in.tint, in.finish, in.dye, in.cutoff);
 }
 
 fn sky(direction: vec3f) -> vec3f {
@@ -104,14 +127,29 @@ fn stonework(world: vec3f, normal: vec3f, blur: f32) -> f32 {
 
 @fragment
 fn mesh_fragment(in: MeshOut) -> @location(0) vec4f {
-    let texel = textureSample(base_texture, base_sampler, in.uv);
-    let blur = length(fwidth(in.world));
-    if texel.a < 0.4 {
+    let color = shade(in);
+    if color.a < in.cutoff {
         discard;
     }
+    return vec4f(color.rgb, 1.0);
+}
+
+@fragment
+fn blend_fragment(in: MeshOut) -> @location(0) vec4f {
+    let color = shade(in);
+    if color.a >= in.cutoff {
+        discard;
+    }
+    return color;
+}
+
+// The colour on the screen, and the surface's alpha.
+fn shade(in: MeshOut) -> vec4f {
+    let texel = textureSample(base_texture, base_sampler, in.uv);
+    let blur = length(fwidth(in.world));
     let n = normalize(in.normal);
     let to_eye = normalize(view.eye.xyz - in.world);
-    var albedo = in.color * texel.rgb;
+    var albedo = in.color.rgb * texel.rgb;
     albedo = mix(albedo, in.dye.rgb * (0.15 + 1.3 * dot(albedo, vec3f(0.3, 0.55, 0.15))), in.dye.a);
     if in.finish == STONE {
         albedo *= stonework(in.world, n, blur);
@@ -126,7 +164,8 @@ fn mesh_fragment(in: MeshOut) -> @location(0) vec4f {
         let seen = mix(vec3f(0.3, 0.27, 0.23), sky(mirrored), smoothstep(-0.25, 0.05, mirrored.y));
         light = light * 0.4 + albedo * (seen + glint * 2.0);
     }
-    return to_screen(mix(light, HORIZON, smoothstep(18.0, 140.0, distance(view.eye.xyz, in.world))));
+    let hazy = mix(light, HORIZON, smoothstep(18.0, 140.0, distance(view.eye.xyz, in.world)));
+    return vec4f(to_screen(hazy).rgb, saturate(in.color.a * texel.a));
 }
 
 struct SkyOut {

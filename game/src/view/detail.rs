@@ -42,7 +42,7 @@ fn simplified(mesh: &Mesh, triangles: usize) -> Mesh {
         })
     };
     let triangles = indices.as_chunks().0.iter().map(|triangle| triangle.map(&mut keep)).collect();
-    Mesh { vertices, triangles, texture: mesh.texture.clone() }
+    Mesh { vertices, triangles, texture: mesh.texture.clone(), alpha_mode: mesh.alpha_mode }
 }
 
 /// Four triangles for each, with the new corners lifted toward the curve that the normals describe: Phong

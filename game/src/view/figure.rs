@@ -33,8 +33,8 @@ impl FigureLook {
                 if !images.iter().any(|(known, _)| *known == texture) {
                     let warn =
                         |error| crate::cli::warn(format!("`{}` is drawn without its texture: {error}", source.name()));
-                    let image = image::load_from_memory(&texture.bytes).map_err(warn).ok();
-                    images.push((texture, image.map(|image| Arc::new(image.into_rgba8()))));
+                    let image = Mesh::decode(texture).map_err(warn).ok();
+                    images.push((texture, image.map(Arc::new)));
                 }
                 mesh.texture = images.iter().find(|(known, _)| *known == texture).and_then(|(_, image)| image.clone());
             }

@@ -55,11 +55,43 @@ pub fn panel(ui: &Ui, name: &str, within: Rect, anchor: Align2, rows: impl FnOnc
     });
 }
 
-/// A table of keys and what they do, in a corner of `within`.
+/// The keys that bear other letters than on a US keyboard, by the US letter. The window keeps them in egui's memory.
+#[derive(Clone, Debug, Default)]
+pub struct KeyLabels(std::collections::BTreeMap<char, char>);
+
+impl KeyLabels {
+    pub fn set(&mut self, place: char, label: char) {
+        let label = label.to_ascii_uppercase();
+        self.0.insert(place, label);
+        // Layouts mostly swap letters, so this is the best guess until the other key is known.
+        self.0.entry(label).or_insert(place);
+    }
+
+    /// The text with each letter that stands alone as this keyboard has it.
+    pub fn relabel(&self, text: &str) -> String {
+        let word = |word: &str| {
+            let bare = word.trim_end_matches([' ', ',']);
+            let label = bare.parse::<char>().ok().and_then(|letter| self.0.get(&letter));
+            label.map_or(word.into(), |label| format!("{label}{}", &word[bare.len()..]))
+        };
+        text.split_inclusive(' ').map(word).collect()
+    }
+
+    pub fn store(&self, context: &egui::Context) {
+        context.data_mut(|data| _ = data.insert_temp(egui::Id::NULL, self.clone()));
+    }
+
+    pub fn of(ui: &Ui) -> Self {
+        ui.data(|data| data.get_temp(egui::Id::NULL)).unwrap_or_default()
+    }
+}
+
+/// A table of keys, named as on a US keyboard, and what they do, in a corner of `within`.
 pub fn controls(ui: &Ui, name: &str, within: Rect, corner: Align2, rows: &[(&str, &str)]) {
+    let labels = KeyLabels::of(ui);
     panel(ui, name, within, corner, |ui| {
         for (keys, meaning) in rows {
-            ui.label(RichText::new(*keys).color(Color32::from_rgb(255, 214, 120)));
+            ui.label(RichText::new(labels.relabel(keys)).color(Color32::from_rgb(255, 214, 120)));
             ui.label(RichText::new(*meaning).color(Color32::WHITE));
             ui.end_row();
         }

@@ -1,8 +1,8 @@
 //! Triangles as the renderer wants them, and the simple shapes that props and levels are made of.
 
 use bytemuck::{Pod, Zeroable};
-use sinew_rig::SkinnedMesh;
 use sinew_rig::glam::{Affine3A, Vec2, Vec3, vec3};
+use sinew_rig::{AlphaMode, SkinnedMesh, Texture};
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
@@ -27,10 +27,12 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// In sRGB.
     pub texture: Option<Arc<image::RgbaImage>>,
+    /// What the alpha of the texture, the vertices and the tint does.
+    pub alpha_mode: AlphaMode,
 }
 
 impl Mesh {
-    /// A character's mesh, without its material.
+    /// A character's mesh with its default morph weights, and as yet without its texture.
     pub fn skinned(mesh: &SkinnedMesh) -> Self {
         let convert = |v: &sinew_rig::Vertex| Vertex {
             position: v.position.into(),
@@ -41,10 +43,18 @@ impl Mesh {
             weights: v.weights,
         };
         Self {
-            vertices: mesh.vertices().iter().map(convert).collect(),
+            vertices: mesh.morphed_vertices(|target| target.weight).iter().map(convert).collect(),
             triangles: mesh.triangles().into(),
             texture: None,
+            alpha_mode: mesh.material().alpha_mode,
         }
+    }
+
+    /// The pixels of a character's texture.
+    pub fn decode(texture: &Texture) -> image::ImageResult<image::RgbaImage> {
+        // TGA has no signature to be known by.
+        let format = image::guess_format(&texture.bytes).unwrap_or(image::ImageFormat::Tga);
+        Ok(image::load_from_memory_with_format(&texture.bytes, format)?.into_rgba8())
     }
 
     /// A box about the origin.

@@ -2,6 +2,8 @@
 
 mod arena;
 mod characters;
+#[cfg(all(feature = "render", target_os = "linux"))]
+mod drawing;
 mod fights;
 #[cfg(feature = "render")]
 mod lab;

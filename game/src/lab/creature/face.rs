@@ -45,7 +45,12 @@ pub fn patches(radius: f32) -> [[Arc<Mesh>; 4]; SETS] {
         };
         let corners = (0..STEPS).flat_map(|y| (0..STEPS).map(move |x| y * (STEPS + 1) + x));
         let triangles = corners.flat_map(|i| [[i, i + STEPS + 1, i + 1], [i + 1, i + STEPS + 1, i + STEPS + 2]]);
-        Mesh { vertices: grid.map(vertex).collect(), triangles: triangles.collect(), texture: Some(atlas.clone()) }
+        Mesh {
+            vertices: grid.map(vertex).collect(),
+            triangles: triangles.collect(),
+            texture: Some(atlas.clone()),
+            alpha_mode: sinew_rig::AlphaMode::Mask(0.4),
+        }
     };
     std::array::from_fn(|set| std::array::from_fn(|mood| patch(set, mood).into()))
 }
