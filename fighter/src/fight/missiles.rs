@@ -35,6 +35,11 @@ pub struct Missile {
 }
 
 impl Missile {
+    /// Who shot or threw it.
+    pub fn owner(&self) -> FighterId {
+        self.by
+    }
+
     /// Its point, in world space.
     pub fn position(&self) -> Vec3 {
         self.flight.position()

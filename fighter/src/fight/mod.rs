@@ -232,10 +232,25 @@ impl Fight {
         self.change_rules(id, |combat, id| combat.interrupt(id, seconds))
     }
 
+    /// Sends a fighter skidding on its feet, as by a recoil: adds `velocity` along the ground, in world space and m/s.
+    pub fn push(&mut self, id: FighterId, velocity: Vec3) -> Result<(), Refusal> {
+        let fighter: &mut Fighter = self.fighter_mut(id)?;
+        is_sound(velocity).then(|| fighter.push(velocity)).ok_or(Refusal::BadNumber)
+    }
+
     /// A fighter's ragdoll, for its settings and motors, for grabs, and to push it or knock it down with no blow.
     /// The fight drives it, reads it and gets it up.
     pub fn ragdoll_mut(&mut self, id: FighterId) -> Result<&mut Ragdoll, Refusal> {
         Ok(&mut self.fighter_mut(id)?.ragdoll)
+    }
+
+    /// Two fighters' ragdolls at once, so that one can grab the other. The same id twice is a bad index.
+    pub fn ragdolls_mut(&mut self, ids: [FighterId; 2]) -> Result<[&mut Ragdoll; 2], Refusal> {
+        ids.into_iter().try_for_each(|id| self.fighter_mut(id).map(drop))?;
+        match self.fighters.get_disjoint_mut(ids.map(FighterId::index)) {
+            Ok([Some(first), Some(second)]) => Ok([&mut first.ragdoll, &mut second.ragdoll]),
+            _ => Err(Refusal::BadIndex(ids[1].index())),
+        }
     }
 
     /// The fighter with this id, unless it has been despawned. `fight[id]` is the same, and panics if it has.

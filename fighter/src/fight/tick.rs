@@ -108,6 +108,26 @@ impl Fight {
         })
     }
 
+    /// Bends a fighter's pose with IK of your own, between [`decide`](Self::decide) and [`strike`](Self::strike).
+    ///
+    /// `adjust` gets the [animated pose](Fighter::animated_pose) and its root in world space. It is not called for a
+    /// fighter of [low detail](crate::Detail::Low) in a tick that does not pose it.
+    pub fn adjust_pose(
+        &mut self,
+        id: crate::FighterId,
+        host: &dyn Host,
+        adjust: impl FnOnce(&mut sinew_rig::Pose, sinew_rig::Transform),
+    ) -> Result<(), Refusal> {
+        self.enter(Stage::Decided, Stage::Decided)?;
+        let fighter = self.fighters.get_mut(id.index()).and_then(Option::as_mut).filter(|own| own.id == id);
+        let fighter: &mut Fighter = fighter.ok_or(Refusal::StaleId(id))?;
+        if std::mem::take(&mut fighter.progress.to_animate) {
+            fighter.animate(host, &*self.mover, self.dt, &mut self.scratch.own);
+        }
+        fighter.adjust_pose(adjust);
+        Ok(())
+    }
+
     /// The second phase: poses every fighter, sweeps each strike and missile, and turns what they touched into blows.
     pub fn strike(&mut self, world: &crate::TmpWorld) -> Result<(), Refusal> {
         self.enter(Stage::Decided, Stage::Struck)?;

@@ -57,6 +57,13 @@ impl Fighter {
         self.ride_support(host, dt);
     }
 
+    /// Hands this tick's animated pose and its root to the user's own IK, unless it is not posed in this tick.
+    pub(crate) fn adjust_pose(&mut self, adjust: impl FnOnce(&mut sinew_rig::Pose, sinew_rig::Transform)) {
+        if !self.progress.is_skipped {
+            adjust(&mut self.animated, self.motion.root);
+        }
+    }
+
     /// The graph runs in the time of its clips, which is the fight's over the body's pace.
     fn update_graph(&mut self, dt: f32) {
         let pace: f32 = self.body().pace;

@@ -207,6 +207,11 @@ impl Fighter {
         &self.shown.model
     }
 
+    /// The pose that its bodies are pulled toward: the animation with IK, and no physics.
+    pub fn animated_pose(&self) -> &Pose {
+        &self.animated
+    }
+
     /// On the ground under it, in world space.
     pub fn position(&self) -> Vec3 {
         self.motion.root.translation

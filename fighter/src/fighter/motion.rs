@@ -117,6 +117,11 @@ impl Fighter {
         (angle * easing(TURN_RATE / pace, dt)).clamp(-fastest, fastest) * agility
     }
 
+    /// Adds to its walking velocity, in world space.
+    pub(crate) fn push(&mut self, velocity: Vec3) {
+        self.motion.velocity += level(velocity);
+    }
+
     /// Turns, and goes as far along `shift` as the level and the others allow, in the world as it is before its step.
     pub(super) fn walk(&mut self, host: &dyn Host, mover: &dyn Mover, shift: Vec3, turn: f32, dt: f32) {
         self.motion.defer(shift, turn);

@@ -70,6 +70,11 @@ impl KindBuilder {
         Self { height: Some(metres), ..self }
     }
 
+    /// As [`height`](Self::height), unless it has been given one already, as by its fighter file.
+    pub fn default_height(self, metres: f32) -> Self {
+        Self { height: self.height.or(Some(metres)), ..self }
+    }
+
     /// Sets its mass, from 0.05 to 20,000 kg. The default is 75 kg at 1.8 m, and goes with the cube of the height.
     pub fn mass(self, kilograms: f32) -> Self {
         Self { mass: Some(kilograms), ..self }

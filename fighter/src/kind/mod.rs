@@ -128,6 +128,12 @@ impl Kind {
         &self.0.body.humanoid
     }
 
+    /// Where the hand on `side` holds things: a joint, and an [`Item`](crate::Item)'s space in that joint's.
+    pub fn fist(&self, side: sinew_rig::Side) -> (sinew_rig::JointId, sinew_rig::Transform) {
+        let fist: body::Mount = self.0.body.fists[side as usize];
+        (fist.joint, fist.offset)
+    }
+
     /// In metres.
     pub fn height(&self) -> f32 {
         self.0.body.height
