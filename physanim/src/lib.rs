@@ -28,7 +28,7 @@ pub use map::BodyMap;
 pub use motor::{Gain, Motor, Unreal};
 pub use profile::Profile;
 #[cfg(feature = "rapier")]
-pub use rapier::RapierDrive;
+pub use rapier::{RapierBodies, RapierDrive};
 #[cfg(feature = "rapier")]
 pub use rapier3d;
 pub use secondary::{Jiggle, Obstacle, RotationSpring, VerletChain, VerletPoint};

@@ -34,10 +34,8 @@ impl From<&RigidBody> for Body {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RapierDrive {
     drive: Drive,
-    handles: Vec<RigidBodyHandle>,
+    rigid: RapierBodies,
     bodies: Vec<Body>,
-    /// What each body's mass and inertia were last worked out from, and whether it was dynamic then.
-    weighed: Vec<Option<(MassProperties, bool)>>,
 }
 
 impl RapierDrive {
@@ -50,9 +48,8 @@ impl RapierDrive {
         let (handles, parents): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
         Ok(Self {
             drive: Drive::new(&parents)?,
-            weighed: vec![None; handles.len()],
             bodies: vec![Body::fixed(Placement::IDENTITY); handles.len()],
-            handles,
+            rigid: RapierBodies::new(handles),
         })
     }
 
@@ -68,7 +65,7 @@ impl RapierDrive {
 
     /// The rigid bodies, in order.
     pub fn handles(&self) -> &[RigidBodyHandle] {
-        &self.handles
+        self.rigid.handles()
     }
 
     /// The bodies as [`read`](Self::read) or [`step`](Self::step) last found them.
@@ -79,8 +76,46 @@ impl RapierDrive {
     /// Copies the bodies' state from the world, as is wanted after it has stepped. One that is gone or not finite
     /// keeps its last good state, and gives `LostBody`.
     pub fn read(&mut self, world: &PhysicsWorld) -> Status {
+        self.rigid.read(world, &mut self.bodies)
+    }
+
+    /// As [`Drive::follow`], for bodies that are disabled. It leaves the world alone.
+    pub fn follow(&mut self, targets: &[Placement], dt: f32) -> Status {
+        self.drive.follow(&self.bodies, targets, dt)
+    }
+
+    /// Pulls the bodies toward `targets` (world space) during the world's next step, whose length it takes from the
+    /// world. Call it once before each step. If a body is lost, the others are let go.
+    ///
+    /// Bodies are kept awake while a pin or a muscle's spring is on; with drag alone they may sleep.
+    pub fn step(&mut self, world: &mut PhysicsWorld, targets: &[Placement]) -> Status {
+        self.rigid.step(world, &mut self.drive, &mut self.bodies, targets)
+    }
+}
+
+/// The half of a [`RapierDrive`] that knows rapier. Shared with `sinew-ragdoll`, and no part of the API.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct RapierBodies {
+    handles: Vec<RigidBodyHandle>,
+    /// What each body's mass and inertia were last worked out from, and whether it was dynamic then.
+    weighed: Vec<Option<(MassProperties, bool)>>,
+}
+
+impl RapierBodies {
+    pub fn new(handles: Vec<RigidBodyHandle>) -> Self {
+        Self { weighed: vec![None; handles.len()], handles }
+    }
+
+    pub fn handles(&self) -> &[RigidBodyHandle] {
+        &self.handles
+    }
+
+    /// `bodies` must be the same slice at every call, since masses are written only when they change.
+    pub fn read(&mut self, world: &PhysicsWorld, bodies: &mut [Body]) -> Status {
         let mut status = Status::Ok;
-        for ((state, weighed), handle) in self.bodies.iter_mut().zip(&mut self.weighed).zip(&self.handles) {
+        for ((state, weighed), handle) in bodies.iter_mut().zip(&mut self.weighed).zip(&self.handles) {
             let Some(body) = world.bodies.get(*handle) else {
                 status = Status::LostBody;
                 continue;
@@ -99,31 +134,28 @@ impl RapierDrive {
         status
     }
 
-    /// As [`Drive::follow`], for bodies that are disabled. It leaves the world alone.
-    pub fn follow(&mut self, targets: &[Placement], dt: f32) -> Status {
-        self.drive.follow(&self.bodies, targets, dt)
-    }
-
-    /// Pulls the bodies toward `targets` (world space) during the world's next step, whose length it takes from the
-    /// world. Call it once before each step. If a body is lost, the others are let go.
-    ///
-    /// Bodies are kept awake while a pin or a muscle's spring is on; with drag alone they may sleep.
-    pub fn step(&mut self, world: &mut PhysicsWorld, targets: &[Placement]) -> Status {
+    pub fn step(
+        &mut self,
+        world: &mut PhysicsWorld,
+        drive: &mut Drive,
+        bodies: &mut [Body],
+        targets: &[Placement],
+    ) -> Status {
         for (i, handle) in self.handles.iter().enumerate() {
-            let simulated = self.drive.motor(i).is_some_and(|motor| motor.simulated);
+            let simulated = drive.motor(i).is_some_and(|motor| motor.simulated);
             if world.bodies.get(*handle).is_some_and(|body| !body.is_fixed() && body.is_dynamic() != simulated) {
                 let kind = if simulated { RigidBodyType::Dynamic } else { RigidBodyType::KinematicPositionBased };
                 world.bodies[*handle].set_body_type(kind, true);
             }
         }
-        let status = match self.read(world) {
-            Status::Ok => self.drive.step_valid(&self.bodies, targets, world.integration_parameters.dt),
-            lost => lost.max(self.follow(targets, world.integration_parameters.dt)),
+        let status = match self.read(world, bodies) {
+            Status::Ok => drive.step_valid(bodies, targets, world.integration_parameters.dt),
+            lost => lost.max(drive.follow(bodies, targets, world.integration_parameters.dt)),
         };
-        for (i, (handle, correction)) in self.handles.iter().zip(self.drive.corrections()).enumerate() {
-            let (Some(body), Some(motor)) = (world.bodies.get(*handle), self.drive.motor(i)) else { continue };
+        for (i, (handle, correction)) in self.handles.iter().zip(drive.corrections()).enumerate() {
+            let (Some(body), Some(motor)) = (world.bodies.get(*handle), drive.motor(i)) else { continue };
             let springs = !motor.position.is_off() || !motor.rotation.is_off() || motor.muscle.frequency > 0.0;
-            let wake = (springs && self.drive.strength() > 0.0) || self.drive.is_reacting();
+            let wake = (springs && drive.strength() > 0.0) || drive.is_reacting();
             if body.is_sleeping() && body.is_dynamic() && !wake {
                 continue;
             }

@@ -5,24 +5,31 @@
 //!
 //! | | Scenery | [`PROP`] | [`CONTROLLER`] | Standing | Fallen |
 //! |---|---|---|---|---|---|
-//! | Standing body | yes | yes | no | no | yes |
-//! | Its shins and feet, while pinned | no | yes | no | no | no |
+//! | Standing trunk and head | yes | yes | no | trunk and head | yes |
+//! | Standing limb | yes | yes | no | no | yes |
+//! | Shins and feet, while pinned | no | yes | no | no | no |
 //! | Fallen body | yes | yes | no | yes | yes, itself too |
 //! | Held item, standing | no | no | no | no | no |
 //! | Held item, fallen | yes | yes | no | no | no |
 //!
+//! Level geometry whose filter lists only your own groups gets the ragdolls' groups added to that filter when one comes
+//! near. To let ragdolls through a collider, leave its group out of
+//! [`Settings::collides_with`](crate::Settings::collides_with).
+//!
 //! A fallen body's colliders are thin cores with a contact skin, so rapier's rays find them thinner than they are;
 //! aim at the hurt shapes instead.
 //!
-//! Standing characters do not touch themselves or each other, because animations overlap freely and two sets of pins
-//! that fight over one place shake; their controllers keep them apart. Pinned shins and feet pass through scenery,
-//! because friction against a floor that the animation only roughly meets makes an idle body creep.
+//! The limbs of standing characters pass through each other, because a blow is judged by a trace and has to arrive.
+//! Pinned shins and feet pass through scenery, because friction against a floor that the animation only roughly meets
+//! makes an idle body creep.
 
 use rapier3d::prelude::{Group, InteractionGroups, InteractionTestMode};
 
 pub(crate) const STANDING: Group = Group::GROUP_32;
 pub(crate) const FALLEN: Group = Group::GROUP_31;
 pub(crate) const ITEM: Group = Group::GROUP_30;
+/// Together with `STANDING`, marks the trunk and head. No item asks for a character, so the two can share a bit.
+pub(crate) const TRUNK: Group = ITEM;
 const CAPSULE: Group = Group::GROUP_29;
 
 /// The bits that this crate uses. Keep your own groups out of them.

@@ -1,6 +1,5 @@
 //! What can be tuned on a live ragdoll.
 
-use rapier3d::prelude::Group;
 use sinew_physanim::{Gain, HitResponse, Motor};
 
 use crate::error::Error;
@@ -25,7 +24,8 @@ pub enum Support {
 /// When one state gives way to another. `f32::INFINITY` turns a threshold off.
 ///
 /// A blow is measured by the speed that it would give the whole character, so that the same numbers suit any mass:
-/// 1 m/s is 75 N·s on 75 kg.
+/// 1 m/s is 75 N·s on 75 kg. The numbers are for a person. For another [size](crate::RagdollDef::size), lengths are
+/// multiplied by the size, and speeds and times by its square root.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -39,9 +39,10 @@ pub struct Thresholds {
     /// A rigid body must come at the character faster than this for its contact to count as an impact, m/s. That is
     /// what tells being hit by a crate from running into one. Default 4.
     pub impact_speed: f32,
-    /// The impact, summed over three steps, that knocks down, m/s. Half of it staggers. Default 1.1.
+    /// The impact, summed over 0.05 s, that knocks down, m/s. Half of it staggers. Default 1.1.
     pub impact: f32,
-    /// How fast the root must be dropping, three ticks in a row, for a standing character to start falling, m/s. Default 8, a drop of 3.6 m.
+    /// How fast the root must be dropping, for 0.05 s, for a standing character to start falling, m/s. Default 8, a
+    /// drop of 3.6 m.
     pub drop_speed: f32,
     /// How long a fall through the air lasts before it goes limp, s. Default 1.5.
     pub long_fall: f32,
@@ -51,8 +52,14 @@ pub struct Thresholds {
     pub settle_speed: f32,
     /// How long it settles before it is ready to get up, s. Default 0.7.
     pub settle_time: f32,
-    /// A root that moves further than this in one tick has teleported, m. Default 1.
+    /// A root has teleported if it lands further than this both from where the ground would take it and from where its
+    /// own velocity would, m. Default 1, and no less for a small body.
     pub teleport: f32,
+    /// How far something may hold a pinned body from its animation before it slips free or the character falls, m.
+    /// Default 0.2.
+    pub caught: f32,
+    /// How far the trunk may sink below its animation, or stray from it, before the character is down, m. Default 0.45.
+    pub collapse: f32,
 }
 
 impl Default for Thresholds {
@@ -69,6 +76,31 @@ impl Default for Thresholds {
             settle_speed: 0.5,
             settle_time: 0.7,
             teleport: 1.0,
+            caught: 0.2,
+            collapse: 0.45,
+        }
+    }
+}
+
+impl Thresholds {
+    /// The numbers that hold for a body of this [size](crate::RagdollDef::size).
+    #[must_use]
+    pub fn for_size(&self, size: f32) -> Self {
+        let pace = size.sqrt();
+        Self {
+            stagger: self.stagger * pace,
+            fall: self.fall * pace,
+            limp: self.limp * pace,
+            impact_speed: self.impact_speed * pace,
+            impact: self.impact * pace,
+            drop_speed: self.drop_speed * pace,
+            long_fall: self.long_fall * pace,
+            steps: self.steps,
+            settle_speed: self.settle_speed * pace,
+            settle_time: self.settle_time * pace,
+            teleport: self.teleport * size.max(1.0),
+            caught: self.caught * size,
+            collapse: self.collapse * size,
         }
     }
 }
@@ -115,28 +147,32 @@ pub struct Settings {
     pub thresholds: Thresholds,
     /// What it does to protect itself.
     pub reflexes: Reflexes,
-    /// How blows are felt.
+    /// How blows are felt by a person of 75 kg. It is scaled to the body's size and mass.
     pub hit_response: HitResponse,
-    /// The muscles of a falling body. Default 8 Hz. With no `max_force`, each joint has about a person's strength.
+    /// The muscles of a falling body. Default 8 Hz for a person. With no `max_force`, each joint has about a person's strength.
     pub falling_muscles: Gain,
     /// The friction in the joints of a limp body, in 1/s. Default 4.
     pub joint_drag: f32,
     /// An upright character that nothing has disturbed for this many seconds goes dormant: its bodies leave the
     /// simulation and it shows pure animation, until a blow or a nearby rigid body wakes it. While dormant its limbs
-    /// pass through walls, and rapier's queries do not find it. Set this before the first tick, and it starts dormant.
-    /// Default `None`, never.
+    /// pass through walls and other dormant characters, and the world's queries do not find it. With any support but
+    /// `Animated`, a root that moves over the ground is a disturbance too. Set this before the first tick, and it starts
+    /// dormant. Default `None`, never.
     pub dormant_after: Option<f32>,
-    /// Solver substeps while it is being thrown about, 1 to 64. A calm body, and any body in a world whose own count is
-    /// higher, gets the world's count. Fewer are faster, and let joints open
-    /// further in a hard landing. Default 8.
+    /// Solver substeps in 1/60 s while it is being thrown about, 1 to 64. A calm body gets the world's count in that
+    /// time, and no body gets fewer than the world's count in a step. Fewer are faster, and let joints open further in a
+    /// hard landing. Default 8.
     pub substeps: u32,
     /// Whether a fallen body collides with itself and with other characters. Default true.
     pub fallen_collide: bool,
-    /// The groups of your own that it collides with. Default all.
-    pub collides_with: Group,
+    /// Whether the trunk and head of a standing character are solid to those of others. Turn it off for animations in
+    /// which two characters embrace or wrestle. Default true.
+    pub standing_collide: bool,
+    /// The collision groups of your own that it collides with, as bits. Default all.
+    pub collides_with: u32,
     /// Friction of its colliders. Default 0.8.
     pub friction: f32,
-    /// Whether rapier may put it to sleep once it lies still. Default true.
+    /// Whether it goes to sleep once it lies still. Default true.
     pub can_sleep: bool,
 }
 
@@ -152,7 +188,8 @@ impl Default for Settings {
             dormant_after: None,
             substeps: 8,
             fallen_collide: true,
-            collides_with: Group::ALL,
+            standing_collide: true,
+            collides_with: u32::MAX,
             friction: 0.8,
             can_sleep: true,
         }
@@ -173,6 +210,8 @@ impl Settings {
             (t.settle_speed, "thresholds.settle_speed"),
             (t.settle_time, "thresholds.settle_time"),
             (t.teleport, "thresholds.teleport"),
+            (t.caught, "thresholds.caught"),
+            (t.collapse, "thresholds.collapse"),
             (self.dormant_after.unwrap_or(0.0), "dormant_after"),
         ] {
             Error::unless(value >= 0.0, field, "must be 0 or more")?;

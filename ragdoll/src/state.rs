@@ -1,10 +1,10 @@
 //! The states of a ragdoll, and what it reports.
 
-use rapier3d::prelude::RigidBodyHandle;
 use sinew_rig::Side;
 use smallvec::SmallVec;
 
 use crate::glam::Vec3;
+use crate::world::BodyId;
 
 /// Where a character is between standing and lying.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ pub enum State {
     Falling,
     /// Full ragdoll: after a hard impact, a long fall, or [`kill`](crate::Ragdoll::kill).
     Limp,
-    /// On the ground and coming to rest. It stays here until it is told to get up, or is thrown again.
+    /// On the ground and coming to rest, or crawling out to where it can stand. It stays here until it is told to get up, or is thrown again.
     Settling,
     /// Blending into, and then following, the get-up animation.
     GettingUp,
@@ -61,15 +61,36 @@ pub enum Event {
         /// The state that it entered.
         to: State,
     },
-    /// It has come to rest and can [`get_up`](crate::Ragdoll::get_up). Never sent for one that was killed.
+    /// It has come to rest where there is room, and can [`get_up`](crate::Ragdoll::get_up). Never sent for one that
+    /// was killed.
     ReadyToGetUp(Lying),
+    /// It has come to rest where it cannot stand, and can crawl to no better place. It stays down and keeps looking,
+    /// and `ReadyToGetUp` follows if room appears.
+    NoRoom,
+    /// Scenery held a body back from its animation, so it now slips through and catches up.
+    #[non_exhaustive]
+    Caught {
+        /// The body that was furthest from where it should be.
+        body: usize,
+    },
+    /// Something pressed or dragged it away from its animation, so it falls.
+    #[non_exhaustive]
+    Crushed {
+        /// The body that was furthest from where it should be.
+        body: usize,
+    },
+    /// Its motors did not keep it up or near its root, so it falls.
+    Collapsed,
+    /// [`update`](crate::Ragdoll::update) was called with no [`drive`](crate::Ragdoll::drive) since the last one, and
+    /// did nothing.
+    NotDriven,
     /// A fast rigid body struck it while it was on its feet. One impact may be reported on a few ticks in a row.
     #[non_exhaustive]
     Impact {
         /// The body that took most of it.
         body: usize,
         /// What struck.
-        other: RigidBodyHandle,
+        other: BodyId,
         /// What it received this tick, in world space, N·s.
         impulse: Vec3,
     },

@@ -1,23 +1,254 @@
-//! Copying a rapier world.
+//! The seam between a ragdoll's behaviour and whatever simulates its bodies.
+//!
+//! A game needs only the name [`World`], and passes its rapier `PhysicsWorld` wherever one is asked for. The rest of
+//! this module is for those who write a back end.
 
-use rapier3d::prelude::PhysicsWorld;
+use sinew_physanim::host::{ColliderId, Host};
+use sinew_physanim::{Body, Drive, Placement, Status};
 
-/// A copy of the world that steps to the same bits as the original, for rollback and replays.
+use crate::def::RagdollDef;
+use crate::error::Error;
+use crate::glam::Vec3;
+use crate::item::{Item, ItemId};
+use crate::settings::Settings;
+
+/// A [`Host`] that also simulates ragdolls' bodies. Each call is about one whole ragdoll, and bodies are numbered as in
+/// its definition. Everything is in world space.
 ///
-/// rapier's world is not `Clone`, because it also holds working memory; this copies all of its state and gives the
-/// copy fresh working memory. Clone every [`Ragdoll`](crate::Ragdoll) at the same moment, between ticks.
-pub fn clone_world(world: &PhysicsWorld) -> PhysicsWorld {
-    PhysicsWorld {
-        gravity: world.gravity,
-        integration_parameters: world.integration_parameters,
-        islands: world.islands.clone(),
-        broad_phase: world.broad_phase.clone(),
-        narrow_phase: world.narrow_phase.clone(),
-        bodies: world.bodies.clone(),
-        colliders: world.colliders.clone(),
-        impulse_joints: world.impulse_joints.clone(),
-        multibody_joints: world.multibody_joints.clone(),
-        soft_bodies: world.soft_bodies.clone(),
-        ..PhysicsWorld::new()
+/// Only [`Ragdoll`](crate::Ragdoll) calls these. A [`BodySet`] from another back end counts as lost.
+pub trait World: Host {
+    /// Adds bodies at rest at `placements`. They are [`Activity::Dormant`] at first.
+    ///
+    /// # Errors
+    /// If this back end cannot simulate the definition.
+    fn insert_bodies(&mut self, def: &RagdollDef, placements: &[Placement]) -> Result<BodySet, Error>;
+
+    /// Removes the bodies, with their joints, items and grips.
+    fn remove_bodies(&mut self, set: BodySet);
+
+    /// Whether every body and joint is still there.
+    fn bodies_exist(&self, set: &BodySet) -> bool;
+
+    /// Puts the bodies into the simulation, or takes them out. They keep their state meanwhile.
+    fn set_activity(&mut self, set: &mut BodySet, def: &RagdollDef, activity: Activity);
+
+    /// Gives each body the placement and velocities in `bodies`, and wakes it.
+    fn write_bodies(&mut self, set: &mut BodySet, def: &RagdollDef, bodies: &[Body]);
+
+    /// Copies the bodies' state into `bodies`. One that is gone or not finite is left alone, and gives `LostBody`.
+    fn read_bodies(&self, set: &mut BodySet, bodies: &mut [Body]) -> Status;
+
+    /// Sets the bodies up for the world's next step, and moves the drive on by that step.
+    fn drive_bodies(&mut self, set: &mut BodySet, step: BodyStep<'_>) -> Status;
+
+    /// Adds `force` newtons at `point` of a body, for the step that [`drive_bodies`](Self::drive_bodies) has set up.
+    fn add_body_force(&mut self, set: &BodySet, body: usize, point: Vec3, force: Vec3);
+
+    /// Whether the bodies are asleep.
+    fn bodies_asleep(&self, set: &BodySet) -> bool;
+
+    /// Reports each contact of the last step in which something else pushed on one of the bodies.
+    fn body_contacts(&self, set: &BodySet, report: &mut dyn FnMut(BodyContact));
+
+    /// Reports each collider in the box from `min` to `max` that can move and that these bodies could touch: props and
+    /// kinematic parts of the level in one of `groups`, fallen characters, and the trunks of standing ones.
+    fn nearby_bodies(&self, set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody));
+
+    /// Adds an item's mass and shape to a body, with the item's origin at `origin` in the body's frame.
+    ///
+    /// # Errors
+    /// If the body is lost, or the shape has no volume.
+    fn attach_item(
+        &mut self,
+        set: &mut BodySet,
+        def: &RagdollDef,
+        body: usize,
+        origin: Placement,
+        item: &Item,
+    ) -> Result<ItemId, Error>;
+
+    /// Takes an item off again.
+    fn detach_item(&mut self, set: &mut BodySet, def: &RagdollDef, item: ItemId);
+
+    /// Ties the middle of body `hand` to `target`, in place of whatever it held.
+    ///
+    /// # Errors
+    /// If the target is not in the world, is out of all reach, or is one of these bodies.
+    fn add_grip(&mut self, set: &mut BodySet, def: &RagdollDef, hand: usize, target: Grip<'_>) -> Result<(), Error>;
+
+    /// Ends the grip of one hand; or with `None`, every grip by these bodies and on them.
+    fn remove_grip(&mut self, set: &mut BodySet, hand: Option<usize>);
+
+    /// Whether a hand's grip still holds; or with `None`, whether there is any grip by these bodies or on them.
+    fn has_grip(&self, set: &BodySet, hand: Option<usize>) -> bool;
+}
+
+/// What a back end needs to find one ragdoll's bodies. The ragdoll keeps it, so it is part of a snapshot.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct BodySet(pub(crate) Stored);
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Stored {
+    Key(u64),
+    /// rapier's world has no place for what goes with the bodies, so that travels here.
+    #[cfg(feature = "rapier")]
+    Rapier(Box<crate::rapier::Bodies>),
+}
+
+impl BodySet {
+    /// For a back end that keeps the bodies' state itself, under `key`.
+    pub const fn new(key: u64) -> Self {
+        Self(Stored::Key(key))
     }
+
+    /// The key that it was made with. `None` for bodies in rapier.
+    pub fn key(&self) -> Option<u64> {
+        match self.0 {
+            Stored::Key(key) => Some(key),
+            #[cfg(feature = "rapier")]
+            Stored::Rapier(_) => None,
+        }
+    }
+}
+
+/// Names a rigid body of a [`World`]. It converts to and from rapier's `RigidBodyHandle`, and compares with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct BodyId(pub u64);
+
+/// How far a ragdoll's bodies take part in the simulation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    /// Fully.
+    Simulated,
+    /// They sit out a step, and their joints stay as they are.
+    Paused,
+    /// They are out for long, and should cost nothing.
+    Dormant,
+}
+
+/// What one body collides with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Collision {
+    /// Nothing: it is passing through scenery.
+    None,
+    /// Only props that are marked to be kicked: a pinned shin or foot.
+    MarkedProps,
+    /// Scenery, props and fallen characters.
+    Standing,
+    /// Those, and the trunks of other standing characters.
+    StandingTrunk,
+    /// Scenery and props; and if [`Settings::fallen_collide`], all characters, its own too.
+    Fallen {
+        /// Whether the items that it carries meet scenery and props.
+        items: bool,
+    },
+}
+
+/// All that a back end needs to set one ragdoll up for a step.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct BodyStep<'a> {
+    /// Shapes, masses and limits.
+    pub def: &'a RagdollDef,
+    /// Friction, groups, substeps and the like.
+    pub settings: &'a Settings,
+    /// The motors, and the blows that wait.
+    pub drive: &'a mut Drive,
+    /// The bodies' state when it was last read. Bring it up to date.
+    pub bodies: &'a mut [Body],
+    /// Where the bodies should be after the step. Their distances from each other are the joints' anchors.
+    pub targets: &'a [Placement],
+    /// What each body collides with.
+    pub collisions: &'a [Collision],
+    /// The velocity of what carries the character, m/s.
+    pub ground_velocity: Vec3,
+    /// Whether the character is down.
+    pub fallen: bool,
+    /// Whether something may strike, pull or throw it in this step, so that it needs the solver's full effort.
+    pub disturbed: bool,
+    /// Whether it has come to rest on what carries it. It should then not creep, and should sleep if it may.
+    pub at_rest: bool,
+}
+
+/// What kind of thing a body touches or is near.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum BodyKind {
+    /// Fixed or kinematic.
+    Level,
+    /// A loose object.
+    Prop,
+    /// Part of a character on its feet.
+    Standing,
+    /// Part of a character that is down.
+    Fallen,
+}
+
+/// A push on one of a ragdoll's bodies in the last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyContact {
+    /// The body that was pushed.
+    pub body: usize,
+    /// The collider that pushed.
+    pub collider: ColliderId,
+    /// That collider's rigid body, if it has one.
+    pub other: Option<BodyId>,
+    /// What that is.
+    pub kind: BodyKind,
+    /// What the body received along the contact's normal, N·s.
+    pub impulse: Vec3,
+    /// How fast the collider's surface runs over the collider, as on a conveyor, m/s.
+    pub surface_velocity: Vec3,
+}
+
+/// A collider that can move, near a ragdoll.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct NearbyBody {
+    /// Its rigid body.
+    pub id: BodyId,
+    /// What that is.
+    pub kind: BodyKind,
+    /// The lowest corner of the collider's bounds, m.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+    /// The body's centre of mass, m.
+    pub center: Vec3,
+    /// The velocity of that, m/s.
+    pub linear_velocity: Vec3,
+    /// In rad/s.
+    pub angular_velocity: Vec3,
+}
+
+impl NearbyBody {
+    /// The velocity of the point of it that is at `point`, m/s.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.linear_velocity + self.angular_velocity.cross(point - self.center)
+    }
+}
+
+/// What a hand takes hold of.
+#[derive(Clone, Copy, Debug)]
+pub enum Grip<'a> {
+    /// Any rigid body.
+    Object {
+        /// Which one.
+        id: BodyId,
+        /// Where on it, in world space.
+        point: Vec3,
+    },
+    /// The middle of a body of another ragdoll.
+    Character {
+        /// That ragdoll's bodies.
+        set: &'a BodySet,
+        /// Its definition.
+        def: &'a RagdollDef,
+        /// The body that is held.
+        body: usize,
+    },
 }

@@ -124,7 +124,7 @@ impl Arena {
                     game.fighters[other].ragdoll.stagger(way.normalize() * 1.8);
                 }
             } else {
-                game.fighters[index].ragdoll.release(&mut game.world, hand);
+                game.fighters[index].ragdoll.release(&mut *game.world, hand);
                 hands.busy_for = SHOVE - 0.2;
             }
             return;
@@ -156,7 +156,7 @@ impl Arena {
             let nearest = (0..victim.ragdoll.bodies().len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
             if let Some(body) =
                 nearest.filter(|body| distance(body) < if victim.ragdoll.state().is_down() { 1.3 } else { 0.6 })
-                && own.ragdoll.grab_character(&mut game.world, hand, &mut victim.ragdoll, body).is_ok()
+                && own.ragdoll.grab_character(&mut *game.world, hand, &mut victim.ragdoll, body).is_ok()
             {
                 hands.holding = Some((other, 0.0));
             }

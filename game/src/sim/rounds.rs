@@ -111,7 +111,7 @@ impl Game {
         self.fighters.iter_mut().for_each(|other| other.foe = None);
         assert!(self.combat.remove(fighter.id).is_ok());
         let root = fighter.position();
-        fighter.ragdoll.despawn(&mut self.world);
+        fighter.ragdoll.despawn(&mut *self.world);
         let capsules = self.world.rigid_bodies().filter(|(_, body)| body.is_kinematic());
         let off = |body: &rapier3d::prelude::RigidBody| (body.translation() - root).with_y(0.0).length();
         let capsule = capsules.min_by(|a, b| off(a.1).total_cmp(&off(b.1))).expect("it has a controller").0;

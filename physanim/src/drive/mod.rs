@@ -33,6 +33,10 @@ struct Part {
     angular: Vec3,
     linear_change: Vec3,
     angular_change: Vec3,
+    /// How much the velocity of a jointed body changes within the step, as it swings on the arcs of its joints: at its
+    /// joint, and at its centre of mass. `linear` is the mean, and `linear_change` goes from one step's end to the next's start.
+    joint_curve: Vec3,
+    curve: Vec3,
     reaction: Reaction,
 }
 
@@ -61,6 +65,8 @@ pub struct Drive {
     struck: bool,
     strength: f32,
     response: HitResponse,
+    /// The velocity of whatever the character rides on.
+    frame_velocity: Vec3,
     corrections: Vec<Correction>,
     /// Scratch, for more bodies than [`ON_STACK`].
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -91,6 +97,7 @@ impl Drive {
             struck: false,
             strength: 1.0,
             response: HitResponse::default(),
+            frame_velocity: Vec3::ZERO,
             corrections: vec![Correction::NONE; count],
             work: vec![Work::default(); if count > ON_STACK { count } else { 0 }],
         })
@@ -239,11 +246,21 @@ impl Drive {
         self.parts.get(body).map_or((Vec3::ZERO, Vec3::ZERO), |part| (part.linear, part.angular))
     }
 
+    /// Sets the velocity of whatever the character rides on, in world space, m/s. A target that moves with that stands
+    /// still: it is no cut however fast it goes, and it is what a cut or a [`restart`](Self::restart) leaves.
+    pub fn set_frame_velocity(&mut self, velocity: Vec3) -> Status {
+        if !in_range(velocity) {
+            return Status::BadNumber;
+        }
+        self.frame_velocity = velocity;
+        Status::Ok
+    }
+
     /// Forgets where the targets were and how they moved, so that the next ones are taken as standing still and the
     /// way to them as no motion. Call it on a teleport or a cut in the animation.
     pub fn restart(&mut self) {
         for part in &mut self.parts {
-            (part.target, part.linear, part.angular) = (None, Vec3::ZERO, Vec3::ZERO);
+            (part.target, part.linear, part.angular, part.curve) = (None, self.frame_velocity, Vec3::ZERO, Vec3::ZERO);
         }
     }
 
@@ -321,19 +338,40 @@ impl Drive {
                 status = status.max(Status::BadNumber);
                 part.target.unwrap_or(body.placement)
             };
-            part.start = part.target.replace(end).unwrap_or(end);
+            let before = part.target.replace(end);
+            part.start = before.unwrap_or(end);
             let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;
             let mut linear = (end.position - part.start.position + lever) / dt;
             let mut angular = turn(part.start.rotation, end.rotation) / dt;
-            if !(linear.length_squared() < JUMP_SPEED * JUMP_SPEED && angular.length_squared() < JUMP_SPIN * JUMP_SPIN)
-            {
-                (part.start, linear, angular) = (end, Vec3::ZERO, Vec3::ZERO);
-                status = status.max(Status::Jumped);
+            let travelled = linear.distance_squared(self.frame_velocity) < JUMP_SPEED * JUMP_SPEED
+                && angular.length_squared() < JUMP_SPIN * JUMP_SPIN;
+            if before.is_none() || !travelled {
+                part.start = Placement::new(end.position - self.frame_velocity * dt, end.rotation);
+                (linear, angular) = (self.frame_velocity, Vec3::ZERO);
+                status = status.max(if before.is_some() { Status::Jumped } else { Status::Ok });
             }
             (part.linear_change, part.angular_change) = (linear - part.linear, angular - part.angular);
             (part.linear, part.angular) = (linear, angular);
         }
+        self.follow_arcs(bodies);
         Ok(status)
+    }
+
+    /// A body that set out along the chord from one target to the next would be pulled onto an arc by its joints, and
+    /// would pull the others off theirs. A lever that turns at `ω`, and whose end moves by `d`, changes that end's
+    /// velocity by `ω × d`; summed down the tree, that is what each body has to be given within the step.
+    fn follow_arcs(&mut self, bodies: &[Body]) {
+        for (i, body) in bodies.iter().enumerate().skip(1) {
+            let (parent, part) = (&self.parts[self.parents[i].unwrap_or(0)], &self.parts[i]);
+            let (Some(parent_end), Some(end)) = (parent.target, part.target) else { continue };
+            let bone = (end.position - parent_end.position) - (part.start.position - parent.start.position);
+            let joint_curve = parent.joint_curve + parent.angular.cross(bone);
+            let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;
+            let curve = joint_curve + part.angular.cross(lever);
+            let part = &mut self.parts[i];
+            part.linear_change -= 0.5 * (part.curve + curve);
+            (part.joint_curve, part.curve) = (joint_curve, curve);
+        }
     }
 }
 

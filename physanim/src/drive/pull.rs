@@ -51,14 +51,15 @@ impl Drive {
                 let lever = part.start.rotation * body.local_center - Vec3::from(work.lever);
                 let error = part.start.position - body.placement.position + lever;
                 let (spring, damper) = position.factors(strength, dt);
+                let setting_out = part.linear - 0.5 * part.curve * hold;
                 out.add_linear_velocity = lead(
                     part.linear_change * hold,
-                    part.linear - body.linear_velocity + error * (spring / damper.max(1e-9)),
+                    setting_out - body.linear_velocity + error * (spring / damper.max(1e-9)),
                     vigour,
                 );
-                let lag = part.linear - body.linear_velocity - out.add_linear_velocity;
+                let lag = setting_out - body.linear_velocity - out.add_linear_velocity;
                 let change = Vec3A::from(error * spring + lag * damper) / (1.0 + damper);
-                work.pin_linear = change.clamp_length_max(position.cap(body.mass, dt));
+                work.pin_linear = change.clamp_length_max(position.cap(body.mass, dt)) + Vec3A::from(part.curve * hold);
             }
             if !rotation.is_off() {
                 let change = part.angular_change * rotation.hold(self.strength);

@@ -29,8 +29,12 @@ pub(crate) struct Anatomy {
     pub axes: Quat,
     /// The height of the centre of mass above the lowest point at rest, m: about 1 for a person.
     pub size: f32,
+    /// The square root of that. Bodies of different sizes move alike if their speeds and times go by this (Froude).
+    pub pace: f32,
     /// The height of that lowest point.
     pub sole: f32,
+    /// From there to the highest point, m.
+    pub height: f32,
 }
 
 impl Anatomy {
@@ -56,14 +60,18 @@ impl Anatomy {
         let lowest = shapes().map(|(s, _)| s.a.dot(up).min(s.b.dot(up)) - s.radius).fold(f32::MAX, f32::min);
         let center =
             shapes().map(|(s, mass)| s.center().dot(up) * mass).sum::<f32>() / shapes().map(|s| s.1).sum::<f32>();
+        let highest = shapes().map(|(s, _)| s.a.dot(up).max(s.b.dot(up)) + s.radius).fold(f32::MIN, f32::max);
+        let size = (center - lowest).max(1e-3);
         Self {
             chest: find(BodyPart::Chest).unwrap_or(0),
             head,
             arms,
             legs,
             axes,
-            size: (center - lowest).max(1e-3),
+            size,
+            pace: size.sqrt(),
             sole: lowest,
+            height: highest - lowest,
         }
     }
 }

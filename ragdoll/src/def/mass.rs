@@ -1,10 +1,7 @@
 //! Masses and inertias that a solver can handle.
 
-use rapier3d::prelude::MassProperties;
-
 use super::{BodyDef, BodyPart, RagdollDef};
 use crate::error::Error;
-use crate::glam::Vec3;
 
 /// A person's share of mass in each part, in percent.
 fn human_share(part: BodyPart) -> Option<f32> {
@@ -41,26 +38,4 @@ pub(super) fn share_out(bodies: &mut [BodyDef], parents: &[Option<usize>], total
     let scale = total / bodies.iter().map(|body| body.mass).sum::<f32>();
     bodies.iter_mut().for_each(|body| body.mass *= scale);
     Ok(())
-}
-
-impl BodyDef {
-    pub(crate) fn mass_properties(&self) -> MassProperties {
-        let mut properties =
-            MassProperties::from_capsule(1.0 / self.shape.volume(), self.shape.a, self.shape.b, self.shape.radius);
-        properties.set_mass(self.mass, true);
-        properties
-    }
-}
-
-/// Raises a body's moments of inertia to half its largest, and to that of its mass at `radius` metres. A thin limb
-/// spins about its length so easily that the solver cannot hold its limits; nobody can see the difference.
-pub(crate) fn steady(properties: MassProperties, radius: f32) -> MassProperties {
-    let moments = properties.principal_inertia();
-    let least = (0.5 * moments.max_element()).max(properties.mass() * radius * radius);
-    MassProperties::with_principal_inertia_frame(
-        properties.local_com,
-        properties.mass(),
-        moments.max(Vec3::splat(least)),
-        properties.principal_inertia_local_frame,
-    )
 }

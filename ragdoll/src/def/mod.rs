@@ -15,8 +15,6 @@ use std::sync::Arc;
 pub(crate) use anatomy::{Anatomy, Limb};
 pub(crate) use body::is_valid_shape;
 pub use body::{BodyDef, BodyPart, Limit, Range};
-pub(crate) use mass::steady;
-use rapier3d::prelude::SharedShape;
 use sinew_physanim::{BodyMap, Motor, Placement, Profile};
 pub use sinew_rig::Capsule;
 use sinew_rig::{JointId, Model, Skeleton, Transform};
@@ -24,12 +22,12 @@ use sinew_rig::{JointId, Model, Skeleton, Transform};
 use crate::error::Error;
 use crate::glam::Quat;
 
-/// The share of its radius that a fallen body's collider keeps; the rest becomes contact skin.
-///
-/// rapier's swept test stops a fast body where its shape first touches, by itself and after the joints were solved, so
-/// an ordinary landing tears them open by centimetres. The test ignores the skin: contacts still act at the full
-/// radius, and it is left to catch only what is really about to pass through.
-pub(crate) const CORE: f32 = 0.25;
+/// The height of the centre of mass of a person of 1.8 m: the mannequin, m.
+const PERSON_SIZE: f32 = 1.05564;
+/// An unnamed body is a foot if it is within this of the ground at rest, in sizes.
+const FOOT_HEIGHT: f32 = 0.15;
+/// An unnamed body is part of the bulk if it has this fraction of the whole mass.
+const BULK_MASS: f32 = 0.15;
 
 /// Bodies, shapes, masses and limits for one skeleton: checked once, then immutable. Cloning it shares it.
 ///
@@ -56,11 +54,17 @@ pub(crate) struct Checked {
     /// Each joint's axes in its parent's frame when its angles are zero.
     pub parent_axes: Vec<Quat>,
     /// Pairs that are not jointed but lie so close at rest that they must never collide.
+    #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
     pub neighbours: Vec<[usize; 2]>,
     pub anatomy: Anatomy,
     pub mass: f32,
-    /// Each body's collider: whole, and as its [`CORE`].
-    pub shapes: Vec<[SharedShape; 2]>,
+    /// Whether each body stands on the ground: a shin, a foot, or an unnamed one that is that low at rest.
+    pub feet: Vec<bool>,
+    /// Whether each body is solid to other standing characters.
+    pub bulk: Vec<bool>,
+    /// Each body's colliders, shared by all who have this definition.
+    #[cfg(feature = "rapier")]
+    pub rapier_shapes: std::sync::OnceLock<Vec<crate::rapier::Shapes>>,
 }
 
 impl RagdollDef {
@@ -130,11 +134,21 @@ impl RagdollDef {
                 rest[parent.unwrap_or(0)].rotation.conjugate() * own.rotation * body.limit.axes * body.limit.center
             })
             .collect();
-        let neighbours = neighbours(&bodies, map.parents(), &rest);
         let anatomy = Anatomy::new(&bodies, map.parents(), &rest);
-        let shape = |Capsule { a, b, radius }| [1.0, CORE].map(|share| SharedShape::capsule(a, b, radius * share));
-        let shapes = bodies.iter().map(|body| shape(body.shape)).collect();
-        let (skeleton, mass) = (skeleton.clone(), bodies.iter().map(|body| body.mass).sum());
+        let (skeleton, mass) = (skeleton.clone(), bodies.iter().map(|body| body.mass).sum::<f32>());
+        let is_foot = |(body, rest): (&BodyDef, &Placement)| match body.part {
+            BodyPart::Shin(_) | BodyPart::Foot(_) => true,
+            BodyPart::Other => body.shape.placed(*rest).bottom() < anatomy.sole + FOOT_HEIGHT * anatomy.size,
+            _ => false,
+        };
+        let feet = bodies.iter().zip(&rest).map(is_foot).collect();
+        let is_bulk = |(i, body): (usize, &BodyDef)| match body.part {
+            BodyPart::Pelvis | BodyPart::Abdomen | BodyPart::Chest | BodyPart::Head => true,
+            BodyPart::Other => i == 0 || body.mass >= BULK_MASS * mass,
+            _ => false,
+        };
+        let bulk: Vec<bool> = bodies.iter().enumerate().map(is_bulk).collect();
+        let neighbours = neighbours(&bodies, map.parents(), &rest, &bulk);
         Ok(Self(Arc::new(Checked {
             skeleton,
             bodies,
@@ -145,7 +159,10 @@ impl RagdollDef {
             neighbours,
             anatomy,
             mass,
-            shapes,
+            feet,
+            bulk,
+            #[cfg(feature = "rapier")]
+            rapier_shapes: std::sync::OnceLock::new(),
         })))
     }
 
@@ -190,6 +207,12 @@ impl RagdollDef {
         self.0.mass
     }
 
+    /// How many times larger it is than a person of 1.8 m, by the height of its centre of mass. Lengths in its behaviour
+    /// scale with this, and speeds and times with its square root, so that any body moves as a person would.
+    pub fn size(&self) -> f32 {
+        self.0.anatomy.size / PERSON_SIZE
+    }
+
     /// A profile's motor for each body, ready for [`Ragdoll::set_motors`](crate::Ragdoll::set_motors).
     ///
     /// # Errors
@@ -200,19 +223,13 @@ impl RagdollDef {
 }
 
 impl Checked {
-    pub fn is_trunk(&self, body: usize) -> bool {
-        body == 0 || matches!(self.bodies[body].part, BodyPart::Abdomen | BodyPart::Chest)
+    /// The first body stands in for its own parent.
+    pub fn parent(&self, body: usize) -> usize {
+        self.map.parents()[body].unwrap_or(0)
     }
 
-    /// Whether a body stands on the ground: a shin, a foot, or an unnamed one that is that low at rest.
-    pub fn is_foot(&self, body: usize) -> bool {
-        match self.bodies[body].part {
-            BodyPart::Shin(_) | BodyPart::Foot(_) => true,
-            BodyPart::Other => {
-                self.bodies[body].shape.placed(self.rest[body]).bottom() < self.anatomy.sole + 0.15 * self.anatomy.size
-            }
-            _ => false,
-        }
+    pub fn is_trunk(&self, body: usize) -> bool {
+        body == 0 || matches!(self.bodies[body].part, BodyPart::Abdomen | BodyPart::Chest)
     }
 
     /// The left, up and front (X, Y and Z) of a body of the trunk or the head that is at `frame`.
@@ -222,7 +239,7 @@ impl Checked {
 
     /// A body's frame in its parent's, from frames in any one space.
     pub fn local(&self, frames: &[Placement], body: usize) -> Placement {
-        frames[self.map.parents()[body].unwrap_or(0)].inverse() * frames[body]
+        frames[self.parent(body)].inverse() * frames[body]
     }
 }
 
@@ -266,14 +283,15 @@ fn label(skeleton: &Skeleton, joint: JointId) -> String {
 }
 
 /// Bodies two joints apart that nearly touch at rest (thigh and abdomen, the two thighs) would jam their joints well
-/// inside the limits. Any other overlap is dealt with when the character falls.
-fn neighbours(bodies: &[BodyDef], parents: &[Option<usize>], rest: &[Placement]) -> Vec<[usize; 2]> {
+/// inside the limits, and so would parts of the bulk that are close, since those are solid while it stands. Any other
+/// overlap is dealt with when the character falls.
+fn neighbours(bodies: &[BodyDef], parents: &[Option<usize>], rest: &[Placement], bulk: &[bool]) -> Vec<[usize; 2]> {
     let pairs = (0..bodies.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
-    pairs
-        .filter(|&[a, b]| parents[a] == parents[b] || parents[b].is_some_and(|between| parents[between] == Some(a)))
-        .filter(|&[a, b]| {
-            let [a, b] = [a, b].map(|i| bodies[i].shape.placed(rest[i]));
-            a.gap(b) < 0.5 * a.radius.min(b.radius)
-        })
-        .collect()
+    let is_close = |&[a, b]: &[usize; 2]| {
+        let two_apart = parents[a] == parents[b] || parents[b].is_some_and(|between| parents[between] == Some(a));
+        let in_bulk = bulk[a] && bulk[b] && parents[b] != Some(a);
+        let [a, b] = [a, b].map(|i| bodies[i].shape.placed(rest[i]));
+        (two_apart && a.gap(b) < 0.5 * a.radius.min(b.radius)) || (in_bulk && a.gap(b) < a.radius.max(b.radius))
+    };
+    pairs.filter(is_close).collect()
 }

@@ -1,66 +1,113 @@
 //! Leaving the simulation while nothing happens, and coming back.
 
-use rapier3d::prelude::PhysicsWorld;
-use sinew_physanim::Motor;
+use sinew_physanim::{Body, Motor};
+use sinew_rig::Transform;
 
 use super::Ragdoll;
+use crate::behavior::Balance;
+use crate::glam::Vec3;
+use crate::physics::HOLDING_FREQUENCY;
+use crate::settings::Support;
 use crate::state::State;
+use crate::world::{Activity, World};
+
+/// A puppet or a balloon has stopped swaying when no body is faster than this, m/s.
+const SWAY_SPEED: f32 = 0.3;
+/// A root stands still if it moves less than this in a step (in sizes), and turns less than this (rad).
+const ROOT_STILL: f32 = 2e-4;
+const ROOT_UNTURNED: f32 = 1e-3;
 
 impl Ragdoll {
+    /// The quiet that it needs. The drive's clock stops while it is dormant, so a change of motors must be over.
+    pub(super) fn dormant_after(&self) -> Option<f32> {
+        self.settings.dormant_after.map(|after| after.max(self.fade))
+    }
+
+    /// Whether this step of the root gives its support something to do.
+    pub(super) fn root_disturbs(&self, root: Transform, moved: Vec3) -> bool {
+        let turned = || {
+            (root.rotation * (self.ground.rotation * self.root.rotation).conjugate()).xyz().length()
+                > 0.5 * ROOT_UNTURNED
+        };
+        self.settings.support != Support::Animated
+            && (moved.length() > ROOT_STILL * self.def.0.anatomy.size || turned())
+    }
+
+    /// Whether the simulation adds nothing to the animation that would be missed.
+    fn is_idle(&self) -> bool {
+        let sways = |body: &Body| {
+            body.linear_velocity.distance(self.ground.velocity_at(body.world_center()))
+                > SWAY_SPEED * self.def.0.anatomy.pace
+        };
+        let supported = match self.settings.support {
+            Support::Animated => !self.tracking.strayed && self.min_physics_weight == 0.0 && !self.balance.is_active(),
+            Support::Stepping => !self.tracking.strayed && !self.balance.is_stepping(),
+            Support::Puppet | Support::Balloon => !self.physics.bodies.iter().any(sways),
+        };
+        supported && self.state == State::Upright && !self.reflex.is_active() && !self.physics.drive.is_reacting()
+    }
+
+    pub(super) fn update_quiet(&mut self, dt: f32) {
+        // Whatever disturbs a dormant one ends its quiet.
+        let idle = || if self.dormant { self.quiet > 0.0 } else { self.is_idle() };
+        self.quiet = if self.settings.dormant_after.is_some() && idle() { self.quiet + dt } else { 0.0 };
+    }
+
     /// Counts a character that nothing has disturbed since its spawn as long quiet. A crowd that was simulated even for
     /// one step would leave rapier's working memory sized for all of it.
     pub(super) fn start_quiet(&mut self) {
         let Some(after) = std::mem::take(&mut self.fresh).then_some(self.settings.dormant_after).flatten() else {
             return;
         };
-        let holds = |motor: &Motor| !motor.simulated || motor.position.frequency.min(motor.rotation.frequency) >= 1.0;
-        if after.is_finite() && self.fade == 0.0 && self.is_calm() && self.motors.iter().all(holds) {
-            self.quiet = after.max(f32::MIN_POSITIVE);
+        let holds = |motor: &Motor| {
+            !motor.simulated || motor.position.frequency.min(motor.rotation.frequency) >= HOLDING_FREQUENCY
+        };
+        if after.is_finite() && self.is_idle() && self.motors.iter().all(holds) {
+            self.quiet = after.max(self.fade).max(f32::MIN_POSITIVE);
         }
     }
 
     /// Goes dormant, or wakes.
-    pub(super) fn doze(&mut self, world: &mut PhysicsWorld) {
-        // The drive's clock stops while it is dormant, so a change of motors must be over.
-        let due =
-            self.settings.dormant_after.is_some_and(|after| self.quiet > 0.0 && self.quiet >= after.max(self.fade));
+    pub(super) fn update_dormancy(&mut self, world: &mut dyn World, dt: f32) {
+        let due = self.dormant_after().is_some_and(|after| self.quiet > 0.0 && self.quiet >= after);
         if due && !self.dormant {
-            self.physics.notice_grips(world);
+            self.physics.check_grips(world, true);
         }
-        if due && self.state == State::Upright && !self.physics.is_tied() {
-            self.dormant = true;
+        if due && self.state == State::Upright && !self.physics.tied {
+            (self.dormant, self.balance, self.pending_dt) = (true, Balance::default(), Some(dt));
+            self.earlier.copy_from_slice(&self.targets);
         } else if due || self.dormant {
             self.wake(world);
         }
-        if self.dormant {
-            self.physics.unjoin(world);
-        } else {
-            self.physics.join(world, &self.def.0);
-        }
-        self.physics.set_enabled(world, !self.dormant);
+        world.set_activity(
+            &mut self.physics.set,
+            &self.def,
+            if self.dormant { Activity::Dormant } else { Activity::Simulated },
+        );
     }
 
     /// Puts dormant bodies back where the last tick showed them, moving as the animation did.
-    pub(super) fn wake(&mut self, world: &mut PhysicsWorld) {
+    pub(super) fn wake(&mut self, world: &mut dyn World) {
         (self.quiet, self.fresh) = (0.0, false);
-        self.physics.join(world, &self.def.0);
-        self.physics.set_enabled(world, true);
+        world.set_activity(&mut self.physics.set, &self.def, Activity::Simulated);
         if std::mem::take(&mut self.dormant) {
             self.catch_up();
-            for (i, target) in self.targets.iter().enumerate() {
-                self.physics.place(world, i, *target, self.physics.drive.drive().target_velocity(i));
+            for (i, (body, target)) in self.physics.bodies.iter_mut().zip(&self.targets).enumerate() {
+                let (linear, angular) = self.physics.drive.target_velocity(i);
+                (body.placement, body.linear_velocity, body.angular_velocity) = (*target, linear, angular);
             }
-            self.physics.reset_joints(world, &self.def.0, &self.targets);
-            self.physics.drive.read(world);
+            world.write_bodies(&mut self.physics.set, &self.def, &self.physics.bodies);
+            self.solidity.verify();
         }
     }
 
     /// Tells the drive how the targets moved in the last dormant tick, which is all that it needs to know of them.
     pub(super) fn catch_up(&mut self) {
-        if let Some(dt) = self.untold.take() {
-            self.physics.drive.drive_mut().restart();
-            self.physics.drive.follow(&self.earlier, dt);
-            self.physics.drive.follow(&self.targets, dt);
+        if let Some(dt) = self.pending_dt.take() {
+            self.physics.drive.restart();
+            for targets in [&self.earlier, &self.targets] {
+                let _ = self.physics.drive.follow(&self.physics.bodies, targets, dt);
+            }
         }
     }
 }

@@ -1,152 +1,209 @@
-//! The half of a tick before the world steps: targets, motors and forces.
+//! The half of a tick before the world steps: targets, collisions and forces.
 
-use rapier3d::prelude::{Aabb, PhysicsWorld};
-use sinew_physanim::{Drive, Gain, Motor, RapierDrive, Status};
+use sinew_physanim::Status;
 use sinew_rig::{Pose, Transform};
+use smallvec::SmallVec;
 
-use super::{Fall, Ragdoll, is_near, is_root};
-use crate::def::BodyPart;
+use super::fallen::{Fall, Recovery};
+use super::{Ragdoll, is_near, is_root, situation};
+use crate::behavior::{Balance, Figure, Footing, Jolts, Outcome, Push, Reflex, Senses, Tracking, ease, hold_up};
 use crate::glam::Vec3;
-use crate::mind::{Balance, Figure, Outcome, Reflex, Situation, ease, hold_up, support_motor};
-use crate::physics::{Ground, Senses, Touch};
 use crate::settings::Support;
 use crate::state::{Event, State};
+use crate::world::{Activity, BodyStep, Collision, World};
 
-/// Seconds over which one support's motors give way to another's.
-pub(super) const SUPPORT_FADE: f32 = 0.3;
+/// A step may miss the range of rates by this fraction, for rounding.
+const RATE_TOLERANCE: f32 = 0.01;
+/// A root that changes its velocity by more than this in a step has jumped, and one faster than this always has, m/s.
+const JUMP_SPEED: f32 = 30.0;
+const FASTEST_ROOT: f32 = 350.0;
+/// A controller that snaps down a stair drops as fast as in a fall, but for less than this time (s) or two steps.
+const DROP_TIME: f32 = 0.04;
+/// A falling body has stretched out when its muscles have let go by this fraction.
+const STRETCHED_OUT: f32 = 1.0 / 3.0;
+
+/// How the root moves in this tick, in world space.
+#[derive(Clone, Copy)]
+struct RootStep {
+    root: Transform,
+    velocity: Vec3,
+    /// Its displacement over the ground, m.
+    moved: Vec3,
+}
 
 impl Ragdoll {
+    /// The fewest and the most steps in a second that a world may take.
+    pub const RATES: [f32; 2] = [20.0, 240.0];
+
     /// Pulls the bodies toward the local pose `pose` at `root` during the world's next step, whose length it takes from
     /// the world. Both are as they should be at the **end** of that step.
     ///
     /// While the character [is down](State::is_down) the root is ignored. A falling one holds the pose with its muscles as
     /// far as its reflexes let it; a limp one ignores that too.
     ///
-    /// A root or pose that cannot be used is replaced by the last good one. For a step longer than [`Drive::MAX_STEP`],
-    /// the bodies sit the step out. A ragdoll that has lost a body, collider or joint goes limp for good.
-    pub fn drive(&mut self, world: &mut PhysicsWorld, root: Transform, pose: &Pose) -> Status {
-        let dt = world.integration_parameters.dt;
-        self.step = None;
-        if !(0.0..=Drive::MAX_STEP).contains(&dt) {
-            self.physics.set_enabled(world, false);
-            return Status::BadTime;
-        }
-        if dt <= 1e-6 {
+    /// A root or pose that cannot be used is replaced by the last good one. A step outside [`RATES`](Self::RATES) gives
+    /// `BadTime`, and the bodies sit it out. A ragdoll that has lost a body, collider or joint goes limp for good.
+    pub fn drive(&mut self, world: &mut dyn World, root: Transform, pose: &Pose) -> Status {
+        let dt = world.time_step();
+        (self.step, self.driven) = (None, true);
+        if (0.0..=1e-6).contains(&dt) {
             return Status::Paused;
         }
-        self.step = Some(dt);
-        self.blows = Vec3::ZERO;
-        let mut status = Status::Ok;
-        if !self.physics.is_whole(world) {
-            self.kill();
-            status = Status::LostBody;
+        if !(Self::RATES[0] * (1.0 - RATE_TOLERANCE)..=Self::RATES[1] * (1.0 + RATE_TOLERANCE)).contains(&dt.recip()) {
+            world.set_activity(&mut self.physics.set, &self.def, Activity::Paused);
+            return Status::BadTime;
         }
-        if !self.dormant {
-            self.physics.check_grips(world);
-        }
-
-        let (mut root, mut pose) = (root, Some(pose));
-        if pose.is_some_and(|pose| pose.len() != self.base.len()) {
-            (pose, status) = (None, status.max(Status::Mismatch));
-        }
-        if self.state.is_down() {
-            root = self.root;
-        } else if !is_root(root, self.def.0.scale) {
-            (root, status) = (self.root, status.max(Status::BadNumber));
-        } else if root.translation.distance(self.root.translation) > self.settings.thresholds.teleport {
-            status = status.max(self.teleport(world, root)).max(Status::Jumped);
-        }
-        root.rotation = root.rotation.normalize();
-        let moved = root.translation - self.root.translation;
+        (self.step, self.blows) = (Some(dt), Vec3::ZERO);
+        let mut status = self.check_bodies(world);
+        let pose = Some(pose).filter(|pose| pose.len() == self.base.len());
+        status = status.max(if pose.is_none() { Status::Mismatch } else { Status::Ok });
+        self.find_ground(world, dt);
+        let (step, root_status) = self.follow_root(world, root, dt);
 
         self.start_quiet();
-        self.look(world, moved / dt);
-        self.doze(world);
-        if self.dormant {
-            self.earlier.copy_from_slice(&self.targets);
-            self.untold = Some(dt);
-        }
-        self.change_over(world);
-        status = status.max(self.animate(root, pose, dt));
-        self.root = root;
+        self.look(world, step);
+        self.update_dormancy(world, dt);
+        self.change_state();
+        self.set_frame_velocity(step.velocity);
+        status = status.max(root_status).max(self.animate(step.root, pose, dt));
+        self.root = step.root;
         if !self.dormant {
-            self.behave(world, moved, dt);
-            self.set_up_bodies(world, dt);
-            status = status.max(self.pull(world, dt));
+            self.behave(world, step.moved, dt);
+            self.update_motors();
+            status = status.max(self.drive_bodies(world, dt));
         }
-        // A controller that snaps down a stair is as fast for one tick, so it takes three in a row. The bodies have the
-        // root's speed by now, and fall on with it.
-        self.dropping = if -moved.y / dt > self.settings.thresholds.drop_speed { self.dropping + 1 } else { 0 };
-        if self.dropping >= 3 {
-            self.knock_down();
-        }
+        self.check_drop(step.moved.y / dt, dt);
         status
     }
 
-    fn look(&mut self, world: &PhysicsWorld, velocity: Vec3) {
+    fn check_bodies(&mut self, world: &mut dyn World) -> Status {
+        if !self.dormant {
+            let suspected = if self.state.is_down() { !self.rest.at_rest } else { self.tracking.strayed };
+            self.physics.check_grips(world, suspected);
+        }
+        if world.bodies_exist(&self.physics.set) {
+            return Status::Ok;
+        }
+        self.kill();
+        Status::LostBody
+    }
+
+    fn find_ground(&mut self, world: &mut dyn World, dt: f32) {
+        if self.asleep && !self.arrived {
+            return;
+        }
+        self.ground.update(world, &self.def.0, self.settings.collides_with, self.shown_frames[0].position, dt);
+        if std::mem::take(&mut self.arrived) {
+            self.match_ground_velocity(world);
+        }
+    }
+
+    /// Puts a character that has just arrived at rest on what carries it, unless the game has given it a velocity.
+    fn match_ground_velocity(&mut self, world: &mut dyn World) {
+        self.root_velocity = self.ground.velocity;
+        if (self.ground.velocity, self.ground.angular_velocity) == (Vec3::ZERO, Vec3::ZERO) {
+            return;
+        }
+        let (ground, _) = (self.ground, self.physics.read(world));
+        if self.physics.bodies.iter().all(|body| body.linear_velocity == Vec3::ZERO) {
+            let riding = |_, body: crate::physanim::Body| {
+                body.with_velocity(ground.velocity_at(body.world_center()), ground.angular_velocity)
+            };
+            self.physics.rewrite(world, &self.def, riding);
+        }
+        self.restart_drive();
+    }
+
+    /// Takes the root that the game gave, if it can be used, and teleports the character if it has jumped.
+    fn follow_root(&mut self, world: &mut dyn World, root: Transform, dt: f32) -> (RootStep, Status) {
+        let carried = self.ground.carry(self.root.translation);
+        let riding = RootStep { root: self.root, velocity: self.ground.velocity, moved: Vec3::ZERO };
+        if self.state.is_down() {
+            return (riding, Status::Ok);
+        }
+        if !is_root(root, self.def.0.scale) {
+            return (RootStep { root: Transform { translation: carried, ..self.root }, ..riding }, Status::BadNumber);
+        }
+        let root = Transform { rotation: root.rotation.normalize(), ..root };
+        let (velocity, moved) = ((root.translation - self.root.translation) / dt, root.translation - carried);
+        if moved.length().min(velocity.distance(self.root_velocity) * dt) <= self.thresholds.teleport {
+            return (RootStep { root, velocity, moved }, Status::Ok);
+        }
+        let status = self.teleport(world, root).max(Status::Jumped);
+        self.find_ground(world, dt);
+        // If it does the same in the next tick, it is on a vehicle that the ground does not show.
+        let velocity = if velocity.length() < FASTEST_ROOT { velocity } else { self.ground.velocity };
+        (RootStep { root, velocity, moved: Vec3::ZERO }, status)
+    }
+
+    /// Tells the drive what counts as standing still: moving with a root that keeps its velocity, or else with the ground.
+    fn set_frame_velocity(&mut self, velocity: Vec3) {
+        let steady = std::mem::replace(&mut self.root_velocity, velocity).distance(velocity) < JUMP_SPEED;
+        let frame = if steady { velocity } else { self.ground.velocity };
+        // The targets of a body that is down stay at the origin.
+        let _ = self.physics.drive.set_frame_velocity(if self.state.is_down() { Vec3::ZERO } else { frame });
+    }
+
+    /// The bodies have the root's speed by the time that this knocks it down, and fall on with it.
+    fn check_drop(&mut self, rising: f32, dt: f32) {
+        self.dropping = if -rising > self.thresholds.drop_speed { self.dropping + dt } else { 0.0 };
+        if self.dropping > DROP_TIME.max(2.5 * dt) {
+            self.knock_down();
+        }
+    }
+
+    fn look(&mut self, world: &dyn World, step: RootStep) {
         if matches!(self.state, State::Limp | State::Settling) {
             self.senses = Senses::default();
             return;
         }
-        let (low, high) = (self.shown_frames.iter())
-            .fold((Vec3::MAX, Vec3::MIN), |(low, high), frame| (low.min(frame.position), high.max(frame.position)));
-        let margin = 0.25 * self.def.0.anatomy.size;
-        self.senses.look(
-            world,
-            &self.settings,
-            self.physics.handles(),
-            Aabb::new(low - margin, high + margin),
-            velocity,
-        );
-        if self.senses.crowded || self.strength < 1.0 {
+        let (set, def) = (&self.physics.set, &*self.def.0);
+        self.senses.look(world, set, def, &self.settings, &self.ground, &self.shown_frames, step.velocity);
+        if self.senses.crowded || self.strength < 1.0 || self.root_disturbs(step.root, step.moved) {
             self.quiet = 0.0;
         }
     }
 
     /// Does what a change of state asks of the bodies.
-    fn change_over(&mut self, world: &mut PhysicsWorld) {
+    fn change_state(&mut self) {
         let (from, to) = (std::mem::replace(&mut self.driven_state, self.state), self.state);
         if from == to {
             return;
         }
         if to.is_down() && !from.is_down() {
-            self.physics.excuse_overlaps(world, &self.def.0);
-            self.physics.drive.drive_mut().restart();
-            (self.balance, self.rise, self.fall, self.jolts) =
-                (Balance::default(), None, Fall::default(), [Vec3::ZERO; 3]);
+            let _ = self.physics.drive.set_frame_velocity(Vec3::ZERO);
+            self.physics.drive.restart();
+            (self.balance, self.get_up, self.fall) = (Balance::default(), None, Fall::default());
+            (self.jolts, self.tracking) = (Jolts::default(), Tracking::default());
         }
-        if to == State::GettingUp {
-            self.restart_drive();
-            (self.reflex, self.jolts) = (Reflex::default(), [Vec3::ZERO; 3]);
+        match to {
+            State::GettingUp => {
+                self.restart_drive();
+                (self.reflex, self.jolts) = (Reflex::default(), Jolts::default());
+            }
+            State::Upright => self.get_up = None,
+            State::Settling => self.solidity.verify(),
+            _ => {}
         }
-        if to == State::Upright {
-            self.rise = None;
-        }
-        // Pins let go at once, so that momentum carries into the fall; they take hold at once on targets that start on
-        // the bodies. The rest fades.
-        self.fade = match (from, to) {
-            (State::Falling, State::Settling) => 0.6,
-            (_, State::Staggering) => 0.1,
-            (_, State::Upright) => SUPPORT_FADE,
-            _ => 0.0,
-        };
+        self.fade = super::motors::fade_time(from, to) * self.def.0.anatomy.pace;
     }
 
     /// Sets the base pose and the targets from the animation.
     fn animate(&mut self, root: Transform, pose: Option<&Pose>, dt: f32) -> Status {
         // Only the shape of the targets matters to a body that is down, so they stay at the origin.
         let place = if self.state.is_down() { Transform::IDENTITY.with_scale(root.scale) } else { root };
-        if matches!(self.state, State::Limp | State::Settling) {
+        if matches!(self.state, State::Limp | State::Settling) && !self.is_crawling() {
             // The last targets stay, for the muscles to fade out on.
             return Status::Ok;
         }
-        let Some(pose) = pose else {
+        self.get_up.iter_mut().for_each(|get_up| get_up.advance(&self.ground, dt));
+        let Some(pose) = pose.filter(|_| !self.is_crawling()) else {
             self.pose_targets(place);
             return Status::Ok;
         };
         std::mem::swap(&mut self.base, &mut self.spare);
-        match self.rise.as_mut().filter(|_| self.state == State::GettingUp) {
-            Some(rise) => rise.pose_at(self.clock + dt, pose, &mut self.base),
+        match &mut self.get_up {
+            Some(get_up) => get_up.pose(pose, &mut self.base),
             None => self.base.clone_from(pose),
         }
         self.pose_targets(place);
@@ -159,148 +216,92 @@ impl Ragdoll {
     }
 
     /// Lets balance and reflexes bend the targets.
-    fn behave(&mut self, world: &PhysicsWorld, moved: Vec3, dt: f32) {
-        let mut figure = Figure { def: &self.def.0, frames: &mut self.targets };
-        let at = Situation { world, physics: &self.physics, senses: &self.senses, settings: &self.settings, dt };
+    fn behave(&mut self, world: &dyn World, moved: Vec3, dt: f32) {
+        let (mut figure, at) = (Figure { def: &self.def.0, frames: &mut self.targets }, situation!(self, world, dt));
         let staggering = self.state == State::Staggering;
         let mut outcome = Outcome::Busy;
-        match self.state {
-            State::Upright | State::Staggering => {
+        match (self.state, &self.fall.recovery, &mut self.get_up) {
+            (State::Upright | State::Staggering, ..) => {
                 let wanted = staggering || self.settings.support == Support::Stepping;
                 if wanted || self.balance.is_active() {
-                    let range = 0.5 * figure.def.anatomy.size;
-                    let ground = |point: Vec3| {
-                        let found = Ground::cast(world, at.settings, point + Vec3::Y * range, Vec3::NEG_Y, 2.0 * range);
-                        // A ray that starts inside a wall finds the wall, and the foot stays level.
-                        found
-                            .map(|ground| if ground.point.y > point.y + 0.9 * range { point.y } else { ground.point.y })
-                    };
-                    outcome = self.balance.step(&mut figure, wanted, (self.root.translation.y, moved), ground, dt);
+                    outcome =
+                        self.balance.step(&mut figure, &at, wanted, Footing { floor: self.root.translation.y, moved });
                 }
                 if self.reflex.is_active() || staggering || !self.senses.movers.is_empty() {
                     self.reflex.stand(&mut figure, &at, self.balance.velocity);
                 }
             }
-            State::Falling => self.reflex.fall(&mut figure, &at, ease(3.0 * self.fall.relaxed)),
-            State::GettingUp => {
-                self.rise.iter_mut().for_each(|rise| rise.clear_ground(&mut figure, self.clock + dt, dt))
-            }
-            State::Limp | State::Settling => {}
+            (State::Falling, ..) => self.reflex.fall(&mut figure, &at, ease(self.fall.relaxed / STRETCHED_OUT)),
+            (State::Settling, Recovery::Crawling(crawl), _) => crawl.pose(&mut figure, &at),
+            (State::GettingUp, _, Some(get_up)) => get_up.fit_to_ground(&mut figure, &at, self.root.translation),
+            _ => {}
         }
         match outcome {
             Outcome::Stepped(side) => self.events.push(Event::Stepped(side)),
             Outcome::Steady if staggering => self.enter(State::Upright),
             Outcome::Lost if staggering => self.knock_down(),
-            _ if staggering && self.balance.steps > self.settings.thresholds.steps => self.knock_down(),
+            _ if staggering && self.balance.steps > self.thresholds.steps => self.knock_down(),
             _ => {}
         }
     }
 
-    fn motor(&self, body: usize) -> Motor {
-        let def = &self.def.0;
-        match self.driven_state {
-            State::Upright => support_motor(self.settings.support, def, body).unwrap_or(self.motors[body]),
-            State::Staggering => match def.bodies[body].part {
-                // Softer arms swing with the steps.
-                BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_)
-                    if self.motors[body] == Motor::STIFF =>
-                {
-                    Motor::pins(4.0, 0.8)
-                }
-                _ => self.motors[body],
-            },
-            State::Falling => {
-                let mut muscle = self.settings.falling_muscles;
-                // About a person's strength, in N·m for each kg and metre of size. Stronger arms lever a body that lies
-                // on its back up onto its shoulders.
-                let torque = match def.bodies[body].part {
-                    BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_) | BodyPart::Head => 0.9,
-                    _ => 3.5,
-                };
-                muscle.max_force = muscle.max_force.or(Some(torque * def.mass * def.anatomy.size));
-                muscle.frequency *= 1.0 - ease(self.fall.relaxed);
-                muscle.drag += self.settings.joint_drag * self.fall.relaxed;
-                Motor::LIMP.with_muscle(muscle)
-            }
-            State::Limp | State::Settling => Motor::LIMP.with_muscle(Gain::OFF.with_drag(self.settings.joint_drag)),
-            State::GettingUp => Motor::STIFF,
-        }
-    }
-
-    /// Gives each body the motor and the contacts that the state calls for.
-    pub(super) fn set_up_bodies(&mut self, world: &mut PhysicsWorld, dt: f32) {
-        let state = self.driven_state;
-        let same = self.set_up.filter(|(set_for, strength, _)| (*set_for, *strength) == (state, self.strength));
-        let since = same.map_or(0.0, |(.., since)| since);
-        // Contacts follow the motors as those fade, and a falling body's muscles change all the time.
-        if since > self.fade + Drive::MAX_STEP && state != State::Falling {
-            return;
-        }
-        self.set_up = Some((state, self.strength, since + dt));
-        let standing = matches!(state, State::Upright | State::Staggering);
-        self.physics.drive.drive_mut().set_strength(if standing { self.strength } else { 1.0 });
-        for body in 0..self.targets.len() {
-            let motor = self.motor(body);
-            self.physics.drive.drive_mut().set_motor(
-                body,
-                motor,
-                if state.is_down() && state != State::Settling { 0.0 } else { self.fade },
-            );
-            let def = &self.def.0;
-            let touch = match state {
-                _ if state.is_down() => Touch::Fallen,
-                // Limbs that are pulled along the ground catch on it, and on each other.
-                State::GettingUp if !def.is_trunk(body) => Touch::Ghost,
-                _ if def.is_foot(body) && is_held_up(&self.physics.drive, body) => Touch::Ghost,
-                _ => Touch::Standing,
-            };
-            self.physics.set_touch(world, def, &self.settings, body, touch);
-        }
-    }
-
-    fn pull(&mut self, world: &mut PhysicsWorld, dt: f32) -> Status {
-        let def = &self.def.0;
-        let status = self.physics.drive.step(world, &self.targets);
-        let disturbed = self.senses.crowded || self.state == State::Falling || self.physics.is_tied();
-        self.physics.judge_calm(def, disturbed, is_pinned, dt);
-        self.physics.tune(world, &self.settings, self.driven_state.is_down());
-        if self.driven_state.is_down() && self.physics.is_asleep(world) {
-            return status;
-        }
-        self.physics.aim_joints(world, def, &self.targets, is_pinned, dt);
-        self.physics.end_excuses(world, def);
+    /// Decides what each body collides with, and gives the forces that act beside the motors.
+    fn update_collisions(&mut self, world: &dyn World, dt: f32) -> Pushes {
+        let (at, mut pushes) = (situation!(self, world, dt), Pushes::new());
         if self.driven_state.is_down() {
-            let velocity = self.physics.launch_velocity(def);
-            if velocity.distance(std::mem::replace(&mut self.fall.velocity, velocity)) > 1.0 {
-                self.physics.refresh_bounds(world);
+            self.solidity.update_fallen(&at, &mut |push| pushes.push(push));
+            if let Recovery::Crawling(crawl) = &self.fall.recovery {
+                pushes.extend(crawl.pushes(&at));
             }
-        } else if self.driven_state == State::Upright && support_motor(self.settings.support, def, 0).is_some() {
+            return pushes;
+        }
+        let getting_up = self.driven_state == State::GettingUp;
+        self.solidity.update_standing(&at, &self.targets, |body| match body {
+            // Limbs that are pulled along the ground catch on it, and on each other.
+            _ if getting_up && !at.def.is_trunk(body) => Collision::MarkedProps,
+            _ if at.def.feet[body] && at.physics.is_held_up(body) => Collision::MarkedProps,
+            _ if at.def.bulk[body] && at.settings.standing_collide => Collision::StandingTrunk,
+            _ => Collision::Standing,
+        });
+        pushes
+    }
+
+    fn drive_bodies(&mut self, world: &mut dyn World, dt: f32) -> Status {
+        self.cancel_rebound(world);
+        let mut pushes = self.update_collisions(world, dt);
+        let fallen = self.driven_state.is_down();
+        if !pushes.is_empty() && (self.is_crawling() || self.solidity.is_extracting(self.def.0.anatomy.pace)) {
+            self.rest.reset();
+        }
+        let step = BodyStep {
+            def: &self.def,
+            settings: &self.settings,
+            drive: &mut self.physics.drive,
+            bodies: &mut self.physics.bodies,
+            targets: &self.targets,
+            collisions: &self.solidity.collisions,
+            ground_velocity: self.ground.velocity,
+            fallen,
+            disturbed: self.senses.crowded || self.state == State::Falling || self.physics.tied || !pushes.is_empty(),
+            at_rest: fallen && self.rest.at_rest,
+        };
+        let status = world.drive_bodies(&mut self.physics.set, step);
+        if fallen {
+            self.launch();
+        } else if self.driven_state == State::Upright
+            && matches!(self.settings.support, Support::Puppet | Support::Balloon)
+        {
             // The forces take over the weight as the pins give it up.
-            let share = self.physics.drive.drive().corrections()[0].gravity_scale * self.strength.min(1.0);
-            hold_up(
-                self.settings.support,
-                ease(share),
-                &Figure { def, frames: &mut self.targets },
-                &self.physics,
-                world,
-            );
+            let strength = ease(self.physics.drive.corrections()[0].gravity_scale * self.strength.min(1.0));
+            let figure = Figure { def: &self.def.0, frames: &mut self.targets };
+            hold_up(&situation!(self, &*world, dt), strength, &figure, &mut |push| pushes.push(push));
+        }
+        for Push { body, point, force } in pushes {
+            world.add_body_force(&self.physics.set, body, point, force);
         }
         status
     }
 }
 
-/// Whether a body follows the animation in world space, by a pin or because it is not simulated.
-fn is_pinned(drive: &RapierDrive, body: usize) -> bool {
-    let drive = drive.drive();
-    drive
-        .motor(body)
-        .is_some_and(|m| !m.simulated || (drive.strength() > 0.0 && !(m.position.is_off() && m.rotation.is_off())))
-}
-
-/// Whether a body needs no ground to stay up.
-pub(super) fn is_held_up(drive: &RapierDrive, body: usize) -> bool {
-    let drive = drive.drive();
-    drive
-        .motor(body)
-        .is_some_and(|motor| !motor.simulated || (drive.strength() >= 0.9 && motor.position.frequency >= 1.0))
-}
+/// Room for a balloon's, which has the most.
+type Pushes = SmallVec<[Push; 20]>;

@@ -1,13 +1,14 @@
 //! Holding items, and holding on to things.
 
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 use sinew_physanim::Placement;
 use sinew_rig::{JointKey, Transform};
 
 use super::Ragdoll;
 use crate::error::Error;
 use crate::glam::Vec3;
-use crate::physics::{Item, ItemId};
+use crate::item::{Item, ItemId};
+use crate::physics::HeldItem;
+use crate::world::{BodyId, Grip, World};
 
 const NO_BODY: &str = "is not the index of a body";
 
@@ -17,23 +18,35 @@ impl Ragdoll {
     ///
     /// # Errors
     /// If the joint is unknown or moves with no body, or the item's mass, shape or offset is not a sensible number.
-    pub fn hold(&mut self, world: &mut PhysicsWorld, joint: impl JointKey, item: &Item) -> Result<ItemId, Error> {
+    pub fn hold(&mut self, world: &mut dyn World, joint: impl JointKey, item: &Item) -> Result<ItemId, Error> {
         let (def, skeleton) = (&self.def.0, self.def.skeleton());
         let joint = skeleton.joint(joint).map_err(sinew_physanim::Error::from)?;
         let body = def
             .map
             .body_of(joint)
             .ok_or_else(|| Error::body(skeleton.name(joint), "does not exist, nor one above it"))?;
-        Error::unless(item.offset().is_finite(), "item offset", "must be finite")?;
+        item.check()?;
         let origin = Transform::from_affine(skeleton.rest_model().affine(joint) * item.offset().to_affine());
         let origin = def.rest[body].inverse() * Placement::new(origin.translation * def.scale, origin.rotation);
-        self.set_up = None;
-        self.physics.hold(world, def, body, origin, item)
+        Error::unless(
+            origin.is_valid() && origin.position.length() < 1e3,
+            "item offset",
+            "must be finite and within 1 km",
+        )?;
+        let id = world.attach_item(&mut self.physics.set, &self.def, body, origin, item)?;
+        self.physics.items.push(HeldItem { id, body, tips: item.tips().map(|tip| origin * tip) });
+        self.solidity.verify();
+        let _ = self.physics.read(world);
+        Ok(id)
     }
 
     /// Takes an item off, mass and all. Returns false if it does not hold that item.
-    pub fn let_go(&mut self, world: &mut PhysicsWorld, item: ItemId) -> bool {
-        self.physics.let_go(world, &self.def.0, item)
+    pub fn let_go(&mut self, world: &mut dyn World, item: ItemId) -> bool {
+        let Some(index) = self.physics.items.iter().position(|held| held.id == item) else { return false };
+        self.physics.items.remove(index);
+        world.detach_item(&mut self.physics.set, &self.def, item);
+        let _ = self.physics.read(world);
+        true
     }
 
     /// Takes hold of a rigid body at `world_point`, with the middle of body `hand`, in place of whatever that held. The
@@ -43,17 +56,12 @@ impl Ragdoll {
     /// If there is no such hand, the point is not finite, or `object` is not in the world or is its own.
     pub fn grab(
         &mut self,
-        world: &mut PhysicsWorld,
+        world: &mut dyn World,
         hand: usize,
-        object: RigidBodyHandle,
+        object: impl Into<BodyId>,
         world_point: Vec3,
     ) -> Result<(), Error> {
-        let frame = Placement::from(*world.bodies.get(object).ok_or(Error::LostBody)?.position());
-        let point = frame.inverse() * world_point;
-        Error::unless(point.length() < 1e6, "world_point", "must be finite and within 1000 km of the object")?;
-        self.prepare_grab(world, hand, object)?;
-        self.physics.grip(world, &self.def.0, hand, (object, point), None);
-        Ok(())
+        self.grip(world, hand, Grip::Object { id: object.into(), point: world_point })
     }
 
     /// Takes hold of the middle of one of another character's bodies. If that is a hand, the other can hang from it.
@@ -62,40 +70,47 @@ impl Ragdoll {
     /// If either body does not exist or is not in the world.
     pub fn grab_character(
         &mut self,
-        world: &mut PhysicsWorld,
+        world: &mut dyn World,
         hand: usize,
         other: &mut Ragdoll,
         body: usize,
     ) -> Result<(), Error> {
-        let object = *other.rigid_bodies().get(body).ok_or_else(|| Error::invalid("body", NO_BODY))?;
-        if !other.physics.is_whole(world) {
+        Error::unless(body < other.targets.len(), "body", NO_BODY)?;
+        if !world.bodies_exist(&other.physics.set) {
             return Err(Error::LostBody);
         }
-        self.prepare_grab(world, hand, object)?;
+        self.grip(world, hand, Grip::Character { set: &other.physics.set, def: &other.def, body })?;
         other.wake(world);
-        let held = (object, other.def.bodies()[body].shape.center());
-        self.physics.grip(world, &self.def.0, hand, held, other.physics.tether(&other.def.0, body));
-        other.physics.notice_grips(world);
+        other.physics.tied = true;
+        other.rest.reset();
         Ok(())
     }
 
-    fn prepare_grab(&mut self, world: &mut PhysicsWorld, hand: usize, object: RigidBodyHandle) -> Result<(), Error> {
+    fn grip(&mut self, world: &mut dyn World, hand: usize, target: Grip<'_>) -> Result<(), Error> {
         Error::unless(hand < self.targets.len(), "hand", NO_BODY)?;
-        Error::unless(!self.rigid_bodies().contains(&object), "object", "is one of its own bodies")?;
-        if !self.physics.is_whole(world) {
+        if !world.bodies_exist(&self.physics.set) {
             return Err(Error::LostBody);
         }
+        world.add_grip(&mut self.physics.set, &self.def, hand, target)?;
         self.wake(world);
+        self.rest.reset();
+        if !self.is_grabbing(hand) {
+            self.physics.gripping.push(hand);
+        }
+        self.physics.tied = true;
         Ok(())
     }
 
     /// Opens a hand. Returns false if it was not holding on to anything.
-    pub fn release(&mut self, world: &mut PhysicsWorld, hand: usize) -> bool {
-        self.physics.release(world, hand)
+    pub fn release(&mut self, world: &mut dyn World, hand: usize) -> bool {
+        let held = self.is_grabbing(hand);
+        world.remove_grip(&mut self.physics.set, Some(hand));
+        self.physics.check_grips(world, false);
+        held
     }
 
     /// Whether a hand holds on to something. A grip ends by itself when what it holds teleports or leaves the world.
     pub fn is_grabbing(&self, hand: usize) -> bool {
-        self.physics.is_gripping(hand)
+        self.physics.gripping.contains(&hand)
     }
 }

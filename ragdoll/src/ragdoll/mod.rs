@@ -3,34 +3,58 @@
 mod command;
 mod dormancy;
 mod drive;
+mod fallen;
+mod get_up;
 mod hands;
+mod motors;
 mod update;
 
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use fallen::Fall;
+use motors::{MotorsSet, SUPPORT_FADE, scaled_response};
+use sinew_physanim::host::ColliderId;
 use sinew_physanim::{Body, Motor, Placement, Status};
 use sinew_rig::{ModelPose, Pose, Transform};
 
-use crate::def::RagdollDef;
+use crate::behavior::{Balance, GetUp, Ground, Jolts, Reflex, Rest, Senses, Solidity, Tracking};
+use crate::def::{RagdollDef, Range};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::hurt::HurtShape;
-use crate::mind::{Balance, Reflex, Rise};
-use crate::physics::{Physics, Senses};
-use crate::settings::Settings;
-use crate::state::{Event, Events, Lying, State};
+use crate::physics::Physics;
+use crate::settings::{Settings, Support, Thresholds};
+use crate::state::{Event, Events, State};
+use crate::world::World;
 
-/// One character's bodies in a rapier world, and its state from standing to limp and back.
+/// A ragdoll's [`Situation`](crate::behavior::Situation). It borrows field by field, so that behaviours stay free to change.
+macro_rules! situation {
+    ($ragdoll:ident, $world:expr, $dt:expr) => {
+        crate::behavior::Situation {
+            world: $world,
+            def: &$ragdoll.def.0,
+            physics: &$ragdoll.physics,
+            senses: &$ragdoll.senses,
+            ground: &$ragdoll.ground,
+            settings: &$ragdoll.settings,
+            dt: $dt,
+        }
+    };
+}
+use situation;
+
+/// One character's bodies in a [`World`], and its state from standing to limp and back.
 ///
 /// Each tick, call [`drive`](Self::drive), step the world, then call [`update`](Self::update). Everything else can be
 /// called at any time between ticks. Dropping it leaves its bodies in the world: use [`despawn`](Self::despawn).
 ///
-/// A clone, with a [`clone_world`](crate::clone_world) made at the same time, replays to the same bits.
+/// A clone, with a copy of the world made at the same time, replays to the same bits.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ragdoll {
     def: RagdollDef,
     owner: u32,
     settings: Settings,
+    /// Those of the settings, for its size.
+    thresholds: Thresholds,
     physics: Physics,
 
     state: State,
@@ -42,9 +66,12 @@ pub struct Ragdoll {
     events: Events,
     /// The length of the step that was driven for and not yet updated after.
     step: Option<f32>,
+    /// Whether `drive` was called since the last update, even if it refused the step.
+    driven: bool,
 
     /// The root and the animation that physics is shown against. The pose is held still while the body is limp.
     root: Transform,
+    root_velocity: Vec3,
     base: Pose,
     /// The base before this one, to go back to if the new one cannot be used.
     spare: Pose,
@@ -59,12 +86,11 @@ pub struct Ragdoll {
     motors: Vec<Motor>,
     fade: f32,
     strength: f32,
-    /// The state and the strength that motors and contacts were last set for, and the seconds since. Whatever else they
-    /// depend on clears this when it changes.
-    set_up: Option<(State, f32, f32)>,
+    /// Whatever else the motors depend on clears this when it changes.
+    motors_set: Option<MotorsSet>,
     weights: Vec<Weight>,
-    /// The least share of physics to show, so that behaviours are seen whatever the motors' weights.
-    presence: f32,
+    /// The least weight of physics to show, so that behaviours are seen whatever the motors' weights.
+    min_physics_weight: f32,
     /// Seconds for which nothing has disturbed it.
     quiet: f32,
     dormant: bool,
@@ -73,19 +99,39 @@ pub struct Ragdoll {
     /// While it is dormant: the targets of the tick before the last, and the step from them to the present ones if the
     /// drive has yet to be told of it.
     earlier: Vec<Placement>,
-    untold: Option<f32>,
+    pending_dt: Option<f32>,
 
+    ground: Ground,
+    /// Whether it has been put somewhere, and has yet to find what carries it there.
+    arrived: bool,
     senses: Senses,
+    tracking: Tracking,
+    solidity: Solidity,
     balance: Balance,
     reflex: Reflex,
-    rise: Option<Rise>,
+    get_up: Option<GetUp>,
     fall: Fall,
-    /// The change of the whole character's velocity by impacts, in each of the last three steps.
-    jolts: [Vec3; 3],
-    /// The same by the blows since the last step.
+    rest: Rest,
+    asleep: bool,
+    jolts: Jolts,
+    /// The change of the whole character's velocity by the blows since the last step.
     blows: Vec3,
-    /// For how many ticks the root has been dropping too fast.
-    dropping: u8,
+    /// For how long the root has been dropping too fast, s.
+    dropping: f32,
+}
+
+/// The limit of one joint as it is placed now, for debug lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointLimit {
+    /// The body below the joint.
+    pub body: usize,
+    /// The joint in world space, with the limit's axes where its angles are zero. X is the hinge, or the cone's middle.
+    pub placement: Placement,
+    /// The same axes as the body has turned them, in world space.
+    pub rotation: crate::glam::Quat,
+    /// How far it may turn.
+    pub range: Range,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,22 +142,6 @@ struct Weight {
     matched: f32,
 }
 
-/// What is kept track of while the character is down.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Fall {
-    /// The velocity of the centre of mass going into the step.
-    velocity: Vec3,
-    /// Seconds without a break in the air, and on the ground.
-    airborne: f32,
-    grounded: f32,
-    /// Whether the trunk has come down, and how far the muscles have let go since, 0 to 1.
-    landed: bool,
-    relaxed: f32,
-    lying: Option<Lying>,
-    ready: bool,
-}
-
 impl RagdollDef {
     /// Puts an upright character into the world, at `root` in the local pose `pose`. `owner` is your number for it,
     /// and comes back in its hurt shapes. The root may have a uniform scale, which must then stay the same.
@@ -119,7 +149,7 @@ impl RagdollDef {
     ///
     /// # Errors
     /// If the pose is of another skeleton, or the root is not finite or not uniformly scaled. The world is then unchanged.
-    pub fn spawn(&self, world: &mut PhysicsWorld, owner: u32, root: Transform, pose: &Pose) -> Result<Ragdoll, Error> {
+    pub fn spawn(&self, world: &mut dyn World, owner: u32, root: Transform, pose: &Pose) -> Result<Ragdoll, Error> {
         Error::unless(
             is_root(root, root.scale.x) && (1e-3..=1e3).contains(&root.scale.x),
             "root",
@@ -133,7 +163,8 @@ impl RagdollDef {
         Error::unless(is_near(&targets, root.translation), "pose", "puts a body over 1 km from the root")?;
         let count = targets.len();
         let mut ragdoll = Ragdoll {
-            physics: Physics::spawn(world, &def.0, &targets)?,
+            physics: Physics::spawn(world, &def, &targets)?,
+            thresholds: Thresholds::default().for_size(def.size()),
             def,
             owner,
             settings: Settings::default(),
@@ -143,7 +174,9 @@ impl RagdollDef {
             dead: false,
             events: Events::default(),
             step: None,
+            driven: false,
             root,
+            root_velocity: Vec3::ZERO,
             base: pose.clone(),
             spare: pose.clone(),
             model: Some(model),
@@ -154,24 +187,31 @@ impl RagdollDef {
             motors: vec![Motor::STIFF; count],
             fade: 0.0,
             strength: 1.0,
-            set_up: None,
+            motors_set: None,
             weights: vec![Weight { user: 1.0, matched: 0.0 }; count],
-            presence: 0.0,
+            min_physics_weight: 0.0,
             quiet: 0.0,
             dormant: false,
             fresh: true,
-            untold: None,
+            pending_dt: None,
+            ground: Ground::default(),
+            arrived: true,
             senses: Senses::default(),
+            tracking: Tracking::default(),
+            solidity: Solidity::new(count),
             balance: Balance::default(),
             reflex: Reflex::default(),
-            rise: None,
+            get_up: None,
             fall: Fall::default(),
-            jolts: [Vec3::ZERO; 3],
+            rest: Rest::new(count),
+            asleep: false,
+            jolts: Jolts::default(),
             blows: Vec3::ZERO,
-            dropping: 0,
+            dropping: 0.0,
         };
+        let _ = ragdoll.physics.drive.set_hit_response(scaled_response(ragdoll.settings.hit_response, &ragdoll.def.0));
         ragdoll.restart_drive();
-        ragdoll.set_up_bodies(world, 0.0);
+        ragdoll.update_motors();
         Ok(ragdoll)
     }
 }
@@ -187,11 +227,8 @@ fn is_near(frames: &[Placement], root: Vec3) -> bool {
 
 impl Ragdoll {
     /// Takes its bodies, colliders, joints, items and grips out of the world.
-    ///
-    /// Let the world step, or call its `detect_collisions`, before you spawn again. rapier 0.36 never frees the broad-phase
-    /// pairs of a collider whose slot is taken before then, which costs about 200 bytes for each such respawn.
-    pub fn despawn(self, world: &mut PhysicsWorld) {
-        self.physics.despawn(world);
+    pub fn despawn(self, world: &mut dyn World) {
+        world.remove_bodies(self.physics.set);
     }
 
     /// Its definition, at the scale of its root.
@@ -225,9 +262,14 @@ impl Ragdoll {
         self.def.hurt_shapes_at(self.owner, 1.0, self.shown_frames.iter().copied())
     }
 
-    /// Which way up it lies, once it is at rest and can [`get_up`](Self::get_up).
-    pub fn ready_to_get_up(&self) -> Option<Lying> {
-        self.fall.lying.filter(|_| self.fall.ready && self.state == State::Settling && !self.dead)
+    /// The collider that carries it: the level, or a prop that outweighs it. `None` in the air.
+    pub fn ground(&self) -> Option<ColliderId> {
+        self.ground.collider
+    }
+
+    /// The velocity of the ground at its pelvis, in world space, m/s. In the air, that of the ground that it left.
+    pub fn ground_velocity(&self) -> Vec3 {
+        self.ground.velocity
     }
 
     /// Whether it is down for good.
@@ -242,19 +284,58 @@ impl Ragdoll {
 
     /// Its rapier bodies, in the order of the definition. Read them freely, and push them with impulses: their forces,
     /// gravity scale, type and collision groups belong to the ragdoll.
-    pub fn rigid_bodies(&self) -> &[RigidBodyHandle] {
-        self.physics.handles()
+    #[cfg(feature = "rapier")]
+    pub fn rigid_bodies(&self) -> &[rapier3d::prelude::RigidBodyHandle] {
+        self.physics.set.rapier().map_or(&[], |bodies| bodies.handles())
     }
 
     /// The simulated bodies after the last step. While it is dormant they are out of date.
     pub fn bodies(&self) -> &[Body] {
-        self.physics.bodies()
+        &self.physics.bodies
+    }
+
+    /// Where each simulated body is, in world space; while it is dormant, where that would wake.
+    pub fn body_placements(&self) -> impl ExactSizeIterator<Item = Placement> + Clone + '_ {
+        (0..self.targets.len()).map(|body| self.body_placement(body))
+    }
+
+    fn body_placement(&self, body: usize) -> Placement {
+        if self.dormant { self.targets[body] } else { self.physics.bodies[body].placement }
+    }
+
+    /// The limit of the joint above each body but the first.
+    pub fn joint_limits(&self) -> impl ExactSizeIterator<Item = JointLimit> + Clone + '_ {
+        (1..self.targets.len()).map(|body| {
+            let (def, own) = (&self.def.0, self.body_placement(body));
+            let zero = self.body_placement(def.parent(body)).rotation * def.parent_axes[body];
+            let limit = def.bodies[body].limit;
+            JointLimit {
+                body,
+                placement: Placement::new(own.position, zero),
+                rotation: own.rotation * limit.axes,
+                range: limit.range,
+            }
+        })
+    }
+
+    /// The centre of mass of those bodies with what they hold, in world space.
+    pub fn center_of_mass(&self) -> Vec3 {
+        let (origin, mut mass, mut moment) = (self.body_placement(0).position, 0.0, Vec3::ZERO);
+        for ((placement, body), def) in self.body_placements().zip(self.bodies()).zip(self.def.bodies()) {
+            mass += body.mass.max(def.mass);
+            moment += (placement * body.local_center - origin) * body.mass.max(def.mass);
+        }
+        origin + moment / mass
     }
 
     /// The widest gap between the two halves of any joint in the simulation, in metres: a measure of how well the
     /// solver is coping. The shown pose has no gaps.
     pub fn joint_gap(&self) -> f32 {
-        (1..self.targets.len()).map(|body| self.physics.joint_gap(&self.def.0, body)).fold(0.0, f32::max)
+        let gap = |body: usize| {
+            let anchor = self.body_placement(self.def.0.parent(body)) * self.def.0.local(&self.targets, body).position;
+            anchor.distance(self.body_placement(body).position)
+        };
+        (1..self.targets.len()).map(gap).fold(0.0, f32::max)
     }
 
     /// Its settings.
@@ -269,22 +350,22 @@ impl Ragdoll {
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.check()?;
         Error::unless(
-            settings.support != crate::Support::Stepping || self.def.0.anatomy.legs.is_some(),
+            settings.support != Support::Stepping || self.def.0.anatomy.legs.is_some(),
             "support",
             "cannot be `Stepping` without two legs",
         )?;
         if settings != self.settings {
-            let status = self.physics.drive.drive_mut().set_hit_response(settings.hit_response);
+            let status = self.physics.drive.set_hit_response(scaled_response(settings.hit_response, &self.def.0));
             Error::unless(
                 status == Status::Ok,
                 "hit_response",
-                "must have shares from 0 to 1, and other numbers from 0 to under 1000000",
+                "must have fractions from 0 to 1, and other numbers from 0 to under 1000000",
             )?;
             if settings.support != self.settings.support {
-                self.fade = drive::SUPPORT_FADE;
+                self.fade = SUPPORT_FADE;
             }
-            (self.settings, self.quiet, self.set_up) = (settings, 0.0, None);
-            self.physics.forget_touch();
+            (self.settings, self.thresholds) = (settings, settings.thresholds.for_size(self.def.size()));
+            (self.quiet, self.motors_set) = (0.0, None);
         }
         Ok(())
     }
@@ -293,15 +374,22 @@ impl Ragdoll {
         if state != self.state {
             self.events.push(Event::Changed { from: self.state, to: state });
             (self.state, self.clock, self.quiet) = (state, 0.0, 0.0);
-            (self.fall.lying, self.fall.ready, self.fall.grounded) = (None, false, 0.0);
+            self.stop_recovery();
+            self.fall.survey_at = self.thresholds.settle_time;
+            if !state.is_down() {
+                self.rest.reset();
+                self.asleep = false;
+            }
         }
     }
 
     /// Takes the present targets as where the drive's targets stand still, so that the next tick moves on from them.
     fn restart_drive(&mut self) {
-        self.untold = None;
-        self.physics.drive.drive_mut().restart();
-        self.physics.drive.follow(&self.targets, 1e-5);
+        self.pending_dt = None;
+        let _ =
+            self.physics.drive.set_frame_velocity(if self.state.is_down() { Vec3::ZERO } else { self.ground.velocity });
+        self.physics.drive.restart();
+        let _ = self.physics.drive.follow(&self.physics.bodies, &self.targets, 1e-5);
     }
 
     /// Brings `model` up to date with `base`.

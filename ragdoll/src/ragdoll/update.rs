@@ -1,50 +1,54 @@
 //! The half of a tick after the world steps: changes of state, and the shown pose.
 
-use rapier3d::prelude::PhysicsWorld;
 use sinew_physanim::Status;
 
-use super::Ragdoll;
-use super::drive::is_held_up;
+use super::{Ragdoll, situation};
+use crate::behavior::{Balance, Figure, Ramp, Verdict, ease, flat};
 use crate::glam::Vec3;
-use crate::mind::{Balance, Figure, Rise, approach, ease, flat};
 use crate::settings::Support;
 use crate::state::{Event, Events, State};
+use crate::world::World;
 
-/// A body that is on the ground for this many seconds settles however it moves: it may lie on a conveyor.
-const LONGEST_SLIDE: f32 = 4.0;
+/// How the least weight of physics in the shown pose comes with a behaviour, and goes.
+const PHYSICS_SHOWN: Ramp = Ramp { on: 0.05, off: 0.3 };
+/// The time in which physics comes back into a body that was matched to its animation, s.
+const MATCH_FADE: f32 = 0.15;
+/// The last of the simulation fades from view over this time before it goes dormant, s.
+const DORMANT_FADE: f32 = 0.25;
+/// A push counts once it has moved the centre of mass this far, in sizes.
+const PUSHED: f32 = 0.01;
+/// The speed of the stagger for each metre that a push has moved it past its feet, 1/s.
+const PUSH_STAGGER: f32 = 4.0;
+/// The fraction of the impact that knocks down which staggers.
+const STAGGERING_IMPACT: f32 = 0.5;
 
 impl Ragdoll {
     /// Reads the step that the world has taken: changes state, and works out the shown [`pose`](Self::pose) and
     /// [`root`](Self::root). Returns what has happened since the last update.
-    pub fn update(&mut self, world: &PhysicsWorld) -> Events {
+    pub fn update(&mut self, world: &dyn World) -> Events {
+        if !std::mem::take(&mut self.driven) {
+            self.events.push(Event::NotDriven);
+        }
         if let Some(dt) = self.step.take() {
             self.clock += dt;
-            if !self.dormant && self.physics.drive.read(world) != Status::Ok {
+            if !self.dormant && self.physics.read(world) != Status::Ok {
                 self.kill();
             }
             // A state that was entered since the drive has not been stepped in yet.
             match self.state {
                 _ if self.dormant || self.state != self.driven_state => {}
-                State::Upright | State::Staggering | State::GettingUp => self.feel(world, dt),
-                State::Falling | State::Limp | State::Settling => self.lie(world, dt),
+                State::Upright | State::Staggering | State::GettingUp => self.update_standing(world, dt),
+                State::Falling | State::Limp | State::Settling => self.update_fallen(world, dt),
             }
             if self.driven_state.is_down() {
-                let shapes = self
-                    .def
-                    .bodies()
-                    .iter()
-                    .zip(self.physics.bodies())
-                    .map(|(def, body)| def.shape.placed(body.placement));
-                let lowest = shapes.map(|shape| shape.bottom()).fold(f32::MAX, f32::min);
-                self.root.translation = self.physics.bodies()[0].placement.position.with_y(lowest);
+                self.root.translation =
+                    self.physics.bodies[0].placement.position.with_y(self.physics.lowest(&self.def.0));
             }
             let busy = self.is_busy();
-            approach(&mut self.presence, f32::from(u8::from(busy)), dt / if busy { 0.05 } else { 0.3 });
-            // Whatever disturbs a dormant one ends its quiet.
-            let calm = if self.dormant { self.quiet > 0.0 } else { self.is_calm() && self.is_on_target() };
-            self.quiet = if calm && self.settings.dormant_after.is_some() { self.quiet + dt } else { 0.0 };
+            PHYSICS_SHOWN.advance(&mut self.min_physics_weight, busy, dt);
+            self.update_quiet(dt);
             self.show();
-            self.weights.iter_mut().for_each(|weight| weight.matched = (weight.matched - dt / 0.15).max(0.0));
+            self.weights.iter_mut().for_each(|weight| weight.matched = (weight.matched - dt / MATCH_FADE).max(0.0));
         }
         std::mem::take(&mut self.events)
     }
@@ -57,108 +61,79 @@ impl Ragdoll {
             || self.reflex.is_active()
     }
 
-    pub(super) fn is_calm(&self) -> bool {
-        !self.is_busy() && self.presence == 0.0 && !self.physics.drive.drive().is_reacting()
-    }
-
-    fn is_on_target(&self) -> bool {
-        let near = 0.02 * self.def.0.anatomy.size;
-        let mut pairs = self.physics.bodies().iter().zip(&self.targets);
-        pairs.all(|(body, target)| body.placement.position.distance_squared(target.position) < near * near)
-    }
-
     /// What the world did to a character that is not down.
-    fn feel(&mut self, world: &PhysicsWorld, dt: f32) {
-        let (def, thresholds) = (&self.def.0, self.settings.thresholds);
-        let (mass, center, _) = self.physics.center(def);
-        let held_up = is_held_up(&self.physics.drive, 0) && !self.physics.drive.drive().is_reacting();
-        let mut pushed = None;
-        if held_up && (self.state == State::Staggering || self.state == State::Upright) {
-            let figure = Figure { def, frames: &mut self.targets };
-            let offset = flat(center - figure.center_of_mass());
-            let moved = offset.length() > 0.01 * def.anatomy.size;
-            if moved && (self.physics.is_pushed(world, &self.senses) || self.physics.is_tied()) {
-                pushed = Some((offset, Balance::overhang(&figure, center) > 0.0));
-            }
+    fn update_standing(&mut self, world: &dyn World, dt: f32) {
+        self.yield_to_pushes(world, dt);
+        self.process_impacts(world, dt);
+        if !self.state.is_down() {
+            self.check_tracking(world, dt);
         }
-        match pushed {
-            Some((offset, _)) if self.state == State::Staggering => self.balance.yield_to(offset, dt),
-            Some((offset, true)) => _ = self.stagger(offset * 4.0),
-            _ => {}
-        }
-
-        let impact = self.physics.struck_by(world, &self.senses, thresholds.impact_speed);
-        let before = self.jolts.iter().sum::<Vec3>().length();
-        let jolt = self.note_jolt(impact.as_ref().map_or(Vec3::ZERO, |impact| impact.impulse / mass));
-        if let Some(impact) = impact {
-            self.events.push(Event::Impact { body: impact.body, other: impact.other, impulse: impact.impulse });
-            // The contact has delivered the impulse; this only starts the weakness, or the pins would undo it at once.
-            self.physics.drive.drive_mut().weaken(impact.body, impact.impulse.length());
-            if jolt.length() >= thresholds.limp {
-                self.enter(State::Limp);
-            } else if jolt.length() >= thresholds.impact {
-                self.knock_down();
-            } else if jolt.length() >= 0.5 * thresholds.impact && before < 0.5 * thresholds.impact {
-                self.stagger(jolt);
-            }
-        }
-        if self.state == State::GettingUp && self.rise.as_ref().is_none_or(|rise| self.clock >= rise.seconds) {
+        if self.state == State::GettingUp && self.get_up_time_left().is_none_or(|left| left < 0.5 * dt) {
             self.enter(State::Upright);
         }
     }
 
-    /// Adds this step's jolt, and returns the sum of the last three.
-    fn note_jolt(&mut self, jolt: Vec3) -> Vec3 {
-        self.jolts = [jolt, self.jolts[0], self.jolts[1]];
-        self.jolts.iter().sum()
+    /// Staggers before what leans on it or pulls it.
+    fn yield_to_pushes(&mut self, world: &dyn World, dt: f32) {
+        let (def, at) = (&*self.def.0, situation!(self, world, dt));
+        let can_be_pushed = !self.senses.movers.is_empty() || self.physics.tied;
+        if !can_be_pushed
+            || self.state == State::GettingUp
+            || !self.physics.is_held_up(0)
+            || self.physics.drive.is_reacting()
+        {
+            return;
+        }
+        let (figure, center) = (Figure { def, frames: &mut self.targets }, self.physics.center_of_mass(def).position);
+        let offset = flat(center - figure.center_of_mass());
+        if offset.length() <= PUSHED * def.anatomy.size || !(self.physics.tied || at.is_pushed()) {
+            return;
+        }
+        if self.state == State::Staggering {
+            self.balance.yield_to(offset, def.anatomy.size, dt);
+        } else if Balance::overhang(&figure, center) > 0.0 {
+            self.stagger(offset * PUSH_STAGGER / def.anatomy.pace);
+        }
     }
 
-    /// How a fall goes on.
-    fn lie(&mut self, world: &PhysicsWorld, dt: f32) {
-        let thresholds = self.settings.thresholds;
-        let (_, _, velocity) = self.physics.center(&self.def.0);
-        let asleep = self.physics.is_asleep(world);
-        let resting_on = if asleep { Some(0) } else { self.physics.resting_on(world) };
-        let supported = resting_on.is_some();
-        let before = std::mem::replace(&mut self.fall.velocity, velocity);
-        let jolt = self.note_jolt(if asleep { Vec3::ZERO } else { velocity - before - world.gravity * dt });
-        // A bounce is not a flight.
-        self.fall.airborne = if supported { 0.0 } else { self.fall.airborne + dt };
-        self.fall.grounded = if self.fall.airborne < 0.25 { self.fall.grounded + dt } else { 0.0 };
+    fn process_impacts(&mut self, world: &dyn World, dt: f32) {
+        let limits = self.thresholds;
+        let (impact, before) =
+            (situation!(self, world, dt).struck_by(limits.impact_speed), self.jolts.sum(dt).length());
+        let Some(impact) = impact else { return self.jolts.push(Vec3::ZERO) };
+        self.jolts.push(impact.impulse / self.physics.center_of_mass(&self.def.0).mass);
+        self.events.push(Event::Impact { body: impact.body, other: impact.other, impulse: impact.impulse });
+        // The contact has delivered the impulse; this only starts the weakness, or the pins would undo it at once.
+        let _ = self.physics.drive.weaken(impact.body, impact.impulse.length());
+        let (jolt, staggering) = (self.jolts.sum(dt), STAGGERING_IMPACT * limits.impact);
+        if jolt.length() >= limits.limp {
+            self.enter(State::Limp);
+        } else if jolt.length() >= limits.impact {
+            self.knock_down();
+        } else if jolt.length() >= staggering && before < staggering {
+            self.stagger(jolt);
+        }
+    }
 
-        // Muscles let go once the trunk is down, unless it goes on tumbling at speed.
-        let trunk = resting_on.is_some_and(|body| self.def.0.is_trunk(body));
-        self.fall.landed = (self.fall.landed || trunk) && self.fall.airborne < 0.25;
-        let resting = self.fall.landed && velocity.length() < 4.5;
-        approach(&mut self.fall.relaxed, f32::from(u8::from(resting)), dt / if resting { 0.7 } else { 0.2 });
-
-        let bodies = self.physics.bodies();
-        let chest = bodies[self.def.0.anatomy.chest].linear_velocity;
-        let speed = velocity.length().max(0.5 * chest.length());
-        let slid_out = self.fall.grounded > LONGEST_SLIDE && thresholds.settle_speed > 0.0 && !self.physics.is_tied();
-        let slow = supported && speed < thresholds.settle_speed && self.clock > 0.4;
-        match self.state {
-            State::Falling if jolt.length() >= thresholds.limp || self.fall.airborne > thresholds.long_fall => {
-                self.enter(State::Limp)
-            }
-            State::Falling | State::Limp if slow || slid_out => self.enter(State::Settling),
-            State::Settling if self.fall.airborne > 0.25 || (jolt.length() > 2.0 && speed > 2.0) => {
-                self.enter(State::Limp)
-            }
-            State::Settling => {
-                // Limbs get as long again to stop moving; after that, the get-up takes them as they are.
-                let still = speed < 0.5 * thresholds.settle_speed;
-                let due =
-                    self.clock >= thresholds.settle_time + if still { 0.0 } else { thresholds.settle_time.max(1.0) };
-                if due || self.fall.ready {
-                    let lying = Rise::lying(&self.def.0, bodies, self.fall.lying);
-                    if self.fall.lying.replace(lying) != Some(lying) && !self.dead {
-                        self.events.push(Event::ReadyToGetUp(lying));
-                    }
-                    self.fall.ready = true;
+    /// Frees a body that is not where it should be, or lets it fall.
+    fn check_tracking(&mut self, world: &dyn World, dt: f32) {
+        let getting_up = self.state == State::GettingUp;
+        match self.tracking.judge(&situation!(self, world, dt), &self.thresholds, &self.targets, getting_up) {
+            Verdict::Fine => {}
+            Verdict::Caught { worst, from } => {
+                let branch = (from..self.targets.len()).filter(|body| self.def.0.map.is_within(*body, from));
+                if branch.filter(|body| self.solidity.slip(*body)).count() > 0 {
+                    self.events.push(Event::Caught { body: worst });
                 }
             }
-            _ => {}
+            Verdict::Crushed { worst } => {
+                self.events.push(Event::Crushed { body: worst });
+                self.knock_down();
+            }
+            Verdict::Collapsed => {
+                self.events.push(Event::Collapsed);
+                self.enter(if self.strength > 0.0 { State::Falling } else { State::Limp });
+            }
         }
     }
 
@@ -172,18 +147,19 @@ impl Ragdoll {
             self.update_model();
         }
         let Some(model) = &self.model else { return };
-        self.shown_frames.iter_mut().zip(self.physics.bodies()).for_each(|(frame, body)| *frame = body.placement);
-        // The last of the simulation fades from view before it stops.
-        let awake =
-            self.settings.dormant_after.map_or(1.0, |after| ease((after - self.quiet) / after.clamp(1e-6, 0.25)));
+        self.shown_frames.iter_mut().zip(&self.physics.bodies).for_each(|(frame, body)| *frame = body.placement);
+        let dormant_after = self.dormant_after().filter(|_| self.quiet > 0.0);
+        let awake = dormant_after.map_or(1.0, |after| ease((after - self.quiet) / after.clamp(1e-6, DORMANT_FADE)));
         let weight = |body: usize| {
             if self.driven_state.is_down() {
                 return 1.0;
             }
             let own = self.weights[body];
-            let share = self.physics.drive.drive().weight(body).max(ease(self.presence));
-            share * own.user * (1.0 - ease(own.matched)) * if self.quiet > 0.0 { awake } else { 1.0 }
+            self.physics.drive.weight(body).max(ease(self.min_physics_weight))
+                * own.user
+                * (1.0 - ease(own.matched))
+                * awake
         };
-        self.def.0.map.show(self.root, model, &mut self.shown_frames, weight, &mut self.shown);
+        let _ = self.def.0.map.show(self.root, model, &mut self.shown_frames, weight, &mut self.shown);
     }
 }

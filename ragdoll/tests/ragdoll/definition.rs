@@ -35,7 +35,11 @@ pub fn lives(def: &RagdollDef) {
     assert!(stage.error() < 1e-3, "{def:?}: {}", stage.error());
     stage.ragdoll.stagger(Vec3::X * 0.8);
     stage.run_until(4.0, |stage| stage.ragdoll.state() == State::Upright).expect("it recovers from a stagger");
-    stage.ragdoll.hit(1, stage.ragdoll.bodies()[1].world_center(), vec3(2.5, 0.0, 1.5) * def.mass());
+    stage.ragdoll.hit(
+        1,
+        stage.ragdoll.bodies()[1].world_center(),
+        vec3(2.5, 0.0, 1.5) * def.mass() * def.size().sqrt(),
+    );
     let rests = stage.run_until(8.0, |stage| {
         assert!(stage.ragdoll.joint_gap() < 0.05 && stage.is_finite());
         stage.ragdoll.ready_to_get_up().is_some()

@@ -305,7 +305,7 @@ fn model_keeps_its_size(count: usize) {
 fn get_up_neither_pops_nor_spins(count: usize) {
     let mut cast = Cast::new(count, |_| (DEF.clone(), STANDING.pose()));
     cast.world.gravity = Vec3::NEG_Y * 9.81;
-    stage::add_block(&mut cast.world, Vec3::NEG_Y, vec3(200.0, 1.0, 200.0));
+    stage::add_block(&mut cast.world, Vec3::NEG_Y, vec3(30.0, 1.0, 30.0));
     for actor in &mut cast.actors {
         actor.ragdoll.hit(2, actor.ragdoll.bodies()[2].world_center(), Vec3::Z * 100.0);
         actor.ragdoll.knock_down();

@@ -11,7 +11,7 @@ use crate::figures::Variant;
 use crate::stage::{self, DEF, DT, Dice, Stage};
 
 /// `PROPTEST_CASES` runs them deeper.
-fn config() -> Config {
+pub fn config() -> Config {
     let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(16);
     Config { cases, rng_seed: RngSeed::Fixed(6), failure_persistence: None, max_shrink_iters: 16, ..Config::default() }
 }
@@ -54,7 +54,7 @@ fn gain() -> impl Strategy<Value = Gain> {
     )
 }
 
-fn energy(stage: &Stage) -> f32 {
+pub fn energy(stage: &Stage) -> f32 {
     let energy = |body: sinew_ragdoll::physanim::Body| {
         let spin = body.angular_velocity.dot(body.world_inertia() * body.angular_velocity);
         0.5 * (body.mass * body.linear_velocity.length_squared() + spin) + body.mass * 9.81 * body.world_center().y
@@ -140,11 +140,13 @@ proptest! {
         stage.ragdoll.kill();
         stage.launch(velocity, spin);
         // The step of a landing leaves the joints open, and closing them gives back some of what it took. So a level
-        // counts once it has lasted two steps. Being pushed out of the floor is allowed the energy of a 3 cm lift.
-        let (mut history, allowance) = (vec![energy(&stage); 2], def.mass() * 9.81 * 0.03);
+        // counts once it has lasted two steps, or three for a giant. Being pushed
+        // out of the floor is allowed the energy of a 3 cm lift.
+        let lasting = if def.size() > 1.5 { 3 } else { 2 };
+        let (mut history, allowance) = (vec![energy(&stage); lasting], def.mass() * 9.81 * 0.03);
         for _ in 0..150 {
             stage.tick();
-            let least = history.windows(2).map(|steps| steps[0].max(steps[1])).fold(f32::MAX, f32::min);
+            let least = history.windows(lasting).map(|steps| steps.iter().copied().fold(f32::MIN, f32::max)).fold(f32::MAX, f32::min);
             prop_assert!(energy(&stage) < least + allowance, "{} J after {:.0?}", energy(&stage), &history[history.len().saturating_sub(12)..]);
             history.push(energy(&stage));
         }

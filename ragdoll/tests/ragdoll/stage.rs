@@ -8,7 +8,7 @@ use sinew_ragdoll::glam::{Quat, Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
 };
-use sinew_ragdoll::{BodyPart, Event, Item, Lying, Ragdoll, RagdollDef, Settings, State, Status};
+use sinew_ragdoll::{BodyPart, Event, Host, Item, Lying, Placement, Ragdoll, RagdollDef, Settings, State, Status};
 use sinew_rig::{Model, ModelPose, Pose, Side, Transform, mannequin};
 
 pub const DT: f32 = 1.0 / 60.0;
@@ -208,6 +208,8 @@ pub struct Stage {
     /// Whether it gets up when it can, and the get-up that is playing.
     pub gets_up: bool,
     pub rising: Option<(Lying, f32)>,
+    /// What the root rides on, as it would under a character controller.
+    pub deck: Option<ColliderHandle>,
 }
 
 impl Stage {
@@ -218,7 +220,11 @@ impl Stage {
 
     pub fn of(def: &RagdollDef, mut world: PhysicsWorld, root: Transform, pose: Pose) -> Self {
         let ragdoll = def.spawn(&mut world, 0, root, &pose).unwrap();
-        Self { world, ragdoll, root, pose, events: Vec::new(), gets_up: false, rising: None }
+        Self { world, ragdoll, root, pose, events: Vec::new(), gets_up: false, rising: None, deck: None }
+    }
+
+    pub fn dt(&self) -> f32 {
+        self.world.integration_parameters.dt
     }
 
     pub fn tune(&mut self, change: impl FnOnce(&mut Settings)) {
@@ -241,8 +247,12 @@ impl Stage {
             self.rising = Some((lying, 0.0));
         }
         if let Some((lying, time)) = self.rising {
-            self.pose = getting_up(lying, time + DT);
-            self.rising = Some((lying, time + DT)).filter(|_| time < GET_UP_SECONDS);
+            self.pose = getting_up(lying, time + self.dt());
+            self.rising = Some((lying, time + self.dt())).filter(|_| time < GET_UP_SECONDS);
+        }
+        if let Some(deck) = self.deck.and_then(|deck| self.world.collider(deck.into())) {
+            let root = deck.placement_after(self.dt()) * (deck.placement.inverse() * Placement::from(self.root));
+            (self.root.translation, self.root.rotation) = (root.position, root.rotation.normalize());
         }
         self.root.translation += self.ragdoll.take_root_motion();
         let status = self.ragdoll.drive(&mut self.world, self.root, &self.pose);
@@ -252,14 +262,15 @@ impl Stage {
     }
 
     pub fn run(&mut self, seconds: f32) {
-        for _ in 0..(seconds / DT).round() as u32 {
+        for _ in 0..(seconds / self.dt()).round() as u32 {
             self.tick();
         }
     }
 
     /// Runs until `done`, and gives the seconds that it took.
     pub fn run_until(&mut self, limit: f32, mut done: impl FnMut(&Self) -> bool) -> Option<f32> {
-        (1..=(limit / DT).round() as u32).map(|tick| tick as f32 * DT).find(|_| {
+        let dt = self.dt();
+        (1..=(limit / dt).round() as u32).map(|tick| tick as f32 * dt).find(|_| {
             self.tick();
             done(self)
         })
@@ -486,6 +497,8 @@ pub fn wall_jitter() -> f32 {
     let mut world = floor();
     add_block(&mut world, vec3(0.0, 2.0, 2.5), vec3(5.0, 2.0, 2.0));
     let mut stage = Stage::of(&DEF, world, Transform::IDENTITY, STANDING.pose());
+    // It would slip into the wall, and this is about pins that stay blocked.
+    stage.tune(|settings| (settings.thresholds.caught, settings.thresholds.collapse) = (f32::INFINITY, f32::INFINITY));
     for _ in 0..60 {
         stage.root.translation.z += 1.5 * DT;
         stage.tick();

@@ -31,6 +31,8 @@ impl Crowd {
         for (i, (ragdoll, _)) in crowd.ragdolls.iter_mut().enumerate() {
             let mut settings = *ragdoll.settings();
             (settings.can_sleep, settings.fallen_collide, settings.friction) = (false, false, figure::FRICTION);
+            // The muscles are to hold the pose on the floor too, with no fall taking them over.
+            settings.thresholds.collapse = f32::INFINITY;
             ragdoll.set_settings(settings).unwrap();
             if powered {
                 ragdoll.set_motors(&vec![Motor::muscles(figure::MOTOR.0, figure::MOTOR.1); def.bodies().len()], 0.0);

@@ -23,13 +23,17 @@ use crate::glam::{Quat, Vec2, Vec3};
 const CLOSING: f32 = 1.5;
 /// Room left beyond an animated pose that the limits were widened for, rad.
 const MARGIN: f32 = 0.1;
-/// The cosine of half the angle, 0.3 rad, by which a joint may miss its animation and still count as led by it.
+/// The cosine of half the angle, 0.3 rad, by which a joint may miss its animation and still count as following it.
 const ON_COURSE: f32 = 0.9888;
 /// The cosine of half the turn, 0.02 rad, for which a joint's aim stays good.
 const STILL_AIMED: f32 = 0.99995;
+/// The least room for a swing along the edge of its cone, rad: kept loose, since the aim follows it.
+const LEAST_ASIDE: f32 = 0.5;
+/// The widest limit, rad. rapier wraps ranges at ±π.
+const WIDEST: f32 = 3.0;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Aim {
+pub(super) struct JointStep {
     /// Whether the limits make room for the target: an animation that a body is pinned to has the last word.
     pub pinned: bool,
     /// Whether a blow has weakened the pins.
@@ -70,9 +74,9 @@ impl SwingTwist {
     }
 }
 
-/// How far a swing may go sideways in a round cone that ends at `edge`; kept loose, since the aim follows it.
+/// How far a swing may go sideways in a round cone that ends at `edge`.
 fn aside(edge: f32, swing: f32) -> f32 {
-    (edge * edge - swing * swing).max(0.25).sqrt()
+    (edge * edge - swing * swing).max(0.0).sqrt().max(LEAST_ASIDE)
 }
 
 /// The angle about X of a hinge's rotation, within π of `middle`.
@@ -82,7 +86,7 @@ fn hinge_angle(q: Quat, middle: f32) -> f32 {
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Link {
+pub(super) struct Joint {
     pub handle: ImpulseJointHandle,
     /// The joint's place in the parent's frame. Animation moves it, through the joints that have no body.
     pub anchor: Vec3,
@@ -99,10 +103,10 @@ pub(crate) struct Link {
     wanted: Quat,
     /// Whether pins are leading the joint along its animation. It then has no hinge and no limits: they could only get
     /// in the way of a fast or unanatomical clip, and they are most of the solver's work.
-    led: bool,
+    follows_animation: bool,
 }
 
-impl Link {
+impl Joint {
     /// A joint that is not in the world yet. `local` is the child in the parent's frame.
     pub fn new(local: Placement) -> Self {
         Self {
@@ -114,7 +118,7 @@ impl Link {
             room: Vec3::ZERO,
             limited: 0,
             wanted: local.rotation,
-            led: true,
+            follows_animation: true,
         }
     }
 
@@ -122,12 +126,12 @@ impl Link {
     pub fn insert(&mut self, world: &mut PhysicsWorld, [parent, child]: [RigidBodyHandle; 2]) {
         let joint = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES).local_anchor1(self.anchor);
         self.handle = world.impulse_joints.insert(parent, child, joint.contacts_enabled(false), false);
-        self.led = true;
+        self.follows_animation = true;
     }
 
     /// Notes that the bodies were put in another pose, for which the limits must make room anew.
     pub fn reset(&mut self, world: &mut PhysicsWorld, local: Placement) {
-        (self.anchor, self.wanted, self.led) = (local.position, local.rotation, true);
+        (self.anchor, self.wanted, self.follows_animation) = (local.position, local.rotation, true);
         self.unlock(world);
     }
 
@@ -166,74 +170,92 @@ impl Link {
         parent_axes: Quat,
         now: Quat,
         target: Placement,
-        Aim { pinned, reeling, reach, dt }: Aim,
+        step: JointStep,
     ) {
         let in_axes = |rotation: Quat| parent_axes.conjugate() * rotation * limit.axes;
-        let before = (self.anchor, self.extra, self.off_axis, self.led);
+        let before = *self;
         // Rounding alone is no reason to touch the joint.
         if target.position.distance_squared(self.anchor) > 1e-10 {
             self.anchor = target.position;
         }
-        let was_wanted = std::mem::replace(&mut self.wanted, target.rotation);
-        self.led = pinned && !reeling && now.dot(was_wanted).abs() > ON_COURSE;
-        if self.led {
-            if before.0 != self.anchor || !before.3 {
+        self.wanted = target.rotation;
+        self.follows_animation = step.pinned && !step.reeling && now.dot(before.wanted).abs() > ON_COURSE;
+        if self.follows_animation {
+            if before.anchor != self.anchor || !before.follows_animation {
                 self.unlock(world);
             }
             return;
         }
-        if before.3 {
+        if before.follows_animation {
             self.extra = Vec2::ZERO;
             self.off_axis = self.make_room(limit.range, in_axes(now));
         }
-        self.extra = (self.extra - CLOSING * dt).max(Vec2::ZERO);
-        let (mut off_axis, mut turn) = (Quat::IDENTITY, CLOSING * dt);
-        if pinned {
-            off_axis = self.make_room(limit.range, in_axes(target.rotation));
-            turn += was_wanted.angle_between(target.rotation);
-        }
-        if self.off_axis != off_axis {
-            let share = turn / self.off_axis.angle_between(off_axis).max(1e-6);
-            self.off_axis = if share < 1.0 { self.off_axis.slerp(off_axis, share) } else { off_axis };
-        }
+        let animated = step.pinned.then(|| (in_axes(target.rotation), before.wanted.angle_between(target.rotation)));
+        self.close_limits(limit.range, animated, step.dt);
+
         // Touching a joint makes rapier rebuild it.
-        let same = before == (self.anchor, self.extra, self.off_axis, false);
-        let within = |room: Vec3| room.cmple(Vec3::splat(reach.min(PI))).bitmask();
-        if same && now.dot(self.aimed).abs() >= STILL_AIMED && within(self.room) == self.limited {
+        let same = !before.follows_animation
+            && (before.anchor, before.extra, before.off_axis) == (self.anchor, self.extra, self.off_axis);
+        let within_reach = |room: Vec3| room.cmple(Vec3::splat(step.reach.min(PI))).bitmask();
+        if same && now.dot(self.aimed).abs() >= STILL_AIMED && within_reach(self.room) == self.limited {
             return;
         }
-        let limited = self.limited;
-        let mut cone = None;
-        self.room = match limit.range {
-            Range::Hinge { min, max } => {
-                let angle = hinge_angle(in_axes(now) * self.off_axis.conjugate(), 0.5 * (min + max));
+        let cone = matches!(limit.range, Range::Cone { .. }).then(|| SwingTwist::of(in_axes(now)));
+        self.room = self.room_left(limit.range, in_axes(now), cone);
+        (self.aimed, self.limited) = (now, within_reach(self.room));
+        // Only a cone's limits depend on where it is.
+        if same && self.limited == before.limited && (cone.is_none() || self.limited == 0) {
+            return;
+        }
+        if let Some(joint) = world.impulse_joints.get_mut(self.handle, false) {
+            self.write(&mut joint.data, limit, parent_axes, cone);
+        }
+    }
+
+    /// Lets widened limits close for `dt` seconds, but not on the animation of a pinned body. `animated` is that
+    /// animation's rotation in the joint's axes, and how far it turned in this step.
+    fn close_limits(&mut self, range: Range, animated: Option<(Quat, f32)>, dt: f32) {
+        self.extra = (self.extra - CLOSING * dt).max(Vec2::ZERO);
+        let off_axis = animated.map_or(Quat::IDENTITY, |(rotation, _)| self.make_room(range, rotation));
+        if self.off_axis != off_axis {
+            let allowed = CLOSING * dt + animated.map_or(0.0, |(_, turned)| turned);
+            let fraction = allowed / self.off_axis.angle_between(off_axis).max(1e-6);
+            self.off_axis = if fraction < 1.0 { self.off_axis.slerp(off_axis, fraction) } else { off_axis };
+        }
+    }
+
+    /// How far it can turn about X, Y and Z from `rotation`, in the joint's axes, before a limit acts.
+    fn room_left(&self, range: Range, rotation: Quat, cone: Option<SwingTwist>) -> Vec3 {
+        match (range, cone) {
+            (Range::Hinge { min, max }, _) => {
+                let angle = hinge_angle(rotation * self.off_axis.conjugate(), 0.5 * (min + max));
                 Vec3::MAX.with_x((angle - min + self.extra.x).min(max + self.extra.y - angle))
             }
-            Range::Cone { swing_y, swing_z, twist } => {
-                let (q, half_axes) = (SwingTwist::of(in_axes(now)), Vec2::new(swing_y, swing_z));
-                let edge = q.edge(half_axes) + self.extra.x;
-                cone = Some((q, half_axes, twist));
+            (Range::Cone { swing_y, swing_z, twist }, Some(q)) => {
+                let edge = q.edge(Vec2::new(swing_y, swing_z)) + self.extra.x;
                 Vec3::new((twist + self.extra.y - q.twist.abs()) * q.cos_half, edge - q.swing, aside(edge, q.swing))
             }
-            Range::Free => Vec3::MAX,
-        };
-        (self.aimed, self.limited) = (now, within(self.room));
-        // Only a cone's limits depend on where it is.
-        if same && self.limited == limited && (cone.is_none() || limited == 0) {
-            return;
+            _ => Vec3::MAX,
         }
-        let Some(joint) = world.impulse_joints.get_mut(self.handle, false) else { return };
+    }
+
+    /// Gives rapier's joint its frames and limits.
+    fn write(&self, joint: &mut GenericJoint, limit: &Limit, parent_axes: Quat, cone: Option<SwingTwist>) {
         let (mut first, mut second) = (parent_axes, limit.axes * self.off_axis.conjugate());
-        if let Range::Hinge { min, max } = limit.range {
-            joint.data.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
-            joint.data.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
-        } else if let Some((q, half_axes, twist)) = cone.filter(|_| self.limited != 0) {
-            first = parent_axes * self.aim_cone(&mut joint.data, q, half_axes, twist);
-            second = now.conjugate() * first;
+        match (limit.range, cone) {
+            (Range::Hinge { min, max }, _) => {
+                joint.locked_axes = JointAxesMask::LOCKED_REVOLUTE_AXES;
+                joint.set_limits(JointAxis::AngX, [min - self.extra.x, max + self.extra.y]);
+            }
+            (Range::Cone { swing_y, swing_z, twist }, Some(q)) if self.limited != 0 => {
+                first = parent_axes * self.aim_cone(joint, q, Vec2::new(swing_y, swing_z), twist);
+                second = self.aimed.conjugate() * first;
+            }
+            _ => {}
         }
-        joint.data.limit_axes = JointAxesMask::from_bits_truncate(self.limited as u8 * JointAxesMask::ANG_X.bits());
-        joint.data.local_frame1 = Placement::new(self.anchor, first.normalize()).into();
-        joint.data.local_frame2 = Placement::new(Vec3::ZERO, second.normalize()).into();
+        joint.limit_axes = JointAxesMask::from_bits_truncate(self.limited as u8 * JointAxesMask::ANG_X.bits());
+        joint.local_frame1 = Placement::new(self.anchor, first.normalize()).into();
+        joint.local_frame2 = Placement::new(Vec3::ZERO, second.normalize()).into();
     }
 
     /// Sets the three limits, and returns the axes that they are measured in.
@@ -245,8 +267,8 @@ impl Link {
             .normalize();
         let (edge, twist) = (edge + self.extra.x, twist + self.extra.y);
 
-        // A swing by θ slows the twist's axis by cos(θ/2). rapier wraps ranges at ±π, hence the caps.
-        let room = |angle: f32| angle.clamp(-3.0, 3.0);
+        // A swing by θ slows the twist's axis by cos(θ/2).
+        let room = |angle: f32| angle.clamp(-WIDEST, WIDEST);
         joint.set_limits(JointAxis::AngX, [-twist - q.twist, twist - q.twist].map(|angle| room(angle * q.cos_half)));
         joint.set_limits(JointAxis::AngY, [room(-edge - q.swing), room((edge - q.swing) * slant.x)]);
         let aside = room(aside(edge, q.swing));

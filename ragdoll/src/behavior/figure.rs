@@ -1,10 +1,15 @@
-//! Posing a set of body frames like a lay figure: every change turns a branch about its joint.
+//! Posing a set of body frames by hand: every change rotates a branch about its joint.
 
 use sinew_physanim::Placement;
 use sinew_rig::math;
 
 use crate::def::{Checked, Limb, Range};
 use crate::glam::{Quat, Vec3};
+
+/// The cosine of the furthest that a knee or an elbow is folded to reach something.
+const MOST_FOLDED: f32 = -0.85;
+/// A pole whose angle from the limb has a smaller sine than this counts for less: along it, no side is defined.
+const CLEAR_POLE: f32 = 0.25;
 
 pub(crate) struct Figure<'a> {
     pub def: &'a Checked,
@@ -88,13 +93,12 @@ impl Figure<'_> {
         let base = self.at(limb.upper);
         let (a, b) = (base.distance(self.at(limb.lower)), self.at(limb.lower).distance(self.at(limb.end)));
         let cosine = (base.distance_squared(goal) - a * a - b * b) / (2.0 * a * b).max(1e-12);
-        self.bend(limb, math::acos(cosine.clamp(-0.85, 1.0)), weight);
+        self.bend(limb, math::acos(cosine.clamp(MOST_FOLDED, 1.0)), weight);
         let line = (goal - base).normalize_or(Vec3::NEG_Y);
         let mut turn = Quat::from_rotation_arc((self.at(limb.end) - base).normalize_or(line), line);
         if let Some(pole) = pole {
             let (from, to) = (line.cross(turn * self.hinge(limb).0), pole.reject_from_normalized(line));
-            // Along the pole, the direction across it is not defined; the limb is left as it is there.
-            let sure = (4.0 * to.length() / pole.length()).min(1.0);
+            let sure = (to.length() / (CLEAR_POLE * pole.length())).min(1.0);
             turn = Quat::from_axis_angle(line, math::atan2(from.cross(to).dot(line), from.dot(to)) * sure) * turn;
         }
         self.turn(limb.upper, short_way(turn) * weight);

@@ -1,0 +1,177 @@
+//! What is coming at a character, and what has struck it.
+
+use sinew_physanim::Placement;
+use smallvec::SmallVec;
+
+use super::{Ground, Situation};
+use crate::def::Checked;
+use crate::glam::Vec3;
+use crate::settings::Settings;
+use crate::world::{BodyContact, BodyId, BodyKind, BodySet, NearbyBody, World};
+
+/// How far around itself a character notices things, m.
+const SIGHT: f32 = 1.5;
+/// The most moving bodies that are kept in mind: the nearest.
+const ATTENTION: usize = 6;
+/// How far a character's flesh may reach beyond its joints, in sizes.
+const BOUNDS_MARGIN: f32 = 0.25;
+/// Anything slower than this, m/s or rad/s, is still.
+pub(super) const STILL: f32 = 0.05;
+/// What could touch the character within this time crowds it, s.
+const CROWDING_TIME: f32 = 0.1;
+/// Movers are ranked by where they will be after this time, so that a heap at the feet does not hide a thrown crate, s.
+const RANKING_TIME: f32 = 0.3;
+/// A collision is spread over steps that last about this long together, s; and the most steps that this can be.
+const JOLT_TIME: f32 = 0.05;
+const JOLT_STEPS: usize = 12;
+
+/// A rigid body that moves nearby, as it was before the step: afterwards, a collision has already slowed it.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Mover {
+    pub body: NearbyBody,
+    rank: f32,
+}
+
+/// What fast bodies did to a character in one step.
+pub(crate) struct Impact {
+    pub body: usize,
+    pub other: BodyId,
+    pub impulse: Vec3,
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    min: Vec3,
+    max: Vec3,
+}
+
+impl Bounds {
+    /// Around balls, each a centre and a radius.
+    fn around(balls: impl Iterator<Item = (Vec3, f32)>) -> Self {
+        balls.fold(Self { min: Vec3::MAX, max: Vec3::MIN }, |bounds, (center, radius)| Self {
+            min: bounds.min.min(center - radius),
+            max: bounds.max.max(center + radius),
+        })
+    }
+
+    fn of_bulk(def: &Checked, placements: &[Placement]) -> Self {
+        let bulk = (0..placements.len()).filter(|i| def.bulk[*i]).map(|i| def.bodies[i].shape.placed(placements[i]));
+        Self::around(bulk.flat_map(|shape| [(shape.a, shape.radius), (shape.b, shape.radius)]))
+    }
+
+    fn distance(self, other: &NearbyBody) -> f32 {
+        (other.min - self.max).max(self.min - other.max).max(Vec3::ZERO).length()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Senses {
+    pub movers: SmallVec<[Mover; ATTENTION]>,
+    /// Whether anything that can move is about to touch the character.
+    pub crowded: bool,
+}
+
+impl Senses {
+    /// Looks around a character whose bodies are at `placements`, and whose root moves at `velocity`.
+    #[expect(clippy::too_many_arguments)]
+    pub fn look(
+        &mut self,
+        world: &dyn World,
+        set: &BodySet,
+        def: &Checked,
+        settings: &Settings,
+        ground: &Ground,
+        placements: &[Placement],
+        velocity: Vec3,
+    ) {
+        self.movers.clear();
+        self.crowded = false;
+        let whole = Bounds::around(placements.iter().map(|at| (at.position, BOUNDS_MARGIN * def.anatomy.size)));
+        let (center, mut bulk) = (whole.min.midpoint(whole.max), None);
+        world.nearby_bodies(set, whole.min - SIGHT, whole.max + SIGHT, settings.collides_with, &mut |other| {
+            let over_ground = other.velocity_at(center) - ground.velocity_at(center);
+            let moves =
+                over_ground.length() > STILL || other.angular_velocity.distance(ground.angular_velocity) > STILL;
+            let distance = match other.kind {
+                BodyKind::Level if !moves => return,
+                BodyKind::Standing if !settings.standing_collide => return,
+                BodyKind::Standing => bulk.get_or_insert_with(|| Bounds::of_bulk(def, placements)).distance(&other),
+                _ => whole.distance(&other),
+            };
+            let closing = other.velocity_at(center).distance(velocity);
+            let crowds = closing > STILL && distance < CROWDING_TIME * closing;
+            self.crowded |= crowds;
+            if moves && (crowds || other.kind != BodyKind::Standing) {
+                self.keep_in_mind(Mover { body: other, rank: distance - RANKING_TIME * closing });
+            }
+        });
+    }
+
+    fn keep_in_mind(&mut self, mover: Mover) {
+        if self.movers.iter().any(|known| known.body.id == mover.body.id) {
+            return;
+        }
+        if self.movers.len() < ATTENTION {
+            self.movers.push(mover);
+        } else if let Some(farthest) = self.movers.iter_mut().max_by(|a, b| a.rank.total_cmp(&b.rank))
+            && farthest.rank > mover.rank
+        {
+            *farthest = mover;
+        }
+    }
+}
+
+impl Situation<'_> {
+    /// How fast the other body of a contact came at the character, m/s. Pose error or impulse alone would not tell
+    /// being hit by a crate from running into one.
+    pub(super) fn approach_speed(&self, contact: &BodyContact) -> f32 {
+        let Some(mover) = self.senses.movers.iter().find(|mover| Some(mover.body.id) == contact.other) else {
+            return 0.0;
+        };
+        let (point, along) = (self.physics.bodies[contact.body].world_center(), contact.impulse.normalize_or_zero());
+        let over_ground = |velocity: Vec3| (velocity - self.ground.velocity_at(point)).dot(along);
+        // Nor is it struck by what it runs away from as fast.
+        over_ground(mover.body.velocity_at(point))
+            - over_ground(self.physics.drive.target_velocity(contact.body).0).max(0.0)
+    }
+
+    /// The contacts of the last step with bodies that came at it faster than `speed`.
+    pub fn struck_by(&self, speed: f32) -> Option<Impact> {
+        if self.senses.movers.is_empty() {
+            return None;
+        }
+        let (mut hardest, mut total) = (None::<BodyContact>, Vec3::ZERO);
+        self.world.body_contacts(&self.physics.set, &mut |contact| {
+            if self.approach_speed(&contact) > speed {
+                total += contact.impulse;
+                hardest =
+                    hardest.filter(|hardest| hardest.impulse.length() >= contact.impulse.length()).or(Some(contact));
+            }
+        });
+        hardest.and_then(|hardest| Some(Impact { body: hardest.body, other: hardest.other?, impulse: total }))
+    }
+
+    /// Whether something that moves of itself leans on it.
+    pub fn is_pushed(&self) -> bool {
+        self.struck_by(STILL).is_some()
+    }
+}
+
+/// The change of the whole character's velocity by collisions, in each of the last steps.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Jolts([Vec3; JOLT_STEPS]);
+
+impl Jolts {
+    pub fn push(&mut self, jolt: Vec3) {
+        self.0.rotate_right(1);
+        self.0[0] = jolt;
+    }
+
+    /// The sum over as long as one collision lasts, at steps of `dt` seconds.
+    pub fn sum(&self, dt: f32) -> Vec3 {
+        self.0[..((JOLT_TIME / dt).round() as usize).clamp(2, JOLT_STEPS)].iter().sum()
+    }
+}

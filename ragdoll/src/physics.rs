@@ -1,0 +1,120 @@
+//! What a ragdoll knows of its simulated bodies, whichever back end has them.
+
+use sinew_physanim::{Body, Drive, Placement, Status};
+use smallvec::SmallVec;
+
+use crate::def::{Checked, RagdollDef};
+use crate::error::Error;
+use crate::glam::Vec3;
+use crate::item::ItemId;
+use crate::world::{BodySet, World};
+
+/// Pins hold a body up if they have at least this strength, and this frequency in Hz.
+const HOLDING_STRENGTH: f32 = 0.9;
+pub(crate) const HOLDING_FREQUENCY: f32 = 1.0;
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct HeldItem {
+    pub id: ItemId,
+    pub body: usize,
+    /// Its outermost points, in the body's frame.
+    pub tips: [Vec3; 6],
+}
+
+/// The whole character as one mass, in world space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CenterOfMass {
+    pub mass: f32,
+    pub position: Vec3,
+    pub velocity: Vec3,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Physics {
+    pub set: BodySet,
+    pub drive: Drive,
+    /// As they were last read.
+    pub bodies: Vec<Body>,
+    pub items: Vec<HeldItem>,
+    /// The hands that hold on to something.
+    pub gripping: SmallVec<[usize; 2]>,
+    /// Whether it held anything or was held, when it last looked.
+    pub tied: bool,
+}
+
+impl Physics {
+    pub fn spawn(world: &mut dyn World, def: &RagdollDef, placements: &[Placement]) -> Result<Self, Error> {
+        let mut physics = Self {
+            drive: Drive::new(def.map().parents())?,
+            set: world.insert_bodies(def, placements)?,
+            bodies: placements.iter().copied().map(Body::fixed).collect(),
+            items: Vec::new(),
+            gripping: SmallVec::new(),
+            tied: false,
+        };
+        let _ = physics.read(world);
+        Ok(physics)
+    }
+
+    pub fn read(&mut self, world: &dyn World) -> Status {
+        world.read_bodies(&mut self.set, &mut self.bodies)
+    }
+
+    /// Changes each body's placement and velocities, here and in the world.
+    pub fn rewrite(&mut self, world: &mut dyn World, def: &RagdollDef, change: impl Fn(usize, Body) -> Body) {
+        self.bodies.iter_mut().enumerate().for_each(|(i, body)| *body = change(i, *body));
+        world.write_bodies(&mut self.set, def, &self.bodies);
+    }
+
+    pub fn carries(&self, body: usize) -> bool {
+        self.items.iter().any(|item| item.body == body)
+    }
+
+    /// Lets go of whatever has left the world or broken free. Finding the grips of others means walking every joint,
+    /// so that is left out unless it is `suspected`.
+    pub fn check_grips(&mut self, world: &mut dyn World, suspected: bool) {
+        self.gripping.retain(|hand| {
+            let holds = world.has_grip(&self.set, Some(*hand));
+            if !holds {
+                world.remove_grip(&mut self.set, Some(*hand));
+            }
+            holds
+        });
+        self.tied = !self.gripping.is_empty() || ((self.tied || suspected) && world.has_grip(&self.set, None));
+    }
+
+    /// Whether a body needs no ground to stay up.
+    pub fn is_held_up(&self, body: usize) -> bool {
+        let strong = self.drive.strength() >= HOLDING_STRENGTH;
+        self.drive
+            .motor(body)
+            .is_some_and(|motor| !motor.simulated || (strong && motor.position.frequency >= HOLDING_FREQUENCY))
+    }
+
+    /// The height of its lowest point, m.
+    pub fn lowest(&self, def: &Checked) -> f32 {
+        let bottoms = def.bodies.iter().zip(&self.bodies).map(|(def, body)| def.shape.placed(body.placement).bottom());
+        bottoms.fold(f32::MAX, f32::min)
+    }
+
+    /// A kinematic body counts with the mass that the definition gives it.
+    pub fn center_of_mass(&self, def: &Checked) -> CenterOfMass {
+        let origin = self.bodies[0].placement.position;
+        let (mut mass, mut moment, mut momentum) = (0.0, Vec3::ZERO, Vec3::ZERO);
+        for (body, def) in self.bodies.iter().zip(&def.bodies) {
+            let own = body.mass.max(def.mass);
+            mass += own;
+            moment += (body.world_center() - origin) * own;
+            momentum += body.linear_velocity * own;
+        }
+        CenterOfMass { mass, position: origin + moment / mass, velocity: momentum / mass }
+    }
+}
+
+/// What the drive adds to the velocity of the centre of mass at the start of the step: mostly blows. In m/s.
+pub(crate) fn added_velocity(drive: &Drive, bodies: &[Body]) -> Vec3 {
+    let momentum = drive.corrections().iter().zip(bodies).map(|(change, body)| change.add_linear_velocity * body.mass);
+    momentum.sum::<Vec3>() / bodies.iter().map(|body| body.mass).sum::<f32>().max(f32::MIN_POSITIVE)
+}

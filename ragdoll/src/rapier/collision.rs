@@ -1,0 +1,206 @@
+//! What each body collides with, and how it is kept from passing through thin walls.
+
+use rapier3d::prelude::{
+    Aabb, ColliderBuilder, ColliderHandle, GenericJointBuilder, Group, ImpulseJointHandle, InteractionGroups,
+    JointAxesMask, PhysicsWorld, QueryFilter, RigidBodyHandle, SharedShape,
+};
+use sinew_physanim::Body;
+
+use super::Bodies;
+use crate::def::{Capsule, Checked};
+use crate::glam::Vec3;
+use crate::groups::{self, FALLEN, ITEM, OTHERS, STANDING, TRUNK, both_agree};
+use crate::world::{BodyStep, Collision};
+
+/// The fraction of its radius that a fallen body's collider keeps; the rest becomes contact skin.
+///
+/// rapier's swept test stops a fast body where its shape first touches, by itself and after the joints were solved, so
+/// an ordinary landing tears them open by centimetres. The test ignores the skin: contacts still act at the full
+/// radius, and it is left to catch only what is really about to pass through.
+const CORE: f32 = 0.25;
+/// The half width of the box inside a standing trunk, as a fraction of its radius.
+const TRUNK_AXIS: f32 = 0.03;
+
+/// The settings that live on rapier's colliders.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Material {
+    friction: f32,
+    /// The user's groups that it meets.
+    scenery: Group,
+    fallen_collide: bool,
+}
+
+impl Material {
+    fn groups(&self, collision: Collision) -> InteractionGroups {
+        match collision {
+            Collision::None => both_agree(STANDING, Group::NONE),
+            Collision::MarkedProps => groups::PINNED_LIMB,
+            Collision::Standing => both_agree(STANDING, self.scenery | FALLEN),
+            Collision::StandingTrunk => both_agree(STANDING | TRUNK, self.scenery | FALLEN | TRUNK),
+            Collision::Fallen { .. } if self.fallen_collide => both_agree(FALLEN, self.scenery | FALLEN | STANDING),
+            Collision::Fallen { .. } => both_agree(FALLEN, self.scenery),
+        }
+    }
+}
+
+/// One body's capsule, in the forms that its collider takes.
+pub(crate) struct Shapes {
+    whole: SharedShape,
+    /// Two capsules touch at one point, so two chests that are pressed together would rock from end to end. A rounded
+    /// box around the same axis touches along a line.
+    trunk: SharedShape,
+    core: SharedShape,
+}
+
+impl Shapes {
+    fn new(Capsule { a, b, radius }: Capsule, bulk: bool) -> Self {
+        let whole = SharedShape::capsule(a, b, radius);
+        let rounded_box = |axis: Vec3| {
+            let (x, y) = axis.any_orthonormal_pair();
+            let corners = [a, b].map(|end| [x, y, -x, -y].map(|side| end + side * TRUNK_AXIS * radius));
+            SharedShape::round_convex_hull(corners.as_flattened(), (1.0 - TRUNK_AXIS) * radius)
+        };
+        let is_long = bulk && a.distance(b) > TRUNK_AXIS * radius;
+        let trunk = is_long.then(|| rounded_box((b - a).normalize())).flatten().unwrap_or_else(|| whole.clone());
+        Self { whole, trunk, core: SharedShape::capsule(a, b, CORE * radius) }
+    }
+}
+
+pub(super) fn shape(def: &Checked, body: usize, collision: Collision) -> SharedShape {
+    let all = || def.bodies.iter().zip(&def.bulk).map(|(body, bulk)| Shapes::new(body.shape, *bulk)).collect();
+    let shapes: &Shapes = &def.rapier_shapes.get_or_init(all)[body];
+    match collision {
+        Collision::Fallen { .. } => shapes.core.clone(),
+        Collision::StandingTrunk => shapes.trunk.clone(),
+        _ => shapes.whole.clone(),
+    }
+}
+
+/// Keeps two bodies from colliding. rapier honours the contact flag of a disabled joint, which costs the solver nothing
+/// and needs no hook in the caller's step.
+pub(super) fn disable_pair(world: &mut PhysicsWorld, [a, b]: [RigidBodyHandle; 2]) -> ImpulseJointHandle {
+    let mut joint = GenericJointBuilder::new(JointAxesMask::empty()).contacts_enabled(false).build();
+    joint.set_enabled(false);
+    world.impulse_joints.insert(a, b, joint, false)
+}
+
+/// Inserts colliders, passing over the slots of those that were removed since the last step. rapier 0.36 never frees the
+/// broad-phase pairs of a collider whose slot is taken that soon.
+#[derive(Default)]
+pub(super) struct FreshSlots(Vec<ColliderHandle>);
+
+impl FreshSlots {
+    pub fn insert(
+        &mut self,
+        world: &mut PhysicsWorld,
+        builder: ColliderBuilder,
+        body: RigidBodyHandle,
+    ) -> ColliderHandle {
+        loop {
+            let handle = world.insert_collider(builder.clone(), Some(body));
+            if world.query_pipeline().bvh.leaf_node(handle.into_raw_parts().0).is_none() {
+                return handle;
+            }
+            self.0.push(handle);
+        }
+    }
+
+    /// Frees the slots that were passed over.
+    pub fn finish(self, world: &mut PhysicsWorld) {
+        self.0.into_iter().rev().for_each(|handle| _ = world.remove_collider(handle));
+    }
+}
+
+impl Bodies {
+    pub(super) fn set_collisions(&mut self, world: &mut PhysicsWorld, step: &BodyStep<'_>) {
+        let (def, settings) = (&*step.def.0, step.settings);
+        let scenery = OTHERS & Group::from_bits_retain(settings.collides_with);
+        let material = Material { friction: settings.friction, scenery, fallen_collide: settings.fallen_collide };
+        if self.material.replace(material) != Some(material) {
+            self.collisions.fill(None);
+        }
+        for (body, collision) in step.collisions.iter().copied().enumerate() {
+            let before = self.collisions[body].replace(collision);
+            if before == Some(collision) {
+                continue;
+            }
+            let fallen = matches!(collision, Collision::Fallen { .. });
+            if let Some(collider) = world.colliders.get_mut(self.colliders[body]) {
+                collider.set_collision_groups(material.groups(collision));
+                collider.set_friction(material.friction);
+                collider.set_shape(shape(def, body, collision));
+                collider.set_contact_skin(if fallen { (1.0 - CORE) * def.bodies[body].shape.radius } else { 0.0 });
+            }
+            let solid = collision == Collision::Fallen { items: true };
+            for item in self.items.iter().filter(|item| item.body == body) {
+                let Some(collider) = world.colliders.get_mut(item.collider) else { continue };
+                collider.set_collision_groups(both_agree(ITEM, if solid { scenery } else { Group::NONE }));
+                collider.set_friction(material.friction);
+            }
+            if fallen && !matches!(before, Some(Collision::Fallen { .. })) {
+                self.disable_overlapping_pairs(world, def, step.bodies, body);
+            }
+        }
+    }
+
+    /// A level whose filters list only the game's own groups would not let a ragdoll touch it, though every query finds
+    /// it. This adds the ragdolls' groups, which mean nothing to the game, to the filters of such colliders nearby.
+    pub(super) fn admit_level(&self, world: &mut PhysicsWorld, step: &BodyStep<'_>) {
+        let Some(material) = self.material else { return };
+        let ours = STANDING | FALLEN | ITEM;
+        let travel = step.bodies[0].linear_velocity.length() * world.integration_parameters.dt;
+        let reach = Vec3::splat(2.0 * (step.def.0.anatomy.size + travel));
+        let bounds = Aabb::from_half_extents(step.bodies[0].placement.position, reach);
+        // A world that has never stepped has no tree to search, and nothing falls far in one step.
+        loop {
+            let mut near = world.intersect_aabb_conservative(bounds, QueryFilter::exclude_dynamic().exclude_sensors());
+            let Some((handle, groups)) = near.find_map(|(handle, collider)| {
+                let groups = collider.collision_groups();
+                let is_level = groups.memberships.intersects(material.scenery) && !groups.filter.is_empty();
+                (is_level && !groups.filter.intersects(ours)).then_some((handle, groups))
+            }) else {
+                return;
+            };
+            drop(near);
+            world.colliders[handle].set_collision_groups(groups.with_filter(groups.filter | ours));
+        }
+    }
+
+    /// Makes rapier take the bodies' bounds afresh. It sizes them for the look-ahead at the end of a step, so without
+    /// this a body that is launched beside a wall does not see it in time.
+    pub(super) fn refresh_bounds(&self, world: &mut PhysicsWorld) {
+        for handle in &self.colliders {
+            if let Some(collider) = world.colliders.get_mut(*handle) {
+                collider.set_shape(collider.shared_shape().clone());
+            }
+        }
+    }
+
+    /// Animation puts limbs inside each other. Pushing them out when one becomes solid would look like an explosion,
+    /// so such pairs are left alone until they have parted.
+    fn disable_overlapping_pairs(&mut self, world: &mut PhysicsWorld, def: &Checked, states: &[Body], body: usize) {
+        for pair in (0..states.len()).filter(|other| *other != body).map(|other| [other, body]) {
+            let [a, b] = pair.map(|i| self.handles()[i]);
+            let present = world.bodies.contains(a) && world.bodies.contains(b);
+            if present && gap(def, states, pair) < 0.0 && world.impulse_joints.joints_between(a, b).next().is_none() {
+                self.disabled_pairs.push((pair, disable_pair(world, [a, b])));
+            }
+        }
+    }
+
+    pub(super) fn restore_pairs(&mut self, world: &mut PhysicsWorld, def: &Checked, states: &[Body]) {
+        self.disabled_pairs.retain(|(pair, joint)| {
+            let parted = gap(def, states, *pair) > 0.0;
+            if parted {
+                world.impulse_joints.remove(*joint, false);
+            }
+            !parted
+        });
+    }
+}
+
+fn gap(def: &Checked, states: &[Body], pair: [usize; 2]) -> f32 {
+    let [a, b] = pair.map(|i| def.bodies[i].shape.placed(states[i].placement));
+    a.gap(b)
+}
