@@ -83,9 +83,11 @@ pub fn from_clips(model: &Model, humanoid: &Humanoid, reference: &Pose, leg: f32
             let lowest = quantile(heights.clone(), 0.03)?;
             quantile(heights.into_iter().filter(|&height| height < lowest + CONTACT_BAND * leg).collect(), 0.2)
         };
-        // One frame on its feet may be the T-pose before a clip that lies throughout.
+        // One frame on its feet may be the T-pose before a clip that lies throughout. A runner lands on his toes.
         if standing.len() < 2 {
             standing.clear();
+        } else {
+            standing.append(&mut airborne);
         }
         let lying = contact(lying).map(|floor| if floor.abs() < CONTACT_BAND * leg { 0.0 } else { floor });
         let airborne = contact(airborne).map(|floor| if floor > AIRBORNE * leg { 0.0 } else { floor });

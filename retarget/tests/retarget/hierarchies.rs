@@ -136,3 +136,15 @@ fn a_figure_of_one_trunk_bone_without_hands_or_feet_is_a_humanoid() {
     pose.set_rotation(roles.joint(Role::Spine), Quat::from_rotation_x(1.0));
     assert!(posed(&model, &pose).position(foot).abs_diff_eq(Vec3::new(0.1, 0.095, 0.0), 1e-3));
 }
+
+#[test]
+fn arms_without_hands_are_found_by_shape_too() {
+    for file in ["no_hand_joints.gltf", "no_hand_joints_with_clavicles.gltf"] {
+        let (named, mut builder) = (sample(file).skeleton, Skeleton::builder());
+        for joint in named.joints().filter(|&joint| !named.name(joint).ends_with("Hand")) {
+            builder.joint(format!("Bone.{:03}", joint.index()), named.parent(joint), named.rest_pose().get(joint));
+        }
+        let roles = Model::new(builder.build().unwrap()).with_humanoid().unwrap().humanoid.unwrap();
+        assert_eq!(roles.arm(Side::Right)[..2], ["RightArm", "RightForeArm"].map(|name| named.joint(name).unwrap()));
+    }
+}

@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
+/// How much of a file decides its encoding.
+const SAMPLE_BYTES: usize = 1 << 16;
+
 /// The content of a text file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,10 +29,9 @@ pub fn read_text(path: impl AsRef<Path>, max_bytes: usize) -> io::Result<Text<'s
 pub fn decode_text(bytes: &[u8]) -> io::Result<Text<'_>> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // Only the words with other bytes than ASCII say anything, and megabytes of numbers would take seconds to weigh.
-    for word in bytes.split_inclusive(|&byte| byte < b'0').filter(|word| !word.is_ascii()) {
-        detector.feed(word, false);
-    }
-    detector.feed(&[], true);
+    let words = bytes.split_inclusive(|&byte| byte < b'0').filter(|word| !word.is_ascii());
+    let sample: Vec<u8> = words.flatten().copied().take(SAMPLE_BYTES).collect();
+    detector.feed(&sample, sample.len() < SAMPLE_BYTES);
     let (content, encoding, damaged) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if content.chars().take(2).any(|c| c == '\0') {
         let why = "it is not text, or its encoding is UTF-32 or UTF-16 without a byte-order mark; save it as UTF-8";

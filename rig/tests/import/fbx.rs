@@ -6,7 +6,7 @@ use sinew_rig::{Import, Model};
 
 #[test]
 fn a_z_up_file_in_centimetres_arrives_in_our_space_with_time_from_zero() {
-    for text in [FBX.to_owned(), format!("\u{feff}\r\n{}", FBX.replace('\n', "\r\n\r\n"))] {
+    for text in [FBX.to_owned(), FBX.replace('\n', "\r"), format!("\u{feff}\r\n{}", FBX.replace('\n', "\r\n\r\n"))] {
         let model = Import::new().read(text.as_bytes()).unwrap();
         assert_eq!((model.clips[0].name(), model.clips[0].duration()), ("Swing", 2.0));
         assert_at(&model, "Elbow", None, [0.3, 1.0, 0.0]);

@@ -203,6 +203,38 @@ pub(super) fn by_shape(tree: &Tree, kind: Kind, legs: Option<[[usize; 3]; 2]>) -
     best(found, score).map(|pair| pair.map(loose))
 }
 
+/// Whether arms that were found by shape are really a clavicle and two bones: they end in a leaf, and their first bone is
+/// short and starts near the spine.
+pub(super) fn starts_at_clavicle(tree: &Tree, arms: [[usize; 3]; 2]) -> bool {
+    let [first, second, end] = arms[0];
+    let bone = tree.distance(second, end);
+    tree.children[end].is_empty()
+        && tree.distance(first, second) < 0.7 * bone
+        && tree.distance(first, arms[1][0]) < 0.6 * bone
+}
+
+/// The left and right arm of a figure whose arms end at the elbow: the widest mirrored pair of two-joint chains that hang
+/// from one joint well above the legs.
+pub(super) fn handless_arms(tree: &Tree, legs: [[usize; 3]; 2]) -> Option<[Limb; 2]> {
+    let (pelvis, leg) = (tree.at[legs[0][0]].midpoint(tree.at[legs[1][0]]), tree.distance(legs[0][0], legs[0][2]));
+    let left = (tree.at[legs[0][0]] - tree.at[legs[1][0]]).normalize_or(Vec3::X);
+    let out = |joint: usize| (tree.at[joint] - pelvis).dot(left);
+    let chain = |&top: &usize| match tree.children[top][..] {
+        [end] if tree.children[end].is_empty() && tree.names[top].part.is_none() => Some([top, end]),
+        _ => None,
+    };
+    let pair = |parent: usize| {
+        let chains: Vec<[usize; 2]> = tree.children[parent].iter().take(64).filter_map(chain).collect();
+        let [a, b] = [1.0, -1.0].map(|sign| best(chains.iter().copied(), |chain| sign * out(chain[1])));
+        let (a, b) = (a?, b?);
+        let mirrored = (0..2).all(|i| out(a[i]) > 0.05 * leg && (out(a[i]) + out(b[i])).abs() < 0.05 * leg);
+        (mirrored && tree.at[a[0]].y - pelvis.y > 0.25 * leg && tree.distance(a[0], a[1]) > 0.15 * leg)
+            .then_some([a, b])
+    };
+    let arms = best(tree.all().filter_map(pair), |arms| out(arms[0][1]))?;
+    Some(arms.map(|[upper, lower]| [Some(upper), Some(lower), None]))
+}
+
 /// The way to the figure's left, judged by its toes, then by its knees; failing both it is taken to face +Z.
 pub(super) fn leftward(tree: &Tree, legs: [[usize; 3]; 2]) -> Vec3 {
     let across = (tree.at[legs[0][0]] - tree.at[legs[1][0]]).with_y(0.0).normalize_or(Vec3::X);

@@ -82,6 +82,11 @@ impl Search<'_> {
             };
             pair.rotate_left(usize::from(!first));
             limbs = pair.map(|limb| limb.map(Some));
+            if kind == Kind::Arm && limb::starts_at_clavicle(tree, pair) {
+                limbs = pair.map(|[_, upper, lower]| [Some(upper), Some(lower), None]);
+            }
+        } else if let Some(legs) = legs.filter(|_| unnamed) {
+            limbs = limb::handless_arms(tree, legs).unwrap_or(limbs);
         }
         let [left, right] = Side::BOTH.map(|side| {
             let [upper, lower, end] = [0, 1, 2].map(|i| self.offer(kind.roles()[i].on(side), limbs[side as usize][i]));

@@ -21,6 +21,10 @@ const MEMORY: usize = 64 << 20;
 const MEMORY_PER_BYTE: usize = 128;
 
 pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
+    // ufbx ends a comment only at a line feed, so it would read a file with the old Mac's line ends as empty.
+    let mended: Option<Vec<u8>> = (!bytes.starts_with(b"Kaydara") && !bytes.contains(&b'\n'))
+        .then(|| bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect());
+    let bytes = mended.as_deref().unwrap_or(bytes);
     let scene = ufbx::load_memory(bytes, options(bytes)).map_err(|error| placed(refusal(&error), bytes))?;
     let mut warnings: Vec<String> =
         scene.metadata.warnings.iter().take(32).map(|w| format!("FBX: {}", w.description)).collect();
