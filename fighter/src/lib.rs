@@ -33,7 +33,7 @@ pub use stats::{AimLimits, Stats};
 
 pub use sinew_combat::{Action, Mode, Outcome, Phase, Rules, Section};
 pub use sinew_ragdoll::host::{self, Host};
-pub use sinew_ragdoll::{BodyPart, State};
+pub use sinew_ragdoll::{BodyPart, State, World};
 #[cfg(feature = "rapier")]
 pub use sinew_ragdoll::{clone_world, rapier3d};
 pub use sinew_rig::{Model, Side, Transform, glam};
@@ -41,5 +41,3 @@ pub use {
     sinew_anim_graph as anim_graph, sinew_combat as combat, sinew_ragdoll as ragdoll, sinew_retarget as retarget,
     sinew_rig as rig,
 };
-/// Tmp
-pub type TmpWorld = sinew_ragdoll::rapier3d::prelude::PhysicsWorld;

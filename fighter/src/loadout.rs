@@ -124,6 +124,8 @@ impl Part {
     }
 }
 
+/// In metres.
+const SMALLEST_WEAPON: f32 = 0.02;
 /// An edge stops this far short of its tip, in metres, so that both lie about equally deep in whatever they start inside.
 const TIP_LEAD: f32 = 0.001;
 
@@ -257,6 +259,9 @@ impl Item {
                 for part in parts {
                     check("radius of a part", part.radius, 0.001..=2.0)?;
                     check("reach of a part", part.from.length() + part.to.length(), 0.0..=20.0)?;
+                }
+                if parts.iter().all(|part| part.from.length().max(part.to.length()) + part.radius < SMALLEST_WEAPON) {
+                    return refuse(&format!("has no size: it reaches less than {SMALLEST_WEAPON} m from its grip"));
                 }
                 if let Some([from, to]) = second_hand {
                     check("start of the second hand's place", from, -5.0..=5.0)?;

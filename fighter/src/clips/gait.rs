@@ -54,7 +54,11 @@ pub fn velocity(body: &Body, take: &Take) -> Result<Vec3, String> {
     let lower = left.iter().zip(&right).map(|(left, right)| if left.height < right.height { left } else { right });
     let low: Vec<Vec3> =
         lower.filter(|foot| foot.height < CONTACT_HEIGHT * body.leg).map(|foot| -foot.velocity).collect();
-    let rough: Vec3 = mean(&low);
+    // A foot that whips through near the ground counts for no more than a planted one.
+    let mut speeds: Vec<f32> = low.iter().map(|own| own.length()).collect();
+    speeds.sort_by(f32::total_cmp);
+    let usual: f32 = speeds.get(speeds.len() / 2).copied().unwrap_or(0.0);
+    let rough: Vec3 = mean(&low.iter().map(|own| own.clamp_length_max(usual)).collect::<Vec<Vec3>>());
     let onward: Vec<Vec3> =
         low.iter().copied().filter(|own| own.dot(rough) > PLANTED_SPEED * rough.length_squared()).collect();
     let by_feet: Vec3 = mean(&onward);
@@ -62,8 +66,8 @@ pub fn velocity(body: &Body, take: &Take) -> Result<Vec3, String> {
         return Err("its feet do not carry it anywhere".into());
     }
     let mean_speed: f32 = onward.iter().map(|own| own.length()).sum::<f32>() / onward.len() as f32;
-    if by_feet.length() < STRAIGHTNESS * mean_speed || 3 * onward.len() < 2 * low.len() || take.turn().abs() > MOST_TURN
-    {
+    let turns_back: bool = 3 * onward.len() < 2 * low.len() && !take.loops(body);
+    if by_feet.length() < STRAIGHTNESS * mean_speed || turns_back || take.turn().abs() > MOST_TURN {
         return Err("it does not keep one direction".into());
     }
     let steps = take.roots.windows(2).map(|pair| pair[0].inverse_transform_point(pair[1].translation) / take.step());

@@ -116,6 +116,9 @@ impl Reader<'_> {
         let mut take: Option<Take> = baked.as_ref().map(|baked| Take::new(self.body, baked, start));
         let verdict: Result<(), String> = proposed.and_then(|proposed| {
             let Some(take) = &mut take else { return Ok(()) };
+            if proposed == Some(Use::Gait) {
+                *take = take.without_opening_hold(self.body);
+            }
             if !matches!(proposed, Some(Use::Death | Use::GetUpFront | Use::GetUpBack)) {
                 take.put_on_floor(self.body);
             }

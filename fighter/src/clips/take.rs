@@ -9,8 +9,13 @@ use sinew_rig::{Clip, ClipBuilder, JointId, Pose, Role, Side, Transform};
 const RATE: f32 = 60.0;
 /// The stored error, in leg lengths.
 const TOLERANCE: f32 = 1e-3;
-/// A loop's joints end within this many radians of how they start.
-const LOOP_GAP: f32 = 0.15;
+/// A loop's joints end within the first of these many radians of how they start, or within what they turn in this many
+/// frames, up to the second.
+const LOOP_GAP: [f32; 2] = [0.15, 0.5];
+const FRAMES_LEFT_OUT: f32 = 3.0;
+/// Joints that turn by fewer radians than this are held, and an exporter holds them for at most this many seconds.
+const STILL: f32 = 3e-3;
+const LONGEST_HOLD: f32 = 0.05;
 /// Hips that end this many leg lengths from where they start, over a root that stays behind, carry the travel themselves.
 const HIP_TRAVEL: f32 = 0.25;
 /// A root within this many leg lengths of the origin is at it.
@@ -101,7 +106,16 @@ impl Take {
 
     /// Whether it ends in the posture in which it starts.
     pub fn loops(&self, body: &Body) -> bool {
-        self.posture_gap(body, 0, self.last()) < LOOP_GAP
+        // Some loops leave out the frame that would repeat the first.
+        let one_frame: f32 = FRAMES_LEFT_OUT * self.posture_gap(body, self.last() - 1, self.last());
+        self.posture_gap(body, 0, self.last()) < one_frame.clamp(LOOP_GAP[0], LOOP_GAP[1])
+    }
+
+    /// The same without the frame or two for which some exporters hold the first pose, and which would be a hitch in a loop.
+    pub fn without_opening_hold(&self, body: &Body) -> Self {
+        let held: usize = (1..self.last()).take_while(|&frame| self.posture_gap(body, 0, frame) < STILL).count();
+        let start: f32 = held as f32 * self.step();
+        if held == 0 || start > LONGEST_HOLD { self.clone() } else { self.part(body, start, self.duration) }
     }
 
     /// The largest difference between two frames in any joint of a limb, in radians.

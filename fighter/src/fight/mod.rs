@@ -17,8 +17,8 @@ use crate::{
     CapsuleMover, Cause, Detail, Error, Event, Fighter, FighterId, Harm, Intent, Kind, Mover, Refusal, Target,
 };
 use sinew_combat::{Combat, Contact, Explosion, Mode, PowerUp, Rules, Source};
-use sinew_ragdoll::Ragdoll;
 use sinew_ragdoll::host::Host;
+use sinew_ragdoll::{Ragdoll, World};
 use sinew_rig::Transform;
 use sinew_rig::glam::{Quat, Vec3};
 use std::hash::{DefaultHasher, Hasher};
@@ -128,7 +128,7 @@ impl Fight {
     pub fn spawn(
         &mut self,
         kind: &Kind,
-        world: &mut crate::TmpWorld,
+        world: &mut dyn World,
         root: Transform,
         team: u32,
     ) -> Result<FighterId, Error> {
@@ -148,7 +148,7 @@ impl Fight {
     }
 
     /// Takes a fighter out of the fight, and its bodies out of `world`.
-    pub fn despawn(&mut self, id: FighterId, world: &mut crate::TmpWorld) -> Result<(), Refusal> {
+    pub fn despawn(&mut self, id: FighterId, world: &mut dyn World) -> Result<(), Refusal> {
         let fighter = self.fighters.get_mut(id.index()).and_then(|place| place.take_if(|own| own.id == id));
         fighter.ok_or(Refusal::StaleId(id))?.ragdoll.despawn(world);
         self.combat.remove(id.in_rules());
@@ -157,7 +157,7 @@ impl Fight {
     }
 
     /// Makes a fighter whole again, dead or not, and stands it at `root`. It keeps its score.
-    pub fn respawn(&mut self, id: FighterId, world: &mut crate::TmpWorld, root: Transform) -> Result<(), Refusal> {
+    pub fn respawn(&mut self, id: FighterId, world: &mut dyn World, root: Transform) -> Result<(), Refusal> {
         let root: Transform = upright(root).ok_or(Refusal::BadNumber)?;
         self.fighter_mut(id)?.stand_at(world, root);
         self.change_rules(id, Combat::revive)

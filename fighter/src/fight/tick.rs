@@ -4,6 +4,7 @@ use super::Fight;
 use crate::fighter::{Progress, Scratch};
 use crate::{Event, Fighter, Mover, Refusal};
 
+use sinew_ragdoll::World;
 use sinew_ragdoll::host::Host;
 
 /// The world's step may differ from the fight's by this fraction.
@@ -31,7 +32,7 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// Does the work.
-    pub fn run(self, world: &crate::TmpWorld) {
+    pub fn run(self, world: &dyn World) {
         for fighter in self.fighters.iter_mut().flatten() {
             if std::mem::take(&mut fighter.progress.to_animate) {
                 fighter.animate(world, self.mover, self.dt, self.scratch);
@@ -46,7 +47,7 @@ impl Fight {
     /// The first half of a tick: moves, poses, sweeps and blows, and the pull on every body. Step the world after it.
     ///
     /// It runs [`decide`](Self::decide), [`strike`](Self::strike) and [`drive`](Self::drive), or those of them that are left.
-    pub fn before_physics(&mut self, world: &mut crate::TmpWorld) -> Result<(), Refusal> {
+    pub fn before_physics(&mut self, world: &mut dyn World) -> Result<(), Refusal> {
         if self.stage == Stage::Between {
             self.decide(world)?;
         }
@@ -57,7 +58,7 @@ impl Fight {
     }
 
     /// The second half, after the world's step: the poses to draw, falls and get-ups. Gives what happened in the tick.
-    pub fn after_physics(&mut self, world: &crate::TmpWorld) -> Result<&[Event], Refusal> {
+    pub fn after_physics(&mut self, world: &dyn World) -> Result<&[Event], Refusal> {
         self.enter(Stage::Driven, Stage::Between)?;
         self.finish_jobs(world);
         for fighter in self.fighters.iter_mut().flatten() {
@@ -129,7 +130,7 @@ impl Fight {
     }
 
     /// The second phase: poses every fighter, sweeps each strike and missile, and turns what they touched into blows.
-    pub fn strike(&mut self, world: &crate::TmpWorld) -> Result<(), Refusal> {
+    pub fn strike(&mut self, world: &dyn World) -> Result<(), Refusal> {
         self.enter(Stage::Decided, Stage::Struck)?;
         self.finish_jobs(world);
         self.sweep_strikes(world);
@@ -140,7 +141,7 @@ impl Fight {
     }
 
     /// The third phase: has every fighter's bodies pulled toward its pose in the world's next step.
-    pub fn drive(&mut self, world: &mut crate::TmpWorld) -> Result<(), Refusal> {
+    pub fn drive(&mut self, world: &mut dyn World) -> Result<(), Refusal> {
         self.enter(Stage::Struck, Stage::Driven)?;
         let lost =
             self.fighters.iter_mut().flatten().filter_map(|fighter| (!fighter.drive(world)).then_some(fighter.id));
@@ -155,7 +156,7 @@ impl Fight {
         Ok(())
     }
 
-    fn finish_jobs(&mut self, world: &crate::TmpWorld) {
+    fn finish_jobs(&mut self, world: &dyn World) {
         Job { fighters: &mut self.fighters, scratch: &mut self.scratch.own, mover: &*self.mover, dt: self.dt }
             .run(world);
     }

@@ -65,10 +65,10 @@ impl Fighter {
     /// The greatest distance between its root and `target`'s from which a light or a heavy attack lands, in metres: the
     /// least of those of the attacks that it would choose among. It is 0 with a loadout that has no attacks.
     pub fn reach(&self, target: &Fighter, heavy: bool) -> f32 {
-        let distance: f32 = level(target.position() - self.position()).length();
+        let root: Vec3 = target.position() - self.position();
         let ranked = self.arms().moves.attacks.iter().filter_map(|attack| {
             let choice: Choice = self.choose_part(&attack.strikes[0], target)?;
-            Some(((!choice.is_level, attack.is_heavy != heavy), distance + choice.spare))
+            Some(((!choice.is_level, attack.is_heavy != heavy), choice.reach(root)))
         });
         ranked.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(0.0, |(_, reach)| reach)
     }

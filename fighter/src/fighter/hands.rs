@@ -4,7 +4,7 @@ use super::Fighter;
 use crate::kind::{Draw, Gear, Holding};
 use crate::{Item, Loadout};
 use sinew_combat::Combat;
-use sinew_ragdoll::{ItemId, State};
+use sinew_ragdoll::{ItemId, State, World};
 use sinew_rig::{Side, Transform};
 
 /// Seconds in which a man's second hand takes hold of a hilt, or lets go.
@@ -107,7 +107,7 @@ impl Fighter {
     }
 
     /// Puts the mass of its items on the ragdoll's hands while they hold them.
-    pub(super) fn weigh_hands(&mut self, world: &mut crate::TmpWorld) {
+    pub(super) fn weigh_hands(&mut self, world: &mut dyn World) {
         let in_hand: Option<usize> = self.holding().items.then_some(self.hands.loadout);
         if let Some((_, loads)) = self.hands.loads.take_if(|(loadout, _)| Some(*loadout) != in_hand) {
             loads.into_iter().flatten().for_each(|load| _ = self.ragdoll.let_go(world, load));

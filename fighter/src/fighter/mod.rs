@@ -22,7 +22,7 @@ use crate::{Attack, Error, Event, FighterId, Intent, Kind, Limb};
 use sinew_anim_graph::GraphState;
 use sinew_combat::Phase;
 use sinew_ik::GuardState;
-use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, State};
+use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, State, World};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Threat, Transform};
 use sinew_traces::Tracer;
@@ -124,7 +124,7 @@ impl Fighter {
         kind: &Kind,
         id: FighterId,
         rules: sinew_combat::Fighter,
-        world: &mut crate::TmpWorld,
+        world: &mut dyn World,
         root: Transform,
     ) -> Result<Self, Error> {
         let (data, skeleton) = (&kind.0, kind.0.body.skeleton());

@@ -7,7 +7,7 @@ use crate::kind::Reaction;
 use crate::math::level;
 use crate::{Blow, Cause, Event, Struck};
 use sinew_combat::{Combat, Outcome, Phase};
-use sinew_ragdoll::{BodyPart, Lying, State};
+use sinew_ragdoll::{BodyPart, Lying, State, World};
 use sinew_rig::Transform;
 use sinew_rig::glam::Vec3;
 
@@ -95,7 +95,7 @@ impl Fighter {
     }
 
     /// Tells the rules whether it is down, lets physics finish a death, and starts a get-up.
-    pub(crate) fn settle(&mut self, world: &crate::TmpWorld, combat: &mut Combat, dt: f32) {
+    pub(crate) fn settle(&mut self, world: &dyn World, combat: &mut Combat, dt: f32) {
         for event in &mut self.events {
             let Event::Body(id, sinew_ragdoll::Event::Changed { from, to }) = *event else { continue };
             if to.is_down() && !from.is_down() {
@@ -126,7 +126,7 @@ impl Fighter {
         }
     }
 
-    fn get_up(&mut self, world: &crate::TmpWorld, lying: Lying) {
+    fn get_up(&mut self, world: &dyn World, lying: Lying) {
         let get_up = &self.kind.0.reactions.get_ups[usize::from(lying == Lying::Back)];
         let (clip, length) = (get_up.clip, get_up.clip.map_or(GET_UP_TIME, |clip| clip.duration));
         let speed: f32 = (length / GET_UP_TIME).clamp(1.0, FASTEST_GET_UP);
@@ -138,7 +138,7 @@ impl Fighter {
     }
 
     /// Stands it at `root`, at rest and upright, whatever it was doing.
-    pub(crate) fn stand_at(&mut self, world: &mut crate::TmpWorld, root: Transform) {
+    pub(crate) fn stand_at(&mut self, world: &mut dyn World, root: Transform) {
         let data = &self.kind.0;
         (self.motion, self.graph) = (Motion::at(root), sinew_anim_graph::GraphState::new(&data.graph));
         (self.cues, self.aim, self.footwork, self.guard) = Default::default();

@@ -7,7 +7,7 @@ use super::{Detail, Fighter, Scratch};
 use crate::kind::{Body, hold};
 use crate::{Event, Limb};
 use sinew_ik::Target;
-use sinew_ragdoll::{HurtShape, State, Status};
+use sinew_ragdoll::{HurtShape, State, Status, World};
 use sinew_rig::{ModelPose, Placement, Pose, Side, Transform};
 
 /// Seconds of a clip in which physics fades out before a window, and back in after it.
@@ -102,7 +102,7 @@ impl Fighter {
     }
 
     /// Has the bodies pulled toward the animated pose in the world's next step. False if they are no longer in the world.
-    pub(crate) fn drive(&mut self, world: &mut crate::TmpWorld) -> bool {
+    pub(crate) fn drive(&mut self, world: &mut dyn World) -> bool {
         if self.progress.is_skipped {
             return true;
         }
@@ -112,7 +112,7 @@ impl Fighter {
     }
 
     /// Reads the step that the world has taken.
-    pub(crate) fn show(&mut self, world: &crate::TmpWorld) {
+    pub(crate) fn show(&mut self, world: &dyn World) {
         for event in self.ragdoll.update(world) {
             self.events.push(Event::Body(self.id, event));
         }

@@ -129,7 +129,7 @@ impl KindBuilder {
     /// # Errors
     /// Names the file and the joint, clip, move, item or number at fault.
     pub fn build(self) -> Result<Kind, Error> {
-        let file: Option<PathBuf> = self.files.fighter.clone();
-        super::assemble::assemble(self).map_err(|error| error.in_file(file.as_deref()))
+        let Some(file) = self.files.fighter.clone() else { return super::assemble::assemble(self) };
+        super::assemble::assemble(self).map_err(|error| Error::new(error).in_file(Some(&file)))
     }
 }

@@ -68,16 +68,16 @@ impl Attack {
         let distance: f32 = strikes[0].reach(strikes[0].solve(Strike::BEST_ALONG, 0.7 * body.height)) + body.radius;
         let opponent = Transform::new(Vec3::Z * distance, sinew_rig::glam::Quat::from_rotation_y(std::f32::consts::PI));
         let shapes = body.ragdoll.hurt_shapes(0, opponent, body.skeleton().rest_model());
-        let spare: f32 = strikes[0]
+        let reach: f32 = strikes[0]
             .choose(body.size, shapes.map(|shape| (shape.part, shape.world())))
-            .map_or(0.0, |choice| choice.spare);
+            .map_or(0.0, |choice| choice.reach(opponent.translation));
         Self {
             name: part.name.clone(),
             clip,
             action: Action::Light,
             is_heavy: false,
             windows: part.windows.clone(),
-            reach: rounded(REACH_MARGIN * (distance + spare)),
+            reach: rounded(REACH_MARGIN * reach),
             strikes,
             roots: part.take.roots.clone(),
             step: part.take.step(),

@@ -205,7 +205,7 @@ impl Strike {
             let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * capsule.radius).max(0.0);
             let spare: f32 = self.reach(solution) - level(point).length();
             let cost: f32 = reluctance + 0.6 * solution.bend.abs() + (20.0 * too_high + 4.0 * (-spare).max(0.0)) / size;
-            Some((cost, Choice { body, spare, is_level: too_high == 0.0 }))
+            Some((cost, Choice { body, point, spare, is_level: too_high == 0.0 }))
         };
         parts.enumerate().filter_map(judge).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, choice)| choice)
     }
@@ -216,10 +216,22 @@ impl Strike {
 pub struct Choice {
     /// Its index in the target's ragdoll.
     pub body: usize,
+    /// Where it is aimed at, relative to the attacker's root.
+    pub point: Vec3,
     /// How much further away it could be, in metres. Negative if it is out of reach.
     pub spare: f32,
     /// Whether the strike can be bent to its height.
     pub is_level: bool,
+}
+
+impl Choice {
+    /// The greatest distance along the ground from which it can be struck, for a target whose root is at `root` relative
+    /// to the attacker's and that is approached head on. A leg stands to one side of that line.
+    pub fn reach(&self, root: Vec3) -> f32 {
+        let (way, offset) = (level(root).normalize_or(Vec3::Z), level(self.point - root));
+        let radius: f32 = level(self.point).length() + self.spare;
+        (radius * radius - offset.reject_from_normalized(way).length_squared()).max(0.0).sqrt() - offset.dot(way)
+    }
 }
 
 /// The point of `capsule` that an attacker at `from` aims at.
