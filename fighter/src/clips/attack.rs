@@ -19,6 +19,8 @@ const APPROACH: f32 = 0.15;
 /// A further strike is at least this fraction as fast as the best, and gets this fraction as far ahead.
 const RELATIVE_SPEED: f32 = 0.6;
 const RELATIVE_REACH: f32 = 0.7;
+/// Arms fly about in a kick, and feet in a punch. Those strike too only if they get this many limb lengths ahead.
+const EXTENDED: f32 = 0.85;
 /// In a long take the blows differ more.
 const LONG_TAKE_SPEED: f32 = 0.45;
 /// A strike gains at least this many limb lengths on its way out.
@@ -125,6 +127,7 @@ pub fn windows(
     let best: Candidate = best(&found).ok_or("nothing in it strikes forward")?;
     let least: f32 = if take.duration > LONG_TAKE { LONG_TAKE_SPEED } else { RELATIVE_SPEED };
     found.retain(|own| own.speed >= least * best.speed && own.reach >= RELATIVE_REACH * best.reach);
+    found.retain(|own| own.window.limb.is_foot() == best.window.limb.is_foot() || own.reach > EXTENDED);
     found.retain(|own| own.window.from >= LEAST_WIND_UP);
     found.sort_by(|a, b| a.window.from.total_cmp(&b.window.from));
     if found.is_empty() || is_swinging_at_start(body, take, best, blade) {

@@ -75,7 +75,7 @@ pub fn velocity(body: &Body, take: &Take) -> Result<Vec3, String> {
     Ok(if by_root.distance(by_feet) < AGREEMENT * by_feet.length() { by_root } else { by_feet })
 }
 
-/// Every whole stance of a gait that moves at `velocity`, in order.
+/// Every stance that begins in a gait that moves at `velocity`, in order.
 pub fn footfalls(body: &Body, take: &Take, velocity: Vec3) -> Vec<Footfall> {
     let (loops, step, frames) = (take.loops(body), take.step(), take.last());
     let mut footfalls: Vec<Footfall> = Vec::new();
@@ -96,8 +96,11 @@ pub fn footfalls(body: &Body, take: &Take, velocity: Vec3) -> Vec<Footfall> {
         }
         let longest: usize = runs.iter().map(|[start, end]| end - start).max().unwrap_or(0);
         let first: usize = if loops { frames } else { 0 };
-        let is_whole = |[start, end]: [usize; 2]| if loops { start / frames == 1 } else { start > 0 && end < frames };
-        let stances = runs.into_iter().filter(|&run| is_whole(run) && 3 * (run[1] - run[0]) >= longest);
+        let begins_within = |[start, _]: [usize; 2]| if loops { start / frames == 1 } else { start > 0 };
+        // A stance that the end of the take cuts short is taken to be as long as the others.
+        let whole =
+            runs.into_iter().map(|[start, end]| [start, if end == frames && !loops { start + longest } else { end }]);
+        let stances = whole.filter(|&run| begins_within(run) && 3 * (run[1] - run[0]) >= longest);
         let time = |frame: usize| rounded((frame - first) as f32 * step);
         footfalls.extend(stances.map(|[start, end]| Footfall { foot, down: time(start), up: time(end) }));
     }

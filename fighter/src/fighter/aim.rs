@@ -133,7 +133,8 @@ impl Fighter {
         let (mark, since, size) = (self.senses.mark?, self.rules.clock_at(0.0), self.body().size);
         let (limits, own) = (&self.kind.0.stats.aim, self.own_travel(attack, strike));
         let to_mark: Vec3 = self.motion.root.inverse_transform_point(mark.point);
-        let solution = strike.solve(Strike::BEST_ALONG, to_mark.y);
+        let along: f32 = strike.best_along(to_mark.y);
+        let solution = strike.solve(along, to_mark.y);
         let gap: f32 = level(to_mark).length() - level(own.transform_point(solution.point)).length();
         if since >= strike.aimed_by() || heading(to_mark).abs() > limits.turn + HOPELESS_ANGLE {
             return None;
@@ -143,7 +144,7 @@ impl Fighter {
         Some(Plan {
             key,
             mark,
-            along: (Strike::BEST_ALONG + choke).max(NEAREST_ALONG),
+            along: if along < 1.0 { (along + choke).max(NEAREST_ALONG) } else { along },
             since,
             lunge: if gap > strike.lunge + HOPELESS_DISTANCE * size { 0.0 } else { strike.lunge },
             retreat: limits.retreat * size + own_step,

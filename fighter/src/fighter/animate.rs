@@ -8,8 +8,8 @@ use crate::{Event, Mover, Pace};
 use sinew_combat::Phase;
 use sinew_ragdoll::State;
 use sinew_ragdoll::host::Host;
-use sinew_rig::Side;
 use sinew_rig::glam::{FloatExt, Quat, Vec3};
+use sinew_rig::{Pose, Side};
 
 /// The stance is held fully at a walk, and by this much at a run.
 const RUNNING_STANCE: f32 = 0.2;
@@ -49,7 +49,7 @@ impl Fighter {
 
         self.square_chest();
         self.aim.bend.apply(&self.kind.0.body, &self.kind.0.stats.aim, &mut self.animated);
-        self.place_feet(host, dt);
+        self.place_feet(host, dt, &mut scratch.pose);
         self.aim_bow();
         self.watch(dt);
         self.place_guard(dt);
@@ -58,7 +58,7 @@ impl Fighter {
     }
 
     /// Hands this tick's animated pose and its root to the user's own IK, unless it is not posed in this tick.
-    pub(crate) fn adjust_pose(&mut self, adjust: impl FnOnce(&mut sinew_rig::Pose, sinew_rig::Transform)) {
+    pub(crate) fn adjust_pose(&mut self, adjust: impl FnOnce(&mut Pose, sinew_rig::Transform)) {
         if !self.progress.is_skipped {
             adjust(&mut self.animated, self.motion.root);
         }
@@ -115,7 +115,7 @@ impl Fighter {
         }
     }
 
-    fn place_feet(&mut self, host: &dyn Host, dt: f32) {
+    fn place_feet(&mut self, host: &dyn Host, dt: f32, spare: &mut Pose) {
         if self.detail == Detail::Low {
             return self.footwork = Default::default();
         }
@@ -130,6 +130,10 @@ impl Fighter {
             is_standing: self.state() != State::GettingUp || has_risen,
             dt,
         };
+        if self.shown.has_regained_feet(self.ragdoll.state()) {
+            spare.clone_from(&self.shown.pose);
+            self.footwork.restart(&Stance { root: self.shown.root, ..stance }, spare);
+        }
         let landed: [bool; 2] = self.footwork.update(&stance, &mut self.animated);
         let is_upright: bool = self.state() == State::Upright;
         self.events.extend(

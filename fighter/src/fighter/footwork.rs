@@ -69,6 +69,12 @@ impl Footwork {
         let _ = self.state.carry(motion);
     }
 
+    /// Starts afresh, with the feet locked where `pose` has them. They then step to wherever the animation has them.
+    pub fn restart(&mut self, stance: &Stance<'_>, pose: &mut Pose) {
+        *self = Self::default();
+        self.update(&Stance { contacts: [true; 2], ..*stance }, pose);
+    }
+
     /// Places the feet of a freshly animated pose, and returns which of them came down.
     pub fn update(&mut self, stance: &Stance<'_>, pose: &mut Pose) -> [bool; 2] {
         let (body, before) = (stance.body, self.feet);

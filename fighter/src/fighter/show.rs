@@ -13,7 +13,7 @@ use sinew_rig::{ModelPose, Placement, Pose, Side, Transform};
 /// Seconds of a clip in which physics fades out before a window, and back in after it.
 const FADE_OUT: f32 = 0.14;
 const FADE_IN: f32 = 0.15;
-/// Seconds in which a man's legs pass between animation and physics, as he staggers and recovers.
+/// Seconds in which a man's legs pass to physics as he staggers.
 const LEG_FADE: f32 = 0.1;
 
 /// What a limb swept in the last tick.
@@ -44,6 +44,8 @@ pub struct Shown {
     /// The weight of the animation in the whole pose, and in where the feet are.
     animation: f32,
     legs: f32,
+    /// Whether physics placed the feet when it was last shown.
+    has_physical_feet: bool,
 }
 
 impl Shown {
@@ -61,7 +63,13 @@ impl Shown {
             physics_offset: Pose::identity(skeleton.len()),
             animation: 0.0,
             legs: 1.0,
+            has_physical_feet: false,
         }
+    }
+
+    /// Whether a fighter in `state` has just taken its feet back from physics, after a stagger or a get-up.
+    pub fn has_regained_feet(&self, state: State) -> bool {
+        self.has_physical_feet && state == State::Upright
     }
 }
 
@@ -74,7 +82,7 @@ impl Fighter {
         let needed: f32 = if self.open_windows(dt).next().is_some() { 1.0 } else { coming };
         self.shown.animation = (self.shown.animation - dt / (FADE_IN * pace)).max(needed).max(0.0);
         let most: f32 = dt / (LEG_FADE * pace);
-        self.shown.legs += (f32::from(self.state() == State::Upright) - self.shown.legs).clamp(-most, most);
+        self.shown.legs = if self.state() == State::Upright { 1.0 } else { (self.shown.legs - most).max(0.0) };
         self.shown.sweeps = [None; 2];
     }
 
@@ -140,6 +148,7 @@ impl Fighter {
             }
             hold(body, hands, holding, &mut shown.pose);
         }
+        shown.has_physical_feet = shown.legs < 1.0;
         shown.physics_offset.clone_from(&shown.pose);
         shown.physics_offset.subtract(&self.animated);
         shown.model.update(body.skeleton(), &shown.pose);

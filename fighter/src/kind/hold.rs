@@ -15,7 +15,7 @@ const PASSES: usize = 5;
 const PUSHES: usize = 8;
 /// The gap left around a man's head and trunk, and above the floor, in metres.
 const BODY_GAP: f32 = 0.008;
-const FLOOR_GAP: f32 = 0.04;
+const FLOOR_GAP: f32 = 0.025;
 /// A shallower overlap than this, in metres for a man, is left.
 const SLOP: f32 = 0.002;
 /// A push this far from a man's grip, in metres, turns the weapon as much as it moves it.

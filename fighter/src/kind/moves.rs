@@ -65,7 +65,7 @@ impl Attack {
         };
         let strikes: Vec<Strike> = part.windows.iter().map(strike).collect();
         // The opponent stands out of reach, so that the part of it which is chosen is one that can be reached from far.
-        let distance: f32 = strikes[0].reach(strikes[0].solve(Strike::BEST_ALONG, 0.7 * body.height)) + body.radius;
+        let distance: f32 = strikes[0].reach(strikes[0].solve(1.0, 0.7 * body.height)) + body.radius;
         let opponent = Transform::new(Vec3::Z * distance, sinew_rig::glam::Quat::from_rotation_y(std::f32::consts::PI));
         let shapes = body.ragdoll.hurt_shapes(0, opponent, body.skeleton().rest_model());
         let reach: f32 = strikes[0]

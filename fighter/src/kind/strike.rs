@@ -153,8 +153,12 @@ impl Strike {
         (self.moment - AIM_LEAD).max(0.5 * self.moment)
     }
 
-    /// The fraction of the way along the striker's span that is aimed when there is room.
-    pub const BEST_ALONG: f32 = 1.0 - BITE;
+    /// The fraction of the way along the striker's span that is aimed at `height` metres when there is room. At the very
+    /// limits of the bend, only the point gets there.
+    pub fn best_along(&self, height: f32) -> f32 {
+        let miss = |along: f32| (self.solve(along, height).point.y - height).abs();
+        if miss(1.0) + 1e-3 < miss(1.0 - BITE) { 1.0 } else { 1.0 - BITE }
+    }
 
     /// The least bend that brings the point `along` the span to `height` metres, or else the one that comes nearest.
     pub fn solve(&self, along: f32, height: f32) -> Solution {
@@ -201,7 +205,7 @@ impl Strike {
                 _ => return None,
             };
             let point: Vec3 = mark(capsule, Vec3::ZERO);
-            let solution: Solution = self.solve(Self::BEST_ALONG, point.y);
+            let solution: Solution = self.solve(self.best_along(point.y), point.y);
             let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * capsule.radius).max(0.0);
             let spare: f32 = self.reach(solution) - level(point).length();
             let cost: f32 = reluctance + 0.6 * solution.bend.abs() + (20.0 * too_high + 4.0 * (-spare).max(0.0)) / size;
