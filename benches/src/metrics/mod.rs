@@ -2,6 +2,7 @@
 
 pub mod anim_graph;
 pub mod combat;
+pub mod fighter;
 pub mod game;
 pub mod ik;
 mod import;
@@ -26,5 +27,6 @@ pub const CRATES: &[(&str, Measure)] = &[
     ("physanim", physanim::measure),
     ("ragdoll", ragdoll::measure),
     ("retarget", retarget::measure),
+    ("fighter", fighter::measure),
     ("game", game::measure),
 ];

@@ -8,6 +8,38 @@ use sinew_combat::{
 
 use crate::{A, B, C, CUT_DAMAGE, DT, Ring, assert_near, changed, cut, fire, standard, torso};
 
+#[test]
+fn events_that_are_never_read_do_not_pile_up() {
+    let mut combat = Ring::new().combat;
+    let mut play = |ticks: u32| {
+        for _ in 0..ticks {
+            combat.set_input(A, Action::Light);
+            combat.advance(DT);
+            combat.report(fire(B, 0.0));
+            assert_eq!(combat.resolve().len(), 1);
+        }
+    };
+    play(30_000);
+    assert!((1024..1100).contains(&std::iter::from_fn(|| combat.poll_event()).count()));
+}
+
+#[test]
+fn a_fighter_of_half_the_size_fights_to_scale() {
+    let size = 0.5_f32;
+    let (volume, pace) = (size.powi(3), size.sqrt());
+    let def = changed(standard(), |def| (def.size, def.mass) = (size, 75.0 * volume));
+    let (mut small, mut usual) = (Ring::with(Rules::default(), &def), Ring::new());
+    let ticks = [&mut small, &mut usual].map(|ring| ring.input(A, Action::Heavy).until(A, Phase::Active) as f32);
+    assert!((ticks[0] - ticks[1] * pace).abs() <= 1.0, "{ticks:?}");
+    let masses = sinew_combat::Masses { striking: 1.5 * volume, behind: 2.0 * volume };
+    let contact = changed(cut(A, torso(B)).masses(masses), |contact| {
+        (contact.velocity, contact.time) = (contact.velocity * pace, DT)
+    });
+    let (blow, own) = (small.tick(&[contact])[0], usual.tick(&[cut(A, torso(B))])[0]);
+    assert_near(blow.damage, CUT_DAMAGE * size * size);
+    assert_near(blow.impulse.length(), own.impulse.length() * volume * pace);
+}
+
 /// A window on ticks 10 to 20 is cut short on tick 12, and a contact comes on tick 15 all the same.
 #[test]
 fn a_cancelled_attack_does_not_hurt_and_closes_its_window_once() {

@@ -34,7 +34,10 @@ fn every_humanoid_fights_with_each_pack() {
             watch.duel(Stage::duel(60.0, [&kind, man("unarmed")], 1), 15.0);
             let what: String =
                 format!("{file} with {loadout}: {} hits, {} m, {} in owner", watch.hits, watch.slide(), watch.in_owner);
-            assert!(watch.hits >= 2 && watch.slide() < 0.02 && watch.in_owner <= 4 && watch.drawn_off < 0.02, "{what}");
+            assert!(
+                watch.traced > 10 && watch.slide() < 0.02 && watch.in_owner <= 4 && watch.drawn_off < 0.02,
+                "{what}"
+            );
             assert!(
                 stage::lands(&kind, man("unarmed"), kind.attacks(0)[0].action, 0.9 * kind.attacks(0)[0].reach, 0.2),
                 "{what}"
