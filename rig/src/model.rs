@@ -1,6 +1,7 @@
 //! A skeleton with all that belongs to it.
 
 use crate::{Clip, Error, Humanoid, JointId, Pose, Skeleton, SkinnedMesh};
+use std::collections::BTreeSet;
 
 /// A skeleton with its meshes and clips, as a file or the [mannequin](crate::mannequin) gives them.
 #[derive(Clone, Debug)]
@@ -53,8 +54,13 @@ impl Model {
         self.check()?;
         self.skeleton.joints().try_for_each(|joint| skeleton.joint(id(joint)).map(drop))?;
         let mut sampled = Pose::new(&self.skeleton);
+        let kept: BTreeSet<JointId> = self.skeleton.joints().map(&id).collect();
+        let is_moved = |joint: JointId| {
+            skeleton.ancestors(id(joint)).find(|above| kept.contains(above)) != self.skeleton.parent(joint).map(&id)
+        };
+        let reparented = self.skeleton.joints().any(is_moved);
         let clip = |clip: &Clip| {
-            let (times, mut frame) = (dense_times(clip), 0);
+            let (times, mut frame) = (if reparented { dense_times(clip) } else { clip.frame_times().to_vec() }, 0);
             let builder = Clip::builder(&skeleton, clip.name(), clip.duration()).tolerance(skeleton.clip_tolerance());
             let builder = builder.poses_at(times.iter().copied(), |time, pose| {
                 let before_jump = times.get(frame + 1) == Some(&time);

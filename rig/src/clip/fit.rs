@@ -4,9 +4,10 @@
 //! source. Keys then go into 16 bits if the result, measured in model space, is still within the tolerance.
 
 use super::frames::{Frames, Precision};
+use super::source::Source;
 use super::timeline::Timeline;
 use super::{Track, TrackValue};
-use crate::{Layer, ModelPose, Pose, Skeleton, Transform};
+use crate::{Layer, ModelPose, Pose, Skeleton};
 use glam::{Quat, Vec3};
 
 /// The most frames times joints in a clip.
@@ -40,7 +41,7 @@ pub(super) fn fit(
     let keys = key_times(tracks, duration);
     fitter.check_size(keys.len())?;
     for (time, before) in keys {
-        let pose = fitter.source(time, before);
+        let pose = fitter.source.pose(time, before);
         fitter.extend_to(time, pose, tolerance * SPAN_SHARE, 0)?;
     }
     let timeline = Timeline::new(std::mem::take(&mut fitter.times));
@@ -81,7 +82,7 @@ fn key_times(tracks: &[JointTracks], duration: f32) -> Vec<(f32, bool)> {
 
 struct Fitter<'a> {
     skeleton: &'a Skeleton,
-    tracks: &'a [JointTracks],
+    source: Source<'a>,
     /// The most frames times joints.
     limit: usize,
     shell: f32,
@@ -94,7 +95,7 @@ impl<'a> Fitter<'a> {
     fn new(skeleton: &'a Skeleton, tracks: &'a [JointTracks], limit: usize) -> Self {
         Self {
             skeleton,
-            tracks,
+            source: Source::new(skeleton, tracks),
             limit,
             shell: SHELL.max(0.05 * skeleton.size()),
             times: vec![],
@@ -111,31 +112,13 @@ impl<'a> Fitter<'a> {
         Ok(())
     }
 
-    /// The pose that the tracks give at `time`, or just before it.
-    fn source(&self, time: f32, before: bool) -> Pose {
-        fn value<T: TrackValue>(track: &Option<Track<T>>, time: f32, before: bool) -> Option<T> {
-            if before { track.as_ref()?.sample_before(time) } else { track.as_ref()?.sample(time) }
-        }
-        let mut pose = Pose::new(self.skeleton);
-        for (joint, tracks) in self.skeleton.joints().zip(self.tracks) {
-            let rest = pose.get(joint);
-            let local = Transform {
-                translation: value(&tracks.translation, time, before).unwrap_or(rest.translation),
-                rotation: value(&tracks.rotation, time, before).unwrap_or(rest.rotation),
-                scale: value(&tracks.scale, time, before).unwrap_or(rest.scale),
-            };
-            pose.set(joint, local);
-        }
-        pose
-    }
-
     /// Adds a frame, after as many others as it takes to get there within `allowed`.
     fn extend_to(&mut self, time: f32, pose: Pose, allowed: f32, halvings: u32) -> Result<(), String> {
         self.check_size(self.times.len() + 1)?;
         if let Some(&start) = self.times.last() {
             let middle = start + (time - start) * 0.5;
             if start < middle && middle < time && halvings < MAX_HALVINGS && self.strays(start, time, &pose, allowed) {
-                let halfway = self.source(middle, false);
+                let halfway = self.source.pose(middle, false);
                 self.extend_to(middle, halfway, allowed, halvings + 1)?;
                 return self.extend_to(time, pose, allowed, halvings + 1);
             }
@@ -174,7 +157,7 @@ impl<'a> Fitter<'a> {
 
     /// How far any joint of `pose`, or a point near one, is from the source at `time`.
     fn error_at(&mut self, time: f32, pose: &Pose) -> f32 {
-        let source = self.source(time, false);
+        let source = self.source.pose(time, false);
         self.models[0].update(self.skeleton, &source);
         self.models[1].update(self.skeleton, pose);
         let mut worst = 0.0_f32;

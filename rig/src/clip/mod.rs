@@ -3,6 +3,7 @@
 mod builder;
 mod fit;
 mod frames;
+mod source;
 mod timeline;
 mod track;
 

@@ -167,21 +167,17 @@ impl<T: TrackValue> Track<T> {
 
     /// The value at `time` seconds; NaN counts as before the first key. `None` without keys or where they are unusable.
     pub fn sample(&self, time: f32) -> Option<T> {
-        self.between_keys(self.times.partition_point(|&t| t <= time), time)
+        self.between_keys(&self.times, self.times.partition_point(|&t| t <= time), time)
     }
 
-    /// The value just before `time`, which differs from [`Track::sample`] at a jump.
-    pub(super) fn sample_before(&self, time: f32) -> Option<T> {
-        self.between_keys(self.times.partition_point(|&t| t < time), time)
-    }
-
-    fn between_keys(&self, next: usize, time: f32) -> Option<T> {
-        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+    /// The value before key `next`. `times` are the track's own, or a copy that other tracks share.
+    pub(super) fn between_keys(&self, times: &[f32], next: usize, time: f32) -> Option<T> {
+        if next == 0 || next == times.len() || self.interpolation == Interpolation::Step {
             return self.values.get(next.saturating_sub(1))?.checked();
         }
         let (a, b) = (self.values[next - 1], self.values[next]);
-        let span = self.times[next] - self.times[next - 1];
-        let t = (time - self.times[next - 1]) / span;
+        let span = times[next] - times[next - 1];
+        let t = (time - times[next - 1]) / span;
         if t <= 0.0 || t >= 1.0 {
             return if t <= 0.0 { a.checked() } else { b.checked() };
         }

@@ -104,3 +104,22 @@ fn glb() {
     assert_sturdy("humanoid GLB", &bones.to_glb().unwrap().bytes, 500);
     assert_sturdy("skinned GLB", &Import::new().read(crate::FBX.as_bytes()).unwrap().to_glb().unwrap().bytes, 2000);
 }
+
+/// The path that `convert` takes, on a file with morph targets and their animation.
+#[test]
+fn document() {
+    let original = crate::surfaces::talking_face().to_glb().unwrap().bytes;
+    assert_sturdy("morphing GLB", &original, 500);
+    let (folder, mut written) = (tempfile::tempdir().unwrap(), 0);
+    let path = folder.path().join("damaged");
+    for (case, original) in (0..1000).zip([original, crate::gltf::sample().to_string().into_bytes()].iter().cycle()) {
+        let (mut random, mut bytes) = (Random(case), original.clone());
+        mutate(&mut bytes, &mut random);
+        std::fs::write(&path, bytes).unwrap();
+        let Ok(mut document) = Import::new().open(&path) else { continue };
+        _ = document.add_root();
+        document.model().clips.clone().into_iter().for_each(|clip| document.add_clip(clip).unwrap());
+        written += usize::from(Import::new().read(&document.to_glb().unwrap().bytes).is_ok());
+    }
+    assert!(written > 100, "{written}");
+}

@@ -8,8 +8,8 @@ fn again(model: &Model) -> Model {
     Import::new().read(&model.to_glb().unwrap().bytes).unwrap()
 }
 
-#[test]
-fn six_weights_morph_targets_their_curves_and_sockets_survive() {
+/// A triangle with six weights on one corner, and two of three morph targets animated on another.
+pub fn talking_face() -> Model {
     let mut model = Model::new(mannequin::skeleton());
     let skeleton = &model.skeleton;
     let skin: Vec<_> =
@@ -26,8 +26,12 @@ fn six_weights_morph_targets_their_curves_and_sockets_survive() {
     model.clips.push(talk.build().unwrap());
     assert!(mesh.clone().with_extra_influences(vec![Influence { joint: 6, ..extra[0] }]).is_err());
     model.meshes.push(mesh.with_extra_influences(extra.into()).unwrap().with_morph_targets(targets.into()).unwrap());
+    model
+}
 
-    let read = again(&model);
+#[test]
+fn six_weights_morph_targets_their_curves_and_sockets_survive() {
+    let (skeleton, read) = (mannequin::skeleton(), again(&talking_face()));
     let at = |i: usize| skeleton.rest_model().position(JointId::new(i));
     let wanted = (0..4).map(at).sum::<Vec3>() * 0.2 + (at(4) + at(5)) * 0.1;
     assert!(read.meshes[0].posed_positions(&posed(&read, None))[1].abs_diff_eq(wanted, 1e-5));
