@@ -4,7 +4,6 @@
 //! figure and the Rocketbox man. Without the folder that `SINEW_SHARED` names, only the first of each is measured.
 
 #[path = "../../../fighter/tests/fighter/stage.rs"]
-#[expect(dead_code, reason = "the tests use the rest")]
 #[allow(missing_docs, missing_debug_implementations, reason = "it is shared with the tests")]
 pub mod stage;
 

@@ -21,6 +21,8 @@ const RELATIVE_SPEED: f32 = 0.6;
 const RELATIVE_REACH: f32 = 0.7;
 /// Arms fly about in a kick, and feet in a punch. Those strike too only if they get this many limb lengths ahead.
 const EXTENDED: f32 = 0.85;
+/// The free arm swings too. It is what strikes only if it outdoes the weapon's hand by this factor.
+const OFF_HAND: f32 = 1.4;
 /// In a long take the blows differ more.
 const LONG_TAKE_SPEED: f32 = 0.45;
 /// A strike gains at least this many limb lengths on its way out.
@@ -113,7 +115,8 @@ pub fn windows(
     let best =
         |found: &[Candidate]| found.iter().copied().max_by(|a, b| (a.speed * a.reach).total_cmp(&(b.speed * b.reach)));
     let bare: Vec<Candidate> = find(&Limb::ALL, 0.0);
-    let by_right_hand: bool = best(&bare).is_none_or(|best| best.window.limb == Limb::RightHand);
+    let right: f32 = best(&find(&[Limb::RightHand], 0.0)).map_or(0.0, |own| own.speed * own.reach);
+    let by_right_hand: bool = best(&bare).is_none_or(|best| best.speed * best.reach <= OFF_HAND * right);
     let (mut found, style) = match style {
         _ if name.is_kick() => (find(feet, 0.0), style),
         Style::Unarmed if name.is_punch() => (find(hands, 0.0), style),

@@ -54,7 +54,12 @@ impl Subject<'_> {
         match info.usage {
             Use::Idle => require(stands && self.stays_put(), "it does not stand in one place"),
             Use::Gait => require(stands, "it is not upright").and_then(|()| self.find_gait(info)),
-            Use::Attack => require(first > STANDING, "it does not start upright").and_then(|()| self.find_attack(info)),
+            Use::Attack => {
+                let travels: bool = self.take.roots[self.take.last()].translation.length() > self.body.leg;
+                require(first > LYING, "it does not start on its feet")?;
+                require(!self.name.is_gait() || travels, "it attacks while it runs on the spot")?;
+                self.find_attack(info)
+            }
             Use::Block => {
                 info.style =
                     if info.style == Style::Any && self.leads_with_left() { Style::Shield } else { info.style };

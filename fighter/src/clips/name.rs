@@ -3,28 +3,37 @@
 use super::{Style, Use};
 use sinew_rig::Side;
 
-/// Words for what no fight plays, and for the parts of a motion that are useless alone.
-const OTHER: &str = "pose tpose apose rest crouch crouched crouching sneak sneaking crawl crawling swim swimming sit sitting \
-    seated kneel kneeling prone dance dancing climb climbing ladder fly flying levitate drive driving ride riding push \
-    pushing carry talk talking listening torch pistol rifle gun ranged reload aiming spell spellcast spellcasting cast \
-    casting magic enter exit start stop end turn turning veer pivot sheath sheathe unsheathe equip unequip disarm injured \
-    wounded drunk tired sleep sleeping wheelchair emote taunt additive stairs slope recovery finisher victim";
-const AIRBORNE: &str = "jump jumping fall falling land landing air backflip flip";
+/// Words for what no fight plays, and for the parts of a motion that are useless alone. A word also counts with `s` or `ing`.
+const OTHER: &str = "pose tpose apose rest crouch crouched sneak crawl swim sit seated kneel prone dance climb ladder fly \
+    levitate drive ride carry talk listen torch pistol rifle gun ranged reload aiming spell spellcast cast magic enter exit \
+    start stop end turn veer pivot sheath sheathe unsheathe equip unequip disarm injured wounded drunk tired sleep \
+    wheelchair emote taunt additive stairs slope recovery finisher victim";
+/// These too, unless the clip is an attack or a death.
+const INCIDENTAL: &str = "jump fall land air backflip flip push";
 const GET_UP: &str = "getup standup gettingup standingup getsup rise wakeup kipup revive";
-const DEATH: &str = "death die dies dying dead killed";
-const HIT: &str =
-    "hit hitreact gethit react reaction impact hurt damage damaged flinch stagger receive receiving taking";
-const DODGE: &str = "dodge dodging evade roll dash sidestep backstep";
-const BLOCK: &str = "block blocking guard parry defend defense defence";
+const DEATH: &str = "death die dying dead killed";
+const HIT: &str = "hit hitreact gethit react reaction impact hurt damage damaged flinch stagger receive taking";
+const DODGE: &str = "dodge evade roll dash sidestep backstep";
+const BLOCK: &str = "block guard parry defend defense defence";
 const BLADE_ATTACK: &str = "slash slice chop stab thrust cleave cut swordplay";
-const PUNCH: &str = "punch punching jab hook uppercut boxing cross";
-const KICK: &str = "kick kicking roundhouse";
-const ATTACK: &str = "attack attacking atk strike swing combo bash smash swipe";
-const THROW: &str = "throw throwing toss lob";
+const PUNCH: &str = "punch jab hook uppercut boxing cross";
+const KICK: &str = "kick roundhouse";
+const ATTACK: &str = "attack atk strike swing combo bash smash swipe";
+const THROW: &str = "throw toss lob";
 const SHOOT: &str = "shoot shot release fire recoil";
-const GAIT: &str = "walk walking run running jog jogging sprint sprinting strafe strafing stroll march locomotion";
-const IDLE: &str = "idle idling stance";
+const GAIT: &str = "walk run jog sprint strafe stroll march locomotion";
+const IDLE: &str = "idle stance";
 const HEAVY: &str = "heavy power strong charged spin smash jump";
+
+/// Whether `word` is `stem`, or `stem` with an English ending: `runs`, `running`, `slicing`.
+fn is_form_of(word: &str, stem: &str) -> bool {
+    let doubled =
+        |rest: &str| rest.strip_suffix("ing").is_some_and(|letter| letter.len() == 1 && stem.ends_with(letter));
+    let with_ending: bool =
+        word.strip_prefix(stem).is_some_and(|rest| ["s", "es", "ing"].contains(&rest) || doubled(rest));
+    let without_e: bool = stem.strip_suffix('e').is_some_and(|stem| word.strip_prefix(stem) == Some("ing"));
+    word == stem || (stem.len() > 2 && (with_ending || without_e))
+}
 
 /// The words of a name in lower case, and each pair of neighbours joined.
 pub struct Name(Vec<String>);
@@ -52,7 +61,7 @@ impl Name {
 
     /// The first of its words that is in `list`.
     fn find(&self, list: &str) -> Option<&str> {
-        self.0.iter().map(String::as_str).find(|word| list.split_whitespace().any(|listed| listed == *word))
+        self.0.iter().map(String::as_str).find(|word| list.split_whitespace().any(|listed| is_form_of(word, listed)))
     }
 
     fn has(&self, list: &str) -> bool {
@@ -62,15 +71,15 @@ impl Name {
     /// The use that it names, with [`Use::GetUpBack`] for any get-up; `Ok(None)` if it names none; or why it is unused.
     pub fn usage(&self) -> Result<Option<Use>, String> {
         let attack: bool = [BLADE_ATTACK, PUNCH, KICK, ATTACK].into_iter().any(|list| self.has(list));
-        let airborne: Option<&str> = self.find(AIRBORNE).filter(|_| !attack && !self.has(DEATH));
-        if let Some(word) = self.find(OTHER).or(airborne) {
+        let incidental: Option<&str> = self.find(INCIDENTAL).filter(|_| !attack && !self.has(DEATH));
+        if let Some(word) = self.find(OTHER).or(incidental) {
             return Err(format!("its name has `{word}`"));
         }
         if self.has(BLOCK) && self.has(HIT) {
             return Err("physics shows the jolt of a block".into());
         }
         let uses: [(bool, Use); 11] = [
-            (self.has(GET_UP), Use::GetUpBack),
+            (self.has(GET_UP) && !attack, Use::GetUpBack),
             (self.has(DEATH), Use::Death),
             (self.has(HIT) && !self.has(ATTACK), Use::Hit),
             (attack && !self.has(IDLE) && self.style() != Style::Bow, Use::Attack),
@@ -80,7 +89,7 @@ impl Name {
             (self.style() == Style::Bow && (self.has(SHOOT) || attack), Use::Shoot),
             (self.has(GAIT), Use::Gait),
             (self.has(IDLE), Use::Idle),
-            (self.has("melee"), Use::Attack),
+            (self.has("melee heavy"), Use::Attack),
         ];
         Ok(uses.into_iter().find(|(named, _)| *named).map(|(_, usage)| usage))
     }
@@ -99,6 +108,10 @@ impl Name {
             (self.has(THROW), Style::Thrown),
         ];
         styles.into_iter().find(|(named, _)| *named).map_or(Style::Any, |(_, style)| style)
+    }
+
+    pub fn is_gait(&self) -> bool {
+        self.has(GAIT)
     }
 
     pub fn is_kick(&self) -> bool {
@@ -130,7 +143,7 @@ mod tests {
 
     #[test]
     fn names_from_common_packs_are_read() {
-        let cases: [(&str, Option<Use>, Style); 22] = [
+        let cases: [(&str, Option<Use>, Style); 27] = [
             ("Great Sword Slash", Some(Use::Attack), Style::TwoHanded),
             ("Sword And Shield Attack (2)", Some(Use::Attack), Style::OneHanded),
             ("Sword And Shield Block Idle", Some(Use::Block), Style::Shield),
@@ -151,6 +164,11 @@ mod tests {
             ("Death01", Some(Use::Death), Style::Any),
             ("Roll_RM", Some(Use::Dodge), Style::Any),
             ("Bow_Release", Some(Use::Shoot), Style::Bow),
+            ("Mutant Swiping", Some(Use::Attack), Style::Any),
+            ("Rising Slash", Some(Use::Attack), Style::OneHanded),
+            ("Push Kick", Some(Use::Attack), Style::Unarmed),
+            ("LightRunning", Some(Use::Gait), Style::Any),
+            ("Heavy2", Some(Use::Attack), Style::Any),
             ("Bow", None, Style::Bow),
             ("Take 001", None, Style::Any),
         ];
