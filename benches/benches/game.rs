@@ -2,11 +2,11 @@
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use sinew_benches::metrics::game::{battle, character};
-use sinew_game::{Game, Opponent};
+use sinew_game::{Duel, DuelSetup, Match};
 
 fn main() {
     let (mut criterion, character) = (Criterion::default().sample_size(20).configure_from_args(), character());
-    let mut duel = Game::duel(&character, Opponent::Knight, 0, 1).expect("the duel is valid");
+    let mut duel = Duel::new(DuelSetup::new(&character, 0, 1)).expect("the duel is valid");
     let mut group = criterion.benchmark_group("game");
     group.bench_function("duel", |x| x.iter(|| duel.tick(&[])));
     group.bench_function("copy_duel", |x| x.iter(|| duel.clone()));

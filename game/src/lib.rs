@@ -1,20 +1,19 @@
-//! Sinew's reference game, and the only place where all the crates meet. Run it as the program `sinew`.
+//! Sinew's reference game: a small user of `sinew-fighter`. Run it as the program `sinew`.
 //!
 //! This library is internal to that program. Its items are public only for the program, its tests and the workspace's
 //! benchmarks, and any release may change them. The command line and its JSON are what stays the same.
 //!
-//! Read its source to see the crates put together, starting from `src/sim/tick.rs`.
+//! Start reading at `src/duel/mod.rs`, and then `src/sim/game.rs`.
 
 // These macros panic when the stream is closed.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
 
 mod arena;
-mod character;
+mod battle;
 mod cli;
-mod clips;
-#[doc(hidden)]
-pub mod gear;
+mod duel;
 mod sim;
+mod terminal;
 
 #[cfg(feature = "render")]
 mod app;
@@ -22,8 +21,6 @@ mod app;
 mod lab;
 #[cfg(feature = "render")]
 mod render;
-#[cfg(feature = "render")]
-mod screens;
 #[cfg(all(test, feature = "render"))]
 mod soak;
 #[cfg(feature = "render")]
@@ -32,12 +29,13 @@ mod view;
 #[doc(hidden)]
 pub use {
     arena::{Arena, ArenaInput},
-    character::Character,
+    battle::Battle,
     cli::main,
-    sim::{Arms, Counts, Game, Intent, Match, Opponent, Pace, RollbackCheck, Score, Seen, Summary},
+    duel::{Duel, DuelSetup, Opponent},
+    sim::{Character, Counts, Game, Match, RollbackCheck, Score, Sources, Summary},
 };
 
-/// The length of a tick in seconds. Slow motion runs fewer ticks, never shorter ones.
+/// The length of a tick in seconds, unless a duel is given another rate. Slow motion runs fewer ticks, never shorter ones.
 const TICK: f32 = 1.0 / 60.0;
 
 /// Why a character or a game could not be set up. Its message names the cause.

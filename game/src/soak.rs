@@ -3,19 +3,17 @@
 //! `SINEW_SOAK_SECONDS` is the game time of each mode, and `SINEW_SOAK_SEED` picks the input. The lab's soak is among
 //! its own tests.
 
+use crate::TICK;
 use crate::app::{Controls, Screen};
-use crate::arena::ArenaScreen;
-use crate::screens::Duel;
-use crate::sim::{Kind, Random};
+use crate::arena::{Arena, ArenaScreen};
+use crate::duel::{Duel, DuelScreen, DuelSetup};
+use crate::sim::{FighterType, Game, Level, MANNEQUIN, Match};
 use crate::view::Scene;
-use crate::{Arena, Character, Game, Opponent, TICK};
+use sinew_fighter::{Fight, Fighter, Random};
 use sinew_ragdoll::{Ragdoll, State};
 use sinew_rig::Transform;
 use sinew_rig::glam::{Quat, Vec2, Vec3, vec3};
-use std::sync::{Arc, LazyLock};
 use winit::keyboard::KeyCode::{self, *};
-
-pub static MANNEQUIN: LazyLock<Arc<Character>> = LazyLock::new(|| Character::mannequin().unwrap().into());
 
 /// A fighter is stuck after this many seconds without getting to its feet, or without moving half a metre.
 const STUCK: f32 = 30.0;
@@ -43,14 +41,14 @@ impl Sighting {
 
     /// Every fighter of a game, in a level whose walls are `half_width` metres from its middle.
     fn all(game: &Game, half_width: f32) -> Vec<Self> {
-        let sighting = |fighter: &crate::sim::Fighter| {
+        let sighting = |fighter: &Fighter| {
             let at = fighter.position();
             assert!(at.y > -0.4 && at.with_y(0.0).abs().max_element() < half_width, "a fighter left the level: {at}");
-            let mut sighting = Self::of(&fighter.ragdoll, false);
-            sighting.on_its_feet &= game.combat[fighter.id].phase().is_free();
+            let mut sighting = Self::of(fighter.ragdoll(), false);
+            sighting.on_its_feet &= fighter.rules().phase().is_free();
             sighting
         };
-        game.fighters.iter().map(sighting).collect()
+        game.fight.fighters().map(sighting).collect()
     }
 }
 
@@ -116,7 +114,7 @@ pub fn play<S: Screen>(
 #[test]
 #[ignore = "a soak; SINEW_SOAK_SECONDS sets its length"]
 fn soak_duel() {
-    let mut duel = Duel::new(Game::duel(&MANNEQUIN, Opponent::Knight, 1, 1).unwrap(), true, false);
+    let mut duel = DuelScreen::new(Duel::new(DuelSetup::new(&MANNEQUIN, 1, 1)).unwrap(), false);
     // Changes of arms are kept rare, or it would never have one ready.
     let keys = [KeyW, KeyA, KeyS, KeyD, ShiftLeft, KeyJ, KeyK, KeyL, Space, KeyF, KeyQ, ArrowLeft, ArrowRight];
     play("duel", &mut duel, ticks(), &keys, |duel, random| {
@@ -125,7 +123,7 @@ fn soak_duel() {
             controls.set([KeyX, Digit1, Digit2, Digit3, Digit4][random.bits() as usize % 5], true);
             duel.frame(0.0, &controls);
         }
-        Sighting::all(&duel.game, 7.6)
+        Sighting::all(duel.duel.game(), 7.6)
     });
 }
 
@@ -144,25 +142,32 @@ fn soak_arena() {
 #[test]
 #[ignore = "a soak; SINEW_SOAK_SECONDS sets its length"]
 fn soak_spawns() {
+    let level = Level::parse(include_str!("../data/courtyard.ron")).unwrap();
     let (mut game, mut random) =
-        (Game::duel(&MANNEQUIN, Opponent::Knight, 0, 1).unwrap(), Random(variable("SINEW_SOAK_SEED", 1)));
-    // A new round would start with a new world.
-    game.rounds = None;
-    game.fighters.iter_mut().for_each(|fighter| fighter.undying = true);
-    let kinds = ["knight", "brute", "duellist", "archer"].map(|key| Kind::new(&MANNEQUIN, key).unwrap());
+        (Game::new(level.into(), Fight::default_rules(), TICK).unwrap(), Random(variable("SINEW_SOAK_SEED", 1)));
+    let types = ["knight", "brute", "duellist", "archer"]
+        .map(|key| (MANNEQUIN.kind(key).unwrap(), FighterType::named(key).unwrap()));
+    for team in 0..2 {
+        game.add(&types[0].0, &types[0].1, team, game.level.spawns[team as usize], Some(random.bits())).unwrap();
+    }
     let parts = |game: &Game| (game.world.bodies.len(), game.world.colliders.len());
     game.tick(&[]);
     let (before, count) = (parts(&game), ticks() * 10_000 / 216_000);
     let peaks = without_growth("spawns", count, 1 << 19, |index| {
         let facing = Quat::from_rotation_y(random.range(0.0, 6.3));
-        let middle = game.fighters[0].position().midpoint(game.fighters[1].position()).with_y(0.0);
+        let middle = game.fighter(0).position().midpoint(game.fighter(1).position()).with_y(0.0);
         let root = Transform::new(middle + facing * vec3(0.0, 0.0, -random.range(2.0, 3.0)), facing);
-        game.add(&kinds[index as usize % kinds.len()], 2, root, Some(random.bits())).unwrap();
+        let (kind, own) = &types[index as usize % types.len()];
+        let id = game.add(kind, own, 2, root, Some(random.bits())).unwrap();
         if random.chance(0.5) {
-            game.fighters[2].ragdoll.hit(0, root.translation + Vec3::Y, facing * Vec3::Z * random.range(0.0, 700.0));
+            let impulse = facing * Vec3::Z * random.range(0.0, 700.0);
+            let _ = game.fight.ragdoll_mut(id).unwrap().hit(0, root.translation + Vec3::Y, impulse);
         }
         (0..1 + random.bits() % 4).for_each(|_| game.tick(&[]));
-        game.remove_last();
+        game.fight.despawn(id, &mut game.world).unwrap();
+        game.members.pop();
+        game.tally.remove_last();
+        game.members.iter().for_each(|member| game.fight.heal(member.id, 1e3).unwrap());
         // The two who stay started with all their gear in hand, and each piece is a collider.
         let (bodies, colliders) = parts(&game);
         assert!(bodies == before.0 && colliders <= before.1, "{bodies} bodies, {colliders} colliders after {index}");

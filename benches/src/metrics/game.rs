@@ -1,10 +1,8 @@
 //! The figures of the game: how a block is drawn, rollback, and what a battle costs.
 
 use crate::Report;
-use sinew_combat::{Event, Source, Struck};
-use sinew_game::gear::{BLADE, BLADE_RADIUS, SHIELD_DEPTH, SHIELD_RADIUS};
-use sinew_game::{Arena, Character, Game, Match, Opponent, RollbackCheck};
-use sinew_rig::Transform;
+use sinew_fighter::{Cause, Event, FighterId, Form, Held, Side, State, Struck};
+use sinew_game::{Arena, Battle, Character, Duel, DuelSetup, Game, Match, RollbackCheck};
 use sinew_rig::glam::{Vec2, Vec3};
 use std::sync::Arc;
 use std::time::Instant;
@@ -14,12 +12,17 @@ const WARM_UP: usize = 420;
 
 /// The mannequin.
 pub fn character() -> Arc<Character> {
-    Character::mannequin().expect("the mannequin is valid").into()
+    Character::mannequin().into()
+}
+
+/// Bots who meet each type of opponent in turn.
+fn duel(character: &Arc<Character>) -> Duel {
+    Duel::new(DuelSetup::new(character, 0, 1)).expect("the duel is valid")
 }
 
 /// A battle that is in full swing.
-pub fn battle(character: &Arc<Character>, fighters: usize) -> Game {
-    let mut game = Game::battle(character, fighters, 1).expect("the battle is valid");
+pub fn battle(character: &Arc<Character>, fighters: usize) -> Battle {
+    let mut game = Battle::new(character, fighters, 1).expect("the battle is valid");
     (0..WARM_UP).for_each(|_| game.tick(&[]));
     game
 }
@@ -27,10 +30,14 @@ pub fn battle(character: &Arc<Character>, fighters: usize) -> Game {
 pub(super) fn measure(report: &mut Report) {
     let character = character();
     report.add("game.block.overlap_cm", block_overlap(&character) * 100.0, "cm");
-    let duel = Game::duel(&character, Opponent::Knight, 0, 1).expect("the duel is valid");
     let arena = Arena::new(&character, 0, 1).expect("the arena is valid");
-    let crowd = Game::battle(&character, 6, 1).expect("the battle is valid");
-    report.add("game.rollback.mismatches", (mismatches(duel) + mismatches(arena) + mismatches(crowd)) as f64, "count");
+    let crowd = Battle::new(&character, 6, 1).expect("the battle is valid");
+    report.add(
+        "game.rollback.mismatches",
+        (mismatches(duel(&character)) + mismatches(arena) + mismatches(crowd)) as f64,
+        "count",
+    );
+    report.add("game.tick.allocations", allocations(&character) as f64, "count");
 
     // The rest are costs, of memory and time.
     if !report.is_timed() {
@@ -76,7 +83,7 @@ pub(super) fn measure(report: &mut Report) {
 }
 
 /// The wall time of a tick in nanoseconds, over `ticks` of a copy of `start`, and the state's hash after them.
-fn time(start: &Game, ticks: u32) -> (f64, u64) {
+fn time(start: &Battle, ticks: u32) -> (f64, u64) {
     let mut game = start.clone();
     // A copy's working memory is empty.
     game.tick(&[]);
@@ -87,39 +94,66 @@ fn time(start: &Game, ticks: u32) -> (f64, u64) {
 
 /// Replayed ticks that differ, in 60 s of a match that is restored every 8 ticks.
 fn mismatches<M: Match>(mut game: M) -> u64 {
-    let mut check = RollbackCheck::default();
+    let mut check = RollbackCheck::new(true);
     (0..3600).for_each(|_| check.tick(&mut game, &[]));
     check.summary(&game).rollback_mismatches
 }
 
+/// Allocations outside rapier's step, in the steady ticks of a minute of a fight that has run for half a minute.
+///
+/// A tick is steady if nobody falls or gets up in it or the tick before, since those add joints to rapier's world.
+fn allocations(character: &Arc<Character>) -> u64 {
+    let mut game: Game = Battle::new(character, 2, 1).expect("the battle is valid").game().clone();
+    let states = |game: &Game| -> [State; 2] { [0, 1].map(|index| game.fighter(index).state()) };
+    let (mut total, mut history) = (0, [states(&game); 3]);
+    for tick in 0..5400 {
+        let before = allocation_counter::measure(|| {
+            game.decide(&[]);
+            game.drive();
+        });
+        game.step_world();
+        let after = allocation_counter::measure(|| game.finish());
+        history = [history[1], history[2], states(&game)];
+        if tick >= 1800 && history.iter().all(|states| *states == history[0]) {
+            total += before.count_total + after.count_total;
+        }
+    }
+    total
+}
+
 /// The deepest that a blade is shown inside the shield that stopped it, over the first 200 such blocks of bot duels.
 fn block_overlap(character: &Arc<Character>) -> f32 {
-    let (mut game, mut depths) =
-        (Game::duel(character, Opponent::Knight, 0, 1).expect("the duel is valid"), Vec::new());
+    let (mut duel, mut depths) = (duel(character), Vec::new());
     while depths.len() < 200 {
-        game.tick(&[]);
-        for event in game.events() {
+        duel.tick(&[]);
+        let fight = duel.game().fight();
+        let held =
+            |id: Option<FighterId>, side: Side| fight[id?].items().find(|held| held.in_hand && held.side == side);
+        for event in fight.events() {
             if let Event::Blow(blow) = event
-                && let (Source::Weapon(attacker, _), Struck::Shield(defender)) =
-                    (blow.contact.source, blow.contact.struck)
-                && let Some(sword) = game.fighters().nth(attacker.index()).and_then(|seen| seen.sword)
-                && let Some(shield) = game.fighters().nth(defender.index()).and_then(|seen| seen.shield)
+                && let (Cause::Strike(limb), Struck::Shield(side)) = (blow.cause, blow.struck)
+                && let (Some(weapon), Some(shield)) = (held(blow.attacker, limb.side()), held(blow.target, side))
             {
-                depths.push(depth(shield.inverse() * sword));
+                depths.extend(depth(weapon, shield));
             }
         }
     }
     depths.into_iter().fold(0.0, f32::max)
 }
 
-/// How far the blade's capsule is inside the shield's disc, by dense sampling, given the sword in the shield's space.
-fn depth(sword: Transform) -> f32 {
-    let at = |step: u16| {
-        let point = sword.transform_point(
-            Vec3::Y * (BLADE.start + (BLADE.end - BLADE_RADIUS - BLADE.start) * f32::from(step) / 800.0),
-        );
-        let out = Vec2::new(point.truncate().length() - SHIELD_RADIUS, point.z.abs() - SHIELD_DEPTH);
-        BLADE_RADIUS - out.max(Vec2::ZERO).length() - out.max_element().min(0.0)
+/// How far a weapon's capsules are inside a shield's disc, in metres, by dense sampling.
+fn depth(weapon: Held<'_>, shield: Held<'_>) -> Option<f32> {
+    let (Form::Weapon { parts, .. }, &Form::Shield { radius, thickness }) = (&weapon.item.form, &shield.item.form)
+    else {
+        return None;
     };
-    (0..=800).map(at).fold(f32::MIN, f32::max)
+    let in_shield = shield.transform.inverse() * weapon.transform;
+    let depths = parts.iter().flat_map(|part| {
+        (0..=800).map(move |step: u16| {
+            let point: Vec3 = in_shield.transform_point(part.from.lerp(part.to, f32::from(step) / 800.0));
+            let out = Vec2::new(point.truncate().length() - radius, point.z.abs() - 0.5 * thickness);
+            part.radius - out.max(Vec2::ZERO).length() - out.max_element().min(0.0)
+        })
+    });
+    depths.reduce(f32::max)
 }

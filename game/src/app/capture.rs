@@ -1,7 +1,6 @@
 //! Screenshots, filmstrips and animations, with no window.
 
 use super::{Controls, Screen};
-use crate::TICK;
 use crate::render::{Gpu, Renderer};
 use crate::view::{Scene, hud};
 use image::codecs::gif::{GifEncoder, Repeat};
@@ -30,7 +29,7 @@ pub struct Shoot<'a> {
 
 /// Runs `screen` and saves its pictures.
 pub fn run(screen: &mut dyn Screen, shoot: &Shoot<'_>) -> Result<(), String> {
-    let mut camera = Camera::new()?;
+    let (mut camera, dt) = (Camera::new()?, screen.time_step());
     let [width, height] = shoot.size.unwrap_or([400, 300]);
     let frames = if shoot.filmstrip.or(shoot.animation).is_some() { shoot.frames } else { 0 };
     let (span, gaps) = (shoot.ticks - shoot.from, u64::from(frames.max(2) - 1));
@@ -40,11 +39,11 @@ pub fn run(screen: &mut dyn Screen, shoot: &Shoot<'_>) -> Result<(), String> {
         if tick > 0 {
             super::step(screen)?;
         } else {
-            screen.frame(TICK, &Controls::default());
+            screen.frame(dt, &Controls::default());
         }
         while waiting.next_if_eq(&tick).is_some() {
             if shoot.filmstrip.is_some() {
-                sheet.push(camera.take(screen, [width, height], Some(format!("{:.2} s", tick as f32 * TICK)))?);
+                sheet.push(camera.take(screen, [width, height], Some(format!("{:.2} s", tick as f32 * dt)))?);
             }
             if shoot.animation.is_some() {
                 reel.push(camera.take(screen, [width, height], Some(String::new()))?);
@@ -64,7 +63,7 @@ pub fn run(screen: &mut dyn Screen, shoot: &Shoot<'_>) -> Result<(), String> {
         save(png(whole), path)?;
     }
     if let Some(path) = shoot.animation {
-        save(gif(reel, span as f32 * TICK / gaps as f32), path)?;
+        save(gif(reel, span as f32 * dt / gaps as f32), path)?;
     }
     shoot
         .screenshot

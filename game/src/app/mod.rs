@@ -15,7 +15,12 @@ pub trait Screen {
     /// Returns the game time that passes, which is less in slow motion.
     fn frame(&mut self, seconds: f32, controls: &Controls) -> f32;
 
-    /// Steps the simulation by [`TICK`](crate::TICK).
+    /// The length of a tick, in seconds.
+    fn time_step(&self) -> f32 {
+        crate::TICK
+    }
+
+    /// Steps the simulation by one tick.
     fn tick(&mut self);
 
     /// Draws the moment that is `between` of the way from the tick before last to the last.
@@ -34,12 +39,12 @@ pub trait Screen {
     }
 
     /// All that has happened so far.
-    fn summary(&self) -> crate::Summary;
+    fn summary(&self) -> crate::sim::Summary;
 }
 
 /// One tick and its frame, with nobody at the controls and so nobody to read an error on the screen.
 pub fn step(screen: &mut dyn Screen) -> Result<(), String> {
     screen.tick();
-    screen.frame(crate::TICK, &Controls::default());
+    screen.frame(screen.time_step(), &Controls::default());
     screen.error().map_or(Ok(()), |error| Err(error.into()))
 }

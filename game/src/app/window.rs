@@ -1,7 +1,6 @@
 //! The window: events in, fixed ticks, and an interpolated picture out.
 
 use super::{Controls, Screen, layout};
-use crate::TICK;
 use crate::render::{Gpu, Renderer};
 use crate::view::{Scene, hud};
 use sinew_rig::glam::vec2;
@@ -133,9 +132,9 @@ impl App<'_> {
         if open.captured && !self.screen.wants_mouse() {
             open.capture_mouse(false);
         }
-        while self.owed >= TICK && self.ticks_left != Some(0) {
+        while self.owed >= self.screen.time_step() && self.ticks_left != Some(0) {
             self.screen.tick();
-            self.owed -= TICK;
+            self.owed -= self.screen.time_step();
             self.ticks_left = self.ticks_left.map(|left| left - 1);
         }
         if self.ticks_left == Some(0) {
@@ -148,7 +147,7 @@ impl App<'_> {
             return Ok(());
         };
         let mut scene = Scene::default();
-        self.screen.draw(&mut scene, self.owed / TICK);
+        self.screen.draw(&mut scene, self.owed / self.screen.time_step());
         open.renderer.draw(&scene, &frame.texture);
         open.gpu.check()?;
         let context = open.egui.egui_ctx().clone();

@@ -3,10 +3,9 @@
 
 use super::hands::{ARM_RANGE, GUN_RANGE};
 use super::props::Stuff;
-use super::{Arena, ArenaInput};
+use super::{Arena, ArenaInput, angle_off};
 use crate::TICK;
-use crate::sim::{Fighter, Random, ray};
-use sinew_ragdoll::State;
+use sinew_fighter::{Fighter, Random};
 use sinew_rig::glam::{Vec3, vec3};
 
 #[derive(Clone, Debug)]
@@ -45,15 +44,14 @@ impl Bot {
     }
 
     pub fn think(&mut self, index: usize, arena: &Arena) -> ArenaInput {
-        let (own, hands) = (&arena.game.fighters[index], &arena.hands[index]);
+        let (own, hands) = (arena.game.fighter(index), &arena.hands[index]);
         let (here, chest) = (own.position(), own.chest());
-        let standing = |other: &Fighter| matches!(other.ragdoll.state(), State::Upright | State::Staggering);
-        let cost = |other: &Fighter| other.position().distance(here) + if standing(other) { 0.0 } else { 30.0 };
-        let others = arena.game.fighters.iter().filter(|other| other.id != own.id);
+        let cost = |other: &Fighter| other.position().distance(here) + if other.is_on_feet() { 0.0 } else { 30.0 };
+        let others = arena.game.fight.fighters().filter(|other| other.id() != own.id());
         let Some(foe) = others.min_by(|a, b| cost(a).total_cmp(&cost(b))) else { return ArenaInput::default() };
         let level = |at: Vec3| (at.y - here.y).abs() < 1.0;
-        let in_view = |at: Vec3| ray(&arena.game.world, chest, at - chest).is_none();
-        let lined_up = |at: Vec3| own.mover.angle_to(at - here).abs() < 0.25 && in_view(at);
+        let in_view = |at: Vec3| arena.game.ray(chest, at - chest).is_none();
+        let lined_up = |at: Vec3| angle_off(own, at - here) < 0.25 && in_view(at);
         let toward = |at: Vec3| (at - here).with_y(0.0).normalize_or_zero();
         let pickup = arena
             .pickups
@@ -65,7 +63,7 @@ impl Bot {
         let props =
             (0..arena.props.len()).filter_map(|prop| Some((prop, arena.free_prop(prop).filter(|&at| level(at))?)));
         let (prop, distance) = (props.min_by(|a, b| cost(a).total_cmp(&cost(b))), foe.position().distance(here));
-        let clear_shot = self.hesitation <= 0.0 && standing(foe) && lined_up(foe.chest());
+        let clear_shot = self.hesitation <= 0.0 && foe.is_on_feet() && lined_up(foe.chest());
 
         let mut input = ArenaInput { aim: Some(foe.chest() + self.error), ..ArenaInput::default() };
         self.hesitation -= TICK;
@@ -87,7 +85,7 @@ impl Bot {
             input.fire = clear_shot && distance < 11.0;
         } else if let Some(pickup) = pickup {
             (input.travel, input.aim) = (toward(pickup.at), Some(pickup.at + Vec3::Y));
-        } else if let Some((_, at)) = prop.filter(|_| distance > 2.5 || !standing(foe) || self.hesitation > 0.3) {
+        } else if let Some((_, at)) = prop.filter(|_| distance > 2.5 || !foe.is_on_feet() || self.hesitation > 0.3) {
             input.aim = Some(at);
             input.fire = self.hesitation <= 0.0 && at.distance(chest) < GUN_RANGE - 2.0 && lined_up(at);
             let closer = at.distance(here) > 3.5 || !lined_up(at) && at.distance(here) > 1.5;
@@ -103,7 +101,7 @@ impl Bot {
                 (random.range(0.9, 2.2), random.chance(0.4), random.chance(0.1));
             self.error = vec3(random.range(-0.6, 0.6), random.range(-0.2, 0.2), random.range(-0.6, 0.6));
         }
-        self.detour = if own.mover.blocked && distance > ARM_RANGE { 0.6 } else { self.detour - TICK };
+        self.detour = if own.is_blocked() && distance > ARM_RANGE { 0.6 } else { self.detour - TICK };
         if self.detour > 0.0 {
             input.travel = Vec3::Y.cross(input.travel);
         }
@@ -118,7 +116,7 @@ impl Bot {
     fn tour(&mut self, own: &Fighter, arena: &Arena, armed: bool) -> Option<Vec3> {
         let (road, here) = (&arena.high_road, own.position());
         self.tour_in -= TICK;
-        if !own.ragdoll.state().takes_input() {
+        if !own.state().takes_input() {
             self.tour = None;
             return None;
         }

@@ -1,13 +1,13 @@
 //! What the arena's props, traps, power-ups and guns look like.
 
+use super::Arena;
 use super::props::{BARREL, SIZE, Stuff};
 use super::traps::{BAR, HEAD, Movement};
-use super::{Arena, hands};
 use crate::TICK;
 use crate::view::{Color, Finish, Mesh, Scene};
 use sinew_combat::PowerUp;
-use sinew_rig::Transform;
 use sinew_rig::glam::{Affine3A, Mat4, Quat, Vec3, vec3};
+use sinew_rig::{Side, Transform};
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
@@ -65,9 +65,10 @@ impl Look {
     /// Takes in the tick that the arena has just played.
     pub fn note(&mut self, arena: &Arena) {
         let props = arena.props.iter().map(|prop| &arena.game.world.bodies[prop.body]);
-        let guns = arena.game.fighters.iter().map(|fighter| {
-            let held = fighter.kind.character.grips.sword.offset.inverse() * hands::gun_offset(fighter);
-            fighter.gear[0][1] * held.with_scale(Vec3::ONE)
+        let guns = arena.game.fight.fighters().map(|fighter| {
+            let (hand, fist) = fighter.kind().fist(Side::Right);
+            fighter.root()
+                * Transform::from_affine(fighter.model_pose().affine(hand) * fist.to_affine()).with_scale(Vec3::ONE)
         });
         self.moved.swap(0, 1);
         self.moved[1] = props.map(|body| Transform::new(body.translation(), *body.rotation())).chain(guns).collect();

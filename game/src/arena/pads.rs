@@ -91,7 +91,7 @@ pub(super) struct Driver(gilrs::Gilrs);
 #[cfg(feature = "gamepad")]
 impl Driver {
     pub fn open(pads: &mut Pads) -> Option<Self> {
-        let warn = |error| crate::cli::warn(format!("gamepads cannot be read: {error}"));
+        let warn = |error| crate::terminal::warn(format!("gamepads cannot be read: {error}"));
         let gilrs = gilrs::Gilrs::new().map_err(warn).ok()?;
         // Those that are already plugged in send no event.
         gilrs.gamepads().for_each(|(id, _)| pads.take(id.into(), Event::Connected));

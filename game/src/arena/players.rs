@@ -48,7 +48,7 @@ pub(super) struct Players {
 impl Players {
     pub fn new(count: usize) -> Self {
         if count > 2 && !cfg!(feature = "gamepad") {
-            crate::cli::warn(
+            crate::terminal::warn(
                 "two can share the keyboard, so bots play the others; build with `--features gamepad` for more",
             );
         }

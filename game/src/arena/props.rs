@@ -2,10 +2,11 @@
 
 use super::Arena;
 use crate::TICK;
-use crate::sim::{body_part, ray};
+use crate::sim::Game;
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
-use sinew_combat::{BodyPart, Contact, Explosion, FighterId, Material, Rules, Source, Struck};
-use sinew_ragdoll::{Event, groups};
+use sinew_combat::{Explosion, Material, Rules};
+use sinew_fighter::{Cause, Event, Fighter, FighterId, Harm};
+use sinew_ragdoll::groups;
 use sinew_rig::glam::Vec3;
 
 /// Half the side of a box, or the radius of a ball or barrel, in metres.
@@ -17,6 +18,13 @@ const CREDIT: f32 = 2.5;
 const BARREL_GONE: f32 = 20.0;
 /// A change of velocity that sets off a thrown barrel, and a fall that hurts, in m/s.
 const HARD: f32 = 4.5;
+/// A barrel's blast: its radius in metres, and at its centre its damage and its impulse in N·s. Props get this fraction.
+const BLAST_RADIUS: f32 = 4.5;
+const BLAST_DAMAGE: f32 = 70.0;
+const BLAST_IMPULSE: f32 = 650.0;
+const BLAST_ON_PROPS: f32 = 0.15;
+/// The kilograms that take part when a dummy hits the ground.
+const LANDING_MASS: f32 = 25.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 pub(super) enum Stuff {
@@ -74,6 +82,28 @@ impl Prop {
         }
     }
 
+    /// The body of a dummy that it struck in the last step.
+    fn struck(&self, game: &Game, fighter: &Fighter) -> Option<usize> {
+        let felt = game.events().iter().find_map(|event| match *event {
+            Event::Body(id, sinew_ragdoll::Event::Impact { body, other, .. })
+                if id == fighter.id() && other == self.body =>
+            {
+                Some(body)
+            }
+            _ => None,
+        });
+        // A body that is down reports no impacts, so there it is the prop's sudden stop beside it that tells.
+        let own = &game.world.bodies[self.body];
+        let beside = || {
+            fighter
+                .ragdoll()
+                .bodies()
+                .iter()
+                .position(|body| body.world_center().distance(own.translation()) < SIZE + 0.22)
+        };
+        felt.or_else(|| beside().filter(|_| own.linvel().distance(self.velocity) > 2.0))
+    }
+
     fn go_home(&mut self, world: &mut PhysicsWorld) {
         let body = &mut world.bodies[self.body];
         body.set_enabled(true);
@@ -102,13 +132,11 @@ impl Arena {
             } else if let (Stuff::Barrel, Some((by, _)), true) = (prop.stuff, prop.thrown, jolt > HARD) {
                 game.world.bodies[prop.body].set_enabled(false);
                 prop.gone_for = BARREL_GONE;
-                let blast = Explosion::new(Some(by), centre, 4.5, 70.0, 650.0);
-                let in_view = |(_, chest): &(FighterId, Vec3)| ray(&game.world, centre, *chest - centre).is_none();
-                game.combat
-                    .explode(blast, game.fighters.iter().map(|fighter| (fighter.id, fighter.chest())).filter(in_view));
+                let _ = game.fight.explode(&game.world, Some(by), centre, BLAST_RADIUS, BLAST_DAMAGE, BLAST_IMPULSE);
+                let blast = Explosion::new(None, centre, BLAST_RADIUS, BLAST_DAMAGE, BLAST_IMPULSE);
                 for other in self.props.iter_mut().filter(|other| other.gone_for <= 0.0) {
                     let body = &mut game.world.bodies[other.body];
-                    let push = blast.impulse_at(body.translation()) * 0.15;
+                    let push = blast.impulse_at(body.translation()) * BLAST_ON_PROPS;
                     if push != Vec3::ZERO {
                         body.apply_impulse(push, true);
                         other.thrown = Some((by, CREDIT));
@@ -121,43 +149,28 @@ impl Arena {
         }
     }
 
-    /// Notes props that struck a dummy in the last step, and dummies that hit the ground.
+    /// Has the next tick judge props that struck a dummy in the last step, and dummies that hit the ground.
     pub(super) fn find_impacts(&mut self) {
-        let (game, world) = (&self.game, &self.game.world);
-        for (fighter, hands) in game.fighters.iter().zip(&mut self.hands) {
+        let game: &mut Game = &mut self.game;
+        for (index, hands) in self.hands.iter_mut().enumerate() {
+            let id: FighterId = game.fighter(index).id();
             for prop in self.props.iter_mut().filter(|prop| prop.spent_for <= 0.0 && prop.velocity.length() > HARD) {
-                let by = prop.thrown.map(|thrown| thrown.0);
-                let felt = fighter.felt.iter().find_map(|event| match *event {
-                    Event::Impact { body, other, .. } if other == prop.body => Some(body),
-                    _ => None,
-                });
-                // A body that is down reports no impacts, so there it is the prop's sudden stop beside it that tells.
-                let (at, stopped) = (
-                    world.bodies[prop.body].translation(),
-                    world.bodies[prop.body].linvel().distance(prop.velocity) > 2.0,
-                );
-                let beside =
-                    || fighter.ragdoll.bodies().iter().position(|body| body.world_center().distance(at) < SIZE + 0.22);
-                let struck = felt.or_else(|| beside().filter(|_| stopped));
-                if let Some(body) = struck.filter(|_| by.is_some_and(|by| by != fighter.id)) {
-                    let target = Struck::Body(fighter.id, body_part(&fighter.kind, body));
-                    let contact = Contact::new(Source::Thrown { by, material: prop.material() }, target, prop.velocity);
-                    let point = fighter.ragdoll.bodies()[body].world_center();
-                    self.impacts.push(contact.at(0.0, point, -prop.velocity.normalize()).user_data(body as u64));
+                let by: Option<FighterId> = prop.thrown.map(|(by, _)| by).filter(|&by| by != id);
+                if let Some(body) = by.and_then(|_| prop.struck(game, &game.fight[id])) {
+                    let point: Vec3 = game.fight[id].ragdoll().bodies()[body].world_center();
+                    let harm = Harm { cause: Cause::Thrown(prop.material()), by, body, point, velocity: prop.velocity };
+                    let _ = game.fight.hurt(id, harm);
                     prop.spent_for = 0.5;
                 }
             }
-            let pelvis = fighter.ragdoll.bodies()[0];
-            let sinking = -pelvis.linear_velocity.y;
+            let pelvis = game.fight[id].ragdoll().bodies()[0];
+            let sinking: f32 = -pelvis.linear_velocity.y;
             let (landed_at, drop) = if sinking < 1.0 { std::mem::take(&mut hands.fall) } else { (0.0, 0.0) };
             // A step down is as fast for one tick.
             if landed_at > HARD + 1.0 && drop > 1.0 {
-                let (ground, target) = (Source::Trap { mass: 25.0 }, Struck::Body(fighter.id, BodyPart::Torso));
-                self.impacts.push(Contact::new(ground, target, Vec3::Y * landed_at).at(
-                    0.0,
-                    pelvis.world_center(),
-                    Vec3::NEG_Y,
-                ));
+                let (point, velocity) = (pelvis.world_center(), Vec3::Y * landed_at);
+                let _ =
+                    game.fight.hurt(id, Harm { cause: Cause::Trap(LANDING_MASS), by: None, body: 0, point, velocity });
             }
             hands.fall = (hands.fall.0.max(sinking), hands.fall.1 + sinking.max(0.0) * TICK);
         }

@@ -4,12 +4,11 @@ use super::look::{Look, power_up};
 use super::players::{Hold, KEYS, Players};
 use super::{Arena, ArenaInput};
 use crate::app::{Controls, Screen};
-use crate::screens::stage::{Stage, paint};
-use crate::sim::{Fighter, ray};
-use crate::view::{Orbit, Scene, Viewpoint, hud};
-use crate::{Match, RollbackCheck, Summary};
+use crate::sim::{RollbackCheck, Summary};
+use crate::view::{Orbit, Scene, Stage, Viewpoint, hud, paint};
 use egui::{Align2, Color32, Rect, RichText, vec2};
-use sinew_combat::{Event, HitStop, PowerUp};
+use sinew_combat::{HitStop, PowerUp};
+use sinew_fighter::{Event, Fighter};
 use sinew_rig::glam::{Quat, Vec2, Vec3, vec3};
 use winit::keyboard::KeyCode;
 
@@ -32,7 +31,7 @@ pub struct ArenaScreen {
     players: Players,
     inputs: Vec<ArenaInput>,
     seats: Vec<Seat>,
-    check: Option<RollbackCheck<Arena>>,
+    check: RollbackCheck<Arena>,
     stage: Stage,
     look: Look,
     hit_stop: HitStop,
@@ -43,7 +42,7 @@ impl ArenaScreen {
     /// A screen that follows the first `views` dummies, among them all the arena's players.
     pub fn new(arena: Arena, views: usize, check_rollback: bool) -> Self {
         let seat = |index: usize| {
-            let (fighter, follows) = (&arena.game.fighters[index], index < views);
+            let (fighter, follows) = (arena.game.fighter(index), index < views);
             let camera = if follows {
                 Orbit::new(fighter.chest(), heading(fighter), 0.12, 3.4)
             } else {
@@ -56,7 +55,7 @@ impl ArenaScreen {
             inputs: vec![ArenaInput::default(); arena.players],
             // With three, the fourth quarter has the view from above.
             seats: (0..views.next_power_of_two()).map(seat).collect(),
-            check: check_rollback.then(RollbackCheck::default),
+            check: RollbackCheck::new(check_rollback),
             stage: Stage::new(&arena.game),
             look: Look::new(&arena),
             hit_stop: HitStop::default(),
@@ -69,9 +68,9 @@ impl ArenaScreen {
     fn under_crosshair(&self, seat: usize) -> Vec3 {
         let (view, game) = (self.seats[seat].camera.viewpoint(), &self.arena.game);
         let sight = (view.target - view.eye).normalize();
-        let wall = ray(&game.world, view.target, sight * 40.0).unwrap_or(view.target + sight * 40.0);
+        let wall = game.ray(view.target, sight * 40.0).unwrap_or(view.target + sight * 40.0);
         let others =
-            game.fighters.iter().filter(|other| other.id.index() != seat).map(|other| other.chest() - view.target);
+            game.fight.fighters().filter(|other| other.id().index() != seat).map(|other| other.chest() - view.target);
         let on_line = others.filter(|way| {
             (0.0..wall.distance(view.target) + 1.0).contains(&way.dot(sight)) && way.reject_from(sight).length() < 0.8
         });
@@ -80,7 +79,7 @@ impl ArenaScreen {
 
     fn scoreboard(&self, ui: &egui::Ui) {
         let (game, mut ranking) = (&self.arena.game, Vec::new());
-        game.combat.rank(&mut ranking);
+        game.fight.combat().rank(&mut ranking);
         let over = self.arena.over_for > 0.0;
         // On a split screen it lies where the parts meet, and covers a little of each.
         let (within, anchor) = match self.seats.len() {
@@ -97,13 +96,10 @@ impl ArenaScreen {
             };
             row(["", "dealt", "received", "points"].map(String::from), Color32::LIGHT_GRAY);
             for (place, id) in (1..).zip(ranking) {
-                let (fighter, rules) = (&game.fighters[id.index()], &game.combat[id]);
+                let (member, rules) = (&game.members[id.index()], game.fighter(id.index()).rules());
                 let [dealt, received, points] =
                     [rules.dealt(), rules.received(), rules.score()].map(|n| (n.round() as i32).to_string());
-                row(
-                    [format!("{place}. {}", fighter.kind.traits.name), dealt, received, points],
-                    hud::color(paint(fighter)),
-                );
+                row([format!("{place}. {}", member.name), dealt, received, points], hud::color(paint(member.color)));
             }
         });
     }
@@ -111,7 +107,7 @@ impl ArenaScreen {
 
 /// The way that a dummy faces, about +Y from +Z, in radians.
 fn heading(fighter: &Fighter) -> f32 {
-    let ahead = fighter.mover.root.rotation * Vec3::Z;
+    let ahead = fighter.root().rotation * Vec3::Z;
     ahead.x.atan2(ahead.z)
 }
 
@@ -119,7 +115,7 @@ impl Screen for ArenaScreen {
     fn frame(&mut self, seconds: f32, controls: &Controls) -> f32 {
         if controls.pressed(KeyCode::KeyR) {
             self.arena.restart();
-            self.check.iter_mut().for_each(RollbackCheck::restart);
+            self.check.restart();
         }
         let holds = self.players.read(controls, seconds);
         for (index, hold) in holds.into_iter().enumerate().take(self.seats.len()) {
@@ -127,10 +123,10 @@ impl Screen for ArenaScreen {
             (seat.marker, seat.hold) = (seat.marker - seconds, hold.filter(|_| playing));
             seat.camera.steer(hold.map_or(Vec2::ZERO, |hold| hold.look), if index == 0 { controls.zoom } else { 0.0 });
             if seat.follows && seat.hold.is_none() {
-                seat.camera.turn_to(heading(&self.arena.game.fighters[index]), 2.5, seconds);
+                seat.camera.turn_to(heading(self.arena.game.fighter(index)), 2.5, seconds);
             }
             let (heading, own) = (Quat::from_rotation_y(seat.camera.yaw), self.stage.position(index, self.between));
-            let height = if self.arena.game.fighters[index].ragdoll.state().is_down() { 1.0 } else { 1.6 };
+            let height = if self.arena.game.fighter(index).state().is_down() { 1.0 } else { 1.6 };
             let focus = if seat.follows { own + heading * vec3(-0.45, height, 0.0) } else { vec3(0.0, 1.5, -1.5) };
             seat.camera.follow(focus.clamp(vec3(-9.7, 0.3, -9.7), Vec3::splat(9.7)), seconds * 2.0);
             seat.camera.avoid(&self.arena.game.world, seconds);
@@ -157,10 +153,7 @@ impl Screen for ArenaScreen {
     }
 
     fn tick(&mut self) {
-        match &mut self.check {
-            Some(check) => check.tick(&mut self.arena, &self.inputs),
-            None => self.arena.tick(&self.inputs),
-        }
+        self.check.tick(&mut self.arena, &self.inputs);
         self.inputs.iter_mut().for_each(|input| (input.fire, input.shove, input.dodge) = (false, false, false));
         self.stage.note(&self.arena.game);
         self.look.note(&self.arena);
@@ -168,10 +161,10 @@ impl Screen for ArenaScreen {
             let Event::Blow(blow) = event else { continue };
             let views = self.seats.iter().filter(|seat| seat.follows).count();
             let seats = &mut self.seats[..views];
-            if let Some(seat) = blow.contact.struck.fighter().and_then(|id| seats.get_mut(id.index())) {
+            if let Some(seat) = blow.target.and_then(|id| seats.get_mut(id.index())) {
                 seat.camera.jolt(blow.severity);
             }
-            if let Some(seat) = blow.credit.filter(|_| blow.damage > 0.0).and_then(|id| seats.get_mut(id.index())) {
+            if let Some(seat) = blow.attacker.filter(|_| blow.damage > 0.0).and_then(|id| seats.get_mut(id.index())) {
                 seat.marker = 0.35;
                 // Slow motion is everybody's, so only a lone player gets it.
                 self.hit_stop.add(if self.inputs.len() == 1 { blow.severity * 0.5 } else { 0.0 });
@@ -203,7 +196,7 @@ impl Screen for ArenaScreen {
             ui.painter().rect_stroke(
                 area,
                 0.0,
-                (2.0, hud::color(paint(&game.fighters[index]))),
+                (2.0, hud::color(paint(game.members[index].color))),
                 egui::StrokeKind::Inside,
             );
             if let Some(hold) = seat.hold {
@@ -231,7 +224,7 @@ impl Screen for ArenaScreen {
                 ui.painter().line_segment([area.center() + corner * 9.0, area.center() + corner * 19.0], (3.0, color));
             }
             let powers = [PowerUp::Speed, PowerUp::Strength, PowerUp::Damage]
-                .map(|kind| (kind, game.combat[game.fighters[index].id].power_left(kind)));
+                .map(|kind| (kind, game.fighter(index).rules().power_left(kind)));
             let powers: Vec<String> = powers
                 .iter()
                 .filter(|power| power.1 > 0.0)
@@ -239,7 +232,7 @@ impl Screen for ArenaScreen {
                 .collect();
             hud::text(ui, area.lerp_inside([0.5, 0.24]), Align2::CENTER_TOP, 18.0, &powers.join("   "));
         }
-        let left = game.combat.time_left().unwrap_or(0.0).ceil() as u32;
+        let left = game.fight.combat().time_left().unwrap_or(0.0).ceil() as u32;
         hud::text(
             ui,
             screen.center_top() + vec2(0.0, 12.0),
@@ -258,7 +251,7 @@ impl Screen for ArenaScreen {
     }
 
     fn summary(&self) -> Summary {
-        self.check.as_ref().map_or_else(|| self.arena.summary(), |check| check.summary(&self.arena))
+        self.check.summary(&self.arena)
     }
 }
 
@@ -266,7 +259,7 @@ impl Screen for ArenaScreen {
 mod tests {
     use super::*;
     use crate::arena::pads::{Axis, Button, Event};
-    use crate::soak::MANNEQUIN;
+    use crate::sim::MANNEQUIN;
 
     fn play(screen: &mut ArenaScreen, ticks: u32, events: &[Event]) {
         events.iter().for_each(|&event| screen.players.pads.take(7, event));
@@ -279,7 +272,7 @@ mod tests {
         // Two gamepads, so that no bot disturbs the last player. It starts at (6, 1.5) and faces -X.
         play(&mut screen, 1, &[Event::Connected]);
         screen.players.pads.take(8, Event::Connected);
-        let place = |screen: &ArenaScreen, index: usize| screen.arena.game.fighters[index].position();
+        let place = |screen: &ArenaScreen, index: usize| screen.arena.game.fighter(index).position();
         play(&mut screen, 30, &[Event::Moved(Axis::LeftX, 1.0)]);
         assert!(place(&screen, 3).z < 1.0 && (place(&screen, 3).x - 6.0).abs() < 0.2, "{}", place(&screen, 3));
         play(&mut screen, 15, &[Event::Moved(Axis::LeftX, 0.0), Event::Moved(Axis::LeftY, -1.0)]);

@@ -1,12 +1,12 @@
 //! Sweepers and pistons. Traces find whom they strike; as kinematic bodies they also push props and fallen dummies.
 
 use super::Arena;
-use crate::sim::{NO_OBSTACLE, contact};
+use crate::sim::Level;
 use crate::{Error, TICK};
 use rapier3d::prelude::{ColliderBuilder, InteractionGroups, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle};
-use sinew_combat::Source;
+use sinew_fighter::{Cause, Fighter, FighterId, Harm};
 use sinew_rig::glam::{Quat, Vec3, vec3};
-use sinew_traces::{Placement, Repeat, Section, Tracer, Weapon};
+use sinew_traces::{Motion, Placement, Repeat, Section, Struck, Tracer, Weapon};
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
@@ -15,6 +15,11 @@ pub(super) const BAR: f32 = 0.12;
 pub(super) const HEAD: Vec3 = vec3(0.75, 0.5, 0.15);
 /// Seconds that a piston takes to shoot out.
 const PUSH: f32 = 0.4;
+/// The kilograms behind a trap's blow, and the least speed that makes one, in m/s.
+const MASS: f32 = 200.0;
+const SLOWEST_BLOW: f32 = 2.5;
+/// The impulse with which a sweeper flings its victim outward and up, in N·s.
+const FLING: [f32; 2] = [260.0, 140.0];
 
 /// An entry of `traps` in `arena.things.ron`.
 #[derive(Clone, Copy, Debug, serde::Deserialize)]
@@ -64,7 +69,7 @@ impl Trap {
         let (collider, face) = match movement {
             Movement::Sweeper { reach, .. } => {
                 // As an obstacle, the bar would carry a dummy round on its feet.
-                let groups = InteractionGroups::all().with_memberships(NO_OBSTACLE);
+                let groups = InteractionGroups::all().with_memberships(Level::NO_OBSTACLE);
                 (
                     ColliderBuilder::capsule_x(reach, BAR).collision_groups(groups),
                     Weapon::new([across(reach, 0.0, BAR)])?,
@@ -99,22 +104,23 @@ impl Arena {
     pub(super) fn spring_traps(&mut self) {
         let (start, game) = (self.clock(), &mut self.game);
         self.ticks += 1;
+        let _ = self.scene.begin(TICK);
+        for (hurt, place) in game.fight.fighters().flat_map(Fighter::hurt_shapes).map(|shape| shape.to_traces()) {
+            let _ = self.scene.add(hurt, Motion::still(place));
+        }
         for trap in &mut self.traps {
-            let movement = trap.movement;
+            let movement: Movement = trap.movement;
             game.world.bodies[trap.body].set_next_kinematic_position(pose(movement.at(start + TICK)));
-            trap.tracer.sweep(&trap.face, |time| movement.at(start + time), game.scene(), &(), &mut self.hits);
-            // What creeps along, or is only leant on, does nothing.
-            for hit in self.hits.iter().filter(|hit| hit.velocity.length() > 2.5) {
-                game.combat.report(contact(Source::Trap { mass: 200.0 }, hit, &game.fighters[0].kind));
+            let _ = trap.tracer.sweep(&trap.face, |time| movement.at(start + time), &self.scene, &(), &mut self.hits);
+            for hit in self.hits.iter().filter(|hit| hit.velocity.length() > SLOWEST_BLOW) {
+                let Struck::Body { owner, part } = hit.struck else { continue };
+                let (victim, body): (FighterId, usize) = (game.fighter(owner as usize).id(), part as usize);
+                let harm = Harm { cause: Cause::Trap(MASS), by: None, body, point: hit.point, velocity: hit.velocity };
+                let _ = game.fight.hurt(victim, harm);
                 // A victim is flung clear, or the next bar would catch it as it gets up, again and again.
-                if let (Movement::Sweeper { at, .. }, Some(victim)) = (movement, hit.struck.owner()) {
-                    let (ragdoll, outward) =
-                        (&mut game.fighters[victim as usize].ragdoll, (hit.point - Vec3::from(at)).with_y(0.0));
-                    ragdoll.hit(
-                        0,
-                        ragdoll.bodies()[0].world_center(),
-                        outward.normalize_or_zero() * 260.0 + Vec3::Y * 140.0,
-                    );
+                if let (Movement::Sweeper { at, .. }, Ok(ragdoll)) = (movement, game.fight.ragdoll_mut(victim)) {
+                    let outward: Vec3 = (hit.point - Vec3::from(at)).with_y(0.0).normalize_or_zero();
+                    let _ = ragdoll.hit(0, ragdoll.bodies()[0].world_center(), outward * FLING[0] + Vec3::Y * FLING[1]);
                 }
             }
         }

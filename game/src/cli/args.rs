@@ -1,18 +1,37 @@
 //! The flags.
 
+use crate::battle::Battle;
+use crate::duel::Opponent;
+use crate::sim::Sources;
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
+use sinew_fighter::Loadout;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Mode {
-    /// Sword and shield, one against one
+    /// One against one
     #[default]
     Duel,
     /// Crash-test dummies, gravity guns and traps, against the clock
     Arena,
     /// One technique at a time
     Lab,
+    /// Print what is found in your clips
+    Inspect,
 }
+
+/// What simulates the ragdolls.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Physics {
+    /// rapier's rigid bodies
+    Rapier,
+    /// Sinew's own solver, which this version does not have
+    Sinew,
+}
+
+const PLAYER: &str = "Your fighter";
+const OPPONENT: &str = "The same for the duel's opponent, who is then the same in every round";
 
 /// Sinew's reference game: characters that fight and fall physically.
 #[derive(Debug, Parser)]
@@ -37,7 +56,7 @@ pub struct Args {
     pub seed: u64,
     /// The duel's first opponent; the others follow round by round [default: knight]
     #[arg(long, value_enum, value_name = "TYPE")]
-    pub opponent: Option<crate::Opponent>,
+    pub opponent: Option<Opponent>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
@@ -45,14 +64,53 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=4))]
     pub players: Option<u8>,
     /// How many fight in the lab's crowd
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=crate::Game::MAX_FIGHTERS as i64))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=Battle::MAX_FIGHTERS as i64))]
     pub fighters: Option<u32>,
-    /// Files of motion for the lab's viewer; may be repeated
-    #[arg(long, value_name = "FILE")]
-    pub clips: Vec<PathBuf>,
     /// A rigged humanoid to use instead of the mannequin
-    #[arg(long, value_name = "FILE")]
-    pub character: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", help_heading = PLAYER)]
+    character: Option<PathBuf>,
+    /// A pack of clips, on any humanoid rig; may be repeated. A character's own clips count only if it is given here too
+    #[arg(long, value_name = "FILE", help_heading = PLAYER)]
+    clips: Vec<PathBuf>,
+    /// What it holds [default: sword-and-shield]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Loadout::NAMES), help_heading = PLAYER)]
+    loadout: Option<String>,
+    /// From 0.3 to 5 [default: the fighter file's, or 1.8]
+    #[arg(long, value_name = "METRES", value_parser = height, help_heading = PLAYER)]
+    height: Option<f32>,
+    /// A bone map, for roles that are not found or are found wrongly
+    #[arg(long, value_name = "FILE", help_heading = PLAYER)]
+    map: Option<PathBuf>,
+    /// A fighter file, as `sinew inspect --save` writes it; the flags above overrule it
+    #[arg(long, value_name = "FILE.ron", help_heading = PLAYER)]
+    fighter: Option<PathBuf>,
+    /// [default: that of --character]
+    #[arg(long, value_name = "FILE", help_heading = OPPONENT)]
+    opponent_character: Option<PathBuf>,
+    /// May be repeated
+    #[arg(long, value_name = "FILE", help_heading = OPPONENT)]
+    opponent_clips: Vec<PathBuf>,
+    /// [default: that of its type]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Loadout::NAMES), help_heading = OPPONENT)]
+    opponent_loadout: Option<String>,
+    /// [default: the fighter file's, or 1.8]
+    #[arg(long, value_name = "METRES", value_parser = height, help_heading = OPPONENT)]
+    opponent_height: Option<f32>,
+    /// [default: that of --map, if the character is the same]
+    #[arg(long, value_name = "FILE", help_heading = OPPONENT)]
+    opponent_map: Option<PathBuf>,
+    /// The flags above overrule it
+    #[arg(long, value_name = "FILE.ron", help_heading = OPPONENT)]
+    opponent_fighter: Option<PathBuf>,
+    /// The duel's ticks a second, from 30 to 240 [default: 60]
+    #[arg(long, value_name = "HZ", value_parser = rate)]
+    pub rate: Option<f32>,
+    /// What simulates the ragdolls [default: rapier]
+    #[arg(long, value_enum, value_name = "NAME")]
+    physics: Option<Physics>,
+    /// Write what `sinew inspect` finds to a fighter file
+    #[arg(long, value_name = "FILE.ron")]
+    pub save: Option<PathBuf>,
     /// The lab's station; `list` prints their names
     #[arg(long, value_name = "NAME")]
     pub station: Option<String>,
@@ -86,17 +144,40 @@ impl Args {
     /// Reads the command line. A flag that the mode cannot honour ends the program with exit code 2.
     pub fn read() -> Self {
         let mut args = Self::parse();
-        let for_lab =
-            args.station.is_some() || args.clip.is_some() || !args.clips.is_empty() || args.fighters.is_some();
-        let implied = if for_lab { Some(Mode::Lab) } else { (args.players > Some(1)).then_some(Mode::Arena) };
-        args.mode = args.named.or(implied).unwrap_or_default();
-        let lab = args.mode == Mode::Lab;
+        let for_duel: bool = args.describes_opponent() || args.opponent.is_some() || args.rate.is_some();
+        let for_lab: bool = args.station.is_some() || args.clip.is_some() || args.fighters.is_some();
+        let implied = [
+            (args.save.is_some(), Mode::Inspect),
+            (for_lab, Mode::Lab),
+            (for_duel || args.fighter.is_some(), Mode::Duel),
+            (!args.clips.is_empty(), Mode::Lab),
+            (args.players > Some(1), Mode::Arena),
+        ];
+        args.mode =
+            args.named.or(implied.into_iter().find(|(given, _)| *given).map(|(_, mode)| mode)).unwrap_or_default();
+        let [duel, arena, lab, inspect] =
+            [Mode::Duel, Mode::Arena, Mode::Lab, Mode::Inspect].map(|mode| args.mode == mode);
+        let plays: bool = args.bots || args.check_rollback || args.seconds.is_some() || args.size.is_some();
         let misplaced = [
+            (
+                args.physics == Some(Physics::Sinew),
+                "--physics sinew: this version has no solver of its own; use --physics rapier",
+            ),
             (!lab && args.station.is_some(), "--station is for `sinew lab`"),
             (!lab && args.clip.is_some(), "--clip is for `sinew lab`"),
-            (args.mode != Mode::Duel && args.opponent.is_some(), "--opponent is for `sinew duel`"),
-            (!lab && !args.clips.is_empty(), "--clips is for `sinew lab`; a match plays the game's own clips"),
             (!lab && args.fighters.is_some(), "--fighters is for `sinew lab`"),
+            (!duel && args.opponent.is_some(), "--opponent is for `sinew duel`"),
+            (!duel && args.describes_opponent(), "the --opponent- flags are for `sinew duel`"),
+            (!duel && args.rate.is_some(), "--rate is for `sinew duel`"),
+            (!inspect && args.save.is_some(), "--save is for `sinew inspect`"),
+            ((arena || lab) && args.fighter.is_some(), "--fighter is for `sinew duel` and `sinew inspect`"),
+            (arena && !args.clips.is_empty(), "--clips is not for `sinew arena`"),
+            (arena && args.loadout.is_some(), "--loadout is not for `sinew arena`"),
+            (arena && args.height.is_some(), "--height is not for `sinew arena`"),
+            (
+                inspect && (plays || args.wants_pictures()),
+                "`sinew inspect` plays and draws nothing; to watch a clip, use `sinew lab`",
+            ),
             (args.mode != Mode::Arena && args.players > Some(1), "--players above 1 is for `sinew arena`"),
             (
                 args.size.is_some_and(|[w, h]| u64::from(w * h) * u64::from(args.frames) > 1 << 28)
@@ -109,6 +190,44 @@ impl Args {
             Self::command().error(ErrorKind::ArgumentConflict, why).exit();
         }
         args
+    }
+
+    /// What the flags say of the player.
+    pub fn player(&self) -> Sources {
+        Sources {
+            character: self.character.clone(),
+            clips: self.clips.clone(),
+            loadout: self.loadout.as_deref().and_then(Loadout::named),
+            height: self.height,
+            map: self.map.clone(),
+            fighter: self.fighter.clone(),
+        }
+    }
+
+    /// What the `--opponent-` flags say.
+    fn opponent_flags(&self) -> Sources {
+        Sources {
+            character: self.opponent_character.clone(),
+            clips: self.opponent_clips.clone(),
+            loadout: self.opponent_loadout.as_deref().and_then(Loadout::named),
+            height: self.opponent_height,
+            map: self.opponent_map.clone(),
+            fighter: self.opponent_fighter.clone(),
+        }
+    }
+
+    pub fn describes_opponent(&self) -> bool {
+        self.opponent_flags() != Sources::default()
+    }
+
+    /// The duel's opponent. Unless it is given a figure, it has that of `--character`.
+    pub fn rival(&self) -> Sources {
+        let own: Sources = self.opponent_flags();
+        if own.character.is_some() || own.fighter.is_some() {
+            return own;
+        }
+        let figure: Sources = self.player().figure_alone();
+        Sources { character: figure.character, map: own.map.clone().or(figure.map), ..own }
     }
 
     /// How many people play in a mode.
@@ -126,8 +245,20 @@ impl Args {
     }
 }
 
-pub fn ticks(seconds: f64) -> u64 {
-    (seconds / f64::from(crate::TICK)).round() as u64
+/// How many ticks of `dt` seconds make `seconds`.
+pub fn ticks(seconds: f64, dt: f32) -> u64 {
+    (seconds / f64::from(dt)).round() as u64
+}
+
+fn height(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|metres| (0.3..=5.0).contains(metres)).ok_or("give a height in metres from 0.3 to 5")
+}
+
+fn rate(text: &str) -> Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|hertz| (30.0..=240.0).contains(hertz))
+        .ok_or("give a number of ticks a second from 30 to 240")
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

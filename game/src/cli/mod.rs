@@ -1,14 +1,18 @@
-//! The command line of the `sinew` program. Results go to standard output, and warnings to standard error.
+//! The command line of the `sinew` program.
 
 mod args;
+mod inspect;
+#[cfg(feature = "render")]
+mod modes;
 #[cfg(feature = "render")]
 mod shown;
 
-pub(crate) use args::{Args, Mode};
-
-use crate::{Arena, Character, Error, Game, Match, RollbackCheck, Summary};
-use std::fmt::Display;
-use std::io::Write;
+use crate::Error;
+use crate::arena::Arena;
+use crate::duel::{Duel, DuelSetup};
+use crate::sim::{Character, Match, RollbackCheck, Sources, Summary};
+use crate::terminal::{print, print_json, remark};
+use args::{Args, Mode};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -31,15 +35,13 @@ enum Shown {
 }
 
 fn run(args: &Args) -> Result<(), Error> {
-    let character = Arc::new(match &args.character {
-        Some(path) => Character::load(path)?,
-        None => Character::mannequin()?,
-    });
-    character.model.warnings.iter().for_each(warn);
-    let summary = if args.headless && !args.wants_pictures() && args.mode != Mode::Lab {
-        Some(unseen(args, &character, args.humans(args.mode))?)
+    if args.mode == Mode::Inspect {
+        return inspect::run(args);
+    }
+    let summary: Option<Summary> = if args.headless && !args.wants_pictures() && args.mode != Mode::Lab {
+        Some(unseen(args, args.humans(args.mode))?)
     } else {
-        match shown::run(args, &character)? {
+        match shown::run(args)? {
             Shown::Ended(summary) => summary,
             Shown::NoDisplay if args.mode == Mode::Lab => {
                 return Err(
@@ -47,57 +49,51 @@ fn run(args: &Args) -> Result<(), Error> {
                 );
             }
             Shown::NoDisplay => {
-                let seconds = args.length();
+                let seconds: f64 = args.length();
                 remark(format_args!("There is no display to open a window on, so bots play {seconds} s without one."));
-                Some(unseen(args, &character, 0)?)
+                Some(unseen(args, 0)?)
             }
         }
     };
     match summary {
-        Some(summary) if args.json => print(&serde_json::to_string(&summary)?),
+        Some(summary) if args.json => print_json(&summary),
         Some(summary) => print(&summary.to_string()),
         None => Ok(()),
     }
 }
 
+/// The duel that the flags ask for.
+fn duel(args: &Args, players: usize) -> Result<Duel, Error> {
+    let (own, other): (Sources, Sources) = (args.player(), args.rival());
+    let player: Arc<Character> = Character::load(&own)?.into();
+    let opponent: Arc<Character> = if other == own { player.clone() } else { Character::load(&other)?.into() };
+    let (first, rotates) = (args.opponent.unwrap_or_default(), !args.describes_opponent());
+    let time_step: f32 = args.rate.map_or(crate::TICK, f32::recip);
+    Duel::new(DuelSetup { player, opponent, first, rotates, players, seed: args.seed, time_step })
+}
+
+fn arena(args: &Args, players: usize) -> Result<Arena, Error> {
+    Arena::new(&Character::load(&args.player().figure_alone())?, players, args.seed)
+}
+
 /// Plays a match as fast as it will go. Players stand still.
-fn unseen(args: &Args, character: &Arc<Character>, players: usize) -> Result<Summary, Error> {
+fn unseen(args: &Args, players: usize) -> Result<Summary, Error> {
     fn play<M: Match>(mut game: M, args: &Args) -> Summary {
-        let mut check = RollbackCheck::default();
-        for _ in 0..args::ticks(args.length()) {
-            if args.check_rollback { check.tick(&mut game, &[]) } else { game.tick(&[]) }
-        }
+        let mut check: RollbackCheck<M> = RollbackCheck::new(args.check_rollback);
+        (0..args::ticks(args.length(), game.game().fight.time_step())).for_each(|_| check.tick(&mut game, &[]));
         check.summary(&game)
     }
     Ok(match args.mode {
-        Mode::Arena => play(Arena::new(character, players, args.seed)?, args),
-        _ => play(Game::duel(character, args.opponent.unwrap_or_default(), players, args.seed)?, args),
+        Mode::Arena => play(arena(args, players)?, args),
+        _ => play(duel(args, players)?, args),
     })
-}
-
-/// Prints a result. A reader that has gone away, such as `head`, is no error.
-fn print(text: &str) -> Result<(), Error> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(format!("standard output: {error}").into()),
-        _ => Ok(()),
-    }
-}
-
-/// Tells the user of something that does not stop the run.
-pub(crate) fn warn(message: impl Display) {
-    remark(format_args!("warning: {message}"));
-}
-
-/// Writes a line to standard error. If that is closed there is nobody to tell, and the run goes on.
-fn remark(line: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 #[cfg(not(feature = "render"))]
 mod shown {
     use super::*;
 
-    pub fn run(args: &Args, _: &Arc<Character>) -> Result<Shown, Error> {
+    pub fn run(args: &Args) -> Result<Shown, Error> {
         if args.wants_pictures() || args.mode == Mode::Lab {
             return Err("this build cannot draw; build it with the `render` feature".into());
         }

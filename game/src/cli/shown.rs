@@ -1,19 +1,21 @@
 //! The runs that draw: in a window, or into pictures.
 
+use super::Shown;
 use super::args::{Args, Mode, ticks};
-use super::{Shown, print};
+use super::modes::Modes;
+use crate::Error;
 use crate::app::Screen;
 use crate::app::capture::{self, Shoot};
 use crate::app::window::Display;
-use crate::screens::Modes;
-use crate::{Character, Error};
-use std::sync::Arc;
+use crate::terminal::print;
 
-pub fn run(args: &Args, character: &Arc<Character>) -> Result<Shown, Error> {
+pub fn run(args: &Args) -> Result<Shown, Error> {
     if args.station.as_deref() == Some("list") {
         return print(&crate::lab::STATIONS.join("\n")).map(|()| Shown::Ended(None));
     }
-    let mut screen = Modes::open(args.mode, args, character)?;
+    let mut screen: Modes<'_> = Modes::open(args.mode, args)?;
+    let dt: f32 = screen.time_step();
+    let ticks = |seconds: f64| ticks(seconds, dt);
     if args.wants_pictures() {
         let (screenshot, filmstrip) = (args.screenshot.as_deref(), args.filmstrip.as_deref());
         let (frames, size) = (args.frames, args.size);

@@ -1,9 +1,9 @@
 //! What stations draw with: figures, simple shapes, labels and overlays, all in world space.
 
-use super::figure::Figure;
 use super::station::Overlay;
-use crate::view::{Color, Finish, Mesh, Scene};
+use crate::view::{Color, Figure, Finish, Mesh, Scene};
 use sinew_anim_graph::{Graph, GraphState};
+use sinew_fighter::{Fighter, Line};
 use sinew_ragdoll::{Capsule, RagdollDef, Range};
 use sinew_rig::glam::{Mat4, Quat, Vec2, Vec3, vec3};
 use sinew_rig::{ModelPose, Transform};
@@ -15,6 +15,7 @@ pub const WHITE: Color = [1.0; 4];
 pub const RED: Color = [0.9, 0.04, 0.03, 1.0];
 pub const GREEN: Color = [0.05, 0.8, 0.12, 1.0];
 pub const CYAN: Color = [0.1, 0.9, 1.0, 0.8];
+const ORANGE: Color = [1.0, 0.45, 0.05, 0.8];
 const MAGENTA: Color = [1.0, 0.1, 0.8, 0.9];
 
 static BALL: LazyLock<Arc<Mesh>> = LazyLock::new(|| Mesh::capsule(0.0, 1.0).into());
@@ -107,11 +108,30 @@ impl Canvas<'_> {
         }
     }
 
-    pub fn capsule(&mut self, Capsule { a, b, radius }: Capsule) {
+    fn capsule(&mut self, Capsule { a, b, radius }: Capsule) {
         self.outline(Overlay::Bodies, Shape::capsule(a, b, radius), Placement::IDENTITY, CYAN);
     }
 
-    /// The overlays of a ragdoll's bodies and of its joints' limits.
+    /// A fighter's own debug lines, each in its overlay.
+    pub fn fighter(&mut self, fighter: &Fighter) {
+        if self.overlays.iter().all(|&overlay| overlay == Overlay::Graph) {
+            return;
+        }
+        fighter.debug_lines(|from, to, line| {
+            let (overlay, color) = match line {
+                Line::Skeleton => (Overlay::Skeleton, WHITE),
+                Line::HurtShape => (Overlay::Bodies, CYAN),
+                Line::Body => (Overlay::Bodies, ORANGE),
+                Line::CenterOfMass => (Overlay::Bodies, RED),
+                Line::Limit => (Overlay::Limits, MAGENTA),
+                Line::Sweep => (Overlay::Traces, CYAN),
+                _ => (Overlay::Skeleton, GREEN),
+            };
+            self.line(overlay, from, to, color);
+        });
+    }
+
+    /// The overlays of the bodies and the joints' limits of a figure that is no fighter.
     pub fn ragdoll(&mut self, def: &RagdollDef, root: Transform, model: &ModelPose) {
         let shapes: Vec<_> = def.hurt_shapes(0, root, model).collect();
         let rest: Vec<_> = def.hurt_shapes(0, Transform::IDENTITY, def.skeleton().rest_model()).collect();

@@ -1,140 +1,113 @@
-//! An actor with a powered ragdoll, which walks, falls and gets up.
+//! Fighters with empty hands and no opponents, which walk, fall and get up.
 
-use super::actor::Actor;
 use super::canvas::Canvas;
-use super::set::Set;
-use crate::sim::mover::Mover;
-use crate::view::TEAM_COLORS;
-use crate::{Character, Error, Summary, TICK};
-use sinew_anim_graph::Scratch;
-use sinew_ragdoll::{BodyPart, Event, Lying, Ragdoll, RagdollDef, State, Support};
+use crate::sim::{Character, FighterType, Game, Level, MAN_HEIGHT};
+use crate::view::{Stage, TEAM_COLORS};
+use crate::{Error, TICK};
+use sinew_fighter::{BodyPart, Detail, Fight, Fighter, Intent, Kind, Pace, Target};
+use sinew_ragdoll::Ragdoll;
 use sinew_rig::glam::Vec3;
-use sinew_rig::{Pose, Transform};
-use std::sync::Arc;
+use sinew_rig::{Role, Transform};
 
-pub struct Dummy {
-    pub actor: Actor,
-    pub ragdoll: Ragdoll,
-    pub mover: Mover,
-    /// Where it starts.
-    pub home: Transform,
-    /// The velocity that it wants, in world space, in m/s.
-    pub wish: Vec3,
-}
+/// A dummy keeps looking at a point this many metres ahead of where it starts.
+const HORIZON: f32 = 100.0;
+/// It has arrived within this many metres of its goal, and goes at this many m/s for each metre that is left.
+const ARRIVED: f32 = 0.03;
+const CLOSING: f32 = 3.0;
 
-/// Dummies in a level.
+/// Dummies in a level, one on each spawn.
 pub struct Troupe {
-    pub set: Set,
-    pub dummies: Vec<Dummy>,
-    /// Their falls, get-ups and widest joint gap.
-    pub summary: Summary,
-    scratch: Scratch,
+    pub game: Game,
+    pub stage: Stage,
+    intents: Vec<Intent>,
 }
 
 impl Troupe {
-    /// A dummy on each of the set's spawns, standing in the clip `idle`.
-    pub fn new(character: &Arc<Character>, idle: &str, mut set: Set) -> Result<Self, Error> {
-        let (actor, def) = (Actor::new(character, idle)?, RagdollDef::from_model(&character.model, 75.0)?);
-        let mut dummies = Vec::new();
-        for (index, &home) in set.spawns.iter().enumerate() {
-            let ragdoll = def.spawn(&mut set.world, index as u32, home, &actor.pose)?;
-            let mut actor = actor.painted(TEAM_COLORS[index % TEAM_COLORS.len()]);
-            actor.show(home);
-            dummies.push(Dummy {
-                actor,
-                ragdoll,
-                mover: Mover::spawn(&mut set.world, home, 0.25),
-                home,
-                wish: Vec3::ZERO,
-            });
+    pub fn new(character: &Character, level: Level) -> Result<Self, Error> {
+        let (kind, mut dummy): (Kind, FighterType) = (character.kind("dummy")?, FighterType::named("dummy")?);
+        let mut game: Game = Game::new(level.into(), Fight::default_rules(), TICK)?;
+        for (home, [red, green, blue, _]) in game.level.spawns.clone().into_iter().zip(TEAM_COLORS) {
+            dummy.color = [red, green, blue];
+            game.add(&kind, &dummy, 0, home, None)?;
         }
-        Ok(Self { set, dummies, summary: Summary::default(), scratch: Scratch::default() })
+        let ahead = |home: &Transform| home.transform_point(Vec3::new(0.0, MAN_HEIGHT, HORIZON));
+        let intents =
+            game.level.spawns.iter().map(|home| Intent::default().target(Target::Point(ahead(home)))).collect();
+        Ok(Self { stage: Stage::new(&game), game, intents })
     }
 
-    /// Four dummies in a row on level ground.
-    pub fn row(character: &Arc<Character>, idle: &str) -> Result<Self, Error> {
-        let mut set = Set::floor()?;
-        set.spawns = [-2.1, -0.7, 0.7, 2.1].map(|x| Transform::from_translation(Vec3::X * x)).into();
-        Self::new(character, idle, set)
+    /// Four in a row on level ground. No IK plants their feet, so that all that is seen of their legs is physics.
+    pub fn row(character: &Character) -> Result<Self, Error> {
+        let mut level: Level = Level::parse(include_str!("../../data/lab/floor.ron"))?;
+        level.spawns = [-2.1, -0.7, 0.7, 2.1].map(|x| Transform::from_translation(Vec3::X * x)).into();
+        let mut troupe: Self = Self::new(character, level)?;
+        let Game { fight, members, .. } = &mut troupe.game;
+        members.iter().try_for_each(|member| fight.set_detail(member.id, Detail::Low))?;
+        Ok(troupe)
     }
 
-    pub fn tick(&mut self) -> Result<(), Error> {
-        for dummy in &mut self.dummies {
-            dummy.drive(&mut self.set, &mut self.scratch);
-        }
-        self.set.world.step();
-        self.dummies.iter_mut().try_for_each(|dummy| dummy.update(&self.set, &mut self.summary))
+    pub fn indices(&self) -> std::ops::Range<usize> {
+        0..self.intents.len()
     }
 
-    pub fn draw(&self, canvas: &mut Canvas<'_>, label: impl Fn(usize, &Dummy) -> String) {
-        self.set.draw(canvas);
-        for (index, dummy) in self.dummies.iter().enumerate() {
-            let (root, model) = dummy.actor.draw(canvas, &label(index, dummy));
-            canvas.ragdoll(dummy.ragdoll.def(), root, &model);
-        }
+    pub fn dummy(&self, index: usize) -> &Fighter {
+        self.game.fighter(index)
     }
-}
 
-impl Dummy {
-    /// Has it walk to a point in world space, at no more than `speed` m/s.
-    pub fn head_for(&mut self, goal: Vec3, speed: f32) {
-        let way = (goal - self.mover.root.translation).with_y(0.0);
-        self.wish = if way.length() < 0.03 { Vec3::ZERO } else { (way * 3.0).clamp_length_max(speed) };
+    /// Where a dummy starts.
+    pub fn home(&self, index: usize) -> Transform {
+        self.game.level.spawns[index]
+    }
+
+    pub fn ragdoll_mut(&mut self, index: usize) -> Result<&mut Ragdoll, Error> {
+        Ok(self.game.fight.ragdoll_mut(self.game.members[index].id)?)
     }
 
     /// A part's body, and its middle in world space. A rig without that part gives its pelvis.
-    pub fn part(&self, part: BodyPart) -> (usize, Vec3) {
-        let body = self.ragdoll.def().body(part).unwrap_or(0);
-        (body, self.ragdoll.bodies()[body].world_center())
+    pub fn part(&self, index: usize, part: BodyPart) -> (usize, Vec3) {
+        let body: usize = self.dummy(index).kind().ragdoll().body(part).unwrap_or(0);
+        (body, self.dummy(index).ragdoll().bodies()[body].world_center())
+    }
+
+    /// Has a dummy go at `velocity`, in world space and m/s. It runs only forward.
+    pub fn walk(&mut self, index: usize, velocity: Vec3) {
+        let [walk, run, _] = self.dummy(index).kind().speeds();
+        let runs: bool = velocity.dot(self.home(index).rotation * Vec3::Z) > walk;
+        let intent: &mut Intent = &mut self.intents[index];
+        (intent.travel, intent.pace) = if runs { (velocity / run, Pace::Run) } else { (velocity / walk, Pace::Walk) };
+    }
+
+    /// Has it walk to a point in world space, at no more than `speed` m/s.
+    pub fn head_for(&mut self, index: usize, goal: Vec3, speed: f32) {
+        let way: Vec3 = (goal - self.dummy(index).position()).with_y(0.0);
+        self.walk(index, if way.length() < ARRIVED { Vec3::ZERO } else { (way * CLOSING).clamp_length_max(speed) });
     }
 
     /// Stands it where it started.
-    pub fn go_home(&mut self, set: &mut Set) {
-        self.mover.place(self.home);
-        self.ragdoll.reset(&mut set.world, self.home, &self.actor.pose);
+    pub fn go_home(&mut self, index: usize) -> Result<(), Error> {
+        let (id, home) = (self.dummy(index).id(), self.home(index));
+        Ok(self.game.fight.respawn(id, &mut self.game.world, home)?)
     }
 
-    fn drive(&mut self, set: &mut Set, scratch: &mut Scratch) {
-        let in_control = self.ragdoll.state().takes_input();
-        let wish = if in_control { self.wish } else { Vec3::ZERO };
-        self.mover.velocity = self.mover.velocity.move_towards(wish, 6.0 * TICK);
-        // A stepping ragdoll finds its own steps, from a standing pose.
-        let animated = self.ragdoll.settings().support != Support::Stepping;
-        self.actor.animate(self.mover.root.rotation.conjugate() * self.mover.velocity * f32::from(animated), scratch);
-        if self.ragdoll.state().is_down() {
-            self.mover.place(self.ragdoll.root());
-        } else {
-            let motion = self.actor.state.root_motion();
-            let shift = self.mover.velocity * TICK + self.mover.root.rotation * motion.translation;
-            let turn = self.mover.angle_to(self.home.rotation * Vec3::Z).clamp(-2.0 * TICK, 2.0 * TICK);
-            self.mover.step(
-                &set.world,
-                shift + self.ragdoll.take_root_motion(),
-                motion.yaw + turn * f32::from(in_control),
-            );
-        }
-        self.ragdoll.drive(&mut set.world, self.mover.root, &self.actor.pose);
+    pub fn tick(&mut self) {
+        self.game.tick(&self.intents);
+        self.stage.note(&self.game);
     }
 
-    fn update(&mut self, set: &Set, summary: &mut Summary) -> Result<(), Error> {
-        for event in self.ragdoll.update(&set.world) {
-            if let Event::Changed { from, to } = event {
-                summary.events.knockdown += u64::from(to.is_down() && !from.is_down());
-                summary.events.get_up += u64::from((from, to) == (State::GettingUp, State::Upright));
-            }
+    pub fn draw(&self, canvas: &mut Canvas<'_>, label: impl Fn(usize, &Fighter) -> String) {
+        canvas.floor();
+        self.stage.draw(&self.game, canvas.scene, canvas.between);
+        for (index, dummy) in self.game.fight.fighters().enumerate() {
+            let text: String = label(index, dummy);
+            canvas.fighter(dummy);
+            canvas.graph(text.lines().next().unwrap_or_default(), dummy.kind().graph(), dummy.graph_state());
+            canvas.label(self.joint(index, Role::Hips, canvas.between) + Vec3::Y, text);
         }
-        summary.max_joint_gap_m = summary.max_joint_gap_m.max(self.ragdoll.joint_gap());
-        if let (State::Settling, Some(lying)) = (self.ragdoll.state(), self.ragdoll.ready_to_get_up()) {
-            let name = if lying == Lying::Back { "get_up_back" } else { "get_up_front" };
-            let clip = self.actor.character.model.clip(name).ok_or("a get-up clip is missing")?;
-            let mut first = Pose::new(self.actor.graph.skeleton());
-            clip.sample(0.0, &mut first);
-            if let Some(root) = self.ragdoll.get_up(&set.world, &first, clip.duration()) {
-                self.mover.place(root);
-                self.actor.graph.play(&mut self.actor.state, self.actor.graph.montage(name)?);
-            }
-        }
-        self.actor.figure.show(self.ragdoll.root(), self.ragdoll.pose());
-        Ok(())
+    }
+
+    /// A dummy's joint in world space, `between` of the way through the last tick.
+    pub fn joint(&self, index: usize, role: Role, between: f32) -> Vec3 {
+        let (root, model) = self.stage.figure(index).at(between);
+        root.transform_point(model.position(self.dummy(index).kind().humanoid().joint(role)))
     }
 }

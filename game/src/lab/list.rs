@@ -128,9 +128,9 @@ pub(super) const LIST: &[Entry] = &[
     Entry {
         name: "viewer",
         title: "Your character and clips",
-        about: "Clips from --clips on their own skeleton, and retargeted onto --character.",
-        overlays: &[Skeleton],
-        shown: &[],
+        about: "Clips from --clips on their own skeleton, and on --character. An attack is made on a target.",
+        overlays: &[Skeleton, Bodies, Traces],
+        shown: &[Traces],
         humanoid: true,
         open: viewer::open,
     },

@@ -5,8 +5,8 @@ mod blade;
 mod canvas;
 mod creature;
 mod dummy;
-mod figure;
 mod list;
+mod rig;
 mod screen;
 mod sculpt;
 mod set;
@@ -15,12 +15,12 @@ mod stations;
 #[cfg(test)]
 mod tests;
 
+use crate::Error;
 use crate::app::Screen;
-use crate::cli::Args;
-use crate::{Character, Error};
+use crate::sim::{Character, Sources};
 use list::LIST;
-use std::path::PathBuf;
-use std::sync::Arc;
+use rig::Rig;
+use std::sync::{Arc, OnceLock};
 
 /// The stations' names.
 pub const STATIONS: [&str; LIST.len()] = {
@@ -32,46 +32,62 @@ pub const STATIONS: [&str; LIST.len()] = {
     names
 };
 
-/// What the flags give the stations.
+/// What the command line says to the lab.
+#[derive(Clone, Debug, Default)]
+pub struct Flags {
+    pub sources: Sources,
+    pub station: Option<String>,
+    pub clip: Option<String>,
+    pub fighters: Option<u32>,
+    pub check_rollback: bool,
+    pub seed: u64,
+}
+
+/// What a station is opened with.
 #[derive(Clone)]
 struct Setup {
+    flags: Flags,
+    /// The figure of the flags at a man's height, with the starter clips.
     character: Arc<Character>,
-    clips: Vec<PathBuf>,
-    clip: Option<String>,
-    fighters: Option<u32>,
-    check_rollback: bool,
-    seed: u64,
+    rig: Arc<OnceLock<Arc<Rig>>>,
+}
+
+impl Setup {
+    /// It is made when a station first asks for it.
+    fn rig(&self) -> Result<&Arc<Rig>, Error> {
+        if let Some(rig) = self.rig.get() {
+            return Ok(rig);
+        }
+        let rig: Rig = Rig::new(&self.character)?;
+        Ok(self.rig.get_or_init(|| rig.into()))
+    }
 }
 
 type Opened = Result<Box<dyn station::Station>, Error>;
 
 /// The lab at the station that the flags name or need.
-pub fn open(args: &Args, character: &Arc<Character>) -> Result<Box<dyn Screen>, Error> {
+pub fn open(flags: Flags) -> Result<Box<dyn Screen>, Error> {
+    let sources: &Sources = &flags.sources;
     let needs = [
-        (!args.clips.is_empty(), "--clips", "viewer"),
-        (args.clip.is_some(), "--clip", "viewer"),
-        (args.fighters.is_some(), "--fighters", "crowd"),
-        (args.check_rollback, "--check-rollback", "crowd"),
+        (!sources.clips.is_empty(), "--clips", "viewer"),
+        (flags.clip.is_some(), "--clip", "viewer"),
+        (sources.loadout.is_some(), "--loadout", "viewer"),
+        (sources.height.is_some(), "--height", "viewer"),
+        (flags.fighters.is_some(), "--fighters", "crowd"),
+        (flags.check_rollback, "--check-rollback", "crowd"),
     ];
     let needs = || needs.into_iter().filter(|(given, ..)| *given);
-    let usual = if args.character.is_some() { "viewer" } else { STATIONS[0] };
-    let name = args.station.as_deref().or(needs().next().map(|need| need.2)).unwrap_or(usual);
+    let usual: &str = if sources.character.is_some() { "viewer" } else { STATIONS[0] };
+    let name: &str = flags.station.as_deref().or(needs().next().map(|(.., station)| station)).unwrap_or(usual);
     let index = STATIONS.iter().position(|&known| known == name);
-    let index = index.ok_or_else(|| format!("there is no station `{name}`; there are {}", STATIONS.join(", ")))?;
-    if let Some((_, flag, station)) = needs().find(|need| need.2 != name) {
+    let index: usize =
+        index.ok_or_else(|| format!("there is no station `{name}`; there are {}", STATIONS.join(", ")))?;
+    if let Some((_, flag, station)) = needs().find(|(.., station)| *station != name) {
         return Err(format!("{flag} is for the station `{station}`, not `{name}`").into());
     }
-    if args.character.is_some() && !LIST[index].humanoid {
+    if sources.character.is_some() && !LIST[index].humanoid {
         return Err(format!("--character is not for the station `{name}`, which has no humanoid").into());
     }
-    let (clips, clip) = (args.clips.clone(), args.clip.clone());
-    let setup = Setup {
-        character: character.clone(),
-        clips,
-        clip,
-        fighters: args.fighters,
-        check_rollback: args.check_rollback,
-        seed: args.seed,
-    };
-    Ok(Box::new(screen::Lab::new(setup, index)?))
+    let character: Arc<Character> = Character::load(&sources.figure_alone())?.into();
+    Ok(Box::new(screen::Lab::new(Setup { flags, character, rig: Arc::default() }, index)?))
 }

@@ -4,8 +4,9 @@ use super::canvas::{Canvas, Words};
 use super::station::{Knob, Overlay, Station};
 use super::{LIST, Setup};
 use crate::app::{Controls, Screen};
+use crate::sim::Summary;
 use crate::view::{Orbit, Scene, hud};
-use crate::{Error, Summary};
+use crate::{Error, TICK};
 use egui::{Align2, Color32, RichText, Ui};
 use sinew_rig::glam::{Vec3, vec3};
 use std::f32::consts::{PI, TAU};
@@ -161,7 +162,7 @@ impl Screen for Lab {
         let labels = words.labels.into_iter().map(|(_, label)| label.replace('\n', ": "));
         summary.readings =
             [format!("{}: {}", entry.name, entry.title)].into_iter().chain(labels).chain(words.notes).collect();
-        Summary { ticks: self.ticks, ..summary }
+        summary.lasting(self.ticks, TICK)
     }
 
     fn draw(&mut self, scene: &mut Scene, between: f32) {

@@ -1,8 +1,9 @@
 //! What every station is: a small simulation with knobs, which draws itself on a [`Canvas`].
 
 use super::canvas::Canvas;
+use crate::Error;
+use crate::sim::Summary;
 use crate::view::Orbit;
-use crate::{Error, Summary};
 use sinew_rig::glam::Vec3;
 use std::ops::RangeInclusive;
 
@@ -39,7 +40,7 @@ pub trait Station {
         Summary::default()
     }
 
-    /// Whether it is a [`Game`](crate::Game), whose summary also has its own hash and count of non-finite ticks.
+    /// Whether it is a battle, whose summary also has its own hash and count of non-finite ticks.
     fn is_match(&self) -> bool {
         false
     }

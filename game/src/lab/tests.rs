@@ -3,25 +3,25 @@
 use super::canvas::Canvas;
 use super::screen::Lab;
 use super::station::{Knob, Station};
-use super::{LIST, STATIONS, Setup};
+use super::{Flags, LIST, STATIONS, Setup};
 use crate::app::{Controls, Screen};
-use crate::sim::Random;
-use crate::soak::{self, MANNEQUIN};
+use crate::sim::MANNEQUIN;
+use crate::soak;
 use crate::view::{FigureLook, Orbit, Scene, Viewpoint, hud};
 use crate::{Error, TICK};
+use sinew_fighter::Random;
 use sinew_rig::glam::{Mat4, Vec3};
+use std::sync::{Arc, LazyLock};
 use winit::keyboard::KeyCode;
 
 impl Setup {
     pub fn plain() -> Self {
-        Self {
+        static PLAIN: LazyLock<Setup> = LazyLock::new(|| Setup {
+            flags: Flags { fighters: Some(4), seed: 1, ..Flags::default() },
             character: MANNEQUIN.clone(),
-            clips: Vec::new(),
-            clip: None,
-            fighters: Some(4),
-            check_rollback: false,
-            seed: 1,
-        }
+            rig: Arc::default(),
+        });
+        PLAIN.clone()
     }
 
     pub fn run(station: &mut dyn Station, ticks: u32) {
@@ -104,18 +104,14 @@ fn pause_stops_the_clock_and_a_step_is_one_tick() {
 
 #[test]
 fn detail_falls_from_80_000_triangles_to_3_000_with_distance() {
-    let (look, mut scene) = (FigureLook::with_levels(&MANNEQUIN.model), Scene::default());
+    let model = sinew_rig::mannequin::model();
+    let (look, mut scene) = (FigureLook::with_levels(&model), Scene::default());
     scene.viewpoints.push(Viewpoint::new(Vec3::ZERO, Vec3::Z));
     for distance in [2.0, 10.0, 11.0, 20.0, 50.0, 60.0, 300.0] {
-        look.draw(
-            &mut scene,
-            Mat4::from_translation(Vec3::Z * distance),
-            MANNEQUIN.model.skeleton.rest_model(),
-            [1.0; 4],
-        );
+        look.draw(&mut scene, Mat4::from_translation(Vec3::Z * distance), model.skeleton.rest_model(), [1.0; 4]);
     }
     let (triangles, figures): (Vec<_>, Vec<_>) = look.census(&scene).into_iter().unzip();
-    assert_eq!((figures, scene.batches.len()), (vec![1, 2, 1, 3], 4 * MANNEQUIN.model.meshes.len()));
+    assert_eq!((figures, scene.batches.len()), (vec![1, 2, 1, 3], 4 * model.meshes.len()));
     assert!((60_000..=80_000).contains(&triangles[0]) && (2_500..3_500).contains(&triangles[3]), "{triangles:?}");
     assert!(triangles.is_sorted_by(|finer, coarser| finer > coarser), "{triangles:?}");
 }

@@ -1,7 +1,8 @@
 //! The fixed part of a world, read from a data file: the same blocks collide and are drawn.
 
-use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Pose};
+use rapier3d::prelude::{ColliderBuilder, Group, PhysicsWorld, Pose};
 use serde::Deserialize;
+use sinew_fighter::host::Filter;
 use sinew_rig::Transform;
 use sinew_rig::glam::{Quat, Vec3, vec3};
 
@@ -35,7 +36,7 @@ struct Extent {
 
 /// A box in world space.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Block {
+pub struct Block {
     pub place: Transform,
     pub half_size: Vec3,
     /// Linear RGB.
@@ -44,15 +45,22 @@ pub(crate) struct Block {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Level {
+pub struct Level {
     /// Where each fighter starts.
     pub spawns: Vec<Transform>,
     /// Bots drift back to within this many metres of the origin.
     pub open_radius: f32,
+    /// Its size over that in its file.
+    pub scale: f32,
     pub blocks: Vec<Block>,
 }
 
 impl Level {
+    /// A collider that is in this group alone stops neither a walk nor a line of sight. It still meets ragdolls.
+    pub const NO_OBSTACLE: Group = Group::GROUP_2;
+    /// What does stop them.
+    pub const OBSTACLES: Filter = Filter::LEVEL.with_groups(!Self::NO_OBSTACLE.bits());
+
     pub fn parse(text: &str) -> Result<Self, ron::error::SpannedError> {
         let options =
             ron::Options::default().with_default_extension(ron::extensions::Extensions::UNWRAP_VARIANT_NEWTYPES);
@@ -91,14 +99,24 @@ impl Level {
         Ok(Self {
             spawns: file.spawns.iter().map(|&[x, y, z, yaw]| standing(vec3(x, y, z), yaw)).collect(),
             open_radius: file.open_radius,
+            scale: 1.0,
             blocks,
         })
     }
 
-    /// A physics world that holds this level, ready for queries.
-    pub fn world(&self) -> PhysicsWorld {
+    /// The same, `factor` times as large.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        self.spawns.iter_mut().for_each(|spawn| spawn.translation *= factor);
+        for block in &mut self.blocks {
+            (block.place.translation, block.half_size) = (block.place.translation * factor, block.half_size * factor);
+        }
+        Self { open_radius: self.open_radius * factor, scale: self.scale * factor, ..self }
+    }
+
+    /// A physics world that holds this level, ready for queries, and steps by `dt` seconds.
+    pub fn world(&self, dt: f32) -> PhysicsWorld {
         let mut world = PhysicsWorld::new();
-        world.integration_parameters.dt = crate::TICK;
+        world.integration_parameters.dt = dt;
         for Block { place, half_size: half, .. } in &self.blocks {
             let collider = ColliderBuilder::cuboid(half.x, half.y, half.z).friction(0.8);
             world.insert_collider(collider.position(Pose::from_parts(place.translation, place.rotation)), None);

@@ -1,7 +1,8 @@
-//! What happened in a run, counted as it happens.
+//! What happened in a run.
 
 use serde::Serialize;
-use sinew_combat::{Event, Outcome, Source};
+use sinew_rig::files::printable;
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// How often each thing happened.
@@ -32,27 +33,6 @@ pub struct Counts {
     pub pickup: u64,
 }
 
-impl Counts {
-    pub(super) fn note(&mut self, event: &Event) {
-        match event {
-            Event::Missed(..) => self.miss += 1,
-            Event::Exploded(_) => self.explosion += 1,
-            Event::PowerUpStarted(..) => self.pickup += 1,
-            Event::Blow(blow) if matches!(blow.contact.source, Source::Trap { .. }) => self.trap_hit += 1,
-            // A fire burns on every tick, and a shove is no hit.
-            Event::Blow(blow) if matches!(blow.contact.source, Source::Hazard { .. } | Source::Shove(_)) => {}
-            Event::Blow(blow) => match blow.outcome {
-                Outcome::Hit => self.hit += 1,
-                Outcome::Dodged => self.miss += 1,
-                Outcome::Parry => self.parry += 1,
-                Outcome::World => self.world_hit += 1,
-                _ => self.block += 1,
-            },
-            _ => {}
-        }
-    }
-}
-
 /// One fighter's totals over all rounds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -71,6 +51,12 @@ pub struct Score {
     pub strikes: u32,
     /// How far it has walked or run, in metres. Lunges and falls do not count.
     pub walked_m: f32,
+    /// In metres.
+    pub height_m: f32,
+    /// Its blows that reached another's body.
+    pub hits: u32,
+    /// How often it began each clip, by the clip's name.
+    pub played: BTreeMap<String, u32>,
 }
 
 /// The result of a run. It serialises to the JSON of `--json`, and displays as a short table.
@@ -79,6 +65,8 @@ pub struct Score {
 pub struct Summary {
     /// Ticks simulated.
     pub ticks: u64,
+    /// The game time that they make.
+    pub seconds: f32,
     /// A hash of the final state, in hexadecimal. The same build, seed and input give the same one.
     pub state_hash: String,
     /// Ticks in which a pose or a rigid body held a NaN or an infinity.
@@ -96,10 +84,17 @@ pub struct Summary {
     pub readings: Vec<String>,
 }
 
+impl Summary {
+    /// The same after `ticks` of `dt` seconds.
+    pub(crate) fn lasting(self, ticks: u64, dt: f32) -> Self {
+        Self { ticks, seconds: (ticks as f64 * f64::from(dt) * 1e3).round() as f32 / 1e3, ..self }
+    }
+}
+
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let e = &self.events;
-        write!(f, "{:.1} s played, state {}", self.ticks as f32 * crate::TICK, self.state_hash)?;
+        write!(f, "{:.1} s played, state {}", self.seconds, self.state_hash)?;
         let counts = [
             (e.hit, "hits"),
             (e.miss, "misses"),
@@ -120,7 +115,7 @@ impl fmt::Display for Summary {
         if !counts.is_empty() {
             write!(f, "\n{}", counts.join(", "))?;
         }
-        self.readings.iter().try_for_each(|reading| write!(f, "\n{reading}"))?;
+        self.readings.iter().try_for_each(|reading| write!(f, "\n{}", printable(reading)))?;
         // A crowd's table would bury the rest.
         if !(1..=8).contains(&self.fighters.len()) {
             return Ok(());

@@ -15,7 +15,9 @@ pub struct Orbit {
     pub pitch: f32,
     /// In metres.
     pub distance: f32,
-    /// The share of that distance that walls leave.
+    /// The size of what it watches, over that of a man.
+    size: f32,
+    /// The fraction of that distance that walls leave.
     room: f32,
     shake: f32,
     clock: f32,
@@ -23,14 +25,23 @@ pub struct Orbit {
 
 impl Orbit {
     pub fn new(focus: Vec3, yaw: f32, pitch: f32, distance: f32) -> Self {
-        Self { focus, yaw, pitch, distance, room: 1.0, shake: 0.0, clock: 0.0 }
+        Self { focus, yaw, pitch, distance, size: 1.0, room: 1.0, shake: 0.0, clock: 0.0 }
+    }
+
+    /// The same for something `size` times as large: its distance, the limits of its zoom and its shake.
+    pub fn scaled(self, size: f32) -> Self {
+        Self { distance: self.distance * size, size: self.size * size, ..self }
+    }
+
+    pub fn size(&self) -> f32 {
+        self.size
     }
 
     /// Turns by pixels of mouse travel, and zooms by notches of the wheel.
     pub fn steer(&mut self, look: Vec2, zoom: f32) {
         self.yaw -= look.x * 0.0035;
         self.pitch = (self.pitch + look.y * 0.003).clamp(-0.3, 1.3);
-        self.distance = (self.distance * 0.9_f32.powf(zoom)).clamp(1.5, 60.0);
+        self.distance = (self.distance * 0.9_f32.powf(zoom)).clamp(1.5 * self.size, 60.0 * self.size);
     }
 
     /// Eases toward a focus over `seconds` of real time, and lets a shake die down.
@@ -45,12 +56,18 @@ impl Orbit {
         self.yaw += ((yaw - self.yaw + PI).rem_euclid(TAU) - PI) * approach(rate, seconds);
     }
 
-    /// Comes in front of a wall at once, and backs out again slowly. A thin post hides too little to be worth the jump.
+    /// Comes in front of a wall at once, and backs out again slowly. A post or a pillar is not worth the jump.
     pub fn avoid(&mut self, world: &PhysicsWorld, seconds: f32) {
         let (from, back) = (Pose::from_translation(self.focus), self.rotation() * Vec3::NEG_Z * self.distance);
         let options = ShapeCastOptions { max_time_of_impact: 1.0, stop_at_penetration: false, ..Default::default() };
-        let wide = |_, collider: &Collider| collider.compute_aabb().extents().with_y(0.0).max_element() > 0.4;
-        let free = world.cast_shape(&from, back, &Ball::new(0.2), options, QueryFilter::only_fixed().predicate(&wide));
+        let wide = |_, collider: &Collider| collider.compute_aabb().extents().with_y(0.0).max_element() > self.size;
+        let free = world.cast_shape(
+            &from,
+            back,
+            &Ball::new(0.2 * self.size.max(0.6)),
+            options,
+            QueryFilter::only_fixed().predicate(&wide),
+        );
         let free = free.map_or(1.0, |(_, hit)| hit.time_of_impact.max(0.05));
         self.room = free.min(self.room + (1.0 - self.room) * approach(3.0, seconds));
     }
@@ -61,7 +78,7 @@ impl Orbit {
     }
 
     pub fn viewpoint(&self) -> Viewpoint {
-        let tremor = (vec3(61.0, 47.0, 53.0) * self.clock).map(f32::sin) * self.shake * 0.03;
+        let tremor = (vec3(61.0, 47.0, 53.0) * self.clock).map(f32::sin) * self.shake * 0.03 * self.size;
         Viewpoint::new(
             self.focus - self.rotation() * Vec3::Z * self.distance * self.room + tremor,
             self.focus + tremor * 1.5,

@@ -1,7 +1,6 @@
-//! What a character looks like: its meshes, and the gear in its hands.
+//! What a character looks like: its meshes, at several levels of detail.
 
-use super::{Color, Finish, GearLook, Mesh, Scene, detail};
-use crate::gear::{Grip, Grips};
+use super::{Color, Finish, Mesh, Scene, detail};
 use sinew_rig::glam::{Mat4, Vec4};
 use sinew_rig::{Model, ModelPose, SkinnedMesh, Texture};
 use std::sync::Arc;
@@ -18,7 +17,6 @@ pub struct FigureLook {
     pub full_detail: f32,
     /// Whether to paint each figure by its level.
     pub show_levels: bool,
-    pub gear: GearLook,
     /// How far a model with no shell to paint is dyed instead, from 0 to 1.
     pub dye: f32,
 }
@@ -31,8 +29,9 @@ impl FigureLook {
             let mut mesh = Mesh::skinned(source);
             if let Some(texture) = &source.material().texture {
                 if !images.iter().any(|(known, _)| *known == texture) {
-                    let warn =
-                        |error| crate::cli::warn(format!("`{}` is drawn without its texture: {error}", source.name()));
+                    let warn = |error| {
+                        crate::terminal::warn(format!("`{}` is drawn without its texture: {error}", source.name()))
+                    };
                     let image = Mesh::decode(texture).map_err(warn).ok();
                     images.push((texture, image.map(Arc::new)));
                 }
@@ -41,7 +40,7 @@ impl FigureLook {
             parts.push((source.clone(), vec![Arc::new(mesh)]));
         }
         let dye = if model.meshes.iter().any(|mesh| mesh.material().name == "shell") { 0.0 } else { 0.65 };
-        Self { parts, dye, full_detail: 8.0, show_levels: false, gear: GearLook::new() }
+        Self { parts, dye, full_detail: 8.0, show_levels: false }
     }
 
     /// The same with levels of detail, chosen by the distance from the viewpoints that the scene has by then.
@@ -82,34 +81,6 @@ impl FigureLook {
                 if self.show_levels { [TEAM_COLORS[level], [0.0; 4]] } else { [tint.into(), [r, g, b, self.dye]] };
             let finish = if mesh.texture.is_some() { Finish::Matte } else { Finish::Plastic };
             scene.add_dyed(mesh, source.skin_matrices(pose).map(|matrix| root * matrix), colors, finish);
-        }
-    }
-
-    /// The body, holding the sword, the shield and the bow as `held` says.
-    pub fn draw_armed(
-        &self,
-        scene: &mut Scene,
-        root: Mat4,
-        pose: &ModelPose,
-        grips: &Grips,
-        held: [bool; 3],
-        paint: Color,
-    ) {
-        self.draw(scene, root, pose, paint);
-        let place = |grip: Grip| root * pose.matrix(grip.joint) * grip.offset.to_mat4();
-        self.draw_gear(scene, [grips.sword, grips.shield, grips.bow].map(place), held, paint);
-    }
-
-    /// The sword, the shield and the bow at these places in world space, as far as they are `held`.
-    pub fn draw_gear(&self, scene: &mut Scene, places: [Mat4; 3], held: [bool; 3], paint: Color) {
-        if held[0] {
-            self.gear.sword(scene, places[0]);
-        }
-        if held[1] {
-            self.gear.shield(scene, places[1], paint);
-        }
-        if held[2] {
-            self.gear.bow(scene, places[2], None);
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use crate::MANNEQUIN;
 use crate::program::{json, sinew};
-use sinew_combat::{Blow, Event, PowerUp, Source};
-use sinew_game::{Arena, ArenaInput, Match, Seen};
+use sinew_combat::PowerUp;
+use sinew_fighter::{Blow, Cause, Event, Fighter};
+use sinew_game::{Arena, ArenaInput, Match};
 use sinew_rig::glam::{Vec3, vec3};
 
 fn input(change: impl FnOnce(&mut ArenaInput)) -> ArenaInput {
@@ -12,12 +13,12 @@ fn input(change: impl FnOnce(&mut ArenaInput)) -> ArenaInput {
     input
 }
 
-fn dummy(arena: &Arena, index: usize) -> Seen<'_> {
-    arena.game().fighters().nth(index).unwrap()
+fn dummy(arena: &Arena, index: usize) -> &Fighter {
+    arena.game().fighter(index)
 }
 
 fn place(arena: &Arena, index: usize) -> Vec3 {
-    dummy(arena, index).root.translation
+    dummy(arena, index).root().translation
 }
 
 /// Four players, who stand still unless told otherwise. The positions below are those of the arena's data files.
@@ -48,7 +49,7 @@ fn go(arena: &mut Arena, who: usize, points: &[(f32, f32)]) -> Vec<Blow> {
     for &(x, z) in points {
         for _ in 0..600 {
             let way = (vec3(x, 0.0, z) - place(arena, who)).with_y(0.0);
-            if way.length() < 0.2 || dummy(arena, who).state.is_down() {
+            if way.length() < 0.2 || dummy(arena, who).state().is_down() {
                 break;
             }
             blows.extend(play(arena, who, 0.01, input(|input| input.travel = way.clamp_length(0.3, 1.0))));
@@ -69,8 +70,8 @@ fn a_lifted_prop_is_thrown_and_its_thrower_scores() {
     assert!(fire(&mut arena, 0, vec3(-4.5, 0.27, -3.5)).is_empty());
     let (before, target) = (place(&arena, 0), place(&arena, 2) + Vec3::Y * 1.2);
     let blows = fire(&mut arena, 0, target);
-    assert!(matches!(blows[0].contact.source, Source::Thrown { .. }), "{blows:?}");
-    let [thrower, victim] = [0, 2].map(|index| dummy(&arena, index).rules.score());
+    assert!(matches!(blows[0].cause, Cause::Thrown(_)), "{blows:?}");
+    let [thrower, victim] = [0, 2].map(|index| dummy(&arena, index).rules().score());
     assert!(thrower > 0.0 && thrower == -victim);
     assert!(place(&arena, 0).z < before.z - 0.1, "there was no recoil");
 }
@@ -83,7 +84,7 @@ fn a_thrown_barrel_goes_off_and_fells_its_target() {
     let target = place(&arena, 2) + Vec3::Y;
     fire(&mut arena, 0, target);
     assert_eq!(arena.summary().events.explosion, 1);
-    assert!(dummy(&arena, 2).state.is_down() && dummy(&arena, 2).rules.is_alive());
+    assert!(dummy(&arena, 2).state().is_down() && dummy(&arena, 2).rules().is_alive());
 }
 
 #[test]
@@ -94,7 +95,7 @@ fn a_shove_pushes_and_a_grab_drags() {
     let mut arena = start.clone();
     play(&mut arena, 0, 1.5, input(|input| (input.aim, input.shove) = (aim, true)));
     assert!(place(&arena, 2).z > victim.z + 0.25, "{} from {victim}", place(&arena, 2));
-    assert_eq!(dummy(&arena, 2).rules.received(), 0.0);
+    assert_eq!(dummy(&arena, 2).rules().received(), 0.0);
 
     let mut arena = start;
     play(&mut arena, 0, 0.5, input(|input| (input.aim, input.grab) = (aim, true)));
@@ -110,10 +111,7 @@ fn sweepers_pistons_and_ledges_hurt() {
         let mut arena = arena();
         let mut blows = go(&mut arena, who, way);
         blows.extend(play(&mut arena, who, 5.0, ArenaInput::default()));
-        assert!(
-            blows.iter().any(|blow| matches!(blow.contact.source, Source::Trap { .. }) && blow.damage > 0.0),
-            "{way:?}"
-        );
+        assert!(blows.iter().any(|blow| matches!(blow.cause, Cause::Trap(_)) && blow.damage > 0.0), "{way:?}");
         assert!(arena.summary().events.knockdown > 0, "{way:?}");
     }
 }
@@ -122,10 +120,10 @@ fn sweepers_pistons_and_ledges_hurt() {
 fn a_power_up_is_taken_and_runs_out() {
     let mut arena = arena();
     go(&mut arena, 0, &[(-5.5, -1.5), (-2.5, -1.5)]);
-    assert_eq!((dummy(&arena, 0).rules.power(PowerUp::Speed), arena.summary().events.pickup), (1.6, 1));
+    assert_eq!((dummy(&arena, 0).rules().power(PowerUp::Speed), arena.summary().events.pickup), (1.6, 1));
     go(&mut arena, 0, &[(-5.5, -1.5)]);
     play(&mut arena, 0, 10.0, ArenaInput::default());
-    assert_eq!(dummy(&arena, 0).rules.power(PowerUp::Speed), 1.0);
+    assert_eq!(dummy(&arena, 0).rules().power(PowerUp::Speed), 1.0);
 }
 
 #[test]
@@ -169,9 +167,9 @@ fn bots_keep_their_feet_for_most_of_a_match_and_climb_the_ledge() {
         let mut arena = Arena::new(&MANNEQUIN, 0, seed).unwrap();
         for _ in 0..2400 {
             arena.tick(&[]);
-            for seen in arena.game().fighters().filter(|seen| seen.state == sinew_ragdoll::State::Upright) {
+            for seen in arena.game().fight().fighters().filter(|seen| seen.state() == sinew_ragdoll::State::Upright) {
                 standing += 1;
-                on_the_ledge += u32::from(seen.root.translation.y > 1.95);
+                on_the_ledge += u32::from(seen.root().translation.y > 1.95);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Fights with a user's own character.
 
 use crate::program::{assert_a_whole_fight, json, refusal, scratch, sinew};
-use sinew_game::{Character, Game, Opponent};
+use sinew_game::{Character, Duel, DuelSetup, Match};
 use sinew_rig::glam::{Quat, Vec3};
 use sinew_rig::{JointId, Model, Role, Skeleton, SkinJoint, SkinnedMesh, Transform, mannequin};
 use std::path::{Path, PathBuf};
@@ -71,15 +71,17 @@ fn awkward_mannequin() -> Model {
 
 #[test]
 fn an_awkward_export_of_the_mannequin_stands_and_holds_its_gear_as_the_mannequin_does() {
-    let character = Character::from_model(awkward_mannequin()).unwrap().into();
+    let character = Character::from_model(awkward_mannequin()).into();
     let mut games =
-        [&character, &*crate::MANNEQUIN].map(|character| Game::duel(character, Opponent::Knight, 2, 1).unwrap());
+        [&character, &*crate::MANNEQUIN].map(|character| Duel::new(DuelSetup::new(character, 2, 1)).unwrap());
     (0..30).for_each(|_| games.iter_mut().for_each(|game| game.tick(&[])));
-    let [theirs, ours] = games.each_ref().map(|game| game.fighters().next().unwrap());
-    for (theirs, ours) in [(theirs.sword, ours.sword), (theirs.shield, ours.shield)] {
-        assert!(theirs.unwrap().abs_diff_eq(ours.unwrap(), 0.06), "{theirs:?} is not {ours:?}");
+    let [theirs, ours] =
+        games.each_ref().map(|duel| duel.game().fighter(0).items().filter(|held| held.in_hand).collect::<Vec<_>>());
+    assert_eq!((theirs.len(), ours.len()), (2, 2));
+    for (theirs, ours) in theirs.iter().zip(ours) {
+        assert!(theirs.transform.abs_diff_eq(ours.transform, 0.06), "{theirs:?} is not {ours:?}");
     }
-    let mut game = Game::duel(&character, Opponent::Knight, 0, 1).unwrap();
+    let mut game = Duel::new(DuelSetup::new(&character, 0, 1)).unwrap();
     (0..3600).for_each(|_| game.tick(&[]));
     let result = game.summary();
     assert!(result.non_finite == 0 && result.events.hit > 0 && result.events.block > 0, "{result}");

@@ -11,11 +11,11 @@ mod program;
 #[cfg(all(feature = "render", target_os = "linux"))]
 mod window;
 
-use sinew_game::{Character, Game, Opponent};
+use sinew_game::{Character, Duel, DuelSetup};
 use std::sync::{Arc, LazyLock};
 
-static MANNEQUIN: LazyLock<Arc<Character>> = LazyLock::new(|| Character::mannequin().unwrap().into());
+static MANNEQUIN: LazyLock<Arc<Character>> = LazyLock::new(|| Character::mannequin().into());
 
-fn duel(players: usize, seed: u64) -> Game {
-    Game::duel(&MANNEQUIN, Opponent::Knight, players, seed).unwrap()
+fn duel(players: usize, seed: u64) -> Duel {
+    Duel::new(DuelSetup::new(&MANNEQUIN, players, seed)).unwrap()
 }

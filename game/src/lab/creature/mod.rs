@@ -7,12 +7,12 @@ pub use face::{Mood, SETS};
 pub use species::Species;
 
 use super::canvas::Canvas;
-use super::figure::Figure;
 use super::station::Knob;
-use crate::sim::Random;
+use crate::view::Figure;
 use crate::view::{Color, Finish};
 use crate::{Error, TICK};
 use sinew_anim_graph::{Graph, GraphState, Scratch};
+use sinew_fighter::Random;
 use sinew_ik::GaitState;
 use sinew_ragdoll::physanim::{Jiggle, Placement, RotationSpring, VerletPoint};
 use sinew_rig::glam::{Mat4, Quat, Vec3};

@@ -3,8 +3,8 @@
 use super::*;
 use crate::lab::creature::{Creature, SETS, Softness, Species};
 use crate::lab::set::Set;
-use crate::sim::Random;
 use rapier3d::prelude::{RigidBodyBuilder, RigidBodyHandle};
+use sinew_fighter::Random;
 use sinew_ragdoll::Ragdoll;
 
 /// The script, in seconds: when the lift starts, when the other is put down, and when it all starts again.
@@ -40,7 +40,7 @@ pub fn open(setup: &Setup) -> Opened {
 
 impl Creatures {
     fn new(setup: &Setup) -> Result<Self, Error> {
-        let (species, mut set, mut random) = (Arc::new(Species::new()?), Set::floor()?, Random(setup.seed));
+        let (species, mut set, mut random) = (Arc::new(Species::new()?), Set::floor()?, Random(setup.flags.seed));
         let mut creature = |paint| Creature::new(&species, false, paint, random.bits() as usize % SETS, random.bits());
         Ok(Self {
             carrier: creature([0.62, 0.17, 0.08, 1.0])?,

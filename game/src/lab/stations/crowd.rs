@@ -1,25 +1,24 @@
 //! A battle, drawn instanced, with levels of detail.
 
 use super::*;
-use crate::screens::stage::Stage;
-use crate::{Game, RollbackCheck};
+use crate::battle::Battle;
+use crate::sim::{Match, RollbackCheck};
+use crate::view::Stage;
 
 const FIGHTERS: u32 = 100;
 
 pub struct Crowd {
-    game: Game,
-    check: Option<RollbackCheck<Game>>,
+    battle: Battle,
+    check: RollbackCheck<Battle>,
     stage: Stage,
 }
 
-pub fn open(setup: &Setup) -> Opened {
-    let mut game = Game::battle(&setup.character, setup.fighters.unwrap_or(FIGHTERS) as usize, setup.seed)?;
-    if let Some(first) = game.fighters.first() {
-        game.set_focus(first.position(), Game::NEAR);
-    }
-    let mut stage = Stage::new(&game);
-    stage.look = FigureLook::with_levels(&setup.character.model);
-    Ok(Box::new(Crowd { game, check: setup.check_rollback.then(RollbackCheck::default), stage }))
+pub fn open(Setup { character, flags, .. }: &Setup) -> Opened {
+    let mut battle: Battle = Battle::new(character, flags.fighters.unwrap_or(FIGHTERS) as usize, flags.seed)?;
+    battle.set_focus(battle.game().fighter(0).position(), Battle::NEAR);
+    let mut stage: Stage = Stage::new(battle.game());
+    stage.looks.iter_mut().for_each(|(kind, look)| *look = FigureLook::with_levels(kind.model()));
+    Ok(Box::new(Crowd { battle, check: RollbackCheck::new(flags.check_rollback), stage }))
 }
 
 impl Station for Crowd {
@@ -33,7 +32,7 @@ impl Station for Crowd {
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
-        let FigureLook { full_detail, show_levels, .. } = &mut self.stage.look;
+        let (_, FigureLook { full_detail, show_levels, .. }) = &mut self.stage.looks[0];
         vec![
             Knob::Slider("full detail within, m", full_detail, 0.0..=30.0),
             Knob::Switch("colour by level", show_levels),
@@ -41,17 +40,14 @@ impl Station for Crowd {
     }
 
     fn tick(&mut self) -> Result<(), Error> {
-        match &mut self.check {
-            Some(check) => check.tick(&mut self.game, &[]),
-            None => self.game.tick(&[]),
-        }
-        self.stage.note(&self.game);
+        self.check.tick(&mut self.battle, &[]);
+        self.stage.note(self.battle.game());
         self.stage.bursts.advance(TICK);
         Ok(())
     }
 
     fn summary(&self) -> Summary {
-        self.check.as_ref().map_or_else(|| self.game.summary(), |check| check.summary(&self.game))
+        self.check.summary(&self.battle)
     }
 
     fn is_match(&self) -> bool {
@@ -60,19 +56,16 @@ impl Station for Crowd {
 
     #[cfg(test)]
     fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
-        self.game.fighters.iter().map(|fighter| &fighter.ragdoll).collect()
+        self.battle.game().fight.fighters().map(|fighter| fighter.ragdoll()).collect()
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        self.stage.draw(&self.game, canvas.scene, canvas.between);
-        let simulated = self.game.fighters.iter().filter(|fighter| !fighter.ragdoll.is_dormant());
-        for shape in simulated.clone().flat_map(|fighter| fighter.ragdoll.hurt_shapes()) {
-            if canvas.shows(Overlay::Bodies) {
-                canvas.capsule(shape.world());
-            }
-        }
-        canvas.note(format!("{} fighters, {} simulated", self.game.fighters.len(), simulated.count()));
-        for (triangles, figures) in self.stage.look.census(canvas.scene) {
+        let game = self.battle.game();
+        self.stage.draw(game, canvas.scene, canvas.between);
+        let simulated = game.fight.fighters().filter(|fighter| !fighter.ragdoll().is_dormant());
+        simulated.clone().for_each(|fighter| canvas.fighter(fighter));
+        canvas.note(format!("{} fighters, {} simulated", game.members.len(), simulated.count()));
+        for (triangles, figures) in self.stage.looks[0].1.census(canvas.scene) {
             canvas.note(format!("{figures} drawn with {triangles} triangles"));
         }
     }

@@ -2,7 +2,6 @@
 //! mirror image.
 
 use super::*;
-use crate::view::GearLook;
 use sinew_anim_graph::GraphDef;
 use sinew_anim_graph::def::{Linked, Mirror};
 use sinew_ik::{Target, TwoBone};
@@ -12,7 +11,6 @@ use sinew_rig::glam::{Mat4, Vec4};
 pub struct Showcase {
     /// As it is, and mirrored.
     actors: [Actor; 2],
-    gear: GearLook,
     root: Transform,
     scratch: Scratch,
     clock: Clock,
@@ -34,15 +32,15 @@ pub fn open(setup: &Setup) -> Opened {
 }
 
 impl Showcase {
-    fn new(Setup { character, .. }: &Setup) -> Result<Self, Error> {
+    fn new(setup: &Setup) -> Result<Self, Error> {
+        let rig: &Arc<Rig> = setup.rig()?;
         let def = GraphDef::from_ron(include_str!("../../../data/lab/showcase.graph.ron"))?;
         let mirrored = GraphDef::new(Mirror::new(Linked::new("template")));
-        let mut actors = [Actor::linked(character, &def, &def)?, Actor::linked(character, &def, &mirrored)?];
-        actors[0].held = [true, true, false];
+        let mut actors = [Actor::linked(rig, &def, &def)?, Actor::linked(rig, &def, &mirrored)?];
+        (actors[0].has_sword, actors[0].has_shield) = (true, true);
         actors[1].paint = TEAM_COLORS[1];
         Ok(Self {
             actors,
-            gear: GearLook::new(),
             root: Transform::IDENTITY,
             scratch: Scratch::default(),
             clock: Clock::default(),
@@ -50,7 +48,7 @@ impl Showcase {
             velocity: Vec3::ZERO,
             guard: 0.0,
             flinch: 0.0,
-            arm: TwoBone::arm(&character.model.skeleton, &character.humanoid, Side::Right)?,
+            arm: TwoBone::arm(&rig.model.skeleton, &rig.humanoid, Side::Right)?,
             salute: 1.0,
             effort: 0.0,
             blows: 3,
@@ -62,7 +60,7 @@ impl Showcase {
         let (skeleton, [shoulder, _, wrist]) = (self.actors[0].graph.skeleton(), self.arm.joints());
         let (rest, mut pose) = (skeleton.rest_model(), Pose::new(skeleton));
         // The clip closes the fist.
-        self.actors[0].character.model.clip("guard").inspect(|clip| _ = clip.sample(0.0, &mut pose));
+        self.actors[0].rig.model.clip("guard").inspect(|clip| _ = clip.sample(0.0, &mut pose));
         let from = pose.model_transform(skeleton, shoulder).translation;
         let way = vec3(-0.35, 0.72, 0.2) + Quat::from_rotation_y(7.0 * self.clock.lap(7.0).1) * Vec3::Z * 0.2;
         let fist = from + way * rest.position(shoulder).distance(rest.position(wrist));
@@ -133,11 +131,12 @@ impl Station for Showcase {
         canvas.floor();
         let (root, model) = self.actors[0].draw(canvas, "the graph");
         // The other's gear is a plain reflection, which its hands meet only if the graph mirrors the pose truly.
-        let (grips, flip) = (self.actors[0].character.grips, Mat4::from_scale(vec3(-1.0, 1.0, 1.0)));
+        let (grips, flip) = (self.actors[0].rig.grips, Mat4::from_scale(vec3(-1.0, 1.0, 1.0)));
         let reflected =
-            |grip: crate::gear::Grip| flip * (root * grip.in_hand(model.affine(grip.joint))).to_mat4() * flip;
-        self.gear.sword(canvas.scene, reflected(grips.sword));
-        self.gear.shield(canvas.scene, reflected(grips.shield), self.actors[1].paint);
+            |grip: crate::lab::rig::Grip| flip * (root * grip.in_hand(model.affine(grip.joint))).to_mat4() * flip;
+        let (rig, paint) = (&self.actors[1].rig, self.actors[1].paint);
+        rig.sword.draw(canvas.scene, reflected(grips.sword), paint, None);
+        rig.shield.draw(canvas.scene, reflected(grips.shield), paint, None);
         let (root, _) = self.actors[1].draw(canvas, "");
         canvas.label(root.translation + Vec3::Y * 2.2, "mirrored");
         canvas.note(format!("the curve \"effort\": {:.2}", self.effort));

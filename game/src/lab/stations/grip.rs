@@ -1,6 +1,7 @@
 //! Both hands on one sword, a gaze that follows a ball, and a braid that swings.
 
 use super::*;
+use sinew_fighter::Item;
 use sinew_ik::{Aim, Grip, TwoBone};
 use sinew_ragdoll::RagdollDef;
 use sinew_ragdoll::physanim::{Jiggle, Obstacle, VerletChain};
@@ -40,12 +41,14 @@ fn ball(seconds: f32) -> Vec3 {
 }
 
 impl TwoHands {
-    fn new(Setup { character, .. }: &Setup) -> Result<Self, Error> {
-        let Character { model, humanoid, grips, .. } = &**character;
-        let mut actor = Actor::new(character, "ready_sword")?;
-        actor.held[0] = true;
+    fn new(setup: &Setup) -> Result<Self, Error> {
+        let rig: &Arc<Rig> = setup.rig()?;
+        let Rig { model, humanoid, grips, .. } = &**rig;
+        let mut actor = Actor::new(rig, "ready_sword")?;
+        actor.has_sword = true;
         let [left, right] = Side::BOTH.map(|side| TwoBone::arm(&model.skeleton, humanoid, side));
-        let lower = Transform::new(LOWER_HAND, Quat::from_rotation_x(-0.5)) * grips.bow.offset.inverse();
+        let lower =
+            Transform::new(LOWER_HAND, Item::sword().grip.rotation.conjugate()) * grips.left_fist.offset.inverse();
         let hanging = Jiggle::new(0.0, 0.0).with_gravity(Vec3::NEG_Y * 9.81).with_drag(2.0);
         Ok(Self {
             actors: [actor.clone(), actor.painted(TEAM_COLORS[1])],
@@ -88,7 +91,7 @@ impl Station for TwoHands {
         actor.show(root);
         plain.show(self.roots[1]);
 
-        let (skeleton, head) = (actor.graph.skeleton(), actor.character.humanoid.joint(Role::Head));
+        let (skeleton, head) = (actor.graph.skeleton(), actor.rig.humanoid.joint(Role::Head));
         let mut model = ModelPose::new(skeleton);
         model.update(skeleton, &actor.pose);
         let turn = model.rotation(head) * skeleton.rest_model().rotation(head).conjugate();
@@ -120,8 +123,8 @@ fn the_left_fist_stays_on_the_hilt_through_every_blow() {
     for _ in 0..600 {
         station.tick().unwrap();
         let (actor, root) = (&station.actors[0], Transform::IDENTITY);
-        let hilt = actor.holding(root, actor.character.grips.sword).transform_point(LOWER_HAND);
-        let gap = hilt.distance(actor.holding(root, actor.character.grips.bow).position);
+        let hilt = actor.holding(root, actor.rig.grips.sword).transform_point(LOWER_HAND);
+        let gap = hilt.distance(actor.holding(root, actor.rig.grips.left_fist).position);
         assert!(gap < 0.005, "{gap} m");
     }
 }

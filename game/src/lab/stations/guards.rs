@@ -1,8 +1,7 @@
 //! A shield and a sword, each moved to meet a run of blows.
 
 use super::*;
-use crate::gear::{BLADE, SHIELD_DEPTH, SHIELD_RADIUS};
-use crate::lab::blade::{attack, sword, sword_at};
+use crate::lab::blade::{BLADE, SHIELD_RADIUS, SHIELD_THICKNESS, attack, sword, sword_at};
 use sinew_anim_graph::Play;
 use sinew_ik::{Guard, GuardState};
 use sinew_ragdoll::RagdollDef;
@@ -51,13 +50,14 @@ pub fn open(setup: &Setup) -> Opened {
 }
 
 impl Guards {
-    fn new(Setup { character, .. }: &Setup) -> Result<Self, Error> {
-        let Character { model, humanoid, grips, .. } = &**character;
-        let mut attacker = Actor::new(character, "ready_sword")?.painted(TEAM_COLORS[1]);
-        attacker.held[0] = true;
+    fn new(setup: &Setup) -> Result<Self, Error> {
+        let rig: &Arc<Rig> = setup.rig()?;
+        let Rig { model, humanoid, grips, .. } = &**rig;
+        let mut attacker = Actor::new(rig, "ready_sword")?.painted(TEAM_COLORS[1]);
+        attacker.has_sword = true;
         let bout = |place: Transform, stance: &str, guard: Guard| -> Result<Bout, Error> {
-            let mut defender = Actor::new(character, stance)?;
-            defender.held = [true, stance == "guard", false];
+            let mut defender = Actor::new(rig, stance)?;
+            (defender.has_sword, defender.has_shield) = (true, stance == "guard");
             Ok(Bout {
                 root: Transform::new(Vec3::Z * 2.0, Quat::from_rotation_y(PI)),
                 attacker: attacker.clone(),
@@ -93,8 +93,8 @@ impl Guards {
     fn attack(&mut self, index: usize) -> Result<(), Error> {
         let Bout { attacker, root, window, .. } = &mut self.bouts[index];
         let name = ATTACKS[self.clock.lap(PERIOD).0 % ATTACKS.len()];
-        let (clip, cut) = attack(&attacker.character, name)?;
-        let tip = |step: u8| sword_at(&attacker.character, clip, cut[0] + (cut[1] - cut[0]) * f32::from(step) / 8.0);
+        let (clip, cut) = attack(&attacker.rig, name)?;
+        let tip = |step: u8| sword_at(&attacker.rig, clip, cut[0] + (cut[1] - cut[0]) * f32::from(step) / 8.0);
         let reach = (0..=8).map(|step| tip(step).transform_point(Vec3::Y * BLADE.end).z).fold(0.0, f32::max);
         if self.clock.strikes(PERIOD, START) {
             *window = cut;
@@ -106,8 +106,8 @@ impl Guards {
     /// Predicts the blow, moves the guard, and sweeps the blade against what is then in its way.
     fn defend(&mut self, index: usize) -> Result<(), Error> {
         let Bout { attacker, root, tracer, window, defender, guard, state, threat, .. } = &mut self.bouts[index];
-        let (graph, grips) = (attacker.graph.clone(), attacker.character.grips);
-        let recoil = graph.montage("recoil")?;
+        let (graph, grips) = (attacker.graph.clone(), attacker.rig.grips);
+        let recoil = graph.montage("stagger")?;
         let playing = graph.playing(&attacker.state, graph.slot("body")?).filter(|playing| playing.montage != recoil);
         let coming = playing.map(|playing| window.map(|time| (time - playing.time) / self.blow_speed));
         let coming = coming.filter(|&[from, to]| from < self.foresight && to > 0.0);
@@ -141,8 +141,8 @@ impl Guards {
                 self.scene.add(hurt, Motion::still(place));
             }
         }
-        if defender.held[1] {
-            self.scene.add(Hurt::shield(0, 0, Shape::disc(SHIELD_RADIUS, 2.0 * SHIELD_DEPTH)), held);
+        if defender.has_shield {
+            self.scene.add(Hurt::shield(0, 0, Shape::disc(SHIELD_RADIUS, SHIELD_THICKNESS)), held);
         } else {
             self.scene.add_blade(0, 1, &self.sword, |time| held.at(time / TICK));
         }
@@ -166,7 +166,7 @@ impl Guards {
 
 /// The space that a defender can guard.
 fn reach(defender: &Actor) -> GuardVolume {
-    let shoulder = defender.character.humanoid.joint(Role::LeftUpperArm);
+    let shoulder = defender.rig.humanoid.joint(Role::LeftUpperArm);
     GuardVolume::sphere(Vec3::Y * 0.85 * defender.graph.skeleton().rest_model().position(shoulder).y, 0.55)
 }
 

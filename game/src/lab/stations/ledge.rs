@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::lab::dummy::Troupe;
-use crate::lab::set::Set;
+use crate::sim::Level;
 use sinew_ragdoll::{Reflexes, State};
 
 pub struct Ledge {
@@ -20,8 +20,7 @@ pub fn open(setup: &Setup) -> Opened {
 
 impl Ledge {
     fn new(setup: &Setup) -> Result<Self, Error> {
-        let troupe =
-            Troupe::new(&setup.character, "idle_easy", Set::new(include_str!("../../../data/lab/ledge.ron"))?)?;
+        let troupe = Troupe::new(&setup.character, Level::parse(include_str!("../../../data/lab/ledge.ron"))?)?;
         Ok(Self { troupe, waits: [0.2, 3.4, 7.4], pace: 1.4, muscles: 8.0, reflexes: true })
     }
 }
@@ -40,34 +39,36 @@ impl Station for Ledge {
     }
 
     fn tick(&mut self) -> Result<(), Error> {
-        for (dummy, wait) in self.troupe.dummies.iter_mut().zip(&mut self.waits) {
-            let mut settings = *dummy.ragdoll.settings();
+        for (index, wait) in self.waits.iter_mut().enumerate() {
+            let ragdoll = self.troupe.ragdoll_mut(index)?;
+            let mut settings = *ragdoll.settings();
             settings.reflexes = if self.reflexes { Reflexes::ALL } else { Reflexes::NONE };
             settings.falling_muscles.frequency = self.muscles;
             settings.thresholds.drop_speed = 1.5;
-            dummy.ragdoll.set_settings(settings)?;
+            ragdoll.set_settings(settings)?;
 
-            *wait = if dummy.ragdoll.state() == State::Upright { *wait - TICK } else { 0.8 };
-            let below = dummy.mover.root.translation.y < dummy.home.translation.y - 1.0;
-            dummy.wish = if *wait < 0.0 { Vec3::Z * self.pace } else { Vec3::ZERO };
-            if below && *wait < 0.0 {
-                dummy.go_home(&mut self.troupe.set);
+            *wait = if ragdoll.state() == State::Upright { *wait - TICK } else { 0.8 };
+            let is_below: bool = self.troupe.dummy(index).position().y < self.troupe.home(index).translation.y - 1.0;
+            self.troupe.walk(index, if *wait < 0.0 { Vec3::Z * self.pace } else { Vec3::ZERO });
+            if is_below && *wait < 0.0 {
+                self.troupe.go_home(index)?;
             }
         }
-        self.troupe.tick()
+        self.troupe.tick();
+        Ok(())
     }
 
     fn summary(&self) -> Summary {
-        self.troupe.summary.clone()
+        self.troupe.game.summary()
     }
 
     #[cfg(test)]
     fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
-        self.troupe.dummies.iter().map(|dummy| &dummy.ragdoll).collect()
+        self.troupe.game.fight.fighters().map(|dummy| dummy.ragdoll()).collect()
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        self.troupe.draw(canvas, |_, dummy| format!("{:?}", dummy.ragdoll.state()));
+        self.troupe.draw(canvas, |_, dummy| format!("{:?}", dummy.state()));
     }
 }
 
@@ -77,8 +78,8 @@ fn each_dummy_falls_gets_up_below_and_starts_again() {
     let mut stages = [0; 3];
     for _ in 0..1500 {
         station.tick().unwrap();
-        for (dummy, stage) in station.troupe.dummies.iter().zip(&mut stages) {
-            let (state, head) = (dummy.ragdoll.state(), dummy.actor.position(Role::Head).y);
+        for (index, stage) in stages.iter_mut().enumerate() {
+            let (state, head) = (station.troupe.dummy(index).state(), station.troupe.joint(index, Role::Head, 1.0).y);
             let standing = state == State::Upright;
             let script =
                 [state == State::Falling, state == State::GettingUp, standing && head < 3.0, head > 4.5, false];

@@ -20,7 +20,8 @@ pub struct Legless {
 
 pub fn open(setup: &Setup) -> Opened {
     let species = Arc::new(Species::new()?);
-    let creature = |i: usize| Creature::new(&species, i % 2 == 1, PAINTS[i], i, setup.seed.wrapping_add(i as u64));
+    let creature =
+        |i: usize| Creature::new(&species, i % 2 == 1, PAINTS[i], i, setup.flags.seed.wrapping_add(i as u64));
     let creatures = (0..SETS).map(creature).collect::<Result<_, _>>()?;
     Ok(Box::new(Legless { creatures, angle: 0.0, clock: Clock::default(), pace: 0.6, softness: Softness::USUAL }))
 }

@@ -17,11 +17,12 @@ pub mod viewer;
 
 use super::actor::Actor;
 use super::canvas::{CYAN, Canvas, GREEN, RED, WHITE};
-use super::figure::Figure;
+use super::rig::Rig;
 use super::station::{Knob, Overlay, Station};
 use super::{Opened, Setup};
-use crate::view::{Color, FigureLook, Orbit, TEAM_COLORS};
-use crate::{Character, Error, Summary, TICK};
+use crate::sim::Summary;
+use crate::view::{Color, Figure, FigureLook, Orbit, TEAM_COLORS};
+use crate::{Error, TICK};
 use sinew_anim_graph::Scratch;
 use sinew_rig::glam::{Quat, Vec3, vec3};
 use sinew_rig::{JointId, Pose, Role, Transform};

@@ -35,8 +35,8 @@ pub fn open(setup: &Setup) -> Opened {
 
 impl Profiles {
     fn new(setup: &Setup) -> Result<Self, Error> {
-        let (troupe, clock) = (Troupe::row(&setup.character, "idle_easy")?, Clock::default());
-        let Character { model, humanoid, .. } = &*setup.character;
+        let (troupe, clock) = (Troupe::row(&setup.character)?, Clock::default());
+        let (model, humanoid) = (troupe.dummy(0).kind().model(), troupe.dummy(0).kind().humanoid());
         let mut file = include_str!("../../../data/lab/profiles.ron").to_owned();
         for role in [Role::Head, Role::Spine, Role::LeftUpperArm, Role::RightUpperArm] {
             let joint = ron::to_string(model.skeleton.name(humanoid.joint(role)))?;
@@ -56,7 +56,7 @@ impl Profiles {
     }
 
     fn profiles(&self) -> [Profile; 4] {
-        let Character { model, humanoid, .. } = &*self.troupe.dummies[0].actor.character;
+        let (model, humanoid) = (self.troupe.dummy(0).kind().model(), self.troupe.dummy(0).kind().humanoid());
         let (stiff, loose) = (Motor::pins(self.stiff, 1.0), Motor::pins(self.loose, self.damping));
         [
             Profile::new("stiff", stiff),
@@ -86,32 +86,32 @@ impl Station for Profiles {
     fn tick(&mut self) -> Result<(), Error> {
         self.clock.advance();
         let (profiles, (part, way)) = (self.profiles(), BLOWS[self.clock.lap(PERIOD).0 % BLOWS.len()]);
-        for ((dummy, profile), thrown) in self.troupe.dummies.iter_mut().zip(&profiles).zip(&mut self.thrown) {
-            let motors = dummy.ragdoll.def().motors(profile)?;
-            dummy.ragdoll.set_motors(&motors, 0.0);
+        for (index, (profile, thrown)) in profiles.iter().zip(&mut self.thrown).enumerate() {
+            let ((body, point), ragdoll) = (self.troupe.part(index, part), self.troupe.ragdoll_mut(index)?);
+            let _ = ragdoll.set_motors(&ragdoll.def().motors(profile)?, 0.0);
             if self.clock.strikes(PERIOD, 0.0) {
-                let (body, point) = dummy.part(part);
-                dummy.ragdoll.flinch(body, point, way * self.impulse);
+                let _ = ragdoll.flinch(body, point, way * self.impulse);
                 *thrown = 0.0;
-                self.troupe.summary.events.hit += 1;
+                self.troupe.game.tally.totals.events.hit += 1;
             }
-            let (actor, root) = (&dummy.actor, dummy.mover.root);
-            let off = |joint| {
-                let animated = actor.pose.model_transform(actor.graph.skeleton(), joint).translation;
-                actor.figure.position(joint).distance(root.transform_point(animated))
+            let dummy = self.troupe.dummy(index);
+            let off = |joint: JointId| {
+                let animated: Transform = dummy.animated_pose().model_transform(&dummy.kind().model().skeleton, joint);
+                dummy.model_pose().position(joint).distance(animated.translation)
             };
-            *thrown = actor.character.humanoid.iter().map(|(_, joint)| off(joint)).fold(*thrown, f32::max);
+            *thrown = dummy.kind().humanoid().iter().map(|(_, joint)| off(joint)).fold(*thrown, f32::max);
         }
-        self.troupe.tick()
+        self.troupe.tick();
+        Ok(())
     }
 
     fn summary(&self) -> Summary {
-        self.troupe.summary.clone()
+        self.troupe.game.summary()
     }
 
     #[cfg(test)]
     fn ragdolls(&self) -> Vec<&sinew_ragdoll::Ragdoll> {
-        self.troupe.dummies.iter().map(|dummy| &dummy.ragdoll).collect()
+        self.troupe.game.fight.fighters().map(|dummy| dummy.ragdoll()).collect()
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
@@ -124,8 +124,8 @@ impl Station for Profiles {
         let time = time - (1.0 - canvas.between) * TICK;
         let (lap, gap) = if time < 0.3 { (lap, 1.5 * time.abs()) } else { (lap + 1, 7.0 * (PERIOD - time)) };
         let (part, way) = BLOWS[lap % BLOWS.len()];
-        for dummy in self.troupe.dummies.iter().filter(|_| lap > 0 && gap < 1.5) {
-            canvas.ball(dummy.part(part).1 - way * (gap + 0.17), 0.07, WHITE);
+        for index in self.troupe.indices().filter(|_| lap > 0 && gap < 1.5) {
+            canvas.ball(self.troupe.part(index, part).1 - way * (gap + 0.17), 0.07, WHITE);
         }
     }
 }

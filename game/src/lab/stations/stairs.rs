@@ -2,20 +2,23 @@
 
 use super::*;
 use crate::lab::set::Set;
-use crate::sim::mover::Mover;
+use sinew_fighter::host::{Filter, Host};
 use sinew_ik::{Feet, FeetSettings, FeetState, HandRest, HandRestState, Surface, TwoBone};
-use sinew_rig::Side;
+use sinew_rig::{Capsule, Side};
 
 /// The railing's corners above the steps' edge, as height and distance along the lane, in metres.
 const RAIL: [(f32, f32); 4] = [(0.0, -0.3), (0.96, 2.1), (0.96, 3.4), (0.0, 6.0)];
 const RAIL_X: f32 = 0.98;
 const RAIL_RADIUS: f32 = 0.022;
+/// The root rolls over the steps as a ball of this radius, and up or down by at most this in a tick, in metres.
+const FOOT_RADIUS: f32 = 0.2;
+const STEP: f32 = 0.3;
 
 pub struct Stairs {
     set: Set,
     /// With IK, and without.
     actors: [Actor; 2],
-    mover: Mover,
+    root: Transform,
     feet: (Feet, FeetState),
     hand: (HandRest, HandRestState),
     rail: [Vec3; 4],
@@ -33,10 +36,11 @@ pub fn open(setup: &Setup) -> Opened {
 }
 
 impl Stairs {
-    fn new(Setup { character, .. }: &Setup) -> Result<Self, Error> {
-        let (skeleton, humanoid) = (&character.model.skeleton, &character.humanoid);
-        let mut set = Set::new(include_str!("../../../data/lab/stairs.ron"))?;
-        let actor = Actor::new(character, "idle_easy")?;
+    fn new(setup: &Setup) -> Result<Self, Error> {
+        let rig: &Arc<Rig> = setup.rig()?;
+        let (skeleton, humanoid) = (&rig.model.skeleton, &rig.humanoid);
+        let set = Set::new(include_str!("../../../data/lab/stairs.ron"))?;
+        let actor = Actor::new(rig, "idle_easy")?;
         let [shoulder, elbow, wrist] = humanoid.arm(Side::Left).map(|joint| skeleton.rest_model().position(joint));
         let along = (wrist - elbow).normalize_or(Vec3::X);
         let palm = along.cross(Vec3::Z);
@@ -44,7 +48,7 @@ impl Stairs {
             HandRest::new(skeleton, TwoBone::arm(skeleton, humanoid, Side::Left)?, along * 0.07 + palm * 0.02, palm)?;
         Ok(Self {
             actors: [actor.clone(), actor.painted(TEAM_COLORS[1])],
-            mover: Mover::spawn(&mut set.world, set.spawns[0], 0.2),
+            root: set.spawns[0],
             feet: (Feet::humanoid(skeleton, humanoid)?, FeetState::default()),
             hand: (hand, HandRestState::default()),
             rail: RAIL.map(|(y, z)| vec3(RAIL_X, y + 0.72 * shoulder.y, z)),
@@ -72,7 +76,7 @@ impl Station for Stairs {
     }
 
     fn focus(&self) -> Option<Vec3> {
-        Some(self.mover.root.translation + vec3(-0.4, 0.9, -0.2))
+        Some(self.root.translation + vec3(-0.4, 0.9, -0.2))
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
@@ -85,12 +89,21 @@ impl Station for Stairs {
     }
 
     fn tick(&mut self) -> Result<(), Error> {
-        if self.mover.root.translation.z > 6.4 {
-            self.mover.place(self.set.spawns[0]);
+        if self.root.translation.z > 6.4 {
+            self.root = self.set.spawns[0];
             (self.feet.1, self.hand.1) = Default::default();
         }
-        self.mover.step(&self.set.world, Vec3::Z * self.pace * TICK, 0.0);
-        let root = self.mover.root;
+        self.root.translation.z += self.pace * TICK;
+        let ball: Vec3 = self.root.translation + Vec3::Y * (STEP + FOOT_RADIUS);
+        let ground = Host::cast_capsule(
+            &self.set.world,
+            Capsule::new(ball, ball, FOOT_RADIUS),
+            Vec3::NEG_Y,
+            2.0 * STEP,
+            Filter::LEVEL,
+        );
+        self.root.translation.y += ground.map_or(0.0, |hit| STEP - hit.distance);
+        let root = self.root;
         let rail = self.rail_at(root.translation.z + 0.2).filter(|_| self.holding);
         self.actors.iter_mut().for_each(|actor| actor.animate(Vec3::Z * self.pace, &mut self.scratch));
         let ([actor, plain], (feet, state)) = (&mut self.actors, &mut self.feet);
@@ -128,9 +141,9 @@ fn planted_feet_are_on_the_steps_and_the_hand_is_on_the_railing() {
     let mut station = Stairs::new(&Setup::plain()).unwrap();
     let tread = |z: f32| (z / 0.4).ceil().clamp(0.0, 6.0) * 0.16;
     let (mut planted, mut held) = (0, 0);
-    while station.mover.root.translation.z < 2.6 {
+    while station.root.translation.z < 2.6 {
         station.tick().unwrap();
-        let (actor, root) = (&station.actors[0], station.mover.root);
+        let (actor, root) = (&station.actors[0], station.root);
         for foot in (0..2).filter(|&foot| station.feet.1.is_planted(foot)) {
             let [heel, ball] = station.feet.0.sole(&actor.pose, foot).unwrap().map(|at| root.transform_point(at));
             let gap = [heel, ball, ball + Vec3::Z * 0.08].map(|at| at.y - tread(at.z)).into_iter().fold(1.0, f32::min);

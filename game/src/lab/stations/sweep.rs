@@ -1,9 +1,8 @@
 //! One cut through a string of beads, traced by rays and by the true sweep at a chosen frame rate.
 
 use super::*;
-use crate::gear::BLADE;
-use crate::lab::blade::{attack, sword, sword_at};
-use crate::sim::Random;
+use crate::lab::blade::{BLADE, attack, sword, sword_at};
+use sinew_fighter::Random;
 use sinew_rig::Clip;
 use sinew_traces::{Hits, Hurt, Method, Motion, Placement, Scene, Shape, Tracer, Weapon};
 
@@ -43,14 +42,15 @@ pub fn open(setup: &Setup) -> Opened {
 
 impl Sweep {
     fn new(setup: &Setup) -> Result<Self, Error> {
-        let (clip, window) = attack(&setup.character, "slash")?;
-        let mut random = Random(setup.seed);
+        let rig: &Arc<Rig> = setup.rig()?;
+        let (clip, window) = attack(rig, "slash")?;
+        let mut random = Random(setup.flags.seed);
         let bead = |index: u32| {
             let time = window[0] + (window[1] - window[0]) * (index as f32 + 0.5) / BEADS as f32;
-            sword_at(&setup.character, clip, time).transform_point(Vec3::Y * random.range(0.3, BLADE.end))
+            sword_at(rig, clip, time).transform_point(Vec3::Y * random.range(0.3, BLADE.end))
         };
-        let mut actor = Actor::new(&setup.character, "idle")?;
-        actor.held[0] = true;
+        let mut actor = Actor::new(rig, "idle")?;
+        actor.has_sword = true;
         let lanes = [(-1.15, 1), (1.15, 0)].map(|(x, team)| Lane {
             actor: actor.painted(TEAM_COLORS[team]),
             root: Transform::from_translation(Vec3::X * x),
@@ -80,7 +80,7 @@ impl Sweep {
             self.scene.add(Hurt::body(owner, 0, Shape::sphere(Vec3::ZERO, BEAD)), Motion::still(Placement::at(bead)));
         }
         for lane in &mut self.lanes {
-            let path = |time: f32| sword_at(&lane.actor.character, &self.clip, self.traced + time);
+            let path = |time: f32| sword_at(&lane.actor.rig, &self.clip, self.traced + time);
             lane.tracer.sweep(&self.sword, path, &self.scene, &(), &mut self.hits);
             self.hits.iter().filter_map(|hit| hit.struck.owner()).for_each(|bead| lane.found[bead as usize] = true);
             self.hits.debug_lines(&self.sword, |from, to| lane.lines.push([from, to]));

@@ -1,35 +1,38 @@
 //! The mode on screen, which F1, F2 and F3 replace with another.
 
-use super::Duel;
+use super::args::{Args, Mode};
 use crate::app::{Controls, Screen};
 use crate::arena::ArenaScreen;
-use crate::cli::{Args, Mode};
+use crate::duel::DuelScreen;
+use crate::sim::Summary;
 use crate::view::{Scene, hud};
-use crate::{Arena, Character, Error, Game, Summary, lab};
-use std::sync::Arc;
+use crate::{Error, lab};
 use winit::keyboard::KeyCode;
 
 pub struct Modes<'a> {
     args: &'a Args,
-    character: &'a Arc<Character>,
     screen: Box<dyn Screen>,
 }
 
 impl<'a> Modes<'a> {
-    pub fn open(mode: Mode, args: &'a Args, character: &'a Arc<Character>) -> Result<Self, Error> {
-        let players = args.humans(mode);
+    pub fn open(mode: Mode, args: &'a Args) -> Result<Self, Error> {
+        let players: usize = args.humans(mode);
         let screen: Box<dyn Screen> = match mode {
-            Mode::Duel => {
-                let game = Game::duel(character, args.opponent.unwrap_or_default(), players, args.seed)?;
-                Box::new(Duel::new(game, players > 0, args.check_rollback))
-            }
             Mode::Arena => {
-                let views = args.players.map_or(players, usize::from);
-                Box::new(ArenaScreen::new(Arena::new(character, players, args.seed)?, views, args.check_rollback))
+                let views: usize = args.players.map_or(players, usize::from);
+                Box::new(ArenaScreen::new(super::arena(args, players)?, views, args.check_rollback))
             }
-            Mode::Lab => lab::open(args, character)?,
+            Mode::Lab => lab::open(lab::Flags {
+                sources: args.player(),
+                station: args.station.clone(),
+                clip: args.clip.clone(),
+                fighters: args.fighters,
+                check_rollback: args.check_rollback && args.mode == Mode::Lab,
+                seed: args.seed,
+            })?,
+            Mode::Duel | Mode::Inspect => Box::new(DuelScreen::new(super::duel(args, players)?, args.check_rollback)),
         };
-        Ok(Self { args, character, screen })
+        Ok(Self { args, screen })
     }
 }
 
@@ -37,12 +40,16 @@ impl Screen for Modes<'_> {
     fn frame(&mut self, seconds: f32, controls: &Controls) -> f32 {
         let keys = [(KeyCode::F1, Mode::Duel), (KeyCode::F2, Mode::Arena), (KeyCode::F3, Mode::Lab)];
         if let Some((_, mode)) = keys.into_iter().find(|(key, _)| controls.pressed(*key)) {
-            match Self::open(mode, self.args, self.character) {
+            match Self::open(mode, self.args) {
                 Ok(opened) => *self = opened,
-                Err(error) => crate::cli::warn(error),
+                Err(error) => crate::terminal::warn(error),
             }
         }
         self.screen.frame(seconds, controls)
+    }
+
+    fn time_step(&self) -> f32 {
+        self.screen.time_step()
     }
 
     fn tick(&mut self) {

@@ -37,7 +37,12 @@ impl Figure {
     pub fn at(&self, between: f32) -> (Transform, ModelPose) {
         let mut model = ModelPose::new(&self.skeleton);
         model.update(&self.skeleton, &self.pose_at(between));
-        (self.roots[0].lerp(self.roots[1], between), model)
+        (self.root_at(between), model)
+    }
+
+    /// The root at such a moment.
+    pub fn root_at(&self, between: f32) -> Transform {
+        self.roots[0].lerp(self.roots[1], between)
     }
 
     /// The local pose at such a moment.
