@@ -13,12 +13,19 @@ use crate::glam::Vec3;
 pub struct HostLevel<'a> {
     host: &'a dyn Host,
     filter: Filter,
+    velocity: Vec3,
 }
 
 impl<'a> HostLevel<'a> {
     /// The colliders of `host` that pass `filter`, where they are now.
     pub fn new(host: &'a dyn Host, filter: Filter) -> Self {
-        Self { host, filter }
+        Self { host, filter, velocity: Vec3::ZERO }
+    }
+
+    /// Has all of it move at `velocity` during the step, in m/s: that of the ground under the one who strikes.
+    #[must_use]
+    pub fn with_velocity(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
     }
 }
 
@@ -32,6 +39,10 @@ impl Level for HostLevel<'_> {
             }
         });
         nearest
+    }
+
+    fn velocity(&self) -> Vec3 {
+        self.velocity
     }
 }
 

@@ -16,8 +16,36 @@ use crate::{Motion, Shape, Status};
 /// Shapes count as touching once the gap between them is this small, in metres.
 pub const TOLERANCE: f32 = 1e-4;
 
-/// Each iteration covers at least [`TOLERANCE`] of relative travel, so this allows 5 m at the narrowest gap.
-pub(crate) const MOST_ITERATIONS: u32 = 50_000;
+/// The least relative travel of an iteration: [`TOLERANCE`] at first, so that no overlap is stepped over.
+///
+/// Shapes that slide along each other at the narrowest gap need an iteration for each 0.1 mm. To bound that, the stride
+/// doubles after `PATIENCE` iterations, which is 5 m, and then after each `LATER_PATIENCE`. A touch that is found by a
+/// longer stride is searched for again from before it, so its time is as exact as any.
+#[derive(Clone, Copy)]
+pub(crate) struct Stride {
+    pub length: f32,
+    iterations: u32,
+}
+
+impl Stride {
+    pub const FINEST: Self = Self { length: TOLERANCE, iterations: 0 };
+    const PATIENCE: u32 = 50_000;
+    const LATER_PATIENCE: u32 = 10_000;
+
+    /// Counts an iteration.
+    #[inline(always)]
+    pub fn count(&mut self) {
+        self.iterations += 1;
+        if self.iterations == Self::PATIENCE {
+            *self = Self { length: 2.0 * self.length, iterations: Self::PATIENCE - Self::LATER_PATIENCE };
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_coarse(&self) -> bool {
+        self.length > TOLERANCE
+    }
+}
 
 /// The first contact of two shapes, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,8 +112,8 @@ fn advance(
 ) -> Result<Option<Touch>, Status> {
     let (skins, reach) = (rod.radius + solid.skin, rod.reach());
     let per_top_speed = 1.0 / (rod_path.top_speed + solid_path.top_speed);
-    let mut iterations = 0;
-    loop {
+    let (paths, mut stride, mut clear_at) = ((rod_path, solid_path), Stride::FINEST, time);
+    'pieces: loop {
         // Positions are along the world's axes, from where the solid's origin is as its piece starts.
         let (rod_piece, solid_piece) = (rod_path.seek(time), solid_path.seek(time));
         let until = least(least(rod_piece.end, solid_piece.end), end);
@@ -117,6 +145,10 @@ fn advance(
             };
             let distance = between.length();
             if between.length_squared() <= (skins + TOLERANCE) * (skins + TOLERANCE) {
+                if stride.is_coarse() {
+                    ((rod_path, solid_path), stride, time) = (paths, Stride::FINEST, clear_at);
+                    continue 'pieces;
+                }
                 // Of the rod's body at a point, less that of the solid's there.
                 let velocity =
                     |at: Vec3A| p_velocity + rod_piece.spin().cross(at - p) - drift - spin.cross(at - center);
@@ -156,15 +188,13 @@ fn advance(
             // No gap closes faster than the two top speeds. This bound holds from one piece to the next as well.
             let by_speed = (distance - skins) * per_top_speed;
             let step = greatest(by_plane, by_speed);
-            if step >= end - time {
+            if step >= end - time || time >= end {
                 return Ok(None);
             }
-            iterations += 1;
-            if iterations == MOST_ITERATIONS {
-                return Err(Status::Unresolved);
-            }
+            stride.count();
+            clear_at = time;
             // Where the path jumps there is no top speed, but there is one within each piece.
-            let shortest = least(TOLERANCE / (speed + solid_piece.top_speed(farthest)), horizon);
+            let shortest = least(stride.length / (speed + solid_piece.top_speed(farthest)), horizon);
             time = least(greatest(time + greatest(step, shortest), time.next_up()), end);
             if time >= until {
                 break;

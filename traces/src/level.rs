@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::advance::MOST_ITERATIONS;
+use crate::advance::Stride;
 use crate::closest::CROSSING;
 use crate::path::Path;
 use crate::placement::{Checked, in_range};
@@ -12,7 +12,7 @@ use crate::{Placement, Shape, Status, TOLERANCE, Touch};
 /// Level geometry is never searched farther than this from a weapon, in metres, so that each query stays local.
 const FARTHEST_QUERY: f32 = 0.5;
 
-/// Walls, floors and whatever else belongs to nobody and stops a blow. It is taken to be still during a step.
+/// Walls, floors and whatever else belongs to nobody and stops a blow. It keeps its shape during a step.
 ///
 /// `()` is a level with nothing in it, and a slice, array or `Vec` of `(Shape, Placement)` is a small one.
 pub trait Level {
@@ -20,6 +20,11 @@ pub trait Level {
     ///
     /// Surfaces with a gap of more than `within` metres may be left out. The radius may be zero.
     fn nearest(&self, a: Vec3, b: Vec3, radius: f32, within: f32) -> Option<Nearest>;
+
+    /// How fast all of it moves on from there during the step, in m/s: the deck of a ship on which the fight is.
+    fn velocity(&self) -> Vec3 {
+        Vec3::ZERO
+    }
 }
 
 /// The answer of a [`Level`], in world space.
@@ -92,25 +97,36 @@ pub(crate) fn first_touch(
     level: &(impl Level + ?Sized),
     (mut time, end): (f32, f32),
 ) -> Result<Option<(Touch, u64)>, Status> {
-    for _ in 0..MOST_ITERATIONS {
+    let drift = Vec3A::from(level.velocity());
+    if !in_range(drift.into()) {
+        return Err(Status::BadNumber);
+    }
+    let (whole, mut stride, mut clear_at) = (path, Stride::FINEST, time);
+    loop {
         let piece = path.seek(time);
         let now = piece.at(time);
         // Across a jump there is no top speed, so such a path is taken one piece at a time.
         let (speed, until) =
             if path.top_speed.is_finite() { (path.top_speed, end) } else { (piece.top_speed(rod.reach()), piece.end) };
-        let until = until.min(end);
+        let (speed, until) = (speed + drift.length(), until.min(end));
         let within = (speed * (until - time)).min(FARTHEST_QUERY) + 2.0 * TOLERANCE;
-        let [a, b] = [rod.a, rod.b].map(|end| Vec3::from(piece.origin + (now.offset + now.rotation * end)));
+        let [a, b] =
+            [rod.a, rod.b].map(|end| Vec3::from(piece.origin + (now.offset - drift * time + now.rotation * end)));
         let gap = match level.nearest(a, b, rod.radius, within) {
             Some(near) if near.gap.is_nan() => return Err(Status::BadNumber),
+            Some(near) if near.gap <= TOLERANCE && stride.is_coarse() => {
+                (path, stride, time) = (whole, Stride::FINEST, clear_at);
+                continue;
+            }
             Some(near) if near.gap <= TOLERANCE => {
                 let normal = near.normal.try_normalize().filter(|_| in_range(near.point) && near.gap.is_finite());
-                let arm = Vec3A::from(near.point) - piece.origin - now.offset;
+                let point = Vec3A::from(near.point) + drift * time;
+                let arm = point - piece.origin - now.offset;
                 let touch = Touch {
                     time,
-                    point: near.point,
+                    point: point.into(),
                     normal: normal.ok_or(Status::BadNumber)?,
-                    velocity: (now.velocity + now.spin.cross(arm)).into(),
+                    velocity: (now.velocity + now.spin.cross(arm) - drift).into(),
                     depth: (-near.gap).max(0.0),
                 };
                 return Ok(Some((touch, near.id)));
@@ -122,7 +138,7 @@ pub(crate) fn first_touch(
         if time >= end || (clear_until >= end && until >= end) {
             return Ok(None);
         }
-        time = clear_until.min(until).max(time.next_up());
+        stride.count();
+        (clear_at, time) = (time, clear_until.max(time + stride.length / speed).min(until).max(time.next_up()));
     }
-    Err(Status::Unresolved)
 }

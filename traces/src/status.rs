@@ -17,9 +17,6 @@ pub enum Status {
     BadTime,
     /// A setting is outside the range that its docs give.
     BadSetting,
-    /// Two shapes slid along each other, almost touching, for several metres in one step. The search of that pair
-    /// was given up; other hits stand.
-    Unresolved,
 }
 
 impl Status {
@@ -41,7 +38,6 @@ impl fmt::Display for Status {
             Self::BadNumber => "a position, velocity or rotation is not finite or is out of range",
             Self::BadTime => "a time is not between 0 and 10 s",
             Self::BadSetting => "a setting is out of range",
-            Self::Unresolved => "two shapes slid along each other too far in one step to be resolved",
         })
     }
 }

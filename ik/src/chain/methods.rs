@@ -7,6 +7,11 @@ use crate::math;
 
 /// A joint this near its limit, in radians, is at it.
 const AT_LIMIT: f32 = 1e-4;
+/// With the miss in chain lengths: the damping for each unit of it and each link of a chain with limits; the damping for
+/// each unit of its square in a chain without; and the most of it that such a chain tries to close at once.
+const LIMITED_DAMPING: f32 = 0.3;
+const FREE_DAMPING: f32 = 0.25;
+const FREE_STRIDE: f32 = 0.3;
 
 /// Cyclic coordinate descent: from the tip back, each joint points the tip at the target.
 pub(super) fn ccd(links: &mut [Link], mut tip: Vec3, target: Vec3) {
@@ -40,9 +45,17 @@ pub(super) fn fabrik(links: &mut [Link], target: Vec3) {
 
 /// Damped least squares: the smallest turn of all joints together that moves the tip by `miss`. A joint that
 /// presses on its limit is left out along that axis, so that the others make up for it.
-pub(super) fn least_squares(links: &mut [Link], tip: Vec3, miss: Vec3, length: f32) {
-    let miss = (miss / length).clamp_length_max(0.3);
-    let damping = Mat3::from_diagonal(Vec3::splat(0.25 * miss.length_squared() + 1e-6));
+///
+/// Limits can hold a chain far from its target. Only damping in proportion to the miss lets it come to rest there; with
+/// less it circles, and stops somewhere else in each tick.
+pub(super) fn least_squares(links: &mut [Link], tip: Vec3, miss: Vec3, length: f32, limited: bool) {
+    let miss = (miss / length).clamp_length_max(if limited { 1.0 } else { FREE_STRIDE });
+    let damping = if limited {
+        LIMITED_DAMPING * links.len() as f32 * miss.length()
+    } else {
+        FREE_DAMPING * miss.length_squared()
+    };
+    let damping = Mat3::from_diagonal(Vec3::splat(damping + 1e-6));
     let (mut pull, mut blocking) = (miss, miss);
     // Which limits block depends on the answer, so solve again with the first answer as the guide.
     for _ in 0..2 {

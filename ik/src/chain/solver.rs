@@ -8,6 +8,14 @@ use crate::error::{self, Error};
 use crate::math::{self, TINY};
 use crate::{Status, Target};
 
+/// An iteration that leaves this fraction of the miss has stalled: in general, for least squares with no limits, and
+/// for FABRIK with them.
+const STALL: f32 = 0.999;
+const FREE_STALL: f32 = 0.97;
+const FABRIK_STALL: f32 = 0.9;
+/// A fresh start that does not reach the target must cut the miss to this fraction.
+const MUCH_BETTER: f32 = 0.2;
+
 /// How a chain is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -118,24 +126,24 @@ impl ChainSolver {
     /// Leaves the links in the best pose found. After a dead end it starts afresh, if `retry` allows.
     fn iterate(&self, links: &mut [Link], goal: Vec3, length: f32, tolerance: f32, retry: bool) {
         let (mut best, mut previous) = (f32::INFINITY, f32::INFINITY);
-        let (mut attempt, mut slow) = (0, 0);
+        let (mut attempt, mut best_attempt, mut slow) = (0, 0, 0);
         let (mut method, limited) = (self.method, links.iter().any(|link| link.limit != Limit::FREE));
         for iteration in 0..=self.iterations {
             let mut tip = place(links);
             let miss = tip.distance(goal);
             // A fresh start replaces the pose nearest the animation only if it is much better, so that a chain does
             // not flicker between shapes that miss about equally.
-            if miss < best * if attempt > 1 && miss > tolerance { 0.5 } else { 1.0 } {
-                best = miss;
+            if miss < best * if attempt != best_attempt && miss > tolerance { MUCH_BETTER } else { 1.0 } {
+                (best, best_attempt) = (miss, attempt);
                 links.iter_mut().for_each(|link| link.best = link.rotation);
             }
             if miss <= tolerance || iteration == self.iterations {
                 break;
             }
-            if method == Method::Fabrik && limited && miss > 0.9 * previous {
+            if method == Method::Fabrik && limited && miss > FABRIK_STALL * previous {
                 (method, previous) = (Method::LeastSquares, f32::INFINITY);
             }
-            let patience = if method == Method::LeastSquares { 0.97 } else { 0.999 };
+            let patience = if method == Method::LeastSquares && !limited { FREE_STALL } else { STALL };
             slow = if miss > previous * patience { slow + 1 } else { 0 };
             previous = previous.min(miss);
             if slow >= 3 {
@@ -147,7 +155,7 @@ impl ChainSolver {
                 (tip, previous, slow) = (place(links), f32::INFINITY, 0);
             }
             match method {
-                Method::LeastSquares => methods::least_squares(links, tip, goal - tip, length),
+                Method::LeastSquares => methods::least_squares(links, tip, goal - tip, length, limited),
                 Method::Ccd => methods::ccd(links, tip, goal),
                 Method::Fabrik => methods::fabrik(links, goal),
             }

@@ -19,6 +19,28 @@ const LIFT_OFF: f32 = 0.007;
 const TILT_SPEED: f32 = 8.0;
 /// How many seconds ahead a swinging foot looks for a step to clear.
 const LOOK_AHEAD: f32 = 0.1;
+/// It looks at most this many leg lengths ahead.
+const FURTHEST_LOOK: f32 = 0.25;
+/// A foot is slow under this many times the sum of a leg length a second and the root's speed. Holding on allows so many
+/// times that, so that a foot does not chatter.
+const SLOW: f32 = 0.4;
+const HOLDING_ON: f32 = 1.5;
+/// A foot that goes up faster than this many leg lengths a second is not landing.
+const RISING: f32 = 0.05;
+/// How high a foot that was torn loose is lifted, in leg lengths.
+const STEP_HEIGHT: f32 = 0.05;
+/// A foot in a step goes back rather than up, unless that is this many times as far.
+const BACK_OR_UP: f32 = 2.0;
+/// The usual length of the toes beyond the ball, as a fraction of the sole from heel to ball.
+const TOES: f32 = 0.6;
+/// Ground that is this many leg lengths off the plane under the foot is another step.
+const EDGE: f32 = 0.02;
+/// How often the search for a riser halves the toes.
+const TOE_HALVINGS: u32 = 4;
+/// How fast toes that are coming down over the nose of a step are drawn back, in leg lengths per second.
+const TOE_WITHDRAWAL: f32 = 1.6;
+/// How fast a foot that a riser held back catches up once it is over it, in leg lengths per second.
+const TOE_RELEASE: f32 = 0.3;
 
 /// An animated leg in world space, for engines with their own skeleton type. See [`FootPlanter`](super::FootPlanter).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +52,8 @@ pub struct Foot {
     pub ankle: Vec3,
     /// The points of the sole under the heel and under the ball of the foot.
     pub sole: [Vec3; 2],
+    /// How far the toes reach beyond the ball, in metres. They are kept out of risers. `None` is 0.6 of the sole.
+    pub toes: Option<f32>,
     /// The length of the straight leg, in metres.
     pub length: f32,
     /// Coming out: the foot's new rotation is `turn * animated`.
@@ -41,12 +65,18 @@ pub struct Foot {
 impl Foot {
     /// A leg as the animation has it on level ground at the height of the root.
     pub const fn new(hip: Vec3, ankle: Vec3, sole: [Vec3; 2], length: f32) -> Self {
-        Self { hip, ankle, sole, length, turn: Quat::IDENTITY, animated: ankle }
+        Self { hip, ankle, sole, toes: None, length, turn: Quat::IDENTITY, animated: ankle }
     }
 
     pub(super) fn is_sound(&self) -> bool {
         [self.hip, self.ankle, self.sole[0], self.sole[1]].into_iter().all(math::sane)
             && (1e-6..1e6).contains(&self.length)
+            && self.toes.is_none_or(|toes| (0.0..1e6).contains(&toes))
+    }
+
+    /// The level way from the ball of `sole` to the tips of the toes, which lie flat when the heel is up.
+    fn toward_toes(&self, sole: Sole, probe: &Probe<'_>) -> Vec3 {
+        probe.level(sole[1] - sole[0]).normalize_or_zero() * self.toes.unwrap_or(TOES * sole[0].distance(sole[1]))
     }
 }
 
@@ -85,6 +115,19 @@ pub(super) struct FootState {
     heights: [f32; 2],
     /// How far above the ground a held foot still is.
     hover: f32,
+    /// How far a riser holds a swinging foot back by its toes.
+    held_back: f32,
+}
+
+/// What the animation does with a foot in this tick.
+#[derive(Clone, Copy)]
+struct Stride {
+    /// Of the sole's lower end, above the root.
+    height: f32,
+    /// Whether the other end is down too.
+    is_flat: bool,
+    /// Level, in m/s.
+    velocity: Vec3,
 }
 
 /// What every foot shares in one tick.
@@ -97,7 +140,7 @@ pub(super) struct Tick<'a, 'b> {
 
 impl FootState {
     pub fn new(foot: &Foot, probe: &mut Probe<'_>) -> Self {
-        let support = Support::find(probe, foot.sole, 0.02 * foot.length);
+        let support = Support::find(probe, foot.sole, EDGE * foot.length);
         Self {
             hold: Hold::Free { done: 1.0, stepping: false },
             support,
@@ -111,6 +154,7 @@ impl FootState {
             lag_speed: 0.0,
             heights: [probe.height(foot.sole[0]).min(probe.height(foot.sole[1])).max(0.0); 2],
             hover: 0.0,
+            held_back: 0.0,
         }
     }
 
@@ -163,94 +207,155 @@ impl FootState {
 
     /// Moves `foot` to where it should be. `contact` overrides the guess at whether the animation has it down.
     pub fn update(&mut self, foot: &mut Foot, contact: Option<bool>, tick: &mut Tick<'_, '_>) {
-        let (up, dt, length) = (tick.probe.up, tick.dt, foot.length);
+        let (before, stride) = (*self, self.stride(foot, tick));
+        self.update_hold(foot, &stride, contact, tick);
+        let stays = before.is_held() && self.is_held();
+        let (turn, mut sole) = self.find_support(foot, &stride, stays, tick);
+        let mut lift = self.follow_height(&before, sole, stride.height, foot.length, tick);
+        lift += self.leave_step(&mut sole, lift, tick.probe);
+        let mut sole = sole.map(|point| point + tick.probe.up * lift);
+        self.keep_toes_out(foot, &mut sole, before.is_planted(), tick);
+        (self.animated, self.placed) = (foot.sole, sole);
+        foot.animated = foot.ankle;
+        foot.ankle = sole[0] + turn * (foot.ankle - foot.sole[0]);
+        foot.turn = turn;
+    }
+
+    fn stride(&self, foot: &Foot, tick: &Tick<'_, '_>) -> Stride {
         let heights = foot.sole.map(|point| tick.probe.height(point));
         let lowest = usize::from(heights[1] < heights[0]);
         let travel = tick.probe.level(foot.sole[lowest] - self.animated[lowest]);
-        let velocity = if dt > 0.0 { travel / dt } else { Vec3::ZERO };
-        let height = heights[lowest].max(0.0);
-        let clearance =
-            |state: &Self| if state.is_held() { state.hover.min(height) } else { height + state.rise.max(0.0) };
-        let before = *self;
+        Stride {
+            height: heights[lowest].max(0.0),
+            is_flat: heights[1 - lowest] < tick.settings.contact_height * foot.length,
+            velocity: if tick.dt > 0.0 { travel / tick.dt } else { Vec3::ZERO },
+        }
+    }
 
-        let low = tick.settings.contact_height * length;
-        let slow = 0.4 * length + 0.4 * tick.root_speed;
-        // Holding on is easier than taking hold, so that a foot does not chatter.
-        let looks_down = if self.is_held() {
-            height < self.heights[1] + LIFT_OFF * length && velocity.length() < 1.5 * slow
+    /// Takes hold of the ground or lets go, as the animation asks.
+    fn update_hold(&mut self, foot: &Foot, stride: &Stride, contact: Option<bool>, tick: &Tick<'_, '_>) {
+        let (Stride { height, is_flat, velocity }, length, dt) = (*stride, foot.length, tick.dt);
+        let (was_held, slow) = (self.is_held(), SLOW * (length + tick.root_speed));
+        let looks_down = if was_held {
+            height < self.heights[1] + LIFT_OFF * length && velocity.length() < HOLDING_ON * slow
         } else {
-            height < low && height <= self.heights[0] + 0.05 * length * dt && velocity.length() < slow
+            let is_low = height < tick.settings.contact_height * length;
+            is_low && height <= self.heights[0] + RISING * length * dt && velocity.length() < slow
         };
         if dt > 0.0 {
             self.change_hold(contact.unwrap_or(looks_down) && self.support.found, length, tick);
         }
-        (self.heights, self.hover) = if before.is_held() {
+        (self.heights, self.hover) = if was_held {
             ([height, self.heights[1].min(height)], (self.hover - PRESS * length * dt).clamp(0.0, height))
         } else {
             ([height; 2], height)
         };
-        if before.is_held() && self.is_held() && heights[1 - lowest] < low {
+        if was_held && self.is_held() && is_flat {
             // Only a flat foot keeps its heading: one that is up on its ball may pivot there.
-            self.yaw -= math::angle_about(up, self.animated[1] - self.animated[0], foot.sole[1] - foot.sole[0]);
+            self.yaw -=
+                math::angle_about(tick.probe.up, self.animated[1] - self.animated[0], foot.sole[1] - foot.sole[0]);
         }
+    }
 
-        let (mut turn, mut sole) = self.place(foot, up);
-        if before.is_held() && self.is_held() {
-            self.pin(&mut sole, tick.probe);
-        }
+    /// Finds the ground under the sole and tilts to it. Gives the foot's rotation, and its sole before it is lifted.
+    fn find_support(&mut self, foot: &Foot, stride: &Stride, stays: bool, tick: &mut Tick<'_, '_>) -> (Quat, Sole) {
+        let (up, edge) = (tick.probe.up, EDGE * foot.length);
+        let place = |state: &mut Self, probe: &Probe<'_>| {
+            let (turn, mut sole) = state.place(foot, up);
+            if stays {
+                state.pin(&mut sole, probe);
+            }
+            (turn, sole)
+        };
+        let (turn, sole) = place(self, tick.probe);
         if self.is_planted() {
             // The ground may have moved or gone.
-            let (share, _) = self.support.nearest(sole, up);
-            let point = along(sole, share);
+            let (fraction, gap) = self.support.nearest(sole, up);
+            let point = along(sole, fraction);
+            let height = self.support.surface.clearance(point, up) - gap;
             let ground = tick.probe.under(point);
-            let height = self.support.surface.clearance(point, up) - self.support.nearest(sole, up).1;
-            if ground.is_none_or(|g| (self.support.surface.clearance(g.point, up) - height).abs() > 0.02 * length) {
-                self.hold = Hold::Landing;
+            if ground.is_some_and(|ground| (self.support.surface.clearance(ground.point, up) - height).abs() <= edge) {
+                return (turn, sole);
             }
+            self.hold = Hold::Landing;
         }
-        if !self.is_planted() {
-            self.support = Support::find(tick.probe, sole, 0.02 * length);
-            let tilt = math::clamp_angle(math::arc(self.normal, self.support.surface.normal), TILT_SPEED * dt);
-            self.normal = (tilt * self.normal).normalize();
-            (turn, sole) = self.place(foot, up);
-            if before.is_held() && self.is_held() {
-                self.pin(&mut sole, tick.probe);
-            }
-            self.rise = if self.is_held() { 0.0 } else { self.rise_ahead(sole, velocity, length, tick.probe) };
-        }
+        self.support = Support::find(tick.probe, sole, edge);
+        let tilt = math::clamp_angle(math::arc(self.normal, self.support.surface.normal), TILT_SPEED * tick.dt);
+        self.normal = (tilt * self.normal).normalize();
+        let (turn, sole) = place(self, tick.probe);
+        self.rise = if self.is_held() { 0.0 } else { self.rise_ahead(foot, sole, stride.velocity, tick.probe) };
+        (turn, sole)
+    }
 
+    /// How far to lift the sole. A sudden change in the ground's height is followed with a lag.
+    fn follow_height(&mut self, before: &Self, sole: Sole, height: f32, length: f32, tick: &Tick<'_, '_>) -> f32 {
+        let (up, range) = (tick.probe.up, tick.probe.range);
+        let clearance =
+            |state: &Self| if state.is_held() { state.hover.min(height) } else { height + state.rise.max(0.0) };
         let lift = clearance(self) - self.support.nearest(sole, up).1;
-        let pressed = if before.is_held() && self.is_held() { clearance(self) } else { clearance(&before) };
-        self.lag += pressed - before.support.nearest(sole, up).1 - lift;
-        self.lag = self.lag.clamp(-tick.probe.range, tick.probe.range);
-        self.catch_up(length, dt);
+        let pressed = if before.is_held() && self.is_held() { clearance(self) } else { clearance(before) };
+        self.lag = (self.lag + (pressed - before.support.nearest(sole, up).1 - lift)).clamp(-range, range);
+        self.catch_up(length, tick.dt);
         let settled = self.lag == 0.0 && self.hover < 1e-3 * length;
         if self.hold == Hold::Landing && settled && self.normal.distance(self.support.surface.normal) < 1e-3 {
             self.hold = Hold::Planted;
         }
         let arc = match self.hold {
-            Hold::Free { done, stepping: true } => 0.05 * length * math::sin(PI * done),
+            Hold::Free { done, stepping: true } => STEP_HEIGHT * length * math::sin(PI * done),
             _ => 0.0,
         };
+        lift + self.lag + arc
+    }
 
-        if !self.is_held() && self.lag < 0.0 {
-            // A foot that cannot rise in time takes the shorter way out of the step: back from its riser, or up.
-            let depth = -(self.support.nearest(sole, up).1 + lift + self.lag + arc);
-            match self.support.way_off(sole).map(|way| tick.probe.level(way)).filter(|_| depth > 0.0) {
-                Some(back) if back.length() < 2.0 * depth => {
-                    self.shift += back;
-                    sole = sole.map(|point| point + back);
-                }
-                Some(_) => self.lag += depth,
-                None => {}
-            }
+    /// A foot that cannot rise in time takes the shorter way out of the step: back from its riser, or up. Gives how far up.
+    fn leave_step(&mut self, sole: &mut Sole, lift: f32, probe: &Probe<'_>) -> f32 {
+        let depth = -(self.support.nearest(*sole, probe.up).1 + lift);
+        let is_inside = !self.is_held() && self.lag < 0.0 && depth > 0.0;
+        let Some(back) = self.support.way_off(*sole).filter(|_| is_inside).map(|way| probe.level(way)) else {
+            return 0.0;
+        };
+        if back.length() >= BACK_OR_UP * depth {
+            self.lag += depth;
+            return depth;
         }
-        let lift = up * (lift + self.lag + arc);
-        self.animated = foot.sole;
-        self.placed = sole.map(|point| point + lift);
-        foot.animated = foot.ankle;
-        foot.ankle = self.placed[0] + turn * (foot.ankle - foot.sole[0]);
-        foot.turn = turn;
+        self.shift += back;
+        *sole = sole.map(|point| point + back);
+        0.0
+    }
+
+    /// Holds the foot back as far as its toes would be in a riser. One that lands so stays there.
+    fn keep_toes_out(&mut self, foot: &Foot, sole: &mut Sole, was_planted: bool, tick: &mut Tick<'_, '_>) {
+        if was_planted && self.is_held() {
+            return;
+        }
+        let (toes, released) =
+            (foot.toward_toes(*sole, tick.probe), self.held_back - TOE_RELEASE * foot.length * tick.dt);
+        self.held_back = self.toes_in_riser(sole[1], toes, foot.length, tick).max(released).max(0.0);
+        let back = toes.normalize_or_zero() * -self.held_back;
+        *sole = sole.map(|point| point + back);
+        if self.is_held() {
+            (self.shift, self.held_back) = (self.shift + back, 0.0);
+        }
+    }
+
+    /// How far toes that go from `ball` along `toes` must come back from a step. Toes that are still above it, on a foot
+    /// that is not going over it, start to come back, so that they slip past its nose.
+    fn toes_in_riser(&self, ball: Vec3, toes: Vec3, length: f32, tick: &mut Tick<'_, '_>) -> f32 {
+        let (up, edge, probe) = (tick.probe.up, EDGE * length, &mut *tick.probe);
+        let mut step_under = |fraction: f32| {
+            let ground = probe.under(ball + toes * fraction)?;
+            let above = (ball - ground.point).dot(up);
+            (self.support.surface.clearance(ground.point, up) > edge || (self.lag < 0.0 && above < -edge))
+                .then_some(above)
+        };
+        let Some(above) = step_under(1.0).filter(|above| *above < 0.0 || self.rise <= edge) else { return 0.0 };
+        let (mut free, mut over) = (0.0, 1.0);
+        for _ in 0..TOE_HALVINGS {
+            let middle = 0.5 * (free + over);
+            *(if step_under(middle).is_some() { &mut over } else { &mut free }) = middle;
+        }
+        let overlap = (1.0 - free) * toes.length();
+        if above < 0.0 { overlap } else { overlap.min(self.held_back + TOE_WITHDRAWAL * length * tick.dt) }
     }
 
     /// Takes the lag to zero as soon as its speed and acceleration allow.
@@ -298,13 +403,12 @@ impl FootState {
     }
 
     /// How much higher than the present support the ground is where the foot is about to be.
-    fn rise_ahead(&self, sole: Sole, velocity: Vec3, length: f32, probe: &mut Probe<'_>) -> f32 {
-        let ahead = (velocity * LOOK_AHEAD).clamp_length_max(0.25 * length);
-        if ahead.length() < 0.01 * length {
+    fn rise_ahead(&self, foot: &Foot, sole: Sole, velocity: Vec3, probe: &mut Probe<'_>) -> f32 {
+        let ahead = (velocity * LOOK_AHEAD).clamp_length_max(FURTHEST_LOOK * foot.length);
+        if ahead.length() < 0.01 * foot.length {
             return 0.0;
         }
-        let front = sole[usize::from((sole[1] - sole[0]).dot(ahead) > 0.0)];
-        let up = probe.up;
+        let (up, front) = (probe.up, sole[usize::from((sole[1] - sole[0]).dot(ahead) > 0.0)]);
         probe.under(front + ahead).map_or(0.0, |ground| self.support.surface.clearance(ground.point, up))
     }
 }

@@ -132,3 +132,38 @@ fn stretched_bones_scale_along_their_own_axes_and_the_hand_keeps_its_size() {
         assert!(matrix.to_scale_rotation_translation().0.distance(scale) < 1e-4);
     }
 }
+
+/// Moves targets in steps of 4 mm in and out across the edge of a chain's range. Gives the fraction of steps in which a
+/// joint leaps over 6 cm; leaving full stretch alone takes 4.5 cm. `warm` starts each solve from the last.
+fn leaps(links: &[Link], method: Method, warm: bool) -> f32 {
+    let (mut random, mut leaps, mut ticks) = (Random(4), 0u16, 0u16);
+    for _ in 0..8 {
+        let [from, to] = [0.0, -0.2].map(|lower| {
+            let point = random.vector().normalize() * random.range(0.3, 1.1);
+            point.with_y(point.y.abs() + lower)
+        });
+        let (steps, mut solved, mut before) = ((from.distance(to) / 0.004) as u16, links.to_vec(), Vec::new());
+        for step in 0..steps {
+            solved = if warm { solved } else { links.to_vec() };
+            ChainSolver::new(method).solve(&mut solved, from.lerp(to, f32::from(step) / f32::from(steps)));
+            let joints: Vec<Vec3> = (1..=solved.len()).map(|count| tip_of(&solved[..count])).collect();
+            leaps += u16::from(before.iter().zip(&joints).any(|(a, b): (&Vec3, _)| a.distance(*b) > 0.06));
+            (ticks, before) = (ticks + 1, joints);
+        }
+    }
+    f32::from(leaps) / f32::from(ticks)
+}
+
+#[test]
+fn a_limited_chain_keeps_its_shape_near_the_edge_of_its_range() {
+    for (count, swing) in [(3u8, 1.0), (5, 0.5), (8, 0.3)] {
+        let link = Link::new(Quat::IDENTITY, Vec3::Y / f32::from(count));
+        let spine = vec![link.limit(Quat::IDENTITY, Limit::cone(swing, 0.3).unwrap()); count.into()];
+        for method in [Method::LeastSquares, Method::Ccd, Method::Fabrik] {
+            assert_eq!(leaps(&spine, method, false), 0.0, "{count} links by {method:?}");
+        }
+    }
+    let hinged = limited_chain(&mut Random(0)).0;
+    assert!(leaps(&hinged, Method::LeastSquares, false) < 0.005);
+    assert_eq!(leaps(&hinged, Method::LeastSquares, true), 0.0);
+}

@@ -27,7 +27,10 @@ fn planted_feet_hold_on_stairs_and_slopes() {
                 work.slide < 0.002 && share(work.grounded) > 0.9 && share(work.planted) > 0.85,
                 "{terrain:?} {work:?}"
             );
-            assert!(work.sink < 0.005 && work.ankle_jolt < 4.0 && work.hips_jolt < 2.5, "{terrain:?} {work:?}");
+            assert!(
+                work.sink.max(work.stub) < 0.005 && work.ankle_jolt < 4.0 && work.hips_jolt < 2.5,
+                "{terrain:?} {work:?}"
+            );
         }
     }
 }

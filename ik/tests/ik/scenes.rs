@@ -129,6 +129,8 @@ pub struct Footwork {
     pub planted: u32,
     /// The deepest that a sole was inside the ground, in metres.
     pub sink: f32,
+    /// The deepest that toes of 7 cm were inside a riser, in metres.
+    pub stub: f32,
     /// The largest change of velocity of an ankle and of the hips in one tick, in metres per second.
     pub ankle_jolt: f32,
     pub hips_jolt: f32,
@@ -173,6 +175,10 @@ fn walk_over(walk: &Walk<'_>, terrain: Terrain, heading: f32, pace: f32, work: &
             }
             was_planted[foot] = planted;
             work.sink = points().map(|t| terrain.depth(sole[0].lerp(sole[1], t))).fold(work.sink, f32::max);
+            if let Terrain::Stairs(_) = terrain {
+                let toes = sole[1] + (sole[1] - sole[0]).with_y(0.0).normalize() * 0.07;
+                work.stub = work.stub.max(terrain.depth(toes));
+            }
             if Walk::in_stance(time, foot) {
                 work.stance += 1;
                 work.planted += u32::from(planted);

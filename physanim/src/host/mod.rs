@@ -91,21 +91,26 @@ pub trait Host {
 pub struct ColliderId(pub u64);
 
 /// What a query may find.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Filter {
-    /// Whether loose (dynamic) props count, beside the fixed and kinematic level.
-    pub props: bool,
+    /// A loose (dynamic) prop counts, beside the fixed and kinematic level, if it has this mass or more, in kg.
+    pub least_mass: f32,
     /// A collider counts if it is in one of these collision groups or layers, as bits. Default all.
     pub groups: u32,
 }
 
 impl Filter {
     /// Fixed and kinematic geometry: floors, walls, lifts and decks.
-    pub const LEVEL: Self = Self { props: false, groups: u32::MAX };
+    pub const LEVEL: Self = Self::heavier_than(f32::MAX);
     /// The level, and loose props too.
-    pub const LEVEL_AND_PROPS: Self = Self { props: true, groups: u32::MAX };
+    pub const LEVEL_AND_PROPS: Self = Self::heavier_than(0.0);
+
+    /// The level, and props of `mass` kg or more: a character stands on a boat, and walks through a bucket.
+    pub const fn heavier_than(mass: f32) -> Self {
+        Self { least_mass: mass, groups: u32::MAX }
+    }
 
     /// Sets [`groups`](Self::groups).
     #[must_use]

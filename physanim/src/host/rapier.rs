@@ -99,10 +99,12 @@ fn velocity(body: &RigidBody, dt: f32) -> (Vec3, Vec3) {
 fn with_queries<T>(world: &PhysicsWorld, filter: Filter, query: impl FnOnce(&QueryPipeline) -> T) -> T {
     let is_scenery = |_: ColliderHandle, collider: &Collider| {
         let groups = collider.collision_groups();
-        groups.memberships.bits() & filter.groups & !CHARACTER_GROUPS != 0 && groups.filter != Group::NONE
+        let body = collider.parent().and_then(|parent| world.bodies.get(parent));
+        groups.memberships.bits() & filter.groups & !CHARACTER_GROUPS != 0
+            && groups.filter != Group::NONE
+            && body.is_none_or(|body| !body.is_dynamic() || body.mass() >= filter.least_mass)
     };
-    let bodies = if filter.props { QueryFilter::new() } else { QueryFilter::exclude_dynamic() };
-    query(&world.query_pipeline_with_filter(bodies.exclude_sensors().predicate(&is_scenery)))
+    query(&world.query_pipeline_with_filter(QueryFilter::new().exclude_sensors().predicate(&is_scenery)))
 }
 
 /// The colliders of a world that has never stepped, and so has no tree to search.

@@ -1,9 +1,14 @@
 //! A chain of points that keeps its lengths and stays out of simple shapes.
 
+use sinew_rig::Capsule;
+
 use super::{Jiggle, Plan};
 use crate::error::{Error, Status};
 use crate::glam::Vec3;
 use crate::vector::in_range;
+
+/// This first fraction of a link is left to the point above it: swinging the link could not clear it.
+const NEAR_START: f32 = 0.25;
 
 /// A shape that a [`VerletChain`] stays out of. World space, metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,20 +49,21 @@ impl Obstacle {
         }
     }
 
-    /// The shortest move that takes a ball of radius `margin` at `p` outside.
-    fn escape(&self, p: Vec3, margin: f32) -> Vec3 {
-        let from = |center: Vec3, radius: f32| {
-            (p - center).normalize_or(Vec3::Y) * (radius + margin - p.distance(center)).max(0.0)
+    /// The move of `end` that takes a link of radius `margin`, from `start` to there, outside.
+    fn escape(&self, start: Vec3, end: Vec3, margin: f32) -> Vec3 {
+        let around = |obstacle: Capsule| {
+            let (on_link, on_axis) = Capsule::new(start.lerp(end, NEAR_START), end, 0.0).closest_points(obstacle);
+            let depth = (obstacle.radius + margin - on_link.distance(on_axis)).max(0.0);
+            // The link swings about its start, so its end goes further than the point that touches.
+            let leverage = (start.distance(end) / start.distance(on_link).max(1e-9)).max(1.0);
+            (on_link - on_axis).normalize_or(Vec3::Y) * depth * leverage
         };
         match *self {
-            Self::Sphere { center, radius } => from(center, radius),
-            Self::Capsule { a, b, radius } => {
-                let along = (p - a).dot(b - a) / (b - a).length_squared().max(1e-12);
-                from(a.lerp(b, along.clamp(0.0, 1.0)), radius)
-            }
+            Self::Sphere { center, radius } => around(Capsule::new(center, center, radius)),
+            Self::Capsule { a, b, radius } => around(Capsule::new(a, b, radius)),
             Self::Plane { point, normal } => {
                 let normal = normal.normalize();
-                normal * (margin - (p - point).dot(normal)).max(0.0)
+                normal * (margin - (end - point).dot(normal)).max(0.0)
             }
         }
     }
@@ -87,7 +93,7 @@ pub struct VerletChain {
 }
 
 impl VerletChain {
-    /// A chain of `count` points, each a ball of `radius` metres to obstacles.
+    /// A chain of `count` points, whose links are `radius` metres thick to obstacles.
     ///
     /// # Errors
     /// If there are fewer than 2 or more than 1024 points, or a number is outside its range.
@@ -158,7 +164,7 @@ impl VerletChain {
             link.position = at_length(link.position);
             link.velocity = (link.position - link.previous) / h;
             for obstacle in obstacles.iter().chain(obstacles) {
-                let escape = obstacle.escape(origin + link.position, self.radius);
+                let escape = obstacle.escape(origin + above, origin + link.position, self.radius);
                 if let Some(normal) = escape.try_normalize() {
                     // Being pushed out stops the point and adds no speed, or an obstacle that jumps would fling it.
                     link.position = at_length(link.position + escape);

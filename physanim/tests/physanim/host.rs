@@ -92,7 +92,12 @@ fn filters_find_the_level_or_props_too_and_never_characters_or_sensors() {
     let (_, lift) = world.insert(RigidBodyBuilder::kinematic_velocity_based(), slab(1.0));
     // Before the first step, and after it.
     for _ in 0..2 {
-        for (filter, wanted) in [(Filter::LEVEL, lift), (Filter::LEVEL_AND_PROPS, prop)] {
+        for (filter, wanted) in [
+            (Filter::LEVEL, lift),
+            (Filter::LEVEL_AND_PROPS, prop),
+            (Filter::heavier_than(0.7), prop),
+            (Filter::heavier_than(0.9), lift),
+        ] {
             let ball = Capsule::new(Vec3::Y * 9.0, Vec3::Y * 9.0, 0.2);
             assert_eq!(world.cast_capsule(ball, Vec3::NEG_Y, 20.0, filter).unwrap().collider, wanted.into());
             assert_eq!(Host::cast_ray(&world, ball.a, Vec3::NEG_Y, 20.0, filter).unwrap().collider, wanted.into());

@@ -193,3 +193,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_bar_does_not_pass_between_the_points_of_a_chain() {
+    let bar = vec3(0.0, -0.03, -0.05);
+    let obstacle = Obstacle::Capsule { a: bar - Vec3::X, b: bar + Vec3::X, radius: 0.005 };
+    let mut chain = VerletChain::new(Jiggle::new(0.0, 0.0).with_drag(6.0).with_gravity(GRAVITY), 5, 0.005).unwrap();
+    for _ in 0..120 {
+        assert!(chain.update(&tail(Placement::IDENTITY), &[obstacle], DT).is_ok());
+    }
+    // Left to fall, its tip would hang under its base.
+    assert!(chain.points()[4].z < -0.06, "{:?}", chain.points());
+}

@@ -14,9 +14,7 @@ pub(super) const WALKABLE: f32 = 0.6;
 
 /// The first ground straight below `origin`: the level, or a prop that outweighs the character, such as a boat.
 pub(super) fn cast_down(host: &dyn Host, def: &Checked, groups: u32, origin: Vec3, range: f32) -> Option<CastHit> {
-    let cast = |filter: Filter| host.cast_ray(origin, Vec3::NEG_Y, range, filter.with_groups(groups));
-    let hit = cast(Filter::LEVEL_AND_PROPS)?;
-    if can_carry(host, def, hit.collider) { Some(hit) } else { cast(Filter::LEVEL) }
+    host.cast_ray(origin, Vec3::NEG_Y, range, Filter::heavier_than(def.mass).with_groups(groups))
 }
 
 fn can_carry(host: &dyn Host, def: &Checked, id: ColliderId) -> bool {

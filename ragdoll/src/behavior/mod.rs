@@ -53,6 +53,11 @@ impl Situation<'_> {
         filter.with_groups(self.settings.collides_with)
     }
 
+    /// What it cannot shove aside: the level, and props that outweigh it.
+    pub fn solid(&self) -> Filter {
+        Filter::heavier_than(self.def.mass)
+    }
+
     /// The first scenery or prop along the unit vector `direction`, within `range` metres.
     pub fn cast(&self, origin: Vec3, direction: Vec3, range: f32) -> Option<CastHit> {
         self.world.cast_ray(origin, direction, range, self.filter(Filter::LEVEL_AND_PROPS))

@@ -29,9 +29,8 @@ const BRUSH: f32 = 0.2;
 const STANCE: f32 = 0.14;
 /// A pelvis higher than this above the ground lies on something else.
 const PERCHED: f32 = 0.42;
-/// A prop under this fraction of the character's mass is no obstacle; one over this multiple cannot be shoved aside.
+/// A prop under this fraction of the character's mass is no obstacle. One that outweighs it cannot be shoved aside.
 const LIGHT_PROP: f32 = 0.1;
-const HEAVY_PROP: f32 = 2.0;
 /// How far a get-up may turn the body from how it lies (rad) and shift it. Only the shorter shifts count as room.
 const TURNS: [f32; 7] = [0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5];
 const SHIFTS: [f32; 5] = [0.0, 0.15, 0.3, 0.5, 0.75];
@@ -153,7 +152,7 @@ impl Situation<'_> {
     /// Whether a wall stands between two points. Ground that rises between them does not count.
     fn is_cut(&self, from: Vec3, to: Vec3) -> bool {
         let up = Vec3::Y * CRAWL_RADIUS * self.def.anatomy.size;
-        from != to && self.cast_between(from + up, to + up, Filter::LEVEL).is_some()
+        from != to && self.cast_between(from + up, to + up, self.solid()).is_some()
     }
 
     fn try_spot(&self, trunk: Trunk, offset: Vec3, turn: f32) -> Spot {
@@ -187,7 +186,7 @@ impl Situation<'_> {
         let up = self.slope(stand);
         let lying = |offset: Vec3| stand + offset + Vec3::Y * (LYING_HEIGHT * size - offset.dot(up) / up.y);
         let cut = |from: Vec3, to: Vec3| {
-            let hit = self.cast_between(from, to, Filter::LEVEL);
+            let hit = self.cast_between(from, to, self.solid());
             hit.map_or(0.0, |hit| ((from.distance(to) - hit.distance) / size - BRUSH).max(0.0))
         };
         found.soft += cut(stand + Vec3::Y * (RISEN_HEIGHT * size).min(self.def.anatomy.height), lying(to_head));
@@ -213,7 +212,7 @@ impl Situation<'_> {
             if weight > LIGHT_PROP {
                 found.soft = found.soft.max(contact.depth / size);
             }
-            if weight > HEAVY_PROP {
+            if weight >= 1.0 {
                 found.hard = found.hard.max(contact.depth / size - give);
             }
         });
@@ -268,7 +267,7 @@ impl Situation<'_> {
         let size = self.def.anatomy.size;
         let is_free = |from: Vec3, to: Vec3| {
             let (ball, way) = (Capsule::new(from, from, CRAWL_RADIUS * size), (to - from).normalize_or(Vec3::Y));
-            self.world.cast_capsule(ball, way, from.distance(to), self.filter(Filter::LEVEL)).is_none()
+            self.world.cast_capsule(ball, way, from.distance(to), self.filter(self.solid())).is_none()
         };
         let (raised, stride) = (pelvis + Vec3::Y * STEP_HEIGHT * size, direction * CRAWL_STRIDE * size);
         let start = Some(pelvis).filter(|start| is_free(*start, *start + stride));

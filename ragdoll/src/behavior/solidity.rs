@@ -96,7 +96,7 @@ impl Solidity {
             let parent_solid = body == 0 || self.parts[at.def.parent(body)].phase == Phase::Solid;
             phase = match phase {
                 Phase::Solid | Phase::Passing if wanted == Collision::MarkedProps => Phase::Passing,
-                Phase::Passing if parent_solid && at.crossing(body, placement, Filter::LEVEL).is_none() => Phase::Solid,
+                Phase::Passing if parent_solid && at.crossing(body, placement, at.solid()).is_none() => Phase::Solid,
                 // With nothing to hold it up, a ghost would drop through the floor.
                 Phase::Passing if body == 0 && !at.physics.is_held_up(0) => Phase::Solid,
                 _ => phase,
@@ -121,7 +121,7 @@ impl Solidity {
                 // What lies beyond a buried body is behind the same surface.
                 let chain = std::iter::successors(Some(body), |body| at.def.map.parents()[*body]);
                 let passing = chain.take_while(|body| self.parts[*body].phase != Phase::Solid);
-                let surface = passing.filter_map(|body| at.crossing(body, placement, Filter::LEVEL)).last();
+                let surface = passing.filter_map(|body| at.crossing(body, placement, at.solid())).last();
                 let surface = surface.filter(|_| !giving_up);
                 surface.and_then(|surface| at.extraction(body, surface, insistence)).into_iter().for_each(&mut *push);
                 buried |= surface.is_some();
@@ -175,7 +175,7 @@ impl Situation<'_> {
         let mut tips = self.physics.items.iter().filter(|item| item.body == body).flat_map(|item| item.tips);
         tips.find_map(|tip| {
             let point = state.placement * tip;
-            let surface = self.cast_between(grip, point, Filter::LEVEL)?;
+            let surface = self.cast_between(grip, point, self.solid())?;
             let depth = (surface.point - point).dot(surface.normal) + CAUGHT_UP * self.def.anatomy.size;
             let lever = (point - center).cross(surface.normal);
             let mobility = 1.0 / state.mass + lever.dot(state.world_inertia().inverse() * lever);

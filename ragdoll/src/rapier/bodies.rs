@@ -66,6 +66,8 @@ pub(crate) struct Bodies {
     /// How each collider is set up now; `None` when that has to be done again.
     pub(super) collisions: Vec<Option<Collision>>,
     pub(super) material: Option<Material>,
+    /// What is left, from 1 to 0, until the level around it is checked again.
+    pub(super) admitted_for: f32,
     tuning: Option<Tuning>,
     pub(super) items: Vec<AttachedItem>,
     pub(super) grips: Vec<GripJoints>,
@@ -105,6 +107,7 @@ impl Bodies {
             neighbours: Vec::with_capacity(def.neighbours.len()),
             disabled_pairs: Vec::new(),
             material: None,
+            admitted_for: 0.0,
             tuning: None,
             items: Vec::new(),
             grips: Vec::new(),
@@ -183,6 +186,7 @@ impl Bodies {
     }
 
     pub(super) fn write(&mut self, world: &mut PhysicsWorld, def: &Checked, states: &[Body]) {
+        self.admitted_for = 0.0;
         for (handle, state) in self.rigid.handles().iter().zip(states) {
             let Some(body) = world.bodies.get_mut(*handle) else { continue };
             body.set_position(

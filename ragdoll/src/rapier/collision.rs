@@ -20,6 +20,9 @@ use crate::world::{BodyStep, Collision};
 const CORE: f32 = 0.25;
 /// The half width of the box inside a standing trunk, as a fraction of its radius.
 const TRUNK_AXIS: f32 = 0.03;
+/// Level geometry is checked this far around the pelvis (in sizes), each time it has gone one size or after this time (s).
+const ADMIT_REACH: f32 = 3.0;
+const ADMIT_INTERVAL: f32 = 0.2;
 
 /// The settings that live on rapier's colliders.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -146,13 +149,18 @@ impl Bodies {
 
     /// A level whose filters list only the game's own groups would not let a ragdoll touch it, though every query finds
     /// it. This adds the ragdolls' groups, which mean nothing to the game, to the filters of such colliders nearby.
-    pub(super) fn admit_level(&self, world: &mut PhysicsWorld, step: &BodyStep<'_>) {
+    pub(super) fn admit_level(&mut self, world: &mut PhysicsWorld, step: &BodyStep<'_>) {
         let Some(material) = self.material else { return };
-        let ours = STANDING | FALLEN | ITEM;
-        let travel = step.bodies[0].linear_velocity.length() * world.integration_parameters.dt;
-        let reach = Vec3::splat(2.0 * (step.def.0.anatomy.size + travel));
-        let bounds = Aabb::from_half_extents(step.bodies[0].placement.position, reach);
+        let (size, dt) = (step.def.0.anatomy.size, world.integration_parameters.dt);
+        let travel = step.bodies[0].linear_velocity.length() * dt;
+        self.admitted_for -= travel / size + dt / ADMIT_INTERVAL;
+        if self.admitted_for > 0.0 {
+            return;
+        }
         // A world that has never stepped has no tree to search, and nothing falls far in one step.
+        self.admitted_for = if world.query_pipeline().bvh.is_empty() { 0.0 } else { 1.0 };
+        let (ours, reach) = (STANDING | FALLEN | ITEM, Vec3::splat(ADMIT_REACH * size + 2.0 * travel));
+        let bounds = Aabb::from_half_extents(step.bodies[0].placement.position, reach);
         loop {
             let mut near = world.intersect_aabb_conservative(bounds, QueryFilter::exclude_dynamic().exclude_sensors());
             let Some((handle, groups)) = near.find_map(|(handle, collider)| {

@@ -1,6 +1,7 @@
 //! Tests of `sinew-ragdoll` through its public API.
 
 mod api;
+mod back_end;
 mod bad_input;
 mod behaviour;
 mod corpus;

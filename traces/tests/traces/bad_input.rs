@@ -119,7 +119,7 @@ proptest! {
         sweep_pairs(&pairs, dt, &mut touches);
         for (pair, answer) in pairs.iter().zip(touches.iter()) {
             let alone = sweep(&pair.weapon, &pair.weapon_motion, &pair.target, &pair.target_motion, dt);
-            prop_assert!(alone == Err(Status::Unresolved) || answer.err() == alone.err());
+            prop_assert_eq!(answer.err(), alone.err());
             if let Ok(Some(touch)) = answer {
                 let finite = (touch.point + touch.velocity + touch.depth).is_finite();
                 prop_assert!(finite && touch.normal.is_normalized() && (0.0..=dt).contains(&touch.time), "{touch:?}");

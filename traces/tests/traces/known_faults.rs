@@ -1,7 +1,7 @@
 //! Faults that users of other systems have reported.
 
 use sinew_traces::glam::{Quat, Vec3};
-use sinew_traces::{Hits, Hurt, Motion, Placement, Projectile, Scene, Shape, Struck, Tracer};
+use sinew_traces::{Hits, Hurt, Motion, Placement, Projectile, Scene, Section, Shape, Struck, Tracer, Weapon};
 
 use crate::{around, assert_near, blade, cut, opened, post, run, scene_of, yaw};
 
@@ -123,4 +123,49 @@ fn a_cut_from_the_side_lands_although_the_shield_is_up() {
 
 fn cut_angle(time: f32) -> f32 {
     -60.0 + 1200.0 * time
+}
+
+/// Each iteration gains only the gap, so these take several times as many as the finest stride is kept for.
+#[test]
+fn a_long_slide_at_the_narrowest_gap_still_finds_what_ends_it() {
+    let floor = (Shape::cuboid(Vec3::new(60.0, 1.0, 60.0)), Placement::at(Vec3::NEG_Y));
+    let wall = (Shape::cuboid(Vec3::new(9.0, 9.0, 0.001)), Placement::at(Vec3::Z * 31.021));
+    let path = |t: f32| Placement::at(Vec3::new(0.0, 0.02015, 40.0 * t));
+    let (mut tracer, mut hits) = (crate::opened(Tracer::new(0)), sinew_traces::Hits::new());
+    assert!(tracer.sweep(&crate::blade(), path, &Scene::new(1.0), &[floor, wall], &mut hits).is_ok());
+    assert!(hits[0].struck == Struck::Level { id: 1 } && (hits[0].time - 0.75).abs() < 5e-6, "{:?}", hits[0]);
+
+    // A ball circles another 200 times, while that sinks into its plane.
+    let angle = |t: f32| 200.0 * std::f32::consts::TAU * t;
+    let spiral = |t: f32| Placement::new(Vec3::ZERO, Quat::from_rotation_y(angle(t)));
+    let ball = Weapon::new([Section::sphere("ball", Vec3::Z, 0.5)]).unwrap();
+    let mut scene = Scene::new(10.0);
+    let post = Motion::straight(Placement::at(Vec3::Y * 0.02), Placement::IDENTITY);
+    assert!(scene.add(Hurt::body(1, 0, Shape::sphere(Vec3::ZERO, 0.49995)), post).is_ok());
+    let mut tracer = crate::opened(Tracer::new(0));
+    assert!(tracer.sweep(&ball, |t| spiral(0.1 * t), &scene, &(), &mut hits).is_ok());
+    // The gap is 0.05 mm + h²/2, which is 0.1 mm half way down.
+    assert!((hits[0].time - 5.0).abs() < 0.3, "{:?}", hits[0]);
+}
+
+#[test]
+fn a_swing_on_a_moving_deck_meets_its_wall_as_it_would_at_rest() {
+    struct Deck(Vec3);
+    impl sinew_traces::Level for Deck {
+        fn nearest(&self, a: Vec3, b: Vec3, radius: f32, within: f32) -> Option<sinew_traces::Nearest> {
+            [(Shape::capsule_y(1.0, 0.03), Placement::at(Vec3::Z * 0.9))].nearest(a, b, radius, within)
+        }
+
+        fn velocity(&self) -> Vec3 {
+            self.0
+        }
+    }
+    let [still, moving] = [Vec3::ZERO, Vec3::new(9.0, 1.0, -12.0)].map(|velocity| {
+        let (mut tracer, mut hits) = (crate::opened(Tracer::new(0)), sinew_traces::Hits::new());
+        let path = |t: f32| Placement::at(velocity * t) * crate::cut(t);
+        assert!(tracer.sweep(&crate::blade(), path, &Scene::new(0.1), &Deck(velocity), &mut hits).is_ok());
+        (hits[0].time, hits[0].point - velocity * hits[0].time, hits[0].velocity)
+    });
+    assert!((still.0 - moving.0).abs() < 3e-5 && still.1.distance(moving.1) < 1e-3, "{still:?} {moving:?}");
+    assert!(still.2.distance(moving.2) < 0.3, "{still:?} {moving:?}");
 }

@@ -61,3 +61,24 @@ fn starting_a_millimetre_inside_any_floor_gives_its_normal_at_once() {
         assert_near(hits[0].normal, Vec3::Y, 0.017);
     }
 }
+
+/// GJK loses decimetres on a face this wide.
+#[test]
+fn a_stab_meets_a_floor_of_kilometres_on_time() {
+    for half in [500.0, 2000.0] {
+        let corners = [(-half, -half), (-half, half), (half, half), (half, -half)].map(|(x, z)| Vec3::new(x, 0.0, z));
+        let solid: Vec<Vec3> = corners.iter().flat_map(|&corner| [corner, corner - Vec3::Y]).collect();
+        let mesh = ColliderBuilder::trimesh(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).unwrap();
+        for floor in [mesh, ColliderBuilder::convex_hull(&solid).unwrap()] {
+            for i in 0..50u8 {
+                let (x, pitch) = (1.7 * f32::from(i) - 40.0, 0.6 + 0.018 * f32::from(i));
+                let rotation = Quat::from_rotation_y(f32::from(i)) * Quat::from_rotation_x(pitch);
+                // The tip's ball starts 0.3 m up, and comes down at 6 m/s.
+                let start = Vec3::new(x, pitch.sin() + 0.32, 9.0 - 0.4 * x);
+                let hits = trace(floor.clone(), |t| Placement::new(start - Vec3::Y * 6.0 * t, rotation));
+                assert!(hits.len() == 1 && (hits[0].time - 0.05).abs() < 5e-5, "{half}, stab {i}: {hits:?}");
+                assert_near(hits[0].normal, Vec3::Y, 1e-3);
+            }
+        }
+    }
+}
