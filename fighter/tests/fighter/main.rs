@@ -12,6 +12,8 @@ mod known_faults;
 mod loadouts;
 mod moving;
 mod properties;
+#[cfg(feature = "gltf")]
+mod rigs;
 mod running;
 mod stage;
 

@@ -38,7 +38,7 @@ fn assert_roles(model: &Model, wanted: &[(Role, &str)]) {
 #[test]
 fn roles_go_to_the_right_joints() {
     use Role::*;
-    let cases: [(&str, &[(Role, &str)]); 7] = [
+    let cases: [(&str, &[(Role, &str)]); 8] = [
         ("second_leg_chain_has_the_skin.gltf", &[(LeftUpperLeg, "左足D"), (RightToes, "右足先EX")]),
         ("no_hand_joints_with_clavicles.gltf", &[(LeftShoulder, "LeftShoulder"), (LeftUpperArm, "LeftArm")]),
         (
@@ -54,6 +54,10 @@ fn roles_go_to_the_right_joints() {
         (
             "limbs_under_root.gltf",
             &[(Hips, "DEF-spine"), (Neck, "DEF-spine.004"), (Head, "DEF-spine.006"), (LeftShoulder, "DEF-shoulder.L")],
+        ),
+        (
+            "rigify_with_controls.gltf",
+            &[(UpperChest, "DEF-spine.003"), (Head, "DEF-spine.006"), (LeftLowerArm, "DEF-forearm.L")],
         ),
         ("two-scenes.gltf", &[(Hips, "hero:Hips"), (RightHand, "hero:RightHand"), (Head, "hero:Head")]),
     ];
