@@ -79,3 +79,14 @@ fn the_window_survives_hiding_a_stall_and_every_mode() {
     assert_eq!(result["fighters"].as_array().unwrap().len(), 4, "it did not end in the arena: {result}");
     assert!(result["fighters"][0]["walked_m"].as_f64().unwrap() > 0.0, "{result}");
 }
+
+#[test]
+#[ignore = "needs a display of its own and a GPU adapter for OpenGL ES"]
+fn opengl_opens_a_window_when_asked_for_or_when_there_is_no_vulkan() {
+    let _turn = DISPLAY.lock();
+    let display = std::env::var("DISPLAY").expect("DISPLAY is set");
+    for (name, value) in [("WGPU_BACKEND", "gl"), ("VK_ICD_FILENAMES", "none.json")] {
+        let mut game = sinew("--seconds 0.5 --size 320x200 --json");
+        assert_eq!(json(game.env("DISPLAY", &display).env(name, value).output().unwrap())["ticks"], 30);
+    }
+}
