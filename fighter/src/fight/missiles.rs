@@ -1,7 +1,7 @@
 //! Arrows and grenades in flight, and the fires that grenades leave.
 
 use super::Fight;
-use crate::fighter::{Touch, contact};
+use crate::fighter::{Incoming, Touch, contact};
 use crate::{Event, Fighter, FighterId, Form, Limb};
 use sinew_combat::{Combat, Contact, Explosion, Source, Status};
 use sinew_ragdoll::host::{Filter, Host};
@@ -155,7 +155,7 @@ impl Fight {
     /// Returns whether the missile is still there.
     fn fly(&mut self, missile: &mut Missile, host: &dyn Host) -> bool {
         missile.heading = missile.velocity().normalize_or(missile.heading);
-        self.fill_scene(missile.by, missile.position(), missile.velocity().length() * self.dt, false);
+        self.fill_scene(missile.by, missile.position(), missile.velocity().length() * self.dt, Incoming::Missile);
         let _ = missile.flight.step(&self.scratch.scene, &HostLevel::new(host, Filter::LEVEL), &mut self.scratch.hits);
         let Some(&hit): Option<&Hit> = self.scratch.hits.first() else { return true };
         let by = self.in_rules(Some(missile.by));

@@ -1,7 +1,7 @@
 //! Sweeps strikes against opponents, and hands the rules' verdicts to the bodies and to the user.
 
 use super::Fight;
-use crate::fighter::{Touch, contact};
+use crate::fighter::{Incoming, Touch, beaten_weapon, contact};
 use crate::{Blow, Cause, Event, Fighter, FighterId, Struck};
 use sinew_combat::{Outcome, Source};
 use sinew_ragdoll::host::{Filter, Host};
@@ -17,7 +17,7 @@ impl Fight {
     /// Fills the scene with those whom a blow of `by`'s can strike within `reach` metres of `centre`.
     ///
     /// Each strike has a scene of its own, so a team-mate is left out of exactly the sweeps that the rules would ignore.
-    pub(super) fn fill_scene(&mut self, by: FighterId, centre: Vec3, reach: f32, by_bare_limb: bool) {
+    pub(super) fn fill_scene(&mut self, by: FighterId, centre: Vec3, reach: f32, incoming: Incoming) {
         let mut near: Vec<usize> = std::mem::take(&mut self.scratch.near);
         near.clear();
         self.grid.within(centre, reach + self.largest_extent, |index| {
@@ -29,7 +29,7 @@ impl Fight {
         for &index in &near {
             let Some(other) = &mut self.fighters[index] else { continue };
             other.predict(&mut self.scratch.own);
-            other.add_to_scene(&mut self.scratch.scene, by_bare_limb);
+            other.add_to_scene(&mut self.scratch.scene, incoming);
         }
         self.scratch.near = near;
     }
@@ -47,11 +47,22 @@ impl Fight {
             let (centre, extent) = (attacker.chest(), attacker.extent());
             for window in attacker.open_windows(self.dt).collect::<SmallVec<[_; 4]>>() {
                 let striker = kind.0.arms[loadout].hands.striker(window.limb);
-                self.fill_scene(id, centre, extent, !striker.is_weapon);
+                self.fill_scene(
+                    id,
+                    centre,
+                    extent,
+                    if striker.is_weapon { Incoming::Weapon } else { Incoming::BareLimb },
+                );
                 let Some(attacker) = &mut self.fighters[index] else { continue };
                 attacker.predict(&mut self.scratch.own);
                 attacker.sweep(&window, &self.scratch.scene, &level, &mut self.scratch.hits);
                 for hit in &self.scratch.hits {
+                    if let Some((other, side)) = beaten_weapon(hit) {
+                        self.fighters[other]
+                            .iter_mut()
+                            .for_each(|other| other.beat_aside(side, hit, striker.masses.striking));
+                        continue;
+                    }
                     let source = Source::Weapon(id.in_rules(), striker.parts[hit.section].section);
                     let part = |index: usize, body: usize| Self::part(&self.fighters, index, body);
                     self.combat.report(contact(source, window.limb, hit, part).masses(striker.masses));

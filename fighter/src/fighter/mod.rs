@@ -15,14 +15,14 @@ pub use hands::Held;
 
 pub(crate) use aim::Mark;
 pub(crate) use motion::Neighbour;
-pub(crate) use sweep::{Touch, contact};
+pub(crate) use sweep::{Incoming, Touch, beaten_weapon, contact};
 
 use crate::kind::{Arms, Body};
 use crate::{Attack, Error, Event, FighterId, Intent, Kind, Limb};
 use sinew_anim_graph::GraphState;
 use sinew_combat::Phase;
 use sinew_ik::GuardState;
-use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, State, World};
+use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, World};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Threat, Transform};
 use sinew_traces::Tracer;
@@ -133,6 +133,11 @@ impl Fighter {
         data.graph.update(&mut graph, 2.0 + (id.index % 8) as f32 * IDLE_OFFSET);
         data.graph.pose(&graph, &mut Default::default(), &mut animated);
         crate::kind::hold(&data.body, &data.arms[0].hands, crate::kind::Holding::FIRM, &mut animated);
+        let mut ragdoll: Ragdoll = data.body.ragdoll.spawn(world, id.index, root, &animated)?;
+        // The fight keeps those who stand apart. If their trunks met as well, a lunge would stagger whoever makes it.
+        let mut settings: Settings = *ragdoll.settings();
+        settings.standing_collide = false;
+        ragdoll.set_settings(settings)?;
         let mut fighter = Self {
             id,
             kind: kind.clone(),
@@ -142,7 +147,7 @@ impl Fighter {
             opponent: None,
             senses: Senses::default(),
             progress: Progress::default(),
-            ragdoll: data.body.ragdoll.spawn(world, id.index, root, &animated)?,
+            ragdoll,
             events: SmallVec::new(),
             motion: motion::Motion::at(root),
             graph,

@@ -5,16 +5,19 @@ use super::{Detail, Fighter};
 use crate::clips::STANDING;
 use crate::kind::Reaction;
 use crate::math::level;
-use crate::{Blow, Cause, Event, Struck};
+use crate::{Blow, Cause, Event, Limb, Struck};
 use sinew_combat::{Combat, Outcome, Phase};
 use sinew_ragdoll::{BodyPart, Lying, State, World};
-use sinew_rig::Transform;
 use sinew_rig::glam::Vec3;
+use sinew_rig::{Side, Transform};
+use sinew_traces::Hit;
 
 /// A fighter whose stance breaks goes this much away from its attacker, for each part along the blow.
 const AWAY: f32 = 0.7;
 /// One that stays on its feet staggers at this fraction of the speed that the blow and its poise would give it.
 const STAGGER_SPEED: f32 = 0.5;
+/// A blade that is struck far from its grip gives way as this fraction of its mass would.
+const BLADE_SHARE: f32 = 0.33;
 /// A death clip plays for at most this many seconds before physics takes over.
 const LONGEST_DEATH: f32 = 0.7;
 /// A get-up is sped up toward this many seconds of its clip, by at most this factor.
@@ -51,6 +54,14 @@ impl Fighter {
         }
         if blow.lethal && (self.cues.running.is_none() || self.state() != State::Upright) {
             self.ragdoll.kill();
+        }
+    }
+
+    /// Something of `mass` kilograms has struck the weapon on `side` on its way past.
+    pub(crate) fn beat_aside(&mut self, side: Side, hit: &Hit, mass: f32) {
+        let own: f32 = self.arms().hands.striker(Limb::hand(side)).masses.striking;
+        if let Some(hand) = self.body().ragdoll.body(BodyPart::Hand(side)).filter(|_| self.detail == Detail::Full) {
+            let _ = self.ragdoll.flinch(hand, hit.point, hit.velocity * BLADE_SHARE * own * mass / (own + mass));
         }
     }
 

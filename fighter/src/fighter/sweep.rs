@@ -57,6 +57,28 @@ fn owner(index: u32, side: Side) -> u32 {
     2 * index + side as u32
 }
 
+/// What a scene is filled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Incoming {
+    Weapon,
+    /// A fist, a foot or a shield. A guarding forearm stops it.
+    BareLimb,
+    Missile,
+}
+
+/// A weapon that neither guards nor strikes is beaten aside, and stops nothing. In a scene it is a body of this side's owner.
+const LOOSE_WEAPON: Side = Side::Right;
+
+/// The index of the fighter and the hand, if a hit is on a weapon that is only beaten aside.
+pub fn beaten_weapon(hit: &Hit) -> Option<(usize, Side)> {
+    match hit.struck {
+        sinew_traces::Struck::Body { owner: own, part } if own == owner(own / 2, LOOSE_WEAPON) => {
+            Some((own as usize / 2, Side::BOTH[part as usize]))
+        }
+        _ => None,
+    }
+}
+
 /// A hit as the rules want it. `part` says what a body is, given the indices of its fighter and of itself.
 pub fn contact(source: Source, limb: Limb, hit: &Hit, part: impl Fn(usize, usize) -> BodyPart) -> Contact {
     let (index, side) =
@@ -119,10 +141,10 @@ impl Fighter {
     }
 
     /// Adds its body, shield and weapons to a scene, moving from where they were shown to where they are expected.
-    /// `by_bare_limb` is whether what strikes can be stopped by a guarding forearm.
-    pub(crate) fn add_to_scene(&self, scene: &mut Scene, by_bare_limb: bool) {
+    pub(crate) fn add_to_scene(&self, scene: &mut Scene, incoming: Incoming) {
         let (hands, holds, dt) = (&self.arms().hands, self.holding().items, scene.dt());
-        let is_covering: bool = by_bare_limb && hands.guard.is_none() && self.rules.phase() == Phase::Guard;
+        let is_guarding: bool = self.rules.phase() == Phase::Guard;
+        let is_covering: bool = incoming == Incoming::BareLimb && hands.guard.is_none() && is_guarding;
         for (shape, &to) in self.shown.shapes.iter().zip(&self.shown.next_shapes) {
             let solid = sinew_traces::Shape::capsule(shape.local.a, shape.local.b, shape.local.radius);
             let hurt: Hurt = match shape.part {
@@ -131,6 +153,8 @@ impl Fighter {
                 BodyPart::Hand(side) | BodyPart::Forearm(side) if is_covering => {
                     Hurt::shield(owner(self.id.index, side), 0, solid)
                 }
+                // A swing hits a fighter once, and a punch is not to be spent on the knuckles that it passes.
+                BodyPart::Hand(_) if incoming == Incoming::BareLimb => continue,
                 _ => Hurt::body(owner(self.id.index, Side::Left), shape.body as u32, solid),
             };
             let _ = scene.add(hurt, Motion::straight(shape.placement, to));
@@ -146,6 +170,11 @@ impl Fighter {
                 None if self.rules.window().is_some() => {
                     let path = self.path(limb, dt);
                     scene.add_blade(owner, LAYER, &striker.weapon, |time| placement(path(time)))
+                }
+                None if !is_guarding && incoming != Incoming::Missile => {
+                    let loose = |shape| Hurt::body(self::owner(self.id.index, LOOSE_WEAPON), side as u32, shape);
+                    striker.weapon.sections().iter().for_each(|section| _ = scene.add(loose(section.shape()), motion));
+                    continue;
                 }
                 // Outside a strike a weapon moves too slowly for its arc to matter.
                 None => scene.add_blade(owner, LAYER, &striker.weapon, |time| motion.at(time / dt)),

@@ -6,7 +6,7 @@ use sinew_fighter::glam::Vec3;
 use sinew_fighter::rapier3d::prelude::ColliderBuilder;
 use sinew_fighter::rig::mannequin;
 use sinew_fighter::{
-    Action, Cause, Event, Form, Intent, Item, Kind, Limb, Loadout, Outcome, Part, Section, Side, Struck,
+    Action, Cause, Event, Form, Intent, Item, Kind, Limb, Loadout, Outcome, Part, Section, Side, Struck, Target,
 };
 
 #[test]
@@ -43,6 +43,22 @@ fn a_guard_meets_most_blows_with_what_the_loadout_has() {
         let count: usize = met.count();
         assert!(if guard.is_some() { count >= 3 } else { count == 0 }, "{defender} met {count}");
     }
+}
+
+#[test]
+fn a_weapon_that_does_not_guard_is_beaten_aside() {
+    let (mut stage, [hero, other]) = Stage::pair(60.0, [man("two-handed"), man("dual")], 1.7);
+    stage.run(0.3);
+    let mut calm: Stage = stage.clone();
+    let blade: Vec3 = stage::blades(&stage.fight[other])[0].b;
+    stage.fight.set_intent(hero, Intent::default().target(Target::Point(blade)).attack(true)).unwrap();
+    let mut moved: f32 = 0.0;
+    for _ in 0..50 {
+        assert!(!stage.tick().iter().any(|event| matches!(event, Event::Blow(blow) if blow.outcome != Outcome::Hit)));
+        calm.tick();
+        moved = moved.max(stage.fight[other].tip(Limb::LeftHand).distance(calm.fight[other].tip(Limb::LeftHand)));
+    }
+    assert!(moved > 0.1 && stage.fight[other].is_on_feet(), "{moved} m");
 }
 
 #[test]
