@@ -116,7 +116,9 @@ pub fn windows(
         |found: &[Candidate]| found.iter().copied().max_by(|a, b| (a.speed * a.reach).total_cmp(&(b.speed * b.reach)));
     let bare: Vec<Candidate> = find(&Limb::ALL, 0.0);
     let right: f32 = best(&find(&[Limb::RightHand], 0.0)).map_or(0.0, |own| own.speed * own.reach);
-    let by_right_hand: bool = best(&bare).is_none_or(|best| best.speed * best.reach <= OFF_HAND * right);
+    let is_outdone =
+        |by: Candidate| by.speed * by.reach > right * if by.window.limb.is_foot() { 1.0 } else { OFF_HAND };
+    let by_right_hand: bool = !best(&bare).is_some_and(is_outdone);
     let (mut found, style) = match style {
         _ if name.is_kick() => (find(feet, 0.0), style),
         Style::Unarmed if name.is_punch() => (find(hands, 0.0), style),
