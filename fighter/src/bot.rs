@@ -203,8 +203,7 @@ impl Bot {
             self.grenade_in = GRENADE_PAUSE;
         }
         let has_begun: bool = sight.is_shooting || !sight.own.is_armed();
-        let wants_grenade: bool =
-            self.grenade_in <= 0.0 && heights > if has_begun { TOO_CLOSE - 0.5 } else { SHOOTING };
+        let wants_grenade: bool = self.grenade_in <= 0.0 && heights > if has_begun { TOO_CLOSE } else { SHOOTING };
         self.patience = if wants_grenade { 0.0 } else { self.patience };
         Some(if wants_grenade { grenades } else { melee })
     }
@@ -216,8 +215,10 @@ impl Bot {
             self.circling_for = self.random.range(CIRCLING[0], CIRCLING[1]);
         }
         let (height, here) = (sight.own.kind().height(), sight.own.position());
+        let is_taking_up_missile: bool =
+            intent.loadout.and_then(|index| sight.own.kind().loadouts().nth(index)).is_some_and(is_ranged);
         let wanted: f32 = match () {
-            () if sight.is_shooting => SHOOTING * height,
+            () if sight.is_shooting || is_taking_up_missile => SHOOTING * height,
             () if is_attacking => 0.5 * sight.reach,
             () if sight.foe.is_on_feet() => sight.reach + WAITING * height,
             () => sight.reach + RESPECT * height,
@@ -284,7 +285,13 @@ impl Bot {
         let is_close: bool = sight.distance
             < (self.judgement * sight.reach)
                 .max(1.1 * (sight.own.kind().radius() + sight.foe.kind().radius()).min(sight.reach));
+        let catches_itself = |held: crate::Held<'_>| matches!(held.item.form, crate::Form::Grenade { blast_radius, .. } if sight.distance < blast_radius);
+        // With nothing else to fight with, it takes the risk.
+        let has_choice: bool = sight.own.kind().loadouts().len() > 1;
         match rules.phase() {
+            phase if sight.is_shooting && has_choice && sight.own.items().any(catches_itself) => {
+                (phase == Phase::WindUp).then_some(Action::Feint)
+            }
             Phase::Idle | Phase::Guard
                 if is_attacking
                     && is_facing

@@ -159,7 +159,8 @@ impl Fighter {
             };
             let _ = scene.add(hurt, Motion::straight(shape.placement, to));
         }
-        for side in Side::BOTH.into_iter().filter(|_| holds) {
+        // A blow that a dodge slips is not stopped by what the dodger holds.
+        for side in Side::BOTH.into_iter().filter(|_| holds && !self.rules.is_invulnerable()) {
             let (limb, owner) = (Limb::hand(side), owner(self.id.index, side));
             let [from, to] =
                 [&self.shown.strikers, &self.shown.next_strikers].map(|strikers| placement(strikers[limb as usize]));

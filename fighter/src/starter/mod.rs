@@ -5,6 +5,8 @@
 mod figure;
 mod gait;
 mod keys;
+#[cfg(test)]
+mod tests;
 
 use crate::clips::{Name, Raw, Reader};
 use crate::kind::mismatch;

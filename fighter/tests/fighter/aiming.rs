@@ -88,3 +88,33 @@ fn the_smallest_and_the_largest_hit_each_other() {
     // From under its own knees the giant cannot step back far enough.
     assert!(stage::chosen_landed(&large, &small) >= 0.7);
 }
+
+/// The dodger's shield took the blow, so a dodge in good time ended as a block.
+#[test]
+fn a_late_dodge_slips_a_blow_with_shield_and_all() {
+    let (mut stage, [hero, victim]) = Stage::pair(60.0, [man("sword"), man("sword-and-shield")], 1.3);
+    stage.fight.set_intent(hero, Intent::default().attack(true)).unwrap();
+    stage.run(0.3);
+    stage.fight.set_intent(victim, Intent::walk(Vec3::NEG_Z).press(Action::Dodge)).unwrap();
+    let outcome = |event: &Event| if let Event::Blow(blow) = event { Some(blow.outcome) } else { None };
+    let outcomes: Vec<_> = stage.run(0.35).iter().filter_map(outcome).collect();
+    assert_eq!(outcomes, [sinew_fighter::Outcome::Dodged]);
+}
+
+#[test]
+fn a_bot_that_has_a_sword_throws_no_grenade_at_its_own_feet() {
+    let loadouts = [Loadout::grenades(), Loadout::sword()];
+    let kind = sinew_fighter::Kind::builder(sinew_fighter::rig::mannequin::model()).loadouts(loadouts).build().unwrap();
+    let mut throws: u32 = 0;
+    for seed in 0..6 {
+        let (mut stage, ids) = Stage::pair(60.0, [&kind, man("sword")], 5.0 + 2.0 * seed as f32);
+        stage.bots = ids.into_iter().map(|id| (id, sinew_fighter::Bot::new(seed))).collect();
+        for _ in 0..240 {
+            if stage.tick().contains(&Event::Threw(ids[0])) {
+                throws += 1;
+                assert!(stage.fight[ids[0]].position().distance(stage.fight[ids[1]].position()) > 2.9, "seed {seed}");
+            }
+        }
+    }
+    assert!(throws > 0);
+}
