@@ -100,7 +100,7 @@ fn far_fighters_fight_and_threads_change_nothing() {
     start.set_focus(vec3(-12.0, 0.0, -12.0), 8.0);
     let [one, three] = [1, 3].map(|threads| {
         let (mut battle, pool) = (start.clone(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-        pool.install(|| (0..240).for_each(|_| battle.tick(&[])));
+        pool.install(|| (0..360).for_each(|_| battle.tick(&[])));
         battle
     });
     assert_eq!(one.summary(), three.summary());

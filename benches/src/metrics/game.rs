@@ -99,26 +99,24 @@ fn mismatches<M: Match>(mut game: M) -> u64 {
     check.summary(&game).rollback_mismatches
 }
 
-/// Allocations outside rapier's step, in the steady ticks of a minute of a fight that has run for half a minute.
+/// Allocations in a minute of a fight that has run for half a minute: in bots, poses, blows and falls.
 ///
-/// A tick is steady if nobody falls or gets up in it or the tick before, since those add joints to rapier's world.
+/// The pull on the bodies is left out with the world's step, since rapier allocates for each body that is changed.
+/// So is the end of the tick in which a get-up starts, which is no steady one: it copies the poses to blend from.
 fn allocations(character: &Arc<Character>) -> u64 {
     let mut game: Game = Battle::new(character, 2, 1).expect("the battle is valid").game().clone();
-    let states = |game: &Game| -> [State; 2] { [0, 1].map(|index| game.fighter(index).state()) };
-    let (mut total, mut history) = (0, [states(&game); 3]);
-    for tick in 0..5400 {
+    (0..1800).for_each(|_| game.tick(&[]));
+    let tick = |_| {
         let before = allocation_counter::measure(|| {
             game.decide(&[]);
-            game.drive();
+            game.strike();
         });
         game.step_world();
-        let after = allocation_counter::measure(|| game.finish());
-        history = [history[1], history[2], states(&game)];
-        if tick >= 1800 && history.iter().all(|states| *states == history[0]) {
-            total += before.count_total + after.count_total;
-        }
-    }
-    total
+        let rising = |game: &Game| game.fight().fighters().filter(|own| own.state() == State::GettingUp).count();
+        let (were_rising, after) = (rising(&game), allocation_counter::measure(|| game.finish()));
+        before.count_total + if rising(&game) > were_rising { 0 } else { after.count_total }
+    };
+    (0..3600).map(tick).sum()
 }
 
 /// The deepest that a blade is shown inside the shield that stopped it, over the first 200 such blocks of bot duels.

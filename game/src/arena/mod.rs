@@ -226,7 +226,7 @@ impl Match for Arena {
         self.spring_traps();
         self.take_pickups();
         self.set_off_barrels();
-        self.game.drive();
+        self.game.strike();
         self.game.step_world();
         self.game.finish();
         self.find_impacts();

@@ -21,6 +21,8 @@ const PAST: f32 = 0.5;
 const CLOSE: f32 = 2.5;
 /// From the player's chest to the line of sight, while aiming.
 const SHOULDER: Vec3 = vec3(-0.55, 0.25, 0.0);
+/// Looking up, it sinks by at most this fraction of the height of its focus. Walls need no such care: they turn to glass.
+const DIP: f32 = 0.7;
 /// A player's camera is made for at least this fraction of the opponent's size, so that a giant fits in.
 const FOE_SIZE: f32 = 0.7;
 /// Watching bots: the angle to the line between them in radians, and the height of the focus.
@@ -82,10 +84,12 @@ impl Camera {
         };
         let lead: Vec3 = (to_foe * LEAD).clamp_length_max(MOST_LEAD * size) * f32::from(is_locked_on(intent));
         let shoulder: Vec3 = Quat::from_rotation_y(orbit.yaw) * SHOULDER * f32::from(is_aiming(intent));
-        orbit.follow(own + lead + (Vec3::Y * EYE_LEVEL + shoulder) * size, seconds);
+        let own_size: f32 = game.fighter(0).kind().height() / MAN_HEIGHT;
+        let height: f32 = EYE_LEVEL * own_size.midpoint(size);
+        orbit.follow(own + lead + Vec3::Y * height + shoulder * own_size, seconds);
         if is_free && is_locked_on(intent) {
             orbit.turn_to(heading + PAST * (CLOSE / apart).min(1.0), RATE, seconds);
         }
-        orbit.avoid(&game.world, seconds);
+        orbit.pitch = orbit.pitch.max(-(DIP * height / orbit.distance).min(1.0).asin());
     }
 }

@@ -8,6 +8,8 @@ mod controls;
 mod hud;
 #[cfg(feature = "render")]
 mod screen;
+#[cfg(all(test, feature = "render"))]
+mod tests;
 
 #[cfg(feature = "render")]
 pub(crate) use screen::DuelScreen;

@@ -1,7 +1,7 @@
 //! Fighters with empty hands and no opponents, which walk, fall and get up.
 
 use super::canvas::Canvas;
-use crate::sim::{Character, FighterType, Game, Level, MAN_HEIGHT};
+use crate::sim::{Character, FighterType, Game, Level, MAN_HEIGHT, Summary};
 use crate::view::{Stage, TEAM_COLORS};
 use crate::{Error, TICK};
 use sinew_fighter::{BodyPart, Detail, Fight, Fighter, Intent, Kind, Pace, Target};
@@ -92,6 +92,11 @@ impl Troupe {
     pub fn tick(&mut self) {
         self.game.tick(&self.intents);
         self.stage.note(&self.game);
+    }
+
+    /// Its events and its widest joint gap. Dummies have no scores.
+    pub fn summary(&self) -> Summary {
+        self.game.tally.totals.clone()
     }
 
     pub fn draw(&self, canvas: &mut Canvas<'_>, label: impl Fn(usize, &Fighter) -> String) {

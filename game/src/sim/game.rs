@@ -64,7 +64,7 @@ impl Game {
     /// Plays one tick, with an intent for each player in order. A player without one stands still.
     pub fn tick(&mut self, players: &[Intent]) {
         self.decide(players);
-        self.drive();
+        self.strike();
         self.step_world();
         self.finish();
     }
@@ -85,13 +85,14 @@ impl Game {
         self.run_jobs();
     }
 
-    /// The second: blows, and the pull on every body.
-    pub fn drive(&mut self) {
-        self.fight.before_physics(&mut self.world).expect(IN_ORDER);
+    /// The second: sweeps and blows.
+    pub fn strike(&mut self) {
+        self.fight.strike(&self.world).expect(IN_ORDER);
     }
 
-    /// The third: rapier's.
+    /// The third: the pull on every body, and rapier's step.
     pub fn step_world(&mut self) {
+        self.fight.drive(&mut self.world).expect(IN_ORDER);
         self.world.step();
     }
 

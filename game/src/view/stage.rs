@@ -116,7 +116,9 @@ impl Stage {
 
     pub fn draw(&self, game: &Game, scene: &mut Scene, between: f32) {
         let watched = game.fight.fighters().filter(|_| self.keeps_fighters_in_view);
-        let in_view: Vec<Vec3> = watched.flat_map(Fighter::hurt_shapes).map(|shape| shape.world().center()).collect();
+        let tips = watched.clone().flat_map(|fighter| [Limb::LeftHand, Limb::RightHand].map(|limb| fighter.tip(limb)));
+        let in_view: Vec<Vec3> =
+            watched.flat_map(Fighter::hurt_shapes).map(|shape| shape.world().center()).chain(tips).collect();
         self.scenery.draw(scene, &in_view);
         self.draw_fight(game, scene, between);
     }

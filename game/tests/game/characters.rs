@@ -1,7 +1,7 @@
 //! Fights with a user's own character.
 
 use crate::program::{assert_a_whole_fight, json, refusal, scratch, sinew};
-use sinew_game::{Character, Duel, DuelSetup, Match};
+use sinew_game::{Character, Duel, DuelSetup, Match, Sources};
 use sinew_rig::glam::{Quat, Vec3};
 use sinew_rig::{JointId, Model, Role, Skeleton, SkinJoint, SkinnedMesh, Transform, mannequin};
 use std::path::{Path, PathBuf};
@@ -113,4 +113,17 @@ fn corpus_characters_fight_a_whole_duel() {
         assert_a_whole_fight(&json(run.unwrap()));
     }
     assert!(refusal(sinew("--headless --character").arg(corpus("gltf/khronos/Fox.glb")), 1).contains("not a humanoid"));
+}
+
+/// A backdrop counted as the figure's height, so the fighter was tiny.
+#[test]
+fn scenery_beside_a_figure_is_no_part_of_it() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/scenery_beside_figure.gltf");
+    let character = Character::load(&Sources { character: Some(file), ..Sources::default() }).unwrap().into();
+    let duel = Duel::new(DuelSetup::new(&character, 2, 1)).unwrap();
+    let (kind, model) = (duel.game().fighter(0).kind(), duel.game().fighter(0).kind().model());
+    let points = model.meshes.iter().flat_map(|mesh| mesh.posed_positions(model.skeleton.rest_model()));
+    let (top, head) = (points.map(|point| point.y).fold(0.0, f32::max), kind.humanoid().joint(Role::Head));
+    let head: f32 = model.skeleton.rest_model().position(head).y;
+    assert!(top < 1.81 && head > 1.45, "the top is at {top} m and the head at {head} m");
 }

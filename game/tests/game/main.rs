@@ -7,6 +7,8 @@ mod drawing;
 mod fights;
 #[cfg(feature = "render")]
 mod lab;
+mod layout;
+mod own_clips;
 mod program;
 #[cfg(all(feature = "render", target_os = "linux"))]
 mod window;

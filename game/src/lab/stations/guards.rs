@@ -172,7 +172,7 @@ fn reach(defender: &Actor) -> GuardVolume {
 
 impl Station for Guards {
     fn camera(&self) -> Orbit {
-        Orbit::new(vec3(0.5, 1.25, 0.0), PI, 0.25, 5.0)
+        Orbit::new(vec3(0.5, 1.25, 0.0), PI, 0.25, 5.8)
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {

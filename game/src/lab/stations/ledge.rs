@@ -27,7 +27,7 @@ impl Ledge {
 
 impl Station for Ledge {
     fn camera(&self) -> Orbit {
-        Orbit::new(vec3(0.4, 2.0, 2.0), PI - 0.8, 0.18, 9.2)
+        Orbit::new(vec3(0.4, 1.8, 2.6), PI - 0.9, 0.18, 10.2)
     }
 
     fn knobs(&mut self) -> Vec<Knob<'_>> {
@@ -59,7 +59,7 @@ impl Station for Ledge {
     }
 
     fn summary(&self) -> Summary {
-        self.troupe.game.summary()
+        self.troupe.summary()
     }
 
     #[cfg(test)]

@@ -106,7 +106,7 @@ impl Station for Profiles {
     }
 
     fn summary(&self) -> Summary {
-        self.troupe.game.summary()
+        self.troupe.summary()
     }
 
     #[cfg(test)]

@@ -56,7 +56,7 @@ impl Station for Stances {
     }
 
     fn summary(&self) -> Summary {
-        self.troupe.game.summary()
+        self.troupe.summary()
     }
 
     #[cfg(test)]

@@ -1,6 +1,8 @@
 //! Clips on the skeleton that they were made for, beside the same clips on the character. An attack gets a target.
 
 mod source;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use super::*;
@@ -44,6 +46,8 @@ pub struct Viewer {
     /// The one that the flags give, and one for each loadout that a clip has called for, by that loadout's name.
     kind: Kind,
     others: BTreeMap<String, Kind>,
+    /// What attacks are made on.
+    target: Kind,
     has_loadout: bool,
     is_starter: bool,
     look: FigureLook,
@@ -135,6 +139,8 @@ impl Viewer {
             repeat: flags.clip.is_some(),
             has_loadout: flags.sources.loadout.is_some(),
             others: BTreeMap::new(),
+            target: character
+                .drawable(character.builder(&FighterType::named("dummy")?)?.loadout(Loadout::unarmed()))?,
             distance: 0.8,
             shown: None,
             time: 0.0,
@@ -200,7 +206,11 @@ impl Viewer {
             .strip_prefix(&kind.clips()[attack.clip].name)
             .and_then(|rest| rest.split(' ').nth(2)?.parse().ok());
         let root = Transform::new(APART * self.size(), Quat::from_rotation_y(PI / 2.0));
-        Ok(Some(Showing::Attack(Trial::new(&kind, attack, root, self.distance)?.into(), part, start.unwrap_or(0.0))))
+        Ok(Some(Showing::Attack(
+            Trial::new([&kind, &self.target], attack, root, self.distance)?.into(),
+            part,
+            start.unwrap_or(0.0),
+        )))
     }
 
     /// Starts the wanted clip.

@@ -6,8 +6,8 @@ use sinew_fighter::Kind;
 use sinew_retarget::{Retargeter, standard_form};
 use sinew_rig::{Model, Role};
 
-/// A source is drawn at most this many times as tall as the character.
-const TALLEST: f32 = 1.1;
+/// A source is scaled by its legs, unless its height over the character's would then be outside this range.
+const HEIGHTS: std::ops::RangeInclusive<f32> = 0.8..=1.1;
 
 pub struct Source {
     pub name: String,
@@ -25,7 +25,7 @@ impl Source {
             let retargeter: Retargeter = Retargeter::new(&model, onto.model())?;
             let upright: Model = standard_form(&model, retargeter.scale())?;
             let fit: f32 = onto.height() / height(&upright);
-            Ok(if fit * TALLEST >= 1.0 {
+            Ok(if HEIGHTS.contains(&fit.recip()) {
                 (upright, true)
             } else {
                 (standard_form(&model, retargeter.scale() * fit)?, false)
@@ -39,7 +39,7 @@ impl Source {
 }
 
 /// From the ground to the top of the head, with all that moves with it, in metres.
-pub fn height(model: &Model) -> f32 {
+fn height(model: &Model) -> f32 {
     let (rest, head) = (model.skeleton.rest_model(), model.humanoid.as_ref().map(|roles| roles.joint(Role::Head)));
     let Some(head) = head else { return 0.0 };
     let on_head =

@@ -1,4 +1,4 @@
-//! One attack, made by a fighter on a still target of its own kind, with its windows, sweep and reach.
+//! One attack, made by a fighter on a still target with the same body and empty hands, with its windows, sweep and reach.
 
 use crate::lab::canvas::{CYAN, Canvas, GREEN, RED, WHITE};
 use crate::lab::station::Overlay;
@@ -16,7 +16,7 @@ const ARC: f32 = 0.6;
 const ARC_SEGMENTS: i8 = 8;
 
 pub struct Trial {
-    pub game: Game,
+    game: Game,
     stage: Stage,
     pub attack: Attack,
     /// Where the attacker starts, and how far ahead the target stands, in metres.
@@ -34,13 +34,15 @@ pub struct Trial {
 
 impl Trial {
     /// The target stands at `fraction` of the attack's reach.
-    pub fn new(kind: &Kind, attack: &Attack, start: Transform, fraction: f32) -> Result<Self, Error> {
+    pub fn new([kind, target]: [&Kind; 2], attack: &Attack, start: Transform, fraction: f32) -> Result<Self, Error> {
         let level: Level = Level::parse(include_str!("../../../../data/lab/floor.ron"))?;
         let mut game: Game = Game::new(level.into(), Fight::default_rules(), TICK)?;
         let distance: f32 = (fraction * attack.reach).max(2.0 * kind.radius());
         let (facing, mut dummy) =
             (Transform::new(Vec3::Z * distance, Quat::from_rotation_y(PI)), FighterType::named("dummy")?);
-        for (team, root, [red, green, blue, _]) in [(0, start, TEAM_COLORS[0]), (1, start * facing, TEAM_COLORS[2])] {
+        for (team, kind, root, [red, green, blue, _]) in
+            [(0, kind, start, TEAM_COLORS[0]), (1, target, start * facing, TEAM_COLORS[2])]
+        {
             dummy.color = [red, green, blue];
             game.add(kind, &dummy, team, root, None)?;
         }
