@@ -21,8 +21,12 @@ const RELATIVE_SPEED: f32 = 0.6;
 const RELATIVE_REACH: f32 = 0.7;
 /// Arms fly about in a kick, and feet in a punch. Those strike too only if they get this many limb lengths ahead.
 const EXTENDED: f32 = 0.85;
-/// The free arm swings too. It is what strikes only if it outdoes the weapon's hand by this factor.
+/// The free arm swings too. It is what strikes only if it is this many times as fast as the weapon's point.
 const OFF_HAND: f32 = 1.4;
+/// A strike is beyond doubt at this many limb lengths a second, this many ahead, and after this many seconds.
+const CLEAR_SPEED: f32 = 6.0;
+const CLEAR_REACH: f32 = 0.6;
+const CLEAR_WIND_UP: f32 = 0.1;
 /// In a long take the blows differ more.
 const LONG_TAKE_SPEED: f32 = 0.45;
 /// A strike gains at least this many limb lengths on its way out.
@@ -98,15 +102,18 @@ fn candidates(body: &Body, take: &Take, limb: Limb, length: f32) -> Vec<Candidat
     found
 }
 
-/// The windows of an attack in order, and its style if its name gave none; or why it is no attack.
-/// `armed` is whether a clip that does not say is to hold a weapon.
-pub fn windows(
-    body: &Body,
-    take: &Take,
-    name: &Name,
-    style: Style,
-    armed: bool,
-) -> Result<(Vec<Window>, Style), String> {
+/// The strikes of an attack.
+pub struct Strikes {
+    /// In order.
+    pub windows: Vec<Window>,
+    /// What the name said, or else what the motion shows.
+    pub style: Style,
+    /// Whether the best is so fast and long, after a wind-up, that it could be nothing else.
+    pub is_clear: bool,
+}
+
+/// What strikes in a take and when, or why it is no attack. `held` is the style that a clip which does not say is wanted for.
+pub fn strikes(body: &Body, take: &Take, name: &Name, style: Style, held: Style) -> Result<Strikes, String> {
     let blade: f32 = BLADE * body.size;
     let find = |limbs: &[Limb], length: f32| -> Vec<Candidate> {
         limbs.iter().flat_map(|&limb| candidates(body, take, limb, length)).collect()
@@ -114,19 +121,24 @@ pub fn windows(
     let (hands, feet) = (&Limb::ALL[..2], &Limb::ALL[2..]);
     let best =
         |found: &[Candidate]| found.iter().copied().max_by(|a, b| (a.speed * a.reach).total_cmp(&(b.speed * b.reach)));
-    let bare: Vec<Candidate> = find(&Limb::ALL, 0.0);
-    let right: f32 = best(&find(&[Limb::RightHand], 0.0)).map_or(0.0, |own| own.speed * own.reach);
-    let is_outdone =
-        |by: Candidate| by.speed * by.reach > right * if by.window.limb.is_foot() { 1.0 } else { OFF_HAND };
-    let by_right_hand: bool = !best(&bare).is_some_and(is_outdone);
+    let (bare, armed) =
+        (find(&Limb::ALL, 0.0), find(if held == Style::Dual { hands } else { &[Limb::RightHand] }, blade));
+    let is_unarmed = |by: Candidate| match by.window.limb {
+        Limb::RightHand => false,
+        Limb::LeftHand => {
+            by.speed * body.arm > OFF_HAND * best(&armed).map_or(0.0, |own| own.speed * (body.arm + blade))
+        }
+        Limb::LeftFoot | Limb::RightFoot => true,
+    };
     let (mut found, style) = match style {
         _ if name.is_kick() => (find(feet, 0.0), style),
         Style::Unarmed if name.is_punch() => (find(hands, 0.0), style),
         Style::Unarmed => (bare, style),
         Style::Shield => (find(&[Limb::LeftHand], 0.0), style),
         Style::Dual => (find(hands, blade), style),
-        Style::Any if !by_right_hand && !holds_with_both(body, take, &bare) => (bare, Style::Unarmed),
-        Style::Any if !armed => (bare, style),
+        Style::Any if best(&bare).is_some_and(is_unarmed) => (bare, Style::Unarmed),
+        Style::Any if held == Style::Unarmed => (bare, style),
+        Style::Any => (armed, style),
         _ => (find(&[Limb::RightHand], blade), style),
     };
     let best: Candidate = best(&found).ok_or("nothing in it strikes forward")?;
@@ -139,7 +151,11 @@ pub fn windows(
         return Err("it has no wind-up".into());
     }
     let two_handed: bool = matches!(style, Style::Any | Style::OneHanded) && holds_with_both(body, take, &found);
-    Ok((found.iter().map(|own| own.window).collect(), if two_handed { Style::TwoHanded } else { style }))
+    Ok(Strikes {
+        windows: found.iter().map(|own| own.window).collect(),
+        style: if two_handed { Style::TwoHanded } else { style },
+        is_clear: best.speed > CLEAR_SPEED && best.reach > CLEAR_REACH && best.window.from > CLEAR_WIND_UP,
+    })
 }
 
 /// Whether it is the looping middle of a longer attack, such as a spin.

@@ -1,5 +1,6 @@
 //! Decides what a clip is for: its name proposes a use, and its motion has to bear that out.
 
+use super::attack::Strikes;
 use super::name::Name;
 use super::{ClipInfo, Correction, Footfall, Limb, Style, Take, Use, Window, attack, gait};
 use crate::Error;
@@ -29,8 +30,8 @@ pub struct Subject<'a> {
     pub take: &'a Take,
     pub name: &'a Name,
     pub correction: &'a Correction,
-    /// Whether an attack that does not say is to hold a weapon.
-    pub armed: bool,
+    /// The style that an attack which does not say is wanted for.
+    pub held: Style,
 }
 
 impl Subject<'_> {
@@ -46,8 +47,10 @@ impl Subject<'_> {
         };
         info.style = self.correction.style.unwrap_or(self.name.style());
         info.usage = match proposed {
+            Some(usage) if self.correction.usage.is_some() => usage,
+            None | Some(Use::Idle | Use::Hit) if rises => Use::GetUpBack,
+            _ if self.name.may_be_attack() && self.strikes(info.style).is_ok_and(|found| found.is_clear) => Use::Attack,
             Some(usage) => usage,
-            None if rises => Use::GetUpBack,
             None if stands && self.take.loops(self.body) && self.find_gait(info).is_ok() => Use::Gait,
             None => return Err("neither its name nor its motion says what it is for".into()),
         };
@@ -130,15 +133,19 @@ impl Subject<'_> {
         Ok(())
     }
 
+    fn strikes(&self, style: Style) -> Result<Strikes, String> {
+        attack::strikes(self.body, self.take, self.name, style, self.held)
+    }
+
     fn find_attack(&self, info: &mut ClipInfo) -> Result<(), String> {
-        let found = attack::windows(self.body, self.take, self.name, info.style, self.armed);
-        if let (Ok((_, style)), None) = (&found, self.correction.style) {
+        let found: Result<Strikes, String> = self.strikes(info.style);
+        if let (Ok(Strikes { style, .. }), None) = (&found, self.correction.style) {
             info.style = *style;
         }
-        let marked: Vec<Window> = self.marked_windows(found.as_ref().map_or(&[], |(windows, _)| windows));
+        let marked: Vec<Window> = self.marked_windows(found.as_ref().map_or(&[], |found| &found.windows));
         info.windows = match &self.correction.windows {
             Some(windows) => windows.clone(),
-            None if marked.is_empty() => found?.0,
+            None if marked.is_empty() => found?.windows,
             None => marked,
         };
         info.windows.sort_by(|a, b| a.from.total_cmp(&b.from));

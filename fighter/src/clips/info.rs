@@ -9,28 +9,40 @@ use std::path::PathBuf;
 #[non_exhaustive]
 pub enum Use {
     /// Standing.
+    #[cfg_attr(feature = "ron", serde(alias = "idle"))]
     Idle,
     /// A walk or a run, in any direction.
+    #[cfg_attr(feature = "ron", serde(alias = "gait"))]
     Gait,
     /// One or more strikes.
+    #[cfg_attr(feature = "ron", serde(alias = "attack"))]
     Attack,
     /// Holding the guard up.
+    #[cfg_attr(feature = "ron", serde(alias = "block"))]
     Block,
     /// A hop, sidestep or roll.
+    #[cfg_attr(feature = "ron", serde(alias = "dodge"))]
     Dodge,
     /// The reaction to a blow.
+    #[cfg_attr(feature = "ron", serde(alias = "hit"))]
     Hit,
     /// Dying. Physics takes over as the body goes down.
+    #[cfg_attr(feature = "ron", serde(alias = "death"))]
     Death,
     /// Getting up from lying on the front.
+    #[cfg_attr(feature = "ron", serde(alias = "get_up_front"))]
     GetUpFront,
     /// Getting up from lying on the back.
+    #[cfg_attr(feature = "ron", serde(alias = "get_up_back"))]
     GetUpBack,
     /// Loosing an arrow.
+    #[cfg_attr(feature = "ron", serde(alias = "shoot"))]
     Shoot,
     /// Throwing.
+    #[cfg_attr(feature = "ron", serde(alias = "throw"))]
     Throw,
     /// Not played.
+    #[cfg_attr(feature = "ron", serde(alias = "unused"))]
     Unused,
 }
 
@@ -85,12 +97,16 @@ pub enum Style {
 #[cfg_attr(feature = "ron", derive(serde::Serialize, serde::Deserialize))]
 pub enum Limb {
     /// The left hand.
+    #[cfg_attr(feature = "ron", serde(alias = "leftHand"))]
     LeftHand,
     /// The right hand.
+    #[cfg_attr(feature = "ron", serde(alias = "rightHand"))]
     RightHand,
     /// The left foot.
+    #[cfg_attr(feature = "ron", serde(alias = "leftFoot"))]
     LeftFoot,
     /// The right foot.
+    #[cfg_attr(feature = "ron", serde(alias = "rightFoot"))]
     RightFoot,
 }
 

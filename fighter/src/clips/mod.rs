@@ -45,8 +45,8 @@ pub struct Raw<'a> {
 /// Reads packs onto one body.
 pub struct Reader<'a> {
     pub body: &'a Body,
-    /// Whether an attack that does not say is to hold a weapon.
-    pub armed: bool,
+    /// The style that an attack which does not say is wanted for.
+    pub held: Style,
     /// Whether unused clips are put on the body too, for a hand-made graph.
     pub keep_unused: bool,
     pub entries: Vec<Entry>,
@@ -70,9 +70,7 @@ impl Reader<'_> {
             let correction: Correction = correction(&name).unwrap_or_default();
             classify::check(&correction, clip.duration())?;
             let info = ClipInfo::new(name, pack.file.clone(), clip.duration());
-            let names = [Some(clip.name()), pack.former_name.as_deref()].into_iter().flatten().map(Name::new);
-            let name: Name =
-                names.into_iter().find(|name| name.usage() != Ok(None)).unwrap_or_else(|| Name::new(clip.name()));
+            let name: Name = telling_name(Name::new(clip.name()), pack.former_name.as_deref().map(Name::new));
             let start: Option<f32> = motion_span(&pack.model, clip).map(|span| span.start);
             let entry: Entry = self.entry(&retargeter, &Raw { clip, name, start }, info, &correction)?;
             self.entries.push(entry);
@@ -122,7 +120,7 @@ impl Reader<'_> {
             if !matches!(proposed, Some(Use::Death | Use::GetUpFront | Use::GetUpBack)) {
                 take.put_on_floor(self.body);
             }
-            Subject { body: self.body, clip, take, name, correction, armed: self.armed }.classify(proposed, &mut info)
+            Subject { body: self.body, clip, take, name, correction, held: self.held }.classify(proposed, &mut info)
         });
         if let Err(reason) = verdict {
             if let Some(usage) = correction.usage.filter(|&usage| usage != Use::Unused) {
@@ -138,4 +136,13 @@ impl Reader<'_> {
 pub fn hips_curve(body: &Body, take: &Take) -> Track<f32> {
     let key = |(frame, pose)| ((frame as f32 * take.step()).min(take.duration), body.hips_heading(pose));
     Track::linear(take.poses.iter().enumerate().map(key))
+}
+
+/// A clip that has been named after its file is judged by its `former` name, if that names another use.
+fn telling_name(name: Name, former: Option<Name>) -> Name {
+    former
+        .filter(|former| {
+            former.usage() != name.usage() && (matches!(former.usage(), Ok(Some(_))) || name.usage() == Ok(None))
+        })
+        .unwrap_or(name)
 }

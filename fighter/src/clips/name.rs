@@ -4,14 +4,14 @@ use super::{Style, Use};
 use sinew_rig::Side;
 
 /// Words for what no fight plays, and for the parts of a motion that are useless alone. A word also counts with `s` or `ing`.
-const OTHER: &str = "pose tpose apose rest crouch crouched sneak crawl swim sit seated kneel prone dance climb ladder fly \
+const OTHER: &str = "pose tpose apose rest crouch crouched sneak crawl swim sit seated kneel prone dance climb ladder draw \
     levitate drive ride carry talk listen torch pistol rifle gun ranged reload aiming spell spellcast cast magic enter exit \
     start stop end turn veer pivot sheath sheathe unsheathe equip unequip disarm injured wounded drunk tired sleep \
-    wheelchair emote taunt additive stairs slope recovery finisher victim";
-/// These too, unless the clip is an attack or a death.
-const INCIDENTAL: &str = "jump fall land air backflip flip push";
-const GET_UP: &str = "getup standup gettingup standingup getsup rise wakeup kipup revive";
-const DEATH: &str = "death die dying dead killed";
+    wheelchair emote taunt victory cheer salute additive stairs slope recovery finisher victim";
+/// These too, unless the clip is an attack, a dodge or a death.
+const INCIDENTAL: &str = "jump fall land air backflip flip push fly";
+const GET_UP: &str = "getup standup gettingup standingup getsup rise wakeup kipup revive recover recovery";
+const DEATH: &str = "death die dying dead killed knockout knockedout";
 const HIT: &str = "hit hitreact gethit react reaction impact hurt damage damaged flinch stagger receive taking";
 const DODGE: &str = "dodge evade roll dash sidestep backstep";
 const BLOCK: &str = "block guard parry defend defense defence";
@@ -39,13 +39,15 @@ fn is_form_of(word: &str, stem: &str) -> bool {
 pub struct Name(Vec<String>);
 
 impl Name {
-    /// Splits at every sign, and between a small letter and a capital or a digit. What precedes a `|` names the armature.
+    /// Splits at every sign, and between a small letter and a capital or a digit. What precedes a `|` or an `@` names
+    /// the armature or the character.
     pub fn new(name: &str) -> Self {
         let mut words: Vec<String> = vec![String::new()];
         let mut before: char = ' ';
-        for letter in name.split_once('|').map_or(name, |(_, own)| own).chars() {
-            let starts: bool =
-                (letter.is_uppercase() && before.is_lowercase()) || letter.is_numeric() != before.is_numeric();
+        let mut letters = name.split_once(['|', '@']).map_or(name, |(_, own)| own).chars().peekable();
+        while let Some(letter) = letters.next() {
+            let begins_word: bool = before.is_lowercase() || letters.peek().is_some_and(|next| next.is_lowercase());
+            let starts: bool = (letter.is_uppercase() && begins_word) || letter.is_numeric() != before.is_numeric();
             if starts || !letter.is_alphanumeric() {
                 words.push(String::new());
             }
@@ -71,15 +73,18 @@ impl Name {
     /// The use that it names, with [`Use::GetUpBack`] for any get-up; `Ok(None)` if it names none; or why it is unused.
     pub fn usage(&self) -> Result<Option<Use>, String> {
         let attack: bool = [BLADE_ATTACK, PUNCH, KICK, ATTACK].into_iter().any(|list| self.has(list));
-        let incidental: Option<&str> = self.find(INCIDENTAL).filter(|_| !attack && !self.has(DEATH));
+        if self.has(GET_UP) && !attack {
+            return Ok(Some(Use::GetUpBack));
+        }
+        let incidental: Option<&str> =
+            self.find(INCIDENTAL).filter(|_| !attack && !self.has(DEATH) && !self.has(DODGE));
         if let Some(word) = self.find(OTHER).or(incidental) {
             return Err(format!("its name has `{word}`"));
         }
         if self.has(BLOCK) && self.has(HIT) {
             return Err("physics shows the jolt of a block".into());
         }
-        let uses: [(bool, Use); 11] = [
-            (self.has(GET_UP) && !attack, Use::GetUpBack),
+        let uses: [(bool, Use); 10] = [
             (self.has(DEATH), Use::Death),
             (self.has(HIT) && !self.has(ATTACK), Use::Hit),
             (attack && !self.has(IDLE) && self.style() != Style::Bow, Use::Attack),
@@ -108,6 +113,19 @@ impl Name {
             (self.has(THROW), Style::Thrown),
         ];
         styles.into_iter().find(|(named, _)| *named).map_or(Style::Any, |(_, style)| style)
+    }
+
+    /// Whether a clear strike in its motion makes it an attack: it names a weapon or a blow, and no use but perhaps `hit` or
+    /// `dash`, which are said of both sides of a fight.
+    pub fn may_be_attack(&self) -> bool {
+        let is_open: bool = match self.usage() {
+            Ok(Some(Use::Hit)) => {
+                self.0.iter().all(|word| word == "hit" || !HIT.split(' ').any(|stem| is_form_of(word, stem)))
+            }
+            Ok(Some(Use::Dodge)) => self.has("dash"),
+            usage => usage == Ok(None),
+        };
+        is_open && (self.has("melee") || !matches!(self.style(), Style::Any | Style::Bow))
     }
 
     pub fn is_gait(&self) -> bool {
@@ -143,7 +161,7 @@ mod tests {
 
     #[test]
     fn names_from_common_packs_are_read() {
-        let cases: [(&str, Option<Use>, Style); 27] = [
+        let cases: [(&str, Option<Use>, Style); 32] = [
             ("Great Sword Slash", Some(Use::Attack), Style::TwoHanded),
             ("Sword And Shield Attack (2)", Some(Use::Attack), Style::OneHanded),
             ("Sword And Shield Block Idle", Some(Use::Block), Style::Shield),
@@ -169,13 +187,18 @@ mod tests {
             ("Push Kick", Some(Use::Attack), Style::Unarmed),
             ("LightRunning", Some(Use::Gait), Style::Any),
             ("Heavy2", Some(Use::Attack), Style::Any),
+            ("2HSlash", Some(Use::Attack), Style::TwoHanded),
+            ("GSAttack", Some(Use::Attack), Style::Any),
+            ("Guard@Idle", Some(Use::Idle), Style::Any),
+            ("Fall_GetUp", Some(Use::GetUpBack), Style::Any),
+            ("Flying Back Death", Some(Use::Death), Style::Any),
             ("Bow", None, Style::Bow),
             ("Take 001", None, Style::Any),
         ];
         for (name, usage, style) in cases {
             assert_eq!((Name::new(name).usage(), Name::new(name).style()), (Ok(usage), style), "{name}");
         }
-        for name in ["Punch_Enter", "Sit_Floor_StandUp", "Pistol_Idle_Loop", "Jump_Idle", "Death_A_Pose", "Block_Hit"] {
+        for name in ["Punch_Enter", "Draw Sword", "Pistol_Idle_Loop", "Jump_Idle", "Death_A_Pose", "Block_Hit"] {
             assert!(Name::new(name).usage().is_err(), "{name}");
         }
     }

@@ -65,6 +65,7 @@ pub fn assemble(mut builder: KindBuilder) -> Result<Kind, Error> {
     let held = arms.iter().flat_map(|arms| arms.hands.gear.iter().flatten()).filter_map(|gear| gear.mesh.clone());
     body.model.meshes.extend(held);
     body.model.warnings = [&builder.character].into_iter().chain(&builder.packs).flat_map(warnings).collect();
+    body.model.warnings.extend_from_slice(&builder.files.warnings);
     body.model.warnings.dedup();
     Ok(Kind(Arc::new(Data {
         rules: rules(&builder, &body, &arms[0]),
@@ -111,9 +112,11 @@ fn warnings(asset: &Asset) -> impl Iterator<Item = String> + '_ {
 
 /// The user's clips in their order, and then the starter clips that the loadouts could use. `character` has its roles.
 fn read_clips(builder: &KindBuilder, body: &Body, character: &Model) -> Result<Vec<Entry>, Error> {
-    let armed: bool = builder.loadouts.iter().any(|loadout| loadout.style() != Style::Unarmed);
+    let mut melee =
+        builder.loadouts.iter().map(Loadout::style).filter(|style| !matches!(style, Style::Bow | Style::Thrown));
+    let held: Style = melee.next().unwrap_or(Style::OneHanded);
     let keep_unused: bool = builder.graph.is_some() || !builder.move_sets.is_empty();
-    let mut reader = Reader { body, armed, keep_unused, entries: Vec::new() };
+    let mut reader = Reader { body, held, keep_unused, entries: Vec::new() };
     let growth: f32 = builder.files.height.map_or(1.0, |height| body.height / height);
     let correction = |name: &str| {
         let own: &Correction = builder.corrections.iter().find(|own| own.name == name)?;

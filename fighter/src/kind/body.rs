@@ -16,7 +16,7 @@ use std::ops::RangeInclusive;
 pub const ROOT: JointId = JointId::new(0);
 /// In metres and in kilograms.
 const HEIGHTS: RangeInclusive<f32> = 0.3..=5.0;
-const MASSES: RangeInclusive<f32> = 0.05..=20_000.0;
+const MASSES: RangeInclusive<f32> = 0.1..=20_000.0;
 /// The top of a head over the height of its joint, for a skeleton with no mesh.
 const CROWN: f32 = 1.12;
 /// Others keep at least this far from a man's root, in metres.

@@ -35,6 +35,8 @@ pub(super) struct Files {
     pub move_sets: Vec<(String, PathBuf)>,
     /// The height in metres at which the fighter file's speeds were measured.
     pub height: Option<f32>,
+    /// What was assumed in reading them.
+    pub warnings: Vec<String>,
 }
 
 impl KindBuilder {
@@ -60,8 +62,12 @@ impl KindBuilder {
     }
 
     /// Adds a pack of clips, on any humanoid rig. The character's own clips are used only if it is added here too.
+    /// A file that has been added already is not added again.
     pub fn clips(mut self, pack: impl Into<Asset>) -> Self {
-        self.packs.push(pack.into());
+        let (pack, place) = (pack.into(), |pack: &Asset| pack.file.as_ref()?.canonicalize().ok());
+        if place(&pack).is_none_or(|own| self.packs.iter().all(|other| place(other).as_ref() != Some(&own))) {
+            self.packs.push(pack);
+        }
         self
     }
 
@@ -75,7 +81,7 @@ impl KindBuilder {
         Self { height: self.height.or(Some(metres)), ..self }
     }
 
-    /// Sets its mass, from 0.05 to 20,000 kg. The default is 75 kg at 1.8 m, and goes with the cube of the height.
+    /// Sets its mass, from 0.1 to 20,000 kg. The default is 75 kg at 1.8 m, and goes with the cube of the height.
     pub fn mass(self, kilograms: f32) -> Self {
         Self { mass: Some(kilograms), ..self }
     }

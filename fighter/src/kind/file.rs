@@ -86,14 +86,23 @@ fn options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
 }
 
-/// Reads a text file and parses it. An error names the file.
-fn read<T, E: std::fmt::Display>(path: &Path, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<T, Error> {
+/// Reads a text file and parses it. An error or a warning names the file.
+fn read<T, E: std::fmt::Display>(
+    path: &Path,
+    warnings: &mut Vec<String>,
+    parse: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<T, Error> {
     let text = files::read_text(path, LARGEST).map_err(|error| Error::new(error).in_file(Some(path)))?;
+    warnings.extend(text.warning.map(|warning| Error::new(warning).in_file(Some(path)).to_string()));
     parse(&text.content).map_err(|error| Error::new(error).in_file(Some(path)))
 }
 
 fn parse(text: &str) -> Result<File, String> {
-    let with_line = |error: ron::error::SpannedError| format!("line {}: {}", error.span.end.line, error.code);
+    let with_line = |error: ron::error::SpannedError| {
+        let hint: &str =
+            if matches!(error.code, ron::Error::InvalidEscape(_)) { "; write a path with `/`" } else { "" };
+        format!("line {}: {}{hint}", error.span.end.line, error.code)
+    };
     match options().from_str::<Header>(text).map_err(with_line)?.version {
         VERSION => options().from_str(text).map_err(with_line),
         other => Err(format!("version {other} is not known to this build, which reads {VERSION}")),
@@ -107,7 +116,8 @@ impl KindBuilder {
     /// Names the file, and the line or the name at fault. Names of clips and joints are checked by [`build`](Self::build).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path: &Path = path.as_ref();
-        let file: File = read(path, parse)?;
+        let mut warnings: Vec<String> = Vec::new();
+        let file: File = read(path, &mut warnings, parse)?;
         let beside = |name: &str| path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
         let in_file = |error: Error| Error::new(error).in_file(Some(path));
         let character: Option<Asset> =
@@ -120,11 +130,12 @@ impl KindBuilder {
             builder = builder.map_file(beside(name)).map_err(in_file)?;
         }
         if let Some(graph) = file.graph.map(|name| beside(&name)) {
-            builder = builder.graph(read(&graph, GraphDef::from_ron).map_err(in_file)?);
+            builder = builder.graph(read(&graph, &mut warnings, GraphDef::from_ron).map_err(in_file)?);
             builder.files.graph = Some(graph);
         }
         for (loadout, name) in file.move_sets {
-            builder = builder.move_set(&loadout, read(&beside(&name), MoveSet::from_ron).map_err(in_file)?);
+            builder =
+                builder.move_set(&loadout, read(&beside(&name), &mut warnings, MoveSet::from_ron).map_err(in_file)?);
             builder.files.move_sets.push((loadout, beside(&name)));
         }
         let repeated = file
@@ -135,6 +146,7 @@ impl KindBuilder {
         if let Some((_, own)) = repeated {
             return Err(Error::new(format!("clip `{}` is listed twice", own.name)).in_file(Some(path)));
         }
+        builder.files.warnings.append(&mut warnings);
         (builder.files.fighter, builder.files.height) =
             (Some(path.to_owned()), file.height.filter(|height| *height > 0.0));
         Ok(Self {
@@ -151,8 +163,9 @@ impl KindBuilder {
     ///
     /// # Errors
     /// Names the file, the line and the cause.
-    pub fn map_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut builder: Self = self.map(read(path.as_ref(), Map::from_ron)?);
+    pub fn map_file(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let map: Map = read(path.as_ref(), &mut self.files.warnings, Map::from_ron)?;
+        let mut builder: Self = self.map(map);
         builder.files.map = Some(path.as_ref().to_owned());
         Ok(builder)
     }
@@ -162,11 +175,29 @@ impl Kind {
     /// Writes a fighter file, whole or not at all, from which [`KindBuilder::load`] builds the same kind.
     ///
     /// # Errors
-    /// If the file cannot be written, is one that the kind was built from, or a part of the kind came from no file.
+    /// If a part of the kind came from no file, or the file cannot be written or holds something that would be lost. Only the
+    /// fighter file that the kind was loaded from is replaced, or one that was saved and has not been edited since.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path: &Path = path.as_ref();
-        let write = || files::write(path, self.to_ron(path)?).map_err(Error::new);
+        let write = || {
+            let text: String = self.to_ron(path)?;
+            if !self.may_replace(path) {
+                return Err(Error::new(
+                    "it holds something that would be lost: load it as the fighter file to keep that, or delete it",
+                ));
+            }
+            files::write(path, first_line(&text) + &text).map_err(Error::new)
+        };
         write().map_err(|error| error.in_file(Some(path)))
+    }
+
+    fn may_replace(&self, path: &Path) -> bool {
+        let Ok(place) = path.canonicalize() else { return true };
+        let is_unedited = |text: &str| {
+            text.is_empty() || text.split_once('\n').is_some_and(|(_, rest)| text.starts_with(&first_line(rest)))
+        };
+        self.0.recipe.files.fighter.as_ref().is_some_and(|own| own.canonicalize().is_ok_and(|own| own == place))
+            || files::read_text(path, LARGEST).is_ok_and(|text| is_unedited(&text.content))
     }
 
     fn to_ron(&self, path: &Path) -> Result<String, Error> {
@@ -176,13 +207,10 @@ impl Kind {
         }
         let folder: &Path = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let folder: PathBuf = folder.canonicalize().map_err(|error| Error::new(format!("cannot write it: {error}")))?;
-        let own: Option<PathBuf> = path.canonicalize().ok();
         let name = |file: &PathBuf| {
             let file: PathBuf =
                 file.canonicalize().map_err(|error| Error::new(format!("{}: {error}", file.display())))?;
-            if own.as_ref() == Some(&file) {
-                return Err(Error::new("the kind was built from this file, which would be lost"));
-            }
+
             relative(&file, &folder).ok_or_else(|| Error::new(format!("the path {} is not Unicode", file.display())))
         };
         let file = File {
@@ -205,6 +233,13 @@ impl Kind {
         let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
         Ok(options().to_string_pretty(&file, style).map_err(Error::new)? + "\n")
     }
+}
+
+/// The comment that opens a saved file, with a checksum (FNV-1a) of the `rest` by which an edit is noticed.
+fn first_line(rest: &str) -> String {
+    let checksum: u32 =
+        rest.bytes().fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("// A Sinew fighter, as saved ({checksum:08x}). Correct it freely: what you delete is found again.\n")
 }
 
 /// All that was found in a clip and that its use reads.

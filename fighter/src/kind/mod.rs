@@ -18,6 +18,7 @@ pub use builder::KindBuilder;
 pub use moves::Attack;
 
 pub(crate) use body::{Body, ROOT};
+#[cfg(feature = "starter")]
 pub(crate) use casting::mismatch;
 pub(crate) use gear::{Gear, Hands, Striker};
 pub(crate) use graph::{CONTACT_CURVES, HIPS_CURVE, STEP_MARKS};

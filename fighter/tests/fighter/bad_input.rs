@@ -42,7 +42,7 @@ fn a_kind_that_cannot_be_built_says_which_file_and_which_name() {
         (base().map(Map::new().with_role(End::Target, Role::Head, "skull")), ["hero.glb: ", "`skull`"]),
         (base().height(0.29), ["height", "0.29"]),
         (base().height(f32::NAN), ["height", "NaN"]),
-        (base().mass(0.0), ["mass", "0.05"]),
+        (base().mass(0.0), ["mass", "0.1"]),
         (base().stats(frail), ["health", "NaN"]),
         (slash().correct(Correction::new("Chop", Use::Attack)), ["no pack", "`Chop`"]),
         (slash().correct(Correction::new("Stab", Use::Gait)), ["`Stab`", "Gait"]),

@@ -108,6 +108,12 @@ fn uses_come_from_name_and_motion_and_an_unclear_clip_is_unused() {
         ("dodge", "Evade", Use::Dodge),
         ("idle", "Idle", Use::Idle),
         ("throw", "Throw", Use::Throw),
+        // The motion settles what the name leaves open.
+        ("slash", "Sword_Regular_A", Use::Attack),
+        ("backhand", "Sword_Hit_01", Use::Attack),
+        ("stagger", "Sword_Hit_02", Use::Hit),
+        ("get_up_back", "LayToIdle", Use::GetUpBack),
+        ("ready_sword", "Sword_02", Use::Unused),
         // The name says nothing, or the motion belies it.
         ("slash", "Take 4", Use::Unused),
         ("idle", "Attack", Use::Unused),
@@ -122,6 +128,23 @@ fn uses_come_from_name_and_motion_and_an_unclear_clip_is_unused() {
         assert!(usage != Use::Unused || !found.is_played);
     }
     assert_eq!(info(&kind, "Evade").direction_deg, 180.0);
+}
+
+#[test]
+fn an_only_clip_is_named_after_its_file_and_judged_by_the_name_that_tells_more() {
+    let cases = [
+        ("idle", "Idle", "guard.glb", Use::Idle),
+        ("slash", "mixamo.com", "Sword Slash.fbx", Use::Attack),
+        ("slash", "Slash", "start.glb", Use::Attack),
+    ];
+    let asset = |(clip, name, file, _): (&str, &str, &str, Use)| {
+        sinew_fighter::Asset::new(pack([disguised(clip, name, unchanged)]), file)
+    };
+    let kind: Kind =
+        cases.map(asset).into_iter().fold(Kind::builder(mannequin::model()), KindBuilder::clips).build().unwrap();
+    for ((.., file, usage), found) in cases.into_iter().zip(kind.clips()) {
+        assert_eq!((found.name.as_str(), found.usage), (&file[..file.len() - 4], usage));
+    }
 }
 
 #[test]

@@ -114,6 +114,25 @@ fn what_is_found_in_the_packs_agrees_with_their_names_and_their_root_motion() {
 
 #[test]
 #[ignore = "needs the corpus"]
+fn attacks_with_plain_names_strike_with_what_the_loadout_holds() {
+    let knight: Asset = load(KNIGHT);
+    for (prefix, loadout) in
+        [("2H_Melee_Attack_", "two-handed"), ("Dualwield_Melee_Attack_", "dual"), ("1H_Melee_Attack_", "sword")]
+    {
+        let mut named = knight.model().clone();
+        named.clips.retain(|clip| clip.name().starts_with(prefix) && !clip.name().ends_with("Spinning"));
+        let mut plain = named.clone();
+        plain.clips =
+            (0..).zip(plain.clips).map(|(index, clip): (u32, _)| clip.with_name(format!("Attack_{index}"))).collect();
+        let [named, plain] = [named, plain].map(|pack| kind(&knight, Some(&pack.into()), loadout));
+        for (named, plain) in named.clips().iter().zip(plain.clips()).filter(|(info, _)| !info.is_starter) {
+            assert!(plain.is_played && plain.windows == named.windows, "{named:?} {plain:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
 fn a_weapon_is_the_one_that_the_file_holds() {
     let kind: Kind = kind(&load(KNIGHT), None, "two-handed");
     let held: Vec<&str> =

@@ -112,6 +112,16 @@ fn saving_loses_nothing() {
     let (model, (kind, path)) = (folder.path().join("models/pack.glb"), saved(&folder));
     let before = [&model, &path].map(|file| fs::read(file).unwrap());
     assert!(kind.save(&model).unwrap_err().to_string().contains("would be lost"));
+    kind.save(&path).unwrap();
+    let edited: PathBuf = folder.path().join("edited.ron");
+    fs::write(
+        &edited,
+        fs::read_to_string(&path).unwrap().replace("\"Take 7\", use: Unused", "\"Take 7\", use: attack"),
+    )
+    .unwrap();
+    assert!(kind.save(&edited).unwrap_err().to_string().contains("would be lost"));
+    build(&edited).unwrap().save(&edited).unwrap();
+    assert!(fs::read_to_string(&edited).unwrap().contains("\"Take 7\", use: Attack"));
     let unsaved: Kind =
         Kind::builder(mannequin::model()).clips(pack([disguised("idle", "Idle", unchanged)])).build().unwrap();
     assert!(unsaved.save(&path).unwrap_err().to_string().contains("came from no file"));

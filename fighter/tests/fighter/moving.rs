@@ -31,8 +31,10 @@ fn one_walk_serves_every_heading_and_speed_with_planted_feet() {
         Kind::builder(mannequin::model()).clips(pack([disguised("stroll", "Walk", unchanged)])).build().unwrap();
     for (step, fraction) in (0..12).zip([1.0, 0.6, 0.3].into_iter().cycle()) {
         let mut stage: Stage = Stage::new(60.0);
-        let (hero, way) =
-            (stage.spawn(&kind, Vec3::ZERO, 0.0, 0), Quat::from_rotation_y(0.5236 * step as f32) * Vec3::Z);
+        let (hero, way) = (
+            stage.spawn(&kind, Vec3::ZERO, 0.0, 0),
+            Quat::from_rotation_y((30.0 * step as f32).to_radians()) * Vec3::Z,
+        );
         stage.fight.set_intent(hero, Intent::walk(way * fraction).target(Target::Point(Vec3::Z * 1e4))).unwrap();
         let played = stage
             .run(0.5)

@@ -210,6 +210,9 @@ pub fn sole(fighter: &Fighter, side: Side) -> [Vec3; 2] {
     [rest.position(ankle), toes].map(|point| to_world.transform_point3(point.with_y(0.0)))
 }
 
+/// A sole that is on the floor, and how far it has travelled there in metres.
+type Stance = ([Vec3; 2], f32);
+
 /// What is seen over bot duels on a level floor.
 #[derive(Debug, Default)]
 pub struct Watch {
@@ -230,7 +233,7 @@ impl Watch {
     const TOUCHING: f32 = 0.003;
 
     pub fn duel(&mut self, mut stage: Stage, seconds: f32) {
-        let mut feet: [[Option<([Vec3; 2], f32)>; 2]; 2] = [[None; 2]; 2];
+        let mut feet: [[Option<Stance>; 2]; 2] = [[None; 2]; 2];
         for _ in 0..stage.ticks(seconds) {
             for event in stage.tick() {
                 self.hits += u32::from(matches!(event, Event::Blow(blow) if blow.outcome == Outcome::Hit));

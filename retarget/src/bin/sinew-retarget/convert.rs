@@ -9,6 +9,9 @@ use sinew_rig::{Clip, Role};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+/// What Mixamo, Godot and Unreal call every clip that they export.
+const EXPORTERS_NAMES: [&str; 3] = ["mixamo.com", "mixamo_com", "Unreal Take"];
+
 pub fn run(args: &Convert) -> Result<Vec<String>, String> {
     output::check(&args.output, args.sources.iter().chain([&args.onto]).chain(&args.map).map(PathBuf::as_path))?;
     let map = args.map.as_deref().map_or(Ok(Map::new()), input::map)?;
@@ -77,7 +80,7 @@ pub fn run(args: &Convert) -> Result<Vec<String>, String> {
 
 /// Mixamo gives every clip the same name, so its clips and nameless ones take their file's. A repeat gets a number.
 fn named(clip: Clip, path: &Path, taken: &mut BTreeSet<String>) -> Clip {
-    let nameless = clip.name().is_empty() || clip.name().contains("mixamo.com");
+    let nameless = clip.name().is_empty() || EXPORTERS_NAMES.iter().any(|name| clip.name().contains(name));
     let base = if nameless {
         path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     } else {
