@@ -1,4 +1,5 @@
 //! A program that joins the crates by hand, as the first release's tutorial did. It must go on compiling and running unchanged.
+#![allow(unused_must_use, reason = "the release let a status be dropped, and that is now a warning")]
 
 use sinew_anim_graph::def::{self, Montage, Slot};
 use sinew_anim_graph::{Assets, Graph, GraphDef, GraphState, MontageId, Scratch};

@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut pose = Pose::new(&skeleton);
 
         let joint = root * pose.model_transform(&skeleton, head);
-        spring.update(Placement::new(joint.translation, joint.rotation), 1.0 / 60.0);
+        assert!(spring.update(Placement::new(joint.translation, joint.rotation), 1.0 / 60.0).is_ok());
         let _ = pose.set_rotation(head, pose.rotation(head) * spring.local_turn());
 
         if tick % 3 == 0 {

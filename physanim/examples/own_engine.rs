@@ -12,10 +12,10 @@ fn main() -> Result<(), Error> {
 
     for tick in 0..=60 {
         if tick == 20 {
-            drive.hit(0, body.placement.position, Vec3::Y * 10.0);
+            assert!(drive.hit(0, body.placement.position, Vec3::Y * 10.0).is_ok());
         }
         let target = circle(tick as f32 * dt);
-        drive.step(&[body], &[target], dt);
+        assert!(drive.step(&[body], &[target], dt).is_ok());
 
         let correction = drive.corrections()[0];
         body.linear_velocity += correction.add_linear_velocity;

@@ -17,13 +17,13 @@ fn main() -> Result<(), Error> {
     let mut time = 0.0f32;
     for (name, forearm) in [("stiff", Motor::STIFF), ("loose muscle", Motor::muscles(2.0, 0.5)), ("limp", Motor::LIMP)]
     {
-        arm.drive_mut().set_motors(&[Motor::STIFF, forearm], 0.3);
+        assert!(arm.drive_mut().set_motors(&[Motor::STIFF, forearm], 0.3).is_ok());
         let mut worst = 0.0f32;
         for _ in 0..120 {
             let wave = Placement::new(elbow, Quat::from_rotation_z(0.8 * (1.0 - (6.0 * time).cos())));
-            arm.step(&mut world, &[Placement::IDENTITY, wave]);
+            assert!(arm.step(&mut world, &[Placement::IDENTITY, wave]).is_ok());
             world.step();
-            arm.read(&world);
+            assert!(arm.read(&world).is_ok());
             worst = worst.max((arm.bodies()[1].placement * elbow).distance(wave * elbow));
             time += world.integration_parameters.dt;
         }

@@ -148,6 +148,9 @@ impl RapierBodies {
                 world.bodies[*handle].set_body_type(kind, true);
             }
         }
+        let first = self.handles.first().and_then(|handle| world.bodies.get(*handle));
+        let extra = first.map_or(0, RigidBody::additional_solver_iterations);
+        drive.set_substeps((world.integration_parameters.num_solver_iterations + extra) as u32);
         let status = match self.read(world, bodies) {
             Status::Ok => drive.step_valid(bodies, targets, world.integration_parameters.dt),
             lost => lost.max(drive.follow(bodies, targets, world.integration_parameters.dt)),

@@ -25,9 +25,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut snake = def.spawn(&mut world, 0, Transform::IDENTITY, &pose)?;
     snake.kill();
     for _ in 0..240 {
-        snake.drive(&mut world, Transform::IDENTITY, &pose);
+        assert!(snake.drive(&mut world, Transform::IDENTITY, &pose).is_ok());
         world.step();
-        snake.update(&world);
+        let _ = snake.update(&world);
     }
     for (body, shape) in def.bodies().iter().zip(snake.hurt_shapes()) {
         println!("{:7} {:.2} kg at {:.2}", body.joint, body.mass, shape.world().center());

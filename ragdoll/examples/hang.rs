@@ -12,9 +12,9 @@ fn main() -> Result<(), Error> {
     let mut ragdoll = def.spawn(&mut world, 0, Transform::IDENTITY, &pose)?;
     let run = |world: &mut PhysicsWorld, ragdoll: &mut Ragdoll, ticks: u32| {
         for _ in 0..ticks {
-            ragdoll.drive(world, Transform::IDENTITY, &pose);
+            assert!(ragdoll.drive(world, Transform::IDENTITY, &pose).is_ok());
             world.step();
-            ragdoll.update(world);
+            let _ = ragdoll.update(world);
         }
     };
 

@@ -16,10 +16,10 @@ fn main() -> Result<(), Error> {
 
     for (impulse, ticks) in [(30.0, 60), (120.0, 120), (250.0, 360)] {
         println!("{impulse} N·s on the chest");
-        ragdoll.hit(chest, ragdoll.bodies()[chest].world_center(), Vec3::NEG_Z * impulse);
+        assert!(ragdoll.hit(chest, ragdoll.bodies()[chest].world_center(), Vec3::NEG_Z * impulse).is_ok());
         for tick in 0..ticks {
             root.translation += ragdoll.take_root_motion();
-            ragdoll.drive(&mut world, root, &pose);
+            assert!(ragdoll.drive(&mut world, root, &pose).is_ok());
             world.step();
             for event in ragdoll.update(&world) {
                 println!("  {:.2} s: {event:?}", tick as f32 / 60.0);

@@ -101,6 +101,7 @@ pub enum Event {
 /// The events of one tick, oldest first. It does not borrow the ragdoll, so they can be acted on in the loop.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use = "a fall, a caught body or a missing drive is reported only here"]
 pub struct Events(SmallVec<[Event; 8]>);
 
 impl Events {

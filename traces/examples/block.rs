@@ -14,17 +14,17 @@ fn main() -> Result<(), Error> {
 
     for (name, shield_height) in [("no shield", None), ("shield up", Some(1.4)), ("shield low", Some(0.9))] {
         let mut tracer = Tracer::new(0);
-        tracer.open(0.1);
-        tracer.close(0.25);
+        assert!(tracer.open(0.1).is_ok());
+        assert!(tracer.close(0.25).is_ok());
         for start in (0..20).map(|tick| tick as f32 * DT) {
-            scene.begin(DT);
+            assert!(scene.begin(DT).is_ok());
             let chest = Placement::at(Vec3::new(0.0, 1.3, 1.1));
-            scene.add(Hurt::body(1, 0, Shape::capsule_y(0.4, 0.15)), Motion::still(chest));
+            assert!(scene.add(Hurt::body(1, 0, Shape::capsule_y(0.4, 0.15)), Motion::still(chest)).is_ok());
             if let Some(height) = shield_height {
                 let held = Placement::new(Vec3::new(-0.35, height, 0.9), Quat::from_rotation_y(1.2));
-                scene.add(Hurt::shield(1, 0, Shape::disc(0.3, 0.03)), Motion::still(held));
+                assert!(scene.add(Hurt::shield(1, 0, Shape::disc(0.3, 0.03)), Motion::still(held)).is_ok());
             }
-            tracer.sweep(&sword, |t| swing(start + t), &scene, &(), &mut hits);
+            assert!(tracer.sweep(&sword, |t| swing(start + t), &scene, &(), &mut hits).is_ok());
             for hit in &hits {
                 println!(
                     "{name}: {:?} after {:.4} s at {:.1} m/s",

@@ -12,13 +12,15 @@ fn main() -> Result<(), Error> {
         let mut scene = Scene::new(1.0 / rate as f32);
         for i in 1..=100 {
             let place = swing(0.002 * (i * 37 % 100) as f32).transform_point(Vec3::Z * (0.3 + 0.01 * i as f32));
-            scene.add(Hurt::body(i, 0, Shape::capsule_y(0.3, 0.04)), Motion::still(Placement::at(place)));
+            assert!(
+                scene.add(Hurt::body(i, 0, Shape::capsule_y(0.3, 0.04)), Motion::still(Placement::at(place))).is_ok()
+            );
         }
         let [swept, rays] = [Method::Sweep, Method::Rays { count: 5, every: 1 }].map(|method| {
             let (mut tracer, mut hits, mut count) = (Tracer::new(0).with_method(method), Hits::new(), 0);
-            tracer.open(0.0);
+            assert!(tracer.open(0.0).is_ok());
             for start in (0..rate / 5).map(|frame| frame as f32 * scene.dt()) {
-                tracer.sweep(&sword, |t| swing(start + t), &scene, &(), &mut hits);
+                assert!(tracer.sweep(&sword, |t| swing(start + t), &scene, &(), &mut hits).is_ok());
                 count += hits.len();
             }
             count

@@ -5,6 +5,7 @@ use std::fmt;
 /// How a call went. Whatever was refused gives no hit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[must_use = "the input may have been refused"]
 pub enum Status {
     /// Everything was traced.
     #[default]

@@ -23,7 +23,7 @@ pub(super) fn measure(report: &mut Report) {
     let (mut pins, mut muscles) = (Character::new(Motor::STIFF), Character::new(Motor::muscles(8.0, 1.0)));
     let mut tail = Tail::new(8);
     report.allocations("physanim.tick", || {
-        pins.drive.hit(2, Vec3::Y, Vec3::X * 40.0);
+        let _ = pins.drive.hit(2, Vec3::Y, Vec3::X * 40.0);
         pins.step();
         muscles.step();
         tail.step();
@@ -50,7 +50,7 @@ impl Character {
             Body::new(frame, def.mass, def.shape.center(), Mat3::IDENTITY * 0.01 * def.mass)
         };
         let mut drive = Drive::new(def.map().parents()).unwrap();
-        drive.set_motors(&vec![motor; def.bodies().len()], 0.0);
+        let _ = drive.set_motors(&vec![motor; def.bodies().len()], 0.0);
         let targets = [frames(0.02).collect(), frames(0.05).collect()];
         Self { drive, bodies: frames(0.0).zip(def.bodies()).map(body).collect(), targets }
     }
@@ -58,7 +58,7 @@ impl Character {
     /// One step of the drive.
     pub fn step(&mut self) {
         self.targets.swap(0, 1);
-        self.drive.step(&self.bodies, &self.targets[0], DT);
+        let _ = self.drive.step(&self.bodies, &self.targets[0], DT);
         std::hint::black_box(self.drive.corrections());
     }
 }
@@ -80,7 +80,8 @@ impl Tail {
     /// One update of 1/60 s.
     pub fn step(&mut self) {
         self.points.iter_mut().for_each(|point| point.x = -point.x);
-        self.chain.update(&self.points, &[Obstacle::Capsule { a: Vec3::ZERO, b: Vec3::Y * 0.8, radius: 0.15 }], DT);
+        let _ =
+            self.chain.update(&self.points, &[Obstacle::Capsule { a: Vec3::ZERO, b: Vec3::Y * 0.8, radius: 0.15 }], DT);
         std::hint::black_box(self.chain.points());
     }
 }

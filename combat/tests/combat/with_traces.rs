@@ -15,14 +15,14 @@ fn slash(clock: f32) -> Placement {
 fn fight(dt: f32, shield: Vec3) -> Vec<(Blow, Placement)> {
     let sword = Weapon::new([sinew_traces::Section::capsule("edge", Vec3::ZERO, Vec3::Z, 0.01)]).unwrap();
     let (mut scene, mut tracer, mut hits) = (Scene::new(dt), Tracer::new(A.0), Hits::new());
-    scene.add(Hurt::body(B.0, 0, Shape::capsule_y(0.5, 0.15)), Motion::still(Placement::at(Vec3::Z * 0.9)));
-    scene.add(Hurt::shield(B.0, 0, Shape::disc(0.25, 0.02)), Motion::still(Placement::at(shield)));
+    let _ = scene.add(Hurt::body(B.0, 0, Shape::capsule_y(0.5, 0.15)), Motion::still(Placement::at(Vec3::Z * 0.9)));
+    let _ = scene.add(Hurt::shield(B.0, 0, Shape::disc(0.25, 0.02)), Motion::still(Placement::at(shield)));
     let mut combat = Ring::new().input(A, Action::Light).input(B, Input::GUARD).combat.clone();
     let mut blows = Vec::new();
     while combat.time() < 1.0 {
         combat.advance(dt);
-        tracer.set_window(combat[A].swing(), combat[A].window());
-        tracer.sweep(&sword, |t| slash(combat[A].clock_at(t)), &scene, &(), &mut hits);
+        let _ = tracer.set_window(combat[A].swing(), combat[A].window());
+        let _ = tracer.sweep(&sword, |t| slash(combat[A].clock_at(t)), &scene, &(), &mut hits);
         for hit in &hits {
             let source = Source::Weapon(A, Section::from_name(sword.sections()[hit.section].name()).unwrap());
             let target =

@@ -85,7 +85,7 @@ impl Trap {
         let (body, _) =
             world.insert(RigidBodyBuilder::kinematic_position_based().pose(pose(movement.at(0.0))), collider);
         let mut tracer = Tracer::new(u32::MAX).with_repeat(Repeat::Every(0.8));
-        tracer.open(0.0);
+        let _ = tracer.open(0.0);
         Ok(Self { movement, body, face: face.into(), tracer })
     }
 }

@@ -89,9 +89,9 @@ proptest! {
         let mut states = <(FeetState, GaitState, HandRestState, [GuardState; 3])>::default();
         let tame = (Vec3::Y, Vec3::Y * 0.1, Vec3::Y, 1.0, DT);
         for (a, b, c, x, dt) in [tame, (a, b, c, x, dt), (a, b, c, x, DT), tame] {
-            states.0.set_weight(x);
-            states.0.carry(Affine3A::from_scale_rotation_translation(c.with_x(1.0), Quat::IDENTITY, b));
-            states.0.carry(Affine3A::from_translation(b));
+            let _ = states.0.set_weight(x);
+            let _ = states.0.carry(Affine3A::from_scale_rotation_translation(c.with_x(1.0), Quat::IDENTITY, b));
+            let _ = states.0.carry(Affine3A::from_translation(b));
             let mut feet = [Foot::new(a, b, [b, c], x)];
             let status = FootPlanter::default().update(&mut states.0, &mut feet, b, c, dt, |ray| Some(ray.hit(x, c)));
             prop_assert!(status == Status::BadNumber || is_clean(&feet), "{feet:?}");

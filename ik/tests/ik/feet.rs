@@ -86,11 +86,11 @@ fn feet_ride_a_platform_let_go_of_vanished_ground_and_obey_contact_flags() {
     for _ in 0..30 {
         let mut pose = Pose::new(&skeleton);
         root = motion * root;
-        state.carry(motion);
+        let _ = state.carry(motion);
         feet.update(&mut state, &mut pose, root, DT, floor(root.translation.y));
         assert!(state.is_planted(0) && at(&skeleton, &pose, "foot_l").distance(vec3(0.095, 0.085, -0.01)) < 1e-4);
     }
-    state.set_contact(1, Some(false));
+    let _ = state.set_contact(1, Some(false));
     feet.update(&mut state, &mut Pose::new(&skeleton), root, DT, floor(root.translation.y));
     assert!(state.is_planted(0) && !state.is_planted(1));
     for _ in 0..2 {
@@ -103,7 +103,7 @@ fn feet_ride_a_platform_let_go_of_vanished_ground_and_obey_contact_flags() {
 fn weight_zero_fades_to_the_untouched_animation() {
     let (skeleton, feet, mut state) = standing();
     feet.update(&mut state, &mut Pose::new(&skeleton), Affine3A::IDENTITY, DT, floor(-0.2));
-    state.set_weight(0.0);
+    let _ = state.set_weight(0.0);
     for tick in 1..=14 {
         let mut pose = Pose::new(&skeleton);
         feet.update(&mut state, &mut pose, Affine3A::IDENTITY, DT, floor(-0.2));

@@ -15,6 +15,9 @@ use crate::vector::{in_range, turn};
 const JUMP_SPEED: f32 = 60.0;
 const JUMP_SPIN: f32 = 90.0;
 
+/// The substeps that an engine is taken to have, until it is told.
+const USUAL_SUBSTEPS: u32 = 4;
+
 /// The scratch for up to so many bodies is on the stack, where every character finds it in the cache.
 const ON_STACK: usize = 16;
 
@@ -67,6 +70,8 @@ pub struct Drive {
     response: HitResponse,
     /// The velocity of whatever the character rides on.
     frame_velocity: Vec3,
+    /// The fraction of a step's change of velocity by which a body sets out short of its mean velocity.
+    head_start: f32,
     corrections: Vec<Correction>,
     /// Scratch, for more bodies than [`ON_STACK`].
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -98,6 +103,7 @@ impl Drive {
             strength: 1.0,
             response: HitResponse::default(),
             frame_velocity: Vec3::ZERO,
+            head_start: head_start(USUAL_SUBSTEPS),
             corrections: vec![Correction::NONE; count],
             work: vec![Work::default(); if count > ON_STACK { count } else { 0 }],
         })
@@ -190,7 +196,7 @@ impl Drive {
         }
         self.blows[body].add(world_point, impulse);
         self.struck = true;
-        self.weaken(body, impulse.length());
+        let _ = self.weaken(body, impulse.length());
         if excess > 1.0 { Status::Clamped } else { Status::Ok }
     }
 
@@ -254,6 +260,12 @@ impl Drive {
         }
         self.frame_velocity = velocity;
         Status::Ok
+    }
+
+    /// Says into how many substeps the engine cuts a step (0 counts as 1), so that fast limbs are led exactly along
+    /// their arcs. Default 4.
+    pub fn set_substeps(&mut self, substeps: u32) {
+        self.head_start = head_start(substeps.max(1));
     }
 
     /// Forgets where the targets were and how they moved, so that the next ones are taken as standing still and the
@@ -369,10 +381,15 @@ impl Drive {
             let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;
             let curve = joint_curve + part.angular.cross(lever);
             let part = &mut self.parts[i];
-            part.linear_change -= 0.5 * (part.curve + curve);
+            part.linear_change -= (1.0 - self.head_start) * part.curve + self.head_start * curve;
             (part.joint_curve, part.curve) = (joint_curve, curve);
         }
     }
+}
+
+/// A half for an exact engine. One that adds a substep's force before it moves takes a body further than that.
+fn head_start(substeps: u32) -> f32 {
+    0.5 + 0.5 / substeps as f32
 }
 
 /// The first body that breaks the rule of one root, first, and parents before children.

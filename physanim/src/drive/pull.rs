@@ -51,7 +51,7 @@ impl Drive {
                 let lever = part.start.rotation * body.local_center - Vec3::from(work.lever);
                 let error = part.start.position - body.placement.position + lever;
                 let (spring, damper) = position.factors(strength, dt);
-                let setting_out = part.linear - 0.5 * part.curve * hold;
+                let setting_out = part.linear - self.head_start * part.curve * hold;
                 out.add_linear_velocity = lead(
                     part.linear_change * hold,
                     setting_out - body.linear_velocity + error * (spring / damper.max(1e-9)),

@@ -1,4 +1,5 @@
 //! Tests of `sinew-physanim` through its public API. The cases that need joints and limits are with `sinew-ragdoll`.
+#![allow(unused_must_use, reason = "a test reads a status where that is what it is about")]
 
 mod api;
 mod hits;

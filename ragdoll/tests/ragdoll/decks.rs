@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use sinew_ragdoll::glam::{Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::{
-    ActiveHooks, ColliderBuilder, ContactModificationContext, PhysicsHooks, PhysicsWorld, RigidBodyBuilder,
+    ActiveHooks, ColliderBuilder, ContactModificationContext, PhysicsHooks, PhysicsWorld, Pose, RigidBodyBuilder,
 };
 use sinew_ragdoll::{BodyPart, Event, Host, State, Status, Support};
 use sinew_rig::Transform;
@@ -208,4 +208,28 @@ proptest! {
         });
         prop_assert!((times[0] - times[1]).abs() < 0.3 && stages[0].states() == stages[1].states(), "{times:?}");
     }
+}
+
+#[test]
+fn a_deck_that_rolls_heaves_and_brakes_is_ridden_standing_and_lying() {
+    let mut world = PhysicsWorld::new();
+    let planks = ColliderBuilder::cuboid(30.0, 0.5, 30.0).translation(Vec3::NEG_Y * 0.5).friction(0.8);
+    let (hull, deck) = world.insert(RigidBodyBuilder::kinematic_position_based(), planks);
+    let mut stage = Stage::of(&DEF, world, Transform::from_translation(Vec3::X * 3.0), STANDING.pose());
+    (stage.deck, stage.gets_up) = (Some(deck), true);
+    for tick in 1..=720 {
+        let time = tick as f32 * DT;
+        let travel = vec3(0.0, 0.5 * (1.0 - time.cos()), 6.0 * (1.0 - (0.5 * time).cos()));
+        stage.world.bodies[hull]
+            .set_next_kinematic_position(Pose::new(travel, Vec3::Z * 0.06 * (1.0 - (1.2 * time).cos())));
+        match tick {
+            60 => _ = stage.hit(BodyPart::Chest, Vec3::Z * 90.0),
+            240 => _ = stage.hit(BodyPart::Chest, Vec3::Z * 230.0),
+            _ => {}
+        }
+        stage.tick();
+    }
+    use State::*;
+    assert_eq!(stage.states(), [Staggering, Upright, Falling, Settling, GettingUp, Upright]);
+    assert!(stage.steps() == 2 && stage.error() < 0.01, "{:?}", stage.events);
 }

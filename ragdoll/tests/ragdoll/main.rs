@@ -1,4 +1,5 @@
 //! Tests of `sinew-ragdoll` through its public API.
+#![allow(unused_must_use, reason = "a test reads a status where that is what it is about")]
 
 mod api;
 mod back_end;

@@ -3,10 +3,12 @@
 use std::f32::consts::TAU;
 
 use sinew_ragdoll::glam::{Quat, Vec3, vec3};
-use sinew_ragdoll::{BodyPart, Event, State};
+use sinew_ragdoll::rapier3d::parry::utils::Array2;
+use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
+use sinew_ragdoll::{BodyPart, Event, RagdollDef, State};
 use sinew_rig::Transform;
 
-use crate::scenery::{add_table, depth_in_level, lying, sheet, slope, stairs, world_of};
+use crate::scenery::{add_deck, add_table, depth_in_level, lying, sheet, slope, stairs, world_of};
 use crate::stage::{self, DEF, DT, STANDING, Stage, add_block};
 
 /// Has it get up. Says what was wrong: it must stand on its animation, with no body deep in the level on the way and
@@ -155,4 +157,74 @@ fn a_get_up_can_be_hurried_or_cut_short() {
     stage.run(1.2);
     assert_eq!((stage.ragdoll.shorten_get_up(f32::NAN), stage.ragdoll.shorten_get_up(0.2)), (None, Some(0.2)));
     assert!((stage.run_until(1.0, Stage::is_up).unwrap() - 0.2).abs() < 0.02);
+}
+
+#[test]
+fn any_size_crawls_out_from_under_a_table_to_its_scale_on_a_moving_deck() {
+    for (scale, mass, rate) in [(0.17, 0.4, 30.0), (0.5, 200.0, 240.0), (1.0, 75.0, 60.0), (2.8, 1600.0, 30.0)] {
+        let (mut world, pace) = (PhysicsWorld::new(), f32::sqrt(scale));
+        world.integration_parameters.dt = 1.0 / rate;
+        let deck = add_deck(&mut world, vec3(6.0, 1.0, -8.0) * pace, 0.1);
+        let top = ColliderBuilder::cuboid(scale, 0.02 * scale, scale).translation(Vec3::Y * 0.73 * scale);
+        world.insert_collider(top, world.colliders[deck].parent());
+        let rotation = Quat::from_rotation_x(1.57);
+        let root = Transform::new((Vec3::Y * 0.2 - rotation * STANDING.pelvis) * scale, rotation)
+            .with_scale(Vec3::splat(scale));
+        let def = RagdollDef::from_model(&stage::MODEL, mass).unwrap();
+        let mut stage = Stage { deck: Some(deck), gets_up: true, ..Stage::of(&def, world, root, STANDING.pose()) };
+        stage.ragdoll.knock_down();
+        let up = stage.run_until(3.0 + 8.0 * pace, Stage::is_up);
+        stage.run(0.3);
+        let root =
+            stage.world.bodies.iter().next().unwrap().1.position().inverse_transform_point(stage.root.translation)
+                / scale;
+        assert!(up.is_some() && stage.error() < 0.02 * scale, "{scale}: {} {:?}", stage.error(), stage.events);
+        assert!(
+            root.abs().max_element() > 1.1 && root.y.abs() < 0.01 && stage.events.len() == 5,
+            "{scale}: {root} {:?}",
+            stage.events
+        );
+    }
+}
+
+#[test]
+fn it_gets_up_in_odd_places() {
+    let bumps = (0..41 * 41).map(|i| 0.25 * (0.9 * (i % 41) as f32).sin() * (1.3 * (i / 41) as f32).cos()).collect();
+    let floor = || ColliderBuilder::cuboid(20.0, 1.0, 20.0).translation(Vec3::NEG_Y);
+    let block = |center: Vec3, half: Vec3| ColliderBuilder::cuboid(half.x, half.y, half.z).translation(center);
+    let side = |x: f32| sheet(vec3(x, 1.2, 0.0), vec3(x, 1.2, 0.0), Vec3::Z * 2.0);
+    let places: [(&str, Vec<ColliderBuilder>, f32); 8] = [
+        ("rough ground", vec![ColliderBuilder::heightfield(Array2::new(41, 41, bumps), vec3(20.0, 1.0, 20.0))], 0.4),
+        (
+            "corridor",
+            vec![
+                floor(),
+                block(vec3(0.5, 1.5, 0.0), vec3(0.1, 1.5, 9.0)),
+                block(vec3(-0.5, 1.5, 0.0), vec3(0.1, 1.5, 9.0)),
+            ],
+            0.0,
+        ),
+        ("over a rail", vec![floor(), block(vec3(0.0, 0.35, 0.1), vec3(9.0, 0.35, 0.04))], 0.7),
+        ("on a pillar", vec![floor(), block(Vec3::Y * 0.4, vec3(0.3, 0.4, 0.5))], 0.8),
+        ("under a low beam", vec![floor(), block(Vec3::Y * 1.5, vec3(9.0, 0.1, 0.4))], 0.0),
+        ("under stairs", vec![floor(), sheet(Vec3::Y * 0.9, Vec3::X * 9.0, vec3(0.0, 0.9, 1.6))], 0.0),
+        (
+            "in a ditch",
+            vec![floor(), side(0.5).translation(vec3(0.6, 1.2, 0.0)), side(-0.5).translation(vec3(-0.6, 1.2, 0.0))],
+            0.3,
+        ),
+        (
+            "at a cliff",
+            vec![block(vec3(3.0, -1.0, 0.0), vec3(3.25, 1.0, 9.0)), block(Vec3::NEG_Y * 6.0, vec3(20.0, 1.0, 20.0))],
+            0.0,
+        ),
+    ];
+    let mut faults = Vec::new();
+    for (name, colliders, height) in places {
+        for (heading, front) in [(0.0, true), (3.2, false)] {
+            let mut stage = lying(world_of(colliders.clone()), Vec3::Y * height, heading, front);
+            faults.extend(fault(&mut stage, 14.0).map(|fault| format!("{name}, {heading}: {fault}")));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

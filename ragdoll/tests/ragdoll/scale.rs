@@ -105,6 +105,6 @@ fn a_limb_that_turns_far_in_a_step_is_not_thrown_wide() {
             stage.tick();
             worst = worst.max(stage.error());
         }
-        assert!(worst < 0.025, "{seconds} s at {rate} Hz: {worst}");
+        assert!(worst < 0.005, "{seconds} s at {rate} Hz: {worst}");
     }
 }

@@ -1,5 +1,5 @@
 //! A mannequin on a floor, and simple animations for it. The benchmarks use this file too.
-#![allow(dead_code)]
+#![allow(dead_code, unused_must_use)]
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::LazyLock;

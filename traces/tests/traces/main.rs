@@ -1,4 +1,5 @@
 //! Tests through the public API.
+#![allow(unused_must_use, reason = "a test reads a status where that is what it is about")]
 
 mod bad_input;
 mod drawing;

@@ -35,7 +35,8 @@ impl Crowd {
             settings.thresholds.collapse = f32::INFINITY;
             ragdoll.set_settings(settings).unwrap();
             if powered {
-                ragdoll.set_motors(&vec![Motor::muscles(figure::MOTOR.0, figure::MOTOR.1); def.bodies().len()], 0.0);
+                let _ = ragdoll
+                    .set_motors(&vec![Motor::muscles(figure::MOTOR.0, figure::MOTOR.1); def.bodies().len()], 0.0);
             } else {
                 ragdoll.kill();
             }
@@ -88,7 +89,7 @@ impl Crowd {
     /// Sinew's part before the step.
     pub fn drive(&mut self) {
         for (ragdoll, root) in &mut self.ragdolls {
-            ragdoll.drive(&mut self.world, *root, &self.pose);
+            let _ = ragdoll.drive(&mut self.world, *root, &self.pose);
         }
     }
 
@@ -100,7 +101,7 @@ impl Crowd {
     /// Sinew's part after the step.
     pub fn update(&mut self) {
         for (ragdoll, _) in &mut self.ragdolls {
-            ragdoll.update(&self.world);
+            let _ = ragdoll.update(&self.world);
         }
     }
 }

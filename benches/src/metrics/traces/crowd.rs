@@ -35,7 +35,7 @@ impl Crowd {
     /// Fills the scene and traces every sword. Gives the number of hits.
     pub fn step(&mut self) -> usize {
         self.step += 1;
-        self.scene.begin(DT);
+        let _ = self.scene.begin(DT);
         let step = self.step;
         let sway = [step - 1, step].map(|step| Quat::from_rotation_x(0.3 * (step as f32 * 0.2).sin()));
         let clock = |fighter: u32| step + 17 * fighter;
@@ -56,18 +56,19 @@ impl Crowd {
             };
             for part in 0..15 {
                 let local = Vec3::new(0.2 * (part % 3) as f32 - 0.2, 0.25 + 0.33 * (part / 3) as f32, 0.0);
-                self.scene.add(Hurt::body(fighter, part, Shape::capsule_y(0.25, 0.06)), motion(local));
+                let _ = self.scene.add(Hurt::body(fighter, part, Shape::capsule_y(0.25, 0.06)), motion(local));
             }
             let height = if fighter % 3 == 0 { 1.3 } else { 0.8 };
-            self.scene.add(Hurt::shield(fighter, 0, Shape::disc(0.3, 0.02)), motion(Vec3::new(0.2, height, 0.3)));
+            let _ =
+                self.scene.add(Hurt::shield(fighter, 0, Shape::disc(0.3, 0.02)), motion(Vec3::new(0.2, height, 0.3)));
             if is_open(fighter) {
-                self.scene.add_blade(fighter, 1, &self.sword, swing(fighter));
+                let _ = self.scene.add_blade(fighter, 1, &self.sword, swing(fighter));
             }
         }
         let floor = [(Shape::cuboid(Vec3::new(500.0, 1.0, 500.0)), Placement::at(Vec3::NEG_Y))];
         let trace = |(tracer, fighter): (&mut Tracer, u32)| {
-            tracer.set_window(clock(fighter) / CYCLE, is_open(fighter).then_some(0.0..DT));
-            tracer.sweep(&self.sword, swing(fighter), &self.scene, &floor, &mut self.hits);
+            let _ = tracer.set_window(clock(fighter) / CYCLE, is_open(fighter).then_some(0.0..DT));
+            let _ = tracer.sweep(&self.sword, swing(fighter), &self.scene, &floor, &mut self.hits);
             self.hits.len()
         };
         self.tracers.iter_mut().zip(0..).map(trace).sum()

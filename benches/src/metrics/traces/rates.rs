@@ -102,22 +102,22 @@ impl Swing {
     ) -> [Vec<(usize, f64)>; 4] {
         let (mut tracers, mut found) = (tracers(), [const { Vec::new() }; 4]);
         for tracer in &mut tracers {
-            tracer.teleport(self.weapon(0.0).rounded());
-            tracer.open(self.window.0 as f32);
-            tracer.close(self.window.1 as f32);
+            let _ = tracer.teleport(self.weapon(0.0).rounded());
+            let _ = tracer.open(self.window.0 as f32);
+            let _ = tracer.close(self.window.1 as f32);
         }
         let dt = 1.0 / f64::from(rate);
         for start in (0..(LENGTH / dt).round() as u32).map(|step| f64::from(step) * dt) {
-            exact.begin(dt as f32);
-            ends.begin(dt as f32);
+            let _ = exact.begin(dt as f32);
+            let _ = ends.begin(dt as f32);
             for part in 0..=SHIELD {
                 let hurt = match part {
                     SHIELD => Hurt::shield(1, part as u32, shape(part)).with_layers(2),
                     _ => Hurt::body(1, part as u32, shape(part)),
                 };
                 let place = |t: f32| self.part(part, start + f64::from(t)).rounded();
-                exact.add_along(hurt, place);
-                ends.add(hurt, Motion::straight(place(0.0), place(dt as f32)));
+                let _ = exact.add_along(hurt, place);
+                let _ = ends.add(hurt, Motion::straight(place(0.0), place(dt as f32)));
             }
             let path = |t: f32| self.weapon(start + f64::from(t)).rounded();
             for (index, (tracer, found)) in tracers.iter_mut().zip(&mut found).enumerate() {

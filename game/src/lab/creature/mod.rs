@@ -123,12 +123,12 @@ impl Creature {
         let droop = if self.picked_up { 1.4 } else { 0.3 };
         for (spring, (joint, lean)) in springs.iter_mut().zip([(*head, 0.0), (ears[0], -droop), (ears[1], droop)]) {
             let world = self.root * self.pose.model_transform(skeleton, joint);
-            spring.set_offset(Quat::from_rotation_z(lean));
-            spring.update(Placement::new(world.translation, world.rotation), TICK);
+            let _ = spring.set_offset(Quat::from_rotation_z(lean));
+            let _ = spring.update(Placement::new(world.translation, world.rotation), TICK);
             self.pose.set_rotation(joint, self.pose.rotation(joint) * spring.local_turn());
         }
         let anchor = self.root.transform_point(self.pose.model_transform(skeleton, *belly).translation);
-        flab.update(anchor, TICK);
+        let _ = flab.update(anchor, TICK);
         self.pose.set_model_position(skeleton, *belly, self.root.inverse_transform_point(anchor + flab.offset()));
         self.blink = if self.blink > 0.0 { self.blink - TICK } else { self.random.range(1.5, 4.0) };
         self.figure.show(self.root, &self.pose);

@@ -123,9 +123,9 @@ impl Station for Creatures {
             let body = &mut world.bodies[ragdoll.rigid_bodies()[0]];
             let astray = (*body.rotation() * Vec3::Z).cross(self.carrier.root.rotation * Vec3::Z);
             body.apply_torque_impulse((astray * 8.0 - body.angvel().with_z(0.0).with_x(0.0)) * TICK, true);
-            ragdoll.drive(world, self.partner.root, &self.partner.pose);
+            let _ = ragdoll.drive(world, self.partner.root, &self.partner.pose);
             world.step();
-            ragdoll.update(world);
+            let _ = ragdoll.update(world);
             self.widest_gap = self.widest_gap.max(ragdoll.joint_gap());
             self.partner.root = ragdoll.root();
             self.partner.pose.clone_from(ragdoll.pose());

@@ -101,7 +101,7 @@ impl Station for TwoHands {
         let capsules = self.body.hurt_shapes(0, root, &model).map(|shape| shape.world());
         let obstacles: Vec<_> = capsules.map(|c| Obstacle::Capsule { a: c.a, b: c.b, radius: c.radius }).collect();
         self.before = self.braid.points().into();
-        self.braid.update(&animated, &obstacles, TICK);
+        let _ = self.braid.update(&animated, &obstacles, TICK);
         Ok(())
     }
 

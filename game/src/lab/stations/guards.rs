@@ -133,22 +133,22 @@ impl Guards {
         let (held, mut model) =
             (Motion::straight(before, defender.holding(Transform::IDENTITY, grip)), ModelPose::new(graph.skeleton()));
         model.update(graph.skeleton(), &defender.pose);
-        self.scene.begin(TICK);
+        let _ = self.scene.begin(TICK);
         for shape in self.body.hurt_shapes(0, Transform::IDENTITY, &model) {
             // An open hand's capsule would poke through what the fist holds.
             if !matches!(shape.part, sinew_ragdoll::BodyPart::Hand(_)) {
                 let (hurt, place) = shape.to_traces();
-                self.scene.add(hurt, Motion::still(place));
+                let _ = self.scene.add(hurt, Motion::still(place));
             }
         }
         if defender.has_shield {
-            self.scene.add(Hurt::shield(0, 0, Shape::disc(SHIELD_RADIUS, SHIELD_THICKNESS)), held);
+            let _ = self.scene.add(Hurt::shield(0, 0, Shape::disc(SHIELD_RADIUS, SHIELD_THICKNESS)), held);
         } else {
-            self.scene.add_blade(0, 1, &self.sword, |time| held.at(time / TICK));
+            let _ = self.scene.add_blade(0, 1, &self.sword, |time| held.at(time / TICK));
         }
         let cutting = coming.is_some_and(|[from, _]| from < 0.0);
-        tracer.set_window(self.clock.lap(PERIOD).0 as u32, cutting.then_some(0.0..TICK));
-        tracer.sweep(&self.sword, |time| blade(time - TICK), &self.scene, &(), &mut self.hits);
+        let _ = tracer.set_window(self.clock.lap(PERIOD).0 as u32, cutting.then_some(0.0..TICK));
+        let _ = tracer.sweep(&self.sword, |time| blade(time - TICK), &self.scene, &(), &mut self.hits);
 
         let bout = &mut self.bouts[index];
         if let Some(hit) = self.hits.first() {

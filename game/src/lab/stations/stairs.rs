@@ -111,7 +111,7 @@ impl Station for Stairs {
         let mut settings = FeetSettings::default();
         settings.pelvis_rate = self.pelvis_rate;
         *feet = feet.clone().with_settings(settings)?;
-        state.set_weight(self.weight);
+        let _ = state.set_weight(self.weight);
         self.rays.clear();
         feet.update(state, &mut actor.pose, root, TICK, |ray| {
             self.set.ground(ray).inspect(|ground| self.rays.push([ground.point + Vec3::Y * 0.25, ground.point]))

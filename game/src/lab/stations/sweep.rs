@@ -68,20 +68,22 @@ impl Sweep {
         for (lane, method) in self.lanes.iter_mut().zip([Method::Rays { count: self.rays, every: 1 }, Method::Sweep]) {
             (lane.tracer, lane.found) = (Tracer::new(BEADS).with_method(method), vec![false; self.beads.len()]);
             lane.lines.clear();
-            lane.tracer.open(self.window[0]);
-            lane.tracer.close(self.window[1]);
+            let _ = lane.tracer.open(self.window[0]);
+            let _ = lane.tracer.close(self.window[1]);
         }
     }
 
     /// One frame of a game that runs at the chosen rate.
     fn trace(&mut self, dt: f32) {
-        self.scene.begin(dt);
+        let _ = self.scene.begin(dt);
         for (owner, &bead) in (0..).zip(&self.beads) {
-            self.scene.add(Hurt::body(owner, 0, Shape::sphere(Vec3::ZERO, BEAD)), Motion::still(Placement::at(bead)));
+            let _ = self
+                .scene
+                .add(Hurt::body(owner, 0, Shape::sphere(Vec3::ZERO, BEAD)), Motion::still(Placement::at(bead)));
         }
         for lane in &mut self.lanes {
             let path = |time: f32| sword_at(&lane.actor.rig, &self.clip, self.traced + time);
-            lane.tracer.sweep(&self.sword, path, &self.scene, &(), &mut self.hits);
+            let _ = lane.tracer.sweep(&self.sword, path, &self.scene, &(), &mut self.hits);
             self.hits.iter().filter_map(|hit| hit.struck.owner()).for_each(|bead| lane.found[bead as usize] = true);
             self.hits.debug_lines(&self.sword, |from, to| lane.lines.push([from, to]));
         }
