@@ -115,6 +115,7 @@ pub fn play<S: Screen>(
 #[ignore = "a soak; SINEW_SOAK_SECONDS sets its length"]
 fn soak_duel() {
     let mut duel = DuelScreen::new(Duel::new(DuelSetup::new(&MANNEQUIN, 1, 1)).unwrap(), false);
+    duel.meet_every_opponent();
     // Changes of arms are kept rare, or it would never have one ready.
     let keys = [KeyW, KeyA, KeyS, KeyD, ShiftLeft, KeyJ, KeyK, KeyL, Space, KeyF, KeyQ, ArrowLeft, ArrowRight];
     play("duel", &mut duel, ticks(), &keys, |duel, random| {

@@ -59,6 +59,15 @@ impl DuelScreen {
         }
     }
 
+    /// Builds the kind and the look of every opponent, which are otherwise made when each is first met.
+    #[cfg(test)]
+    pub fn meet_every_opponent(&mut self) {
+        for opponent in (0..super::OPPONENTS.len()).rev() {
+            self.duel = Duel::round(opponent, self.duel.random, self.duel.setup.clone()).unwrap();
+            self.note();
+        }
+    }
+
     fn note(&mut self) {
         let known: usize = self.stage.looks.len();
         self.stage.note(&self.duel.game);

@@ -52,11 +52,12 @@ pub fn assert_a_whole_fight(result: &Value) {
 #[test]
 fn a_bot_duel_has_every_event_of_its_kind_and_depends_on_its_seed_alone() {
     let run = |flags| json(sinew(&format!("duel --bots --headless --json {flags}")).output().unwrap());
-    let result = run("");
-    for event in ["hit", "miss", "parry", "block", "world_hit", "knockdown", "get_up", "throw", "explosion"] {
+    let result = run("--seconds 120");
+    // Whether a swing meets a post is luck. A scripted fight shows that the level stops one.
+    for event in ["hit", "miss", "parry", "block", "knockdown", "get_up", "throw", "explosion"] {
         assert!(result["events"][event].as_u64().unwrap() > 0, "no {event} in {result}");
     }
-    assert_eq!((result["ticks"].as_u64(), result["non_finite"].as_u64()), (Some(3600), Some(0)));
+    assert_eq!((result["ticks"].as_u64(), result["non_finite"].as_u64()), (Some(7200), Some(0)));
     let [first, again, other] = ["--seconds 15 --seed 1", "--seconds 15", "--seconds 15 --seed 2"].map(run);
     assert_eq!(first, again);
     assert!(first["state_hash"] != other["state_hash"] && first["fighters"] != other["fighters"]);

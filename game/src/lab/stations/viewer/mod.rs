@@ -18,7 +18,7 @@ use trial::Trial;
 /// How far each figure stands from the middle, in metres for a man.
 const APART: Vec3 = vec3(0.95, 0.0, 0.0);
 /// With a target, the middle of the picture is this much further toward it.
-const TOWARD_TARGET: Vec3 = vec3(1.1, 0.0, 0.0);
+const TOWARD_TARGET: Vec3 = vec3(1.5, 0.0, 0.0);
 /// A clip of a single pose is held for this many seconds, so that it can be seen.
 const SHORTEST: f32 = 0.5;
 /// The largest bone map that is read, in bytes.
@@ -281,7 +281,7 @@ fn sample(model: &Model, clip: &Clip, time: f32) -> (Pose, Vec3) {
 
 impl Station for Viewer {
     fn camera(&self) -> Orbit {
-        Orbit::new(self.focus().unwrap_or_default(), PI - 0.2, 0.15, 5.2).scaled(self.size())
+        Orbit::new(self.focus().unwrap_or_default(), PI - 0.2, 0.15, 5.6).scaled(self.size())
     }
 
     fn focus(&self) -> Option<Vec3> {
