@@ -1,10 +1,11 @@
 //! Turns a button into a move: the attack that can reach the target, or the dodge that goes the right way.
 
 use super::Fighter;
-use crate::Attack;
 use crate::kind::{Choice, Role, Strike};
 use crate::math::{level, wrap};
-use sinew_combat::{Action, Input};
+use crate::{Attack, Form};
+use sinew_combat::{Action, Input, Phase};
+use sinew_rig::Capsule;
 use sinew_rig::glam::Vec3;
 
 impl Fighter {
@@ -42,7 +43,17 @@ impl Fighter {
     /// The part of `target` that a strike is best aimed at from here.
     pub(super) fn choose_part(&self, strike: &Strike, target: &Fighter) -> Option<Choice> {
         let from_root = |shape: &sinew_ragdoll::HurtShape| (shape.part, shape.world().translated(-self.position()));
-        strike.choose(self.body().size, target.hurt_shapes().iter().map(from_root))
+        // A shield that guards will move to meet the blow, wherever that is aimed.
+        let cover =
+            target.items().filter(|held| held.in_hand && target.rules.phase() != Phase::Guard).find_map(|held| {
+                let (&Form::Shield { radius, .. }, centre) =
+                    (&held.item.form, held.transform.translation - self.position())
+                else {
+                    return None;
+                };
+                Some(Capsule::new(centre, centre, radius))
+            });
+        strike.choose(self.body().size, target.hurt_shapes().iter().map(from_root), cover)
     }
 
     /// The next attack in turn that is of the weight asked for and can land. Height counts before weight, and weight

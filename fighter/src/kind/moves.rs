@@ -69,7 +69,7 @@ impl Attack {
         let opponent = Transform::new(Vec3::Z * distance, sinew_rig::glam::Quat::from_rotation_y(std::f32::consts::PI));
         let shapes = body.ragdoll.hurt_shapes(0, opponent, body.skeleton().rest_model());
         let reach: f32 = strikes[0]
-            .choose(body.size, shapes.map(|shape| (shape.part, shape.world())))
+            .choose(body.size, shapes.map(|shape| (shape.part, shape.world())), None)
             .map_or(0.0, |choice| choice.reach(opponent.translation));
         Self {
             name: part.name.clone(),

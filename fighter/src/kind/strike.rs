@@ -23,6 +23,8 @@ const ARRIVAL: f32 = 0.97;
 const BITE: f32 = 0.2;
 /// A strike is aimed this fraction of a body part's radius short of the part's axis.
 const SHORT_OF_AXIS: f32 = 0.4;
+/// The reluctance to strike at a part behind a shield. That for the chest is otherwise 0, and for a thigh 0.8.
+const COVERED: f32 = 0.9;
 /// Above this amount of bend the hips begin to sink.
 const CROUCH_FROM: f32 = 0.25;
 /// Aiming ends this many seconds before the moment.
@@ -193,8 +195,14 @@ impl Strike {
         self.path[index].lerp(self.path[index + 1], place - index as f32)
     }
 
-    /// The part of a body that is best struck by a fighter of `size`. The capsules are relative to that fighter's root.
-    pub fn choose(&self, size: f32, parts: impl Iterator<Item = (BodyPart, Capsule)>) -> Option<Choice> {
+    /// The part of a body that is best struck by a fighter of `size`. The capsules are relative to that fighter's root,
+    /// and so is `cover`: a ball round a shield that is better struck past.
+    pub fn choose(
+        &self,
+        size: f32,
+        parts: impl Iterator<Item = (BodyPart, Capsule)>,
+        cover: Option<Capsule>,
+    ) -> Option<Choice> {
         let judge = |(body, (part, capsule)): (usize, (BodyPart, Capsule))| {
             let reluctance: f32 = match part {
                 BodyPart::Chest => 0.0,
@@ -208,6 +216,9 @@ impl Strike {
             let solution: Solution = self.solve(self.best_along(point.y), point.y);
             let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * capsule.radius).max(0.0);
             let spare: f32 = self.reach(solution) - level(point).length();
+            let approach = Capsule::new(Vec3::Y * point.y, point, 0.0);
+            let reluctance: f32 =
+                reluctance + if cover.is_some_and(|cover| cover.gap(approach) < 0.0) { COVERED } else { 0.0 };
             let cost: f32 = reluctance + 0.6 * solution.bend.abs() + (20.0 * too_high + 4.0 * (-spare).max(0.0)) / size;
             Some((cost, Choice { body, point, spare, is_level: too_high == 0.0 }))
         };
