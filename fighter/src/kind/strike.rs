@@ -6,7 +6,7 @@ use super::body::Body;
 use super::gear::Hands;
 use super::hold::{Holding, hold};
 use crate::clips::Take;
-use crate::math::{level, smoothstep};
+use crate::math::{heading, level, smoothstep};
 use crate::{AimLimits, Limb, Window};
 use sinew_ik::Target;
 use sinew_ragdoll::BodyPart;
@@ -176,9 +176,14 @@ impl Strike {
         (1..BENDS - 1).map(between).fold(between(0), |best, next| if cost(&next) < cost(&best) { next } else { best })
     }
 
+    /// The ends of the span at the nearest amount of bend that the table has.
+    fn span(&self, bend: f32) -> [Vec3; 2] {
+        self.spans[((bend + 1.0) * 0.5 * (BENDS - 1) as f32).round() as usize]
+    }
+
     /// How far the point `along` the span moves away from the root, along the ground, as `along` goes from 0 to 1.
     pub fn span_length(&self, bend: f32) -> f32 {
-        let [base, tip] = self.spans[((bend + 1.0) * 0.5 * (BENDS - 1) as f32).round() as usize];
+        let [base, tip] = self.span(bend);
         level(tip).length() - level(base).length()
     }
 
@@ -216,7 +221,12 @@ impl Strike {
             let solution: Solution = self.solve(self.best_along(point.y), point.y);
             let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * capsule.radius).max(0.0);
             let spare: f32 = self.reach(solution) - level(point).length();
-            let approach = Capsule::new(Vec3::Y * point.y, point, 0.0);
+            // The line along which the striker lies as it lands, once the attacker has turned to the part.
+            let turn: Quat = Quat::from_rotation_y(heading(point) - heading(solution.point));
+            let [base, _] = self.span(solution.bend);
+            let back: Vec3 =
+                (turn * (base - solution.point)).try_normalize().unwrap_or(-level(point).normalize_or_zero());
+            let approach = Capsule::new(point + back * size, point, 0.0);
             let reluctance: f32 =
                 reluctance + if cover.is_some_and(|cover| cover.gap(approach) < 0.0) { COVERED } else { 0.0 };
             let cost: f32 = reluctance + 0.6 * solution.bend.abs() + (20.0 * too_high + 4.0 * (-spare).max(0.0)) / size;
