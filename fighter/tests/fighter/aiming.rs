@@ -20,8 +20,7 @@ fn every_starter_attack_lands_from_near_and_from_its_stated_reach_and_not_from_f
 #[test]
 fn most_blows_get_past_a_shield_that_is_not_guarding() {
     let landed: Vec<(String, f32)> = stage::landed(man("sword"), man("sword-and-shield"));
-    assert!(landed.iter().map(|(_, fraction)| fraction).sum::<f32>() > 0.6 * landed.len() as f32, "{landed:?}");
-    println!("{landed:?}");
+    assert!(landed.iter().map(|(_, fraction)| fraction).sum::<f32>() > 0.75 * landed.len() as f32, "{landed:?}");
 }
 
 #[test]
