@@ -103,4 +103,10 @@ impl Retargeter {
     pub fn root(&self) -> Option<JointId> {
         self.plan.target.root.map(|root| self.plan.target_joint(root))
     }
+
+    /// Whether some of the travel is keyed outside a root: the target has none, or a second skeleton lies beside it.
+    /// [`with_root`](crate::with_root) gives it one that carries all of it.
+    pub fn needs_root(&self) -> bool {
+        self.root().is_none_or(|root| !self.plan.holds_followers(root))
+    }
 }

@@ -100,6 +100,11 @@ impl Model {
         stray.map_or(Ok(()), |what| Err(Error::invalid(what, "it is for another skeleton")))
     }
 
+    /// The meshes that are shown, then the hidden ones whose joints are in the same scene, such as a spare outfit.
+    pub fn meshes_in_scene(&self) -> impl Iterator<Item = &SkinnedMesh> {
+        self.meshes.iter().chain(self.hidden_meshes.iter().filter(|mesh| !mesh.in_other_scene))
+    }
+
     /// The first clip with this name.
     pub fn clip(&self, name: &str) -> Option<&Clip> {
         self.clips.iter().find(|clip| clip.name() == name)

@@ -1,8 +1,9 @@
 //! Finds the skinned joints that the roles do not move, and the joint that each should follow.
 
 use super::Parents;
+use super::names::{BodyNames, Reading, stem};
 use glam::Vec3;
-use sinew_rig::{Humanoid, JointId, Model, Role, Side};
+use sinew_rig::{Humanoid, JointId, Model, Role};
 use std::collections::BTreeMap;
 
 /// Two joints are in one place within this distance. Distances are in leg lengths.
@@ -19,7 +20,7 @@ const HEAD_LENGTH: f32 = 0.25;
 struct Skin {
     /// It is in a mesh's list of joints, or above one that is.
     listed: bool,
-    /// A mesh that bends follows it. A rigid mesh may be scenery, so it does not count.
+    /// A skin follows it. A rigid mesh may be scenery, so it does not count.
     weighted: bool,
     /// It is weighted, or above a joint that is.
     carries: bool,
@@ -36,7 +37,8 @@ struct Search<'a> {
     children: Vec<Vec<JointId>>,
 }
 
-pub fn attach(model: &Model, humanoid: &Humanoid, parents: &mut Parents) {
+/// Gives the joints that copy a namesake, each with that namesake.
+pub fn attach(model: &Model, humanoid: &Humanoid, parents: &mut Parents) -> BTreeMap<JointId, JointId> {
     let (skeleton, hips) = (&model.skeleton, humanoid.joint(Role::Hips));
     let skins = skins(model);
     let in_body: Vec<bool> = skeleton.joints().map(|joint| parents.is_within(joint, hips)).collect();
@@ -49,16 +51,33 @@ pub fn attach(model: &Model, humanoid: &Humanoid, parents: &mut Parents) {
         by_name.entry(stem(skeleton.name(joint))).or_default().push(joint);
     }
 
+    let body_names = BodyNames::new(skeleton, &search.frame);
+    let is_free = |joint: JointId| !fixed[joint.index()] && skins[joint.index()].carries;
+    let read = |joint: JointId| if is_free(joint) { body_names.readings(skeleton.name(joint)) } else { Vec::new() };
+    let readings: Vec<Vec<Reading>> = skeleton.joints().map(read).collect();
+
+    let mut copies: BTreeMap<JointId, JointId> = BTreeMap::new();
+    // The prefix and suffix of the armature that each joint is known to be in.
+    let mut affixes: Vec<Option<&[String; 2]>> = vec![None; skeleton.len()];
     let mut follows = vec![false; skeleton.len()];
     for joint in skeleton.joints().filter(|joint| !fixed[joint.index()] && skins[joint.index()].listed) {
         let skin = skins[joint.index()];
         let parent_follows = skeleton.parent(joint).is_some_and(|parent| follows[parent.index()]);
+        let inherited = skeleton.parent(joint).and_then(|parent| affixes[parent.index()]);
+        let renamed = search.renamed(joint, &readings, inherited);
+        affixes[joint.index()] = renamed.map(|(_, affixes)| affixes).or(inherited);
+        let renamed = renamed.map(|(namesake, _)| namesake);
         let leader = if in_body[joint.index()] {
-            skin.carries.then(|| search.doubled_bone(joint, parent_follows, parents)).flatten()
+            copies.extend(renamed.map(|namesake| (joint, namesake)));
+            renamed.or_else(|| skin.carries.then(|| search.doubled_bone(joint, parent_follows, parents)).flatten())
         } else {
             let namesakes = by_name.get(&stem(skeleton.name(joint)));
             let namesake = namesakes.and_then(|namesakes| search.nearest(joint, namesakes));
             let copied = namesake.filter(|&other| parent_follows || search.distance(joint, other) < NAMESAKE_REACH);
+            let copied = copied
+                .filter(|&other| renamed.is_none_or(|own| search.distance(joint, other) <= search.distance(joint, own)))
+                .or(renamed);
+            copies.extend(copied.map(|namesake| (joint, namesake)));
             let coincident = || search.frame.iter().copied().rfind(|&j| search.distance(joint, j) < SAME_PLACE);
             let loose = skin.weighted && !parent_follows && namesake.is_none();
             copied
@@ -70,15 +89,16 @@ pub fn attach(model: &Model, humanoid: &Humanoid, parents: &mut Parents) {
             parents.set(joint, leader);
         }
     }
+    copies
 }
 
 fn skins(model: &Model) -> Vec<Skin> {
     let mut skins = vec![Skin::default(); model.skeleton.len()];
-    for mesh in &model.meshes {
+    for mesh in model.meshes_in_scene() {
         for (entry, weight) in mesh.skin().iter().zip(mesh.skin_weights()) {
             if let Some(skin) = skins.get_mut(entry.joint.index()) {
                 skin.listed = true;
-                skin.weighted |= weight > 0.0 && mesh.skin().len() > 1;
+                skin.weighted |= weight > 0.0 && !mesh.is_rigid();
             }
         }
     }
@@ -93,23 +113,15 @@ fn skins(model: &Model) -> Vec<Skin> {
     skins
 }
 
-/// A name without its namespace, case or punctuation.
-fn stem(name: &str) -> String {
-    let bare = name.rsplit([':', '|']).next().and_then(|name| name.split('#').next()).unwrap_or(name);
-    let letters: String = bare.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    if letters.is_empty() { name.into() } else { letters }
-}
-
 impl<'a> Search<'a> {
     fn new(model: &'a Model, humanoid: &'a Humanoid, frame: Vec<JointId>) -> Self {
         let skeleton = &model.skeleton;
-        let [hip, knee, ankle] = humanoid.leg(Side::Left).map(|joint| skeleton.rest_model().position(joint));
         let bones = humanoid.iter().filter_map(|(role, joint)| Some([humanoid.joint(role.parent()?), joint])).collect();
         let mut children = vec![Vec::new(); skeleton.len()];
         for joint in skeleton.joints() {
             skeleton.parent(joint).inspect(|parent| children[parent.index()].push(joint));
         }
-        Self { model, humanoid, leg: hip.distance(knee) + knee.distance(ankle), frame, bones, children }
+        Self { model, humanoid, leg: super::leg_length(skeleton, humanoid), frame, bones, children }
     }
 
     fn at(&self, joint: JointId) -> Vec3 {
@@ -122,6 +134,31 @@ impl<'a> Search<'a> {
 
     fn nearest(&self, joint: JointId, among: &[JointId]) -> Option<JointId> {
         among.iter().copied().take(64).min_by(|&a, &b| self.distance(joint, a).total_cmp(&self.distance(joint, b)))
+    }
+
+    /// The joint of the body that this one copies under a longer name, and the prefix and suffix that it adds.
+    ///
+    /// One name proves nothing, since `HeadTop` is no copy of `Head`. So the affixes must be `inherited` from a copy above,
+    /// or be shared by a child that copies another joint further out.
+    fn renamed<'r>(
+        &self,
+        joint: JointId,
+        readings: &'r [Vec<Reading>],
+        inherited: Option<&[String; 2]>,
+    ) -> Option<(JointId, &'r [String; 2])> {
+        readings[joint.index()].iter().find_map(|reading| {
+            let namesake = self.nearest(joint, reading.namesakes)?;
+            let continues = |next: &Reading| {
+                next.affixes == reading.affixes
+                    && next.namesakes != reading.namesakes
+                    && next.namesakes.iter().any(|&other| self.model.skeleton.is_within(other, namesake))
+            };
+            let mut below = self.children[joint.index()].iter().flat_map(|child| &readings[child.index()]);
+            // Of several namesakes, as numbered spine bones are, only a near one will do.
+            let near = self.distance(joint, namesake) < NAMESAKE_REACH;
+            let inherits = inherited == Some(&reading.affixes) && (near || reading.namesakes.len() == 1);
+            (inherits || near && below.any(continues)).then_some((namesake, &reading.affixes))
+        })
     }
 
     /// The joint with a role that this one doubles within the body: both start in one place and, unless this continues

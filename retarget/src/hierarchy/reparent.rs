@@ -43,6 +43,11 @@ impl Reparent {
         self.ids[joint.index()]
     }
 
+    /// Whether every joint that changes its parent is under `top` in `onto`.
+    pub fn stays_within(&self, top: JointId) -> bool {
+        self.arrived.iter().all(|&joint| self.onto.is_within(joint, top))
+    }
+
     /// Works in place, so that it does not allocate: a moved joint holds its model-space transform in between.
     pub fn apply(&self, pose: &mut Pose) {
         for &joint in self.moved.iter().rev() {

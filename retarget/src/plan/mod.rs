@@ -113,6 +113,11 @@ impl Plan {
         self.restore.as_ref().map_or(joint, |restore| restore.joint(joint))
     }
 
+    /// Whether all that follows the body is under this joint of the target's own skeleton.
+    pub fn holds_followers(&self, top: JointId) -> bool {
+        self.restore.as_ref().is_none_or(|restore| restore.stays_within(top))
+    }
+
     /// Whether both are one rig, whose poses are only copied.
     pub fn is_copy(&self) -> bool {
         self.twin.is_some()

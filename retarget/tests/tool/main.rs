@@ -2,6 +2,7 @@
 
 mod lossless;
 mod meaning;
+mod outfits;
 mod validator;
 
 use serde_json::{Value, json};

@@ -42,6 +42,82 @@ fn fbx_materials_keep_their_maps_opacity_glow_colours_and_tiling() {
     assert_eq!(*texture.bytes, std::fs::read(sample("d.png")).unwrap());
 }
 
+/// `material.fbx` with each of `additions` put before its landmark.
+fn fbx_with(additions: &[(&str, &str)]) -> Model {
+    let add = |text: String, (landmark, added): &(&str, &str)| {
+        assert!(text.contains(landmark), "{landmark}");
+        text.replacen(landmark, &format!("{added}\n{landmark}"), 1)
+    };
+    let text = additions.iter().fold(std::fs::read_to_string(sample("material.fbx")).unwrap(), add);
+    sinew_rig::Import::new().read(text.as_bytes()).unwrap()
+}
+
+const OBJECTS: &str = "Material: 11,";
+const CONNECTIONS: &str = "C: \"OO\",4,3";
+
+#[test]
+fn an_fbx_material_keeps_its_specular_colour_and_strength() {
+    let added =
+        "P: \"SpecularColor\", \"Color\", \"\", \"A\",1,0,0\nP: \"SpecularFactor\", \"Number\", \"\", \"A\",0.25";
+    let folder = folder();
+    let path = folder.path().join("out.glb");
+    std::fs::write(&path, fbx_with(&[("P: \"EmissiveFactor\"", added)]).to_glb().unwrap().bytes).unwrap();
+    assert_eq!(
+        File::read(&path).json["materials"][0]["extensions"]["KHR_materials_specular"],
+        json!({ "specularColorFactor": [1.0, 0.0, 0.0], "specularFactor": 0.25 })
+    );
+}
+
+#[test]
+fn one_warning_names_the_tangents_user_properties_and_empty_nodes_of_an_fbx() {
+    let tangents = r#"LayerElementTangent: 0 {
+        MappingInformationType: "ByPolygonVertex"
+        ReferenceInformationType: "Direct"
+        Tangents: *9 { a: 1,0,0,1,0,0,1,0,0 }
+    }"#;
+    let empty = r#"Model: 50, "Model::SpawnPoint", "Null" {
+        Properties70: {
+            P: "slot", "KString", "", "U","helmet"
+        }
+    }"#;
+    let model = fbx_with(&[("LayerElementUV: 0 {", tangents), (OBJECTS, empty), (CONNECTIONS, "C: \"OO\",50,0")]);
+    let wanted = "these are left out: tangents; the user properties `slot`; the empty nodes `SpawnPoint`";
+    assert!(model.warnings.iter().any(|warning| warning.starts_with(wanted)), "{:?}", model.warnings);
+}
+
+#[test]
+fn an_fbx_blend_shape_is_whole_at_its_full_weight() {
+    let objects = r#"Deformer: 70, "Deformer::b", "BlendShape" { }
+    Deformer: 71, "SubDeformer::Smile", "BlendShapeChannel" {
+        DeformPercent: 50
+        FullWeights: *1 { a: 50 }
+    }
+    Geometry: 72, "Geometry::Smile", "Shape" {
+        Indexes: *1 { a: 0 }
+        Vertices: *3 { a: 0,0,10 }
+    }
+    AnimationStack: 80, "AnimStack::smile", "" { }
+    AnimationLayer: 81, "AnimLayer::base", "" { }
+    AnimationCurveNode: 82, "AnimCurveNode::DeformPercent", "" { }
+    AnimationCurve: 83, "AnimCurve::", "" {
+        KeyTime: *2 { a: 0,46186158000 }
+        KeyValueFloat: *2 { a: 0,25 }
+        KeyAttrFlags: *1 { a: 4 }
+        KeyAttrDataFloat: *4 { a: 0,0,0,0 }
+        KeyAttrRefCount: *1 { a: 2 }
+    }"#;
+    let links = r#"C: "OO",70,4
+    C: "OO",71,70
+    C: "OO",72,71
+    C: "OO",81,80
+    C: "OO",82,81
+    C: "OP",82,71,"DeformPercent"
+    C: "OP",83,82,"d|DeformPercent""#;
+    let model = fbx_with(&[(OBJECTS, objects), (CONNECTIONS, links)]);
+    assert_eq!(model.meshes[0].morph_targets()[0].weight, 1.0);
+    assert!((model.clip("smile").unwrap().curves()[0].sample(1.0) - 0.5).abs() < 1e-5);
+}
+
 #[test]
 fn only_what_a_file_shows_is_shown_and_the_rest_is_kept() {
     for (name, shown, hidden) in [("hidden.gltf", 1, 2), ("hidden.fbx", 0, 1), ("lod.fbx", 2, 1)] {

@@ -42,7 +42,9 @@ pub fn decode_text(bytes: &[u8]) -> io::Result<Text<'_>> {
         Some(format!("some bytes are not valid in its encoding, {name}, and became \u{fffd}; save it as UTF-8"))
     } else {
         let inferred = !name.starts_with("UTF");
-        inferred.then(|| format!("its encoding is not UTF-8 and was taken to be {name}; check its names"))
+        inferred.then(|| {
+            format!("its encoding is not UTF-8 and was taken to be {name}; check its names, or save it as UTF-8")
+        })
     };
     Ok(Text { content, warning })
 }

@@ -115,9 +115,9 @@ impl Document {
 
     /// The sibling joints that hold the whole figure, as high up as they hold no scenery. The first holds the hips.
     fn figure_tops(&self) -> Vec<JointId> {
-        let Model { skeleton, meshes, humanoid, .. } = &self.model;
+        let Model { skeleton, humanoid, .. } = &self.model;
         let roles = humanoid.iter().flat_map(|humanoid| humanoid.iter().map(|(_, joint)| joint));
-        let skins = meshes.iter().map(|mesh| mesh.skin()).filter(|skin| skin.len() > 1);
+        let skins = self.model.meshes_in_scene().filter(|mesh| !mesh.is_rigid()).map(|mesh| mesh.skin());
         let mut figure: Vec<JointId> = roles.chain(skins.flatten().map(|entry| entry.joint)).collect();
         if figure.is_empty() {
             figure.extend(skeleton.joints());
@@ -137,8 +137,24 @@ impl Document {
             figure.retain(|&joint| skeleton.is_within(joint, top));
             let holds_all = |&above: &JointId| figure.iter().all(|&joint| skeleton.is_within(joint, above));
             let fork = [figure[0]].into_iter().chain(skeleton.ancestors(figure[0])).find(holds_all).unwrap_or(top);
-            let rigid = meshes.iter().filter_map(|mesh| Some(<&[_; 1]>::try_from(mesh.skin()).ok()?[0].joint));
-            let scenery: Vec<JointId> = rigid.filter(|&joint| !skeleton.is_within(joint, fork)).collect();
+            let rigid = self.model.meshes_in_scene().filter(|mesh| mesh.is_rigid()).flat_map(|mesh| mesh.skin());
+            let rigid: Vec<JointId> = rigid.map(|entry| entry.joint).collect();
+            if !figure.contains(&fork) {
+                // Two armatures may share their parent with scenery.
+                let mut branches: Vec<JointId> = Vec::new();
+                for &joint in &figure {
+                    let mut upward = [joint].into_iter().chain(skeleton.ancestors(joint));
+                    let branch = upward.find(|&above| skeleton.parent(above) == Some(fork));
+                    branches.extend(branch.filter(|branch| !branches.contains(branch)));
+                }
+                let is_beside = |&joint: &JointId| {
+                    skeleton.is_within(joint, fork) && branches.iter().all(|&top| !skeleton.is_within(joint, top))
+                };
+                if !branches.is_empty() && rigid.iter().any(is_beside) {
+                    return branches;
+                }
+            }
+            let scenery: Vec<JointId> = rigid.into_iter().filter(|&joint| !skeleton.is_within(joint, fork)).collect();
             let is_clear = |&above: &JointId| scenery.iter().all(|&joint| !skeleton.is_within(joint, above));
             tops[0] = skeleton.ancestors(fork).take_while(is_clear).last().unwrap_or(fork);
         }

@@ -59,6 +59,14 @@ impl Fault {
         Self { why: format!("{place}: {}", self.why), ..self }
     }
 
+    /// Adds a warning that may explain it.
+    pub fn noting(self, warning: Option<&String>) -> Self {
+        match warning {
+            Some(warning) => Self { why: format!("{}; {warning}", self.why), ..self },
+            None => self,
+        }
+    }
+
     /// Records the line that the message names.
     pub fn on_line(self, line: usize) -> Self {
         Self { line: line.try_into().ok(), ..self }

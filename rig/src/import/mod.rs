@@ -140,7 +140,8 @@ impl Import {
             }
             #[allow(unreachable_patterns, reason = "with every feature on")]
             _ => Err(fault!("reading it needs the `{}` feature of sinew-rig", format!("{format:?}").to_lowercase())),
-        }?;
+        }
+        .map_err(|fault| fault.noting(text.as_ref().and_then(|text| text.warning.as_ref())))?;
         if model.humanoid.is_none() {
             model.humanoid = Humanoid::detect_in::<JointId>(&model, []).ok();
         }

@@ -67,6 +67,9 @@ pub struct SkinnedMesh {
     /// In order of their vertices.
     extra_influences: Vec<Influence>,
     pub(crate) layers: Layers,
+    pub(crate) rigid: bool,
+    /// None of its joints is in the scene that its file shows.
+    pub(crate) in_other_scene: bool,
 }
 
 impl SkinnedMesh {
@@ -96,7 +99,19 @@ impl SkinnedMesh {
         }
         fill_normals(&mut vertices, &triangles);
         let (morph_targets, extra_influences, layers) = Default::default();
-        Ok(Self { name, vertices, triangles, skin, material, morph_targets, extra_influences, layers })
+        let (rigid, in_other_scene) = (skin.len() <= 1, false);
+        Ok(Self {
+            name,
+            vertices,
+            triangles,
+            skin,
+            material,
+            morph_targets,
+            extra_influences,
+            layers,
+            rigid,
+            in_other_scene,
+        })
     }
 
     /// May be empty, and may repeat within a model.
@@ -117,6 +132,12 @@ impl SkinnedMesh {
     /// The joints that [`Vertex::joints`] refers to.
     pub fn skin(&self) -> &[SkinJoint] {
         &self.skin
+    }
+
+    /// Whether it only hangs from a node, as a prop or scenery does. A mesh that had a skin in its file is not rigid, even
+    /// if that skin has one joint.
+    pub fn is_rigid(&self) -> bool {
+        self.rigid
     }
 
     /// Turns every triangle round, for a mesh that its skin mirrors.

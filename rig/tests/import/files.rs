@@ -22,6 +22,43 @@ fn names_in_legacy_encodings_arrive_whole_in_every_text_format() {
     }
 }
 
+/// Appends a record of a binary FBX file. `inside` appends its children.
+fn record(file: &mut Vec<u8>, name: &str, values: &[Vec<u8>], inside: impl Fn(&mut Vec<u8>)) {
+    let start = file.len();
+    file.extend([0, values.len(), values.concat().len()].iter().flat_map(|&n| (n as u32).to_le_bytes()));
+    file.extend([&[name.len() as u8], name.as_bytes(), &values.concat()].concat());
+    inside(file);
+    file.extend([0; 13]);
+    let end = file.len() as u32;
+    file[start..start + 4].copy_from_slice(&end.to_le_bytes());
+}
+
+#[test]
+fn names_in_legacy_encodings_arrive_whole_in_a_binary_fbx() {
+    let text = |bytes: &[u8]| [b"S", &(bytes.len() as u32).to_le_bytes()[..], bytes].concat();
+    let id = |id: u64| [b"L", &id.to_le_bytes()[..]].concat();
+    for (raw, name, encoding) in NAMES {
+        let mut file = b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0".to_vec();
+        record(&mut file, "Objects", &[], |file| {
+            record(file, "Model", &[id(7), text(&[raw, b"\0\x01Model"].concat()), text(b"LimbNode")], |_| {});
+        });
+        record(&mut file, "Connections", &[], |file| record(file, "C", &[text(b"OO"), id(7), id(0)], |_| {}));
+        file.extend([0; 200]);
+        let model = Import::new().read(&file).unwrap();
+        assert!(model.skeleton.joint(name).is_ok(), "no {name} in {:?}", model.skeleton);
+        assert!(matches!(&model.warnings[..], [only] if only.contains(encoding)), "{:?}", model.warnings);
+    }
+}
+
+#[test]
+fn an_error_that_the_encoding_may_have_caused_says_so() {
+    // The second byte of Shift JIS's 表 is a backslash.
+    let json = b"{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{\"name\":\"\x95\x5c\"}]}";
+    assert_refused(json, "save it as UTF-8");
+    let length = (json.len() as u32).to_le_bytes();
+    assert_refused([&b"glTF\x02\0\0\0\0\0\0\0"[..], &length, b"JSON", json].concat(), "save it as UTF-8");
+}
+
 #[test]
 fn text_that_cannot_be_trusted_names_its_encoding() {
     assert_refused(BVH.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "UTF-16 without");

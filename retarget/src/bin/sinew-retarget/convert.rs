@@ -35,7 +35,7 @@ pub fn run(args: &Convert) -> Result<Vec<String>, String> {
         warnings.push((path, std::mem::take(&mut source.warnings)));
         let explained = |error| explain(error, path, &args.onto);
         let mut retargeter = Retargeter::with_settings(&source, target.model(), &settings).map_err(explained)?;
-        if done == 0 && retargeter.root().is_none() {
+        if done == 0 && retargeter.needs_root() {
             target.add_root().map_err(|error| format!("{}: {error}", args.onto.display()))?;
             retargeter = Retargeter::with_settings(&source, target.model(), &settings).map_err(explained)?;
         }

@@ -48,7 +48,8 @@ impl Materials<'_> {
         let packed = pack([Channel::One, green.unwrap_or(Channel::One), blue.unwrap_or(Channel::One), Channel::One]);
         let mapped = rough_map.as_ref().or(metal_map.as_ref()).map(|map| map.0);
         if mapped.is_some() && packed.is_none() {
-            self.left_out.insert(format!("the roughness and metal maps of material `{}`", material.element.name));
+            self.left_out
+                .insert(format!("the roughness and metal maps of material `{}`", self.names.of(&material.element)));
         }
         let factor = |map: &Map, value: f32| if map.is_some() && packed.is_some() { 1.0 } else { value };
         let glow = if emission.is_some() { Vec3::ONE } else { color(&pbr.emission_color).unwrap_or(Vec3::ZERO) };
@@ -66,13 +67,29 @@ impl Materials<'_> {
         if strength > 1.0 {
             json["extensions"]["KHR_materials_emissive_strength"] = json!({ "emissiveStrength": strength });
         }
+        let (tint, shine) = if material.shader_type == ufbx::ShaderType::BlenderPhong {
+            // Blender writes its base colour as the specular one, and a quarter for glTF's full strength.
+            (None, number(&material.fbx.specular_factor).map(|factor| 4.0 * factor))
+        } else {
+            // A texture replaces the value that it is connected to.
+            let plain = |map: &ufbx::MaterialMap| color(map).filter(|_| specular.is_none() || file(map).is_none());
+            (plain(&pbr.specular_color), plain(&pbr.specular_factor).map(|factor| factor.x))
+        };
+        let (tint, shine) = (tint.unwrap_or(Vec3::ONE), shine.unwrap_or(1.0).min(1.0));
+        if (tint, shine) != (Vec3::ONE, 1.0) {
+            json["extensions"]["KHR_materials_specular"] =
+                json!({ "specularColorFactor": tint.to_array(), "specularFactor": shine });
+        }
 
         let used = sources.into_iter().chain([file(&pbr.base_color), opacity_map(material)]).flatten();
         let used: Vec<u32> = used.map(|texture| texture.element.element_id).collect();
         for slot in &material.textures {
             if slot.texture.file_textures.iter().any(|texture| !used.contains(&texture.element.element_id)) {
-                self.left_out
-                    .insert(format!("a texture in `{}` of material `{}`", slot.material_prop, material.element.name));
+                self.left_out.insert(format!(
+                    "a texture in `{}` of material `{}`",
+                    slot.material_prop,
+                    self.names.of(&material.element)
+                ));
             }
         }
         let maps: [Map; SLOTS.len()] =

@@ -1,5 +1,6 @@
 //! Base colours, opacity and their textures.
 
+use super::names::Names;
 use crate::import::error::Fault;
 use crate::import::folder::Folder;
 use crate::import::images::{Channel, pack};
@@ -10,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Materials<'a> {
     folder: &'a Folder,
+    pub names: &'a Names,
     /// By the paths that the file gives.
     textures: BTreeMap<[String; 2], Option<Texture>>,
     /// By id, and by the names of the UV sets of the mesh that uses it.
@@ -46,9 +48,9 @@ pub fn mapping(texture: &ufbx::Texture, uv_sets: &[String]) -> (usize, Vec2, f32
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(folder: &'a Folder) -> Self {
+    pub fn new(folder: &'a Folder, names: &'a Names) -> Self {
         let (textures, materials, warnings, left_out) = Default::default();
-        Self { folder, textures, materials, warnings, left_out }
+        Self { folder, names, textures, materials, warnings, left_out }
     }
 
     pub fn get(&mut self, material: &ufbx::Material, uv_sets: &[String]) -> Surface {
@@ -64,7 +66,8 @@ impl<'a> Materials<'a> {
             Some(Vec3::ZERO) if source.is_some() => Vec3::splat(0.5),
             color => color.unwrap_or(Vec3::ONE).clamp(Vec3::ZERO, Vec3::ONE),
         };
-        let mut built = Material { texture, ..Material::new(&*material.element.name, color.extend(1.0).into()) };
+        let mut built =
+            Material { texture, ..Material::new(self.names.of(&material.element), color.extend(1.0).into()) };
         let source = source.filter(|_| built.texture.is_some()).or(opacity_map(material));
         self.add_opacity(material, &mut built);
         #[cfg(feature = "gltf")]
@@ -99,7 +102,11 @@ impl<'a> Materials<'a> {
     }
 
     pub fn texture(&mut self, source: &ufbx::Texture) -> Option<Texture> {
-        let paths = [&source.relative_filename, &source.absolute_filename].map(|path| path.to_string());
+        let paths = [
+            (&source.raw_relative_filename, &source.relative_filename),
+            (&source.raw_absolute_filename, &source.absolute_filename),
+        ]
+        .map(|(raw, read)| self.names.text(raw, read).to_owned());
         if paths == ["", ""] && !source.content.is_empty() {
             return Some(Texture::new(&*source.content));
         }

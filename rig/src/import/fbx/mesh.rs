@@ -33,10 +33,10 @@ pub fn read_all(
 ) -> Result<(), Fault> {
     let mut budget = Budget::new("corners of triangles", 1 << 20, 8, file_bytes);
     let mut offsets = Budget::new("offsets of blend shapes", 1 << 22, 8, file_bytes);
-    let hidden = hidden(scene);
+    let (hidden, names) = (hidden(scene), materials.names);
     for node in &scene.nodes {
         let Some(mesh) = &node.mesh else { continue };
-        let (name, deformer) = (&*node.element.name, mesh.skin_deformers.first().map(|skin| &**skin));
+        let (name, deformer) = (names.of(&node.element), mesh.skin_deformers.first().map(|skin| &**skin));
         let (mut joints, placed) =
             (deformer.map_or(vec![], |deformer| skin(deformer, nodes)), matrix(&node.geometry_to_world));
         // Vertices without weights stay with the mesh's own node or, if that is no joint, with the top joint.
@@ -66,7 +66,7 @@ pub fn read_all(
             let built =
                 SkinnedMesh::new(&nodes.skeleton, name, faces.vertices, faces.triangles, joints.clone(), surface.0)?;
             let mut built = built.with_extra_influences(influences)?.with_morph_targets(targets)?;
-            built.layers = faces.layers;
+            (built.layers, built.rigid) = (faces.layers, deformer.is_none());
             if placed.determinant() < 0.0 {
                 built.reverse_triangles();
             }

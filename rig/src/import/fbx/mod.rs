@@ -5,6 +5,8 @@ mod finish;
 mod material;
 mod mesh;
 mod morph;
+mod names;
+mod unread;
 
 use super::clips::Clips;
 use super::error::{Fault, fault};
@@ -15,6 +17,7 @@ use crate::{Clip, Model, Track, Transform};
 use glam::{DQuat, DVec3, Mat4, Quat, Vec3};
 use material::Materials;
 use morph::Morphs;
+use names::Names;
 
 /// What ufbx may allocate: this much, and `MEMORY_PER_BYTE` for each byte of the file.
 const MEMORY: usize = 64 << 20;
@@ -25,9 +28,16 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
     let mended: Option<Vec<u8>> = (!bytes.starts_with(b"Kaydara") && !bytes.contains(&b'\n'))
         .then(|| bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect());
     let bytes = mended.as_deref().unwrap_or(bytes);
-    let scene = ufbx::load_memory(bytes, options(bytes)).map_err(|error| placed(refusal(&error), bytes))?;
+    let mut scene = ufbx::load_memory(bytes, options(bytes)).map_err(|error| placed(refusal(&error), bytes))?;
+    let is_unicode = |warning: &ufbx::Warning| warning.type_ == ufbx::WarningType::BadUnicode;
+    if scene.metadata.warnings.iter().any(is_unicode) {
+        // Only the file's own tree has the bytes of such names, and it is too large to keep for every file.
+        scene = ufbx::load_memory(bytes, ufbx::LoadOpts { retain_dom: true, ..options(bytes) }).unwrap_or(scene);
+    }
+    let names = Names::new(&scene);
+    let unexplained = scene.metadata.warnings.iter().filter(|w| !(is_unicode(w) && names.warning.is_some()));
     let mut warnings: Vec<String> =
-        scene.metadata.warnings.iter().take(32).map(|w| format!("FBX: {}", w.description)).collect();
+        unexplained.take(32).map(|w| format!("FBX: {}", w.description)).chain(names.warning.clone()).collect();
 
     // Curves are sampled on the file's own frames, and at least 30 times a second.
     let frames_per_second =
@@ -42,57 +52,31 @@ pub(super) fn read(bytes: &[u8], folder: &Folder) -> Result<Model, Fault> {
             max_keyframe_segments: 256,
             ..Default::default()
         };
-        let in_take = |fault: Fault| fault.within(format_args!("take `{}`", stack.element.name));
+        let in_take = |fault: Fault| fault.within(format_args!("take `{}`", names.of(&stack.element)));
         let baked = ufbx::bake_anim(&scene, &stack.anim, options).map_err(|error| in_take(refusal(&error)))?;
         let counts = baked.nodes.iter().map(|n| n.translation_keys.len() + n.rotation_keys.len() + n.scale_keys.len());
         keys.spend(scene.nodes.len() + counts.sum::<usize>()).map_err(in_take)?;
         takes.push((stack, baked));
     }
 
-    let nodes = nodes::build(&tree(&scene, takes.iter().map(|take| &*take.1)))?;
-    let morphs = Morphs::new(&scene);
+    let nodes = nodes::build(&tree(&scene, &names, takes.iter().map(|take| &*take.1)))?;
+    let morphs = Morphs::new(&scene, &names);
     let mut clips = Clips::new(&nodes.skeleton, bytes.len());
-    let clips =
-        takes.iter().map(|(stack, baked)| clip(stack, baked, &nodes, &morphs, &mut clips)).collect::<Result<_, _>>()?;
-    let (mut model, mut materials) = (Model::new(nodes.skeleton.clone()), Materials::new(folder));
+    let clips = takes
+        .iter()
+        .map(|(stack, baked)| clip(stack, baked, &names, &nodes, &morphs, &mut clips))
+        .collect::<Result<_, _>>()?;
+    let (mut model, mut materials) = (Model::new(nodes.skeleton.clone()), Materials::new(folder, &names));
     mesh::read_all(&scene, &nodes, &morphs, &mut materials, bytes.len(), &mut model)?;
     warnings.extend(materials.warnings);
-    let left_out: Vec<String> = unread(&scene, &takes).map(String::from).chain(materials.left_out).collect();
+    let mut left_out = unread::all(bytes, &scene, &takes, &nodes, &names);
+    left_out.extend(materials.left_out);
     if !left_out.is_empty() {
         warnings.push(format!("these are left out: {}", left_out.join("; ")));
     }
     let skins: Vec<_> = scene.skin_deformers.iter().map(|skin| mesh::skin(skin, &nodes)).collect();
     let bind_pose = super::bind::pose(&nodes.skeleton, skins.iter().map(|skin| &skin[..]));
     Ok(Model { clips, bind_pose, warnings, ..model })
-}
-
-/// The kinds of thing in the file that a model has no place for.
-fn unread<T>(scene: &ufbx::Scene, takes: &[(T, ufbx::BakedAnimRoot)]) -> impl Iterator<Item = &'static str> {
-    let own = |nodes: &ufbx::RefList<ufbx::Node>| nodes.iter().any(|node| !node.element.name.starts_with("Producer "));
-    let mut props = takes.iter().flat_map(|take| &take.1.elements).flat_map(|element| &element.props);
-    let is_other = |prop: &ufbx::BakedProp| &*prop.name != "DeformPercent" && !prop.name.starts_with("Lcl ");
-    let dual = |skin: &ufbx::Ref<ufbx::SkinDeformer>| {
-        matches!(skin.skinning_method, ufbx::SkinningMethod::DualQuaternion) || skin.num_dq_weights > 0
-    };
-    let kinds = [
-        ("cameras", scene.cameras.iter().any(|camera| own(&camera.element.instances))),
-        ("lights", !scene.lights.is_empty()),
-        ("NURBS surfaces", !scene.nurbs_surfaces.is_empty()),
-        ("constraints", !scene.constraints.is_empty()),
-        ("geometry caches", !scene.cache_deformers.is_empty()),
-        ("dual-quaternion skinning", scene.skin_deformers.iter().any(dual)),
-        ("in-between blend shapes", scene.blend_channels.iter().any(|channel| channel.keyframes.len() > 1)),
-        (
-            "a vertex's joints beyond 32",
-            scene.skin_deformers.iter().any(|s| s.max_weights_per_vertex > limits::INFLUENCES),
-        ),
-        (
-            "UV and colour sets beyond 8",
-            scene.meshes.iter().any(|m| m.uv_sets.len().max(m.color_sets.len()) > mesh::MAX_SETS),
-        ),
-        ("animation of visibility, materials and other properties", props.any(|p| is_other(p) && !p.constant_value)),
-    ];
-    kinds.into_iter().filter(|kind| kind.1).map(|kind| kind.0)
 }
 
 fn allocator(bytes: &[u8]) -> ufbx::AllocatorOpts {
@@ -141,10 +125,10 @@ fn placed(fault: Fault, bytes: &[u8]) -> Fault {
 }
 
 /// Node 0 is ufbx's own, above the file's. It becomes a joint only if it has to carry something.
-fn tree<'a>(scene: &ufbx::Scene, takes: impl Iterator<Item = &'a ufbx::BakedAnim>) -> Vec<Node> {
+fn tree<'a>(scene: &ufbx::Scene, names: &Names, takes: impl Iterator<Item = &'a ufbx::BakedAnim>) -> Vec<Node> {
     let bare_root = transform(&scene.root_node.local_transform).abs_diff_eq(Transform::IDENTITY, 1e-9);
     let node = |node: &ufbx::Ref<ufbx::Node>| Node {
-        name: if node.is_root { "scene".into() } else { node.element.name.to_string() },
+        name: if node.is_root { "scene".into() } else { names.of(&node.element).into() },
         parent: node.parent.as_ref().filter(|parent| !(parent.is_root && bare_root)).map(|parent| index(parent)),
         local: transform(&node.local_transform),
         joint: node.bone.is_some(),
@@ -170,6 +154,7 @@ fn tree<'a>(scene: &ufbx::Scene, takes: impl Iterator<Item = &'a ufbx::BakedAnim
 fn clip(
     stack: &ufbx::AnimStack,
     baked: &ufbx::BakedAnim,
+    names: &Names,
     nodes: &Nodes,
     morphs: &Morphs,
     clips: &mut Clips,
@@ -178,7 +163,7 @@ fn clip(
         true => (stack.time_begin, stack.time_end.max(stack.time_begin)),
         false => (baked.key_time_min, baked.key_time_max),
     };
-    let mut clip = clips.start(&stack.element.name, (end - start) as f32, 2)?;
+    let mut clip = clips.start(names.of(&stack.element), (end - start) as f32, 2)?;
     let vectors =
         |keys: &[ufbx::BakedVec3]| Track::linear(keys.iter().map(|key| ((key.time - start) as f32, vector(key.value))));
     for node in &baked.nodes {

@@ -1,5 +1,6 @@
 //! Blend shapes and their animation.
 
+use super::names::Names;
 use super::vector;
 use crate::import::unique;
 use crate::{ClipBuilder, MorphOffset, MorphTarget, Track};
@@ -12,19 +13,24 @@ const MAX_CURVES: usize = 4096;
 /// Each node's blend channels, with their targets' names and weights.
 pub struct Morphs<'a>(Vec<Vec<(&'a ufbx::BlendChannel, MorphTarget)>>);
 
+/// How much of its shape a channel shows at `weight`. The file's `FullWeights` says at which weight that is all of it.
+fn share(channel: &ufbx::BlendChannel, weight: f64) -> f32 {
+    let full = channel.keyframes.last().map(|key| key.target_weight).filter(|full| full.is_normal());
+    (weight / full.unwrap_or(1.0)) as f32
+}
+
 impl<'a> Morphs<'a> {
-    pub fn new(scene: &'a ufbx::Scene) -> Self {
+    pub fn new(scene: &'a ufbx::Scene, names: &Names) -> Self {
         let mut taken = BTreeSet::new();
         let mut of_node = |node: &'a ufbx::Node| {
             let channels = node.mesh.iter().flat_map(|mesh| &mesh.blend_deformers).flat_map(|blend| &blend.channels);
             let named = |(i, channel): (usize, &'a ufbx::BlendChannel)| {
                 // Maya puts the deformer's name in front.
-                let name =
-                    channel.element.name.split_once('.').filter(|(first, _)| first.to_lowercase().contains("blend"));
-                let mut target =
-                    MorphTarget::new(&node.element.name, name.map_or(&*channel.element.name, |n| n.1), vec![]);
+                let whole = names.of(&channel.element);
+                let name = whole.split_once('.').filter(|(first, _)| first.to_lowercase().contains("blend"));
+                let mut target = MorphTarget::new(names.of(&node.element), name.map_or(whole, |n| n.1), vec![]);
                 target.curve = unique(target.curve, format_args!("{}.{i}", super::index(node)), &mut taken);
-                target.weight = Some(channel.weight as f32).filter(|weight| weight.is_finite()).unwrap_or(0.0);
+                target.weight = Some(share(channel, channel.weight)).filter(|weight| weight.is_finite()).unwrap_or(0.0);
                 (channel, target)
             };
             channels.take(MAX_CURVES).enumerate().map(named).collect()
@@ -63,8 +69,9 @@ impl<'a> Morphs<'a> {
         let elements: BTreeMap<u32, &ufbx::BakedElement> = baked.elements.iter().map(|e| (e.element_id, e)).collect();
         let curve = |(channel, target): &(&ufbx::BlendChannel, MorphTarget)| {
             let prop = elements.get(&channel.element.element_id)?.props.iter().find(|p| &*p.name == "DeformPercent")?;
-            let track =
-                Track::linear(prop.keys.iter().map(|key| ((key.time - start) as f32, key.value.x as f32 / 100.0)));
+            let track = Track::linear(
+                prop.keys.iter().map(|key| ((key.time - start) as f32, share(channel, key.value.x / 100.0))),
+            );
             let changes = track.values().iter().any(|weight| (weight - target.weight).abs() > 1e-6);
             (changes && track.fault().is_none()).then(|| (target.curve.clone(), track))
         };

@@ -5,25 +5,33 @@ use super::json::{Primitive, Root, item};
 use super::material::{Materials, Surface};
 use crate::import::error::{Fault, fault};
 use crate::import::nodes::{Node, Nodes};
-use crate::{Influence, MorphTarget, SkinJoint, SkinnedMesh, Vertex};
+use crate::{Influence, JointId, MorphTarget, SkinJoint, SkinnedMesh, Vertex};
 use glam::{Vec2, Vec3};
 use std::collections::BTreeSet;
 
 /// The most sets of texture coordinates that are kept.
 const MAX_UV_SETS: usize = 8;
 
-/// For each node, whether it is in the default scene and `KHR_node_visibility` hides nothing above it. A file whose scene
-/// lists nothing shows everything.
-pub fn shown(root: &Root, scene: &[Node]) -> Vec<bool> {
+/// For each node, whether it is in the default scene. In a file whose scene lists nothing, all are.
+fn in_default_scene(root: &Root, scene: &[Node]) -> Vec<bool> {
     let tops =
         root.scenes.get(root.scene.unwrap_or(0)).map(|scene| scene.nodes.iter().copied().collect::<BTreeSet<_>>());
     let tops = tops.filter(|tops| !tops.is_empty());
-    let is_shown = |node: usize| {
-        let mut upward = std::iter::successors(Some(node), |&i| scene[i].parent);
-        tops.as_ref().is_none_or(|tops| upward.clone().any(|i| tops.contains(&i)))
-            && upward.all(|i| root.nodes[i].extensions["KHR_node_visibility"]["visible"] != false)
-    };
-    (0..scene.len()).map(|node| root.nodes[node].mesh.is_some() && is_shown(node)).collect()
+    let is_in = |node: usize| tops.as_ref().is_none_or(|tops| upward(scene, node).any(|i| tops.contains(&i)));
+    (0..scene.len()).map(is_in).collect()
+}
+
+/// The node, then its ancestors.
+fn upward(scene: &[Node], node: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(node), |&i| scene[i].parent)
+}
+
+/// For each node, whether it has a mesh, is in the default scene, and `KHR_node_visibility` hides nothing above it.
+pub fn shown(root: &Root, scene: &[Node]) -> Vec<bool> {
+    let in_scene = in_default_scene(root, scene);
+    let is_visible =
+        |node: usize| upward(scene, node).all(|i| root.nodes[i].extensions["KHR_node_visibility"]["visible"] != false);
+    (0..scene.len()).map(|node| root.nodes[node].mesh.is_some() && in_scene[node] && is_visible(node)).collect()
 }
 
 /// The meshes that are shown, and those that are not.
@@ -45,6 +53,11 @@ pub fn read_all(
             Ok(hidden) => meshes[1].extend(hidden),
             Err(Fault { why, .. }) => reader.warnings.push(format!("a hidden mesh is left out: {why}")),
         }
+    }
+    let joints = nodes.joints.iter().zip(in_default_scene(data.root, scene));
+    let present: BTreeSet<JointId> = joints.filter_map(|(joint, in_scene)| joint.filter(|_| in_scene)).collect();
+    for mesh in &mut meshes[1] {
+        mesh.in_other_scene = !mesh.skin().iter().any(|entry| present.contains(&entry.joint));
     }
     Ok(meshes)
 }
@@ -102,8 +115,9 @@ impl Reader<'_> {
         let mesh = SkinnedMesh::new(&self.nodes.skeleton, name, vertices, triangles, skin, surface.0)?;
         let mut mesh = mesh.with_extra_influences(influences)?;
         mesh.layers.uvs = uv_sets(data, primitive, mesh.vertices().len());
-        let upward = std::iter::successors(Some(node), |&i| self.scene[i].parent);
-        if upward.map(|i| self.scene[i].local.scale.element_product().signum()).product::<f32>() < 0.0 {
+        mesh.rigid = self.scene[node].rigid_mesh;
+        if upward(self.scene, node).map(|i| self.scene[i].local.scale.element_product().signum()).product::<f32>() < 0.0
+        {
             mesh.reverse_triangles();
         }
         if !primitive.targets.is_empty() {

@@ -45,7 +45,7 @@ const KNOWN: [&str; 11] = [
 
 pub(super) fn read(bytes: &[u8], folder: &Folder, original: Option<&mut Option<Original>>) -> Result<Model, Fault> {
     let mut warnings = Vec::new();
-    let (root, parts) = json::parse(bytes, &mut warnings)?;
+    let (root, parts) = json::parse(bytes, &mut warnings).map_err(|fault| fault.noting(warnings.first()))?;
     let data = Data::new(&root, parts.binary, bytes.len(), folder)?;
     let unknown = root.extensions_required.iter().filter(|name| !KNOWN.iter().any(|known| name.starts_with(known)));
     warnings.extend(unknown.map(|name| format!("it requires the extension {name}, which is not read")));

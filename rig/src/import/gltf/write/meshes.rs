@@ -24,7 +24,7 @@ pub fn write(model: &Model, builder: &mut Builder) -> Vec<(usize, Vec<MorphTarge
     let groups = shown.chunk_by(one_node).map(|parts| (parts, true));
     for (parts, is_shown) in groups.chain(hidden.chunk_by(one_node).map(|parts| (parts, false))) {
         let (name, skin, targets) = (parts[0].name(), parts[0].skin(), parts[0].morph_targets());
-        let rigid = rigid(skin).filter(|_| is_shown);
+        let rigid = rigid(skin).filter(|_| is_shown && parts[0].is_rigid());
         // glTF turns the triangles of a mirrored node round again.
         let mirrored =
             rigid.is_some() && (skeleton.rest_model().matrix(skin[0].joint) * skin[0].inverse_bind).determinant() < 0.0;
