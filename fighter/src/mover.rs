@@ -29,6 +29,8 @@ pub struct MoveRequest {
     pub radius: f32,
     /// Its height in metres.
     pub height: f32,
+    /// Its mass in kilograms.
+    pub mass: f32,
     /// The tick's length in seconds.
     pub dt: f32,
 }
@@ -50,7 +52,8 @@ pub struct CapsuleMover {
     pub step: f32,
     /// The least upward part of the normal of ground that it can stand on. Default 0.55, a slope of 57°.
     pub least_level: f32,
-    /// What it meets. Default the level, so that it walks into loose props and its ragdoll kicks them.
+    /// What it meets, beside props that outweigh the fighter, such as a boat. Default the level, so that it walks into
+    /// lighter props and its ragdoll kicks them.
     pub filter: Filter,
 }
 
@@ -71,6 +74,14 @@ const PROBE: f32 = 0.5;
 
 impl Mover for CapsuleMover {
     fn step(&self, host: &dyn Host, request: &MoveRequest) -> Moved {
+        let mut own: Self = *self;
+        own.filter.least_mass = own.filter.least_mass.min(request.mass);
+        own.slide(host, request)
+    }
+}
+
+impl CapsuleMover {
+    fn slide(&self, host: &dyn Host, request: &MoveRequest) -> Moved {
         let (radius, step) = (request.radius, self.step * request.height);
         let [low, high] = [step + radius, (request.height - radius).max(step + radius)];
         let capsule = |position: Vec3| Capsule::new(position + Vec3::Y * low, position + Vec3::Y * high, radius);
@@ -102,9 +113,7 @@ impl Mover for CapsuleMover {
         }
         self.find_ground(host, request, position, low)
     }
-}
 
-impl CapsuleMover {
     /// Lowers a ball from `from` metres above `position`.
     fn find_ground(&self, host: &dyn Host, request: &MoveRequest, position: Vec3, from: f32) -> Moved {
         let (radius, fall) = (PROBE * request.radius, -request.shift.y);

@@ -131,7 +131,9 @@ impl Fight {
     fn missile_threat(&self, defender: &Fighter) -> Option<Threat> {
         let flying = self.missiles.loosed.iter().filter(|missile| missile.by != defender.id && missile.is_flying());
         let mut seen = flying.filter(|missile| sees(defender, missile.position()));
-        seen.find_map(|missile| defender.guard_volume().predict_projectile(&missile.flight, MISSILE_FORESIGHT).ok()?)
+        seen.find_map(|missile| {
+            defender.guard_volume().predict_projectile(&missile.seen_by(defender), MISSILE_FORESIGHT).ok()?
+        })
     }
 }
 

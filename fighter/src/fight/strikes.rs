@@ -28,7 +28,7 @@ impl Fight {
         let _ = self.scratch.scene.begin(self.dt);
         for &index in &near {
             let Some(other) = &mut self.fighters[index] else { continue };
-            other.predict(&mut self.scratch.own);
+            other.predict(&mut self.scratch.own, self.dt);
             other.add_to_scene(&mut self.scratch.scene, incoming);
         }
         self.scratch.near = near;
@@ -40,11 +40,12 @@ impl Fight {
     }
 
     pub(super) fn sweep_strikes(&mut self, host: &dyn Host) {
-        let level: HostLevel<'_> = HostLevel::new(host, Filter::LEVEL);
         for index in 0..self.fighters.len() {
             let Some(attacker) = self.at(index).filter(|own| own.rules.window().is_some()) else { continue };
             let (id, kind, loadout) = (attacker.id, attacker.kind.clone(), attacker.loadout_index());
             let (centre, extent) = (attacker.chest(), attacker.extent());
+            let level: HostLevel<'_> = HostLevel::new(host, Filter::heavier_than(attacker.body().mass))
+                .with_velocity(attacker.ragdoll.ground_velocity());
             for window in attacker.open_windows(self.dt).collect::<SmallVec<[_; 4]>>() {
                 let striker = kind.0.arms[loadout].hands.striker(window.limb);
                 self.fill_scene(
@@ -54,7 +55,7 @@ impl Fight {
                     if striker.is_weapon { Incoming::Weapon } else { Incoming::BareLimb },
                 );
                 let Some(attacker) = &mut self.fighters[index] else { continue };
-                attacker.predict(&mut self.scratch.own);
+                attacker.predict(&mut self.scratch.own, self.dt);
                 attacker.sweep(&window, &self.scratch.scene, &level, &mut self.scratch.hits);
                 for hit in &self.scratch.hits {
                     if let Some((other, side)) = beaten_weapon(hit) {
@@ -89,9 +90,9 @@ impl Fight {
                 Rules::Exploded(blast) => Some(Event::Exploded { center: blast.center, radius: blast.radius }),
                 Rules::MatchEnded(result) => Some(Event::MatchEnded(result)),
                 Rules::Blow(blow) => Some(Event::Blow(self.land(&blow))),
-                Rules::Released(who, _) => {
-                    self.fighters[who.index()].as_ref().and_then(|own| self.missiles.launch(own, host.gravity()))
-                }
+                Rules::Released(who, _) => self.fighters[who.index()]
+                    .as_ref()
+                    .and_then(|own| self.missiles.launch(own, host.gravity(), self.dt)),
                 Rules::MoveStarted(who, _) => {
                     self.fighters[who.index()].iter_mut().for_each(Fighter::on_move_started);
                     None
@@ -109,11 +110,18 @@ impl Fight {
         let striker: Option<usize> = verdict.contact.source.fighter().map(|id| id.index());
         if let (Some(striker), Cause::Strike(limb), Some(_)) = (striker, blow.cause, verdict.stopped_at) {
             // In a clash both blades stop where they met; otherwise the blade goes with what stopped it.
-            let moves_on: Option<usize> = target.filter(|_| blow.outcome != Outcome::Clash);
+            let moves_on: Option<usize> =
+                target.filter(|_| blow.outcome != Outcome::Clash && !matches!(blow.struck, Struck::Body(..)));
             let carry = moves_on
                 .and_then(|index| self.at(index))
                 .map(|own| own.motion_after(blow.struck, verdict.contact.time, self.dt));
-            let stop = |own: &mut Fighter| own.stop_strike(limb, carry.unwrap_or(Transform::IDENTITY));
+            let left: f32 = self.dt - verdict.contact.time;
+            let stop = |own: &mut Fighter| {
+                own.stop_strike(
+                    limb,
+                    carry.unwrap_or(Transform::from_translation(own.ragdoll.ground_velocity() * left)),
+                )
+            };
             let short: Vec3 = self.fighters[striker].as_mut().map_or(Vec3::ZERO, stop);
             if let (Some(index), Struck::Shield(side) | Struck::Weapon(side), true) =
                 (moves_on, blow.struck, short.length() > SHORTFALL)
@@ -127,7 +135,9 @@ impl Fight {
             .map(Fighter::position);
         if let Some(target) = target.and_then(|index| self.fighters[index].as_mut()) {
             target.progress.is_skipped = false;
-            target.take_blow(&blow, from);
+            // Its bodies are still where they were at the start of the tick.
+            let ridden: Vec3 = target.ragdoll.ground_velocity() * verdict.contact.time;
+            target.take_blow(&Blow { point: blow.point - ridden, ..blow }, from);
         }
         blow
     }

@@ -94,7 +94,7 @@ impl Footwork {
         // The weight fades. Switched on at once, the feet would pull the hips down with a jerk on a slope.
         let _ = self.state.set_weight(f32::from(stance.is_standing));
         let ground = |ray: Ray| {
-            let hit = stance.host.cast_ray(ray.origin, ray.direction, ray.length, Filter::LEVEL)?;
+            let hit = stance.host.cast_ray(ray.origin, ray.direction, ray.length, Filter::heavier_than(body.mass))?;
             Some(ray.hit(hit.distance, hit.normal))
         };
         let _ = body.feet.update(&mut self.state, pose, stance.root, stance.dt, ground);

@@ -4,7 +4,7 @@ use super::Fighter;
 use crate::math::{easing, heading, level, placement, yaw};
 use crate::{MoveRequest, Mover, Pace};
 use sinew_combat::{MoveKind, Phase};
-use sinew_ragdoll::host::{ColliderId, Host};
+use sinew_ragdoll::host::{ColliderId, Filter, Host};
 use sinew_rig::glam::{FloatExt, Quat, Vec3};
 use sinew_rig::{Placement, Transform};
 
@@ -22,6 +22,9 @@ const TURNING_SPEED: f32 = 0.35;
 const SEPARATION: f32 = 2.0;
 /// A move that gets less than this fraction of its way is blocked.
 const BLOCKED: f32 = 0.3;
+
+/// One who is in the air moves with what is below it, down to this many of its heights.
+const RIDING_HEIGHT: f32 = 2.0;
 
 /// Another fighter who is near enough to be in the way, in world space.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +53,8 @@ pub struct Motion {
     pub velocity: Vec3,
     /// In the air: the velocity that it left its support with, and has gained by falling.
     drift: Vec3,
+    /// In the air: the velocity of what is below it. `None` until it has first moved, when it is at rest on that.
+    below: Option<Vec3>,
     support: Option<Support>,
     pub is_blocked: bool,
     /// The part of its way that it has yet to go, in world space.
@@ -60,7 +65,16 @@ impl Motion {
     /// At rest.
     pub fn at(root: Transform) -> Self {
         let zero: Vec3 = Vec3::ZERO;
-        Self { root, root_before: root, velocity: zero, drift: zero, support: None, is_blocked: false, deferred: zero }
+        Self {
+            root,
+            root_before: root,
+            velocity: zero,
+            drift: zero,
+            below: None,
+            support: None,
+            is_blocked: false,
+            deferred: zero,
+        }
     }
 
     /// The root after this fraction of the tick.
@@ -127,7 +141,11 @@ impl Fighter {
         self.motion.defer(shift, turn);
         let wanted: Vec3 = std::mem::take(&mut self.motion.deferred);
         let (position, grounded) = (self.position(), self.motion.support.is_some());
-        let falling: Vec3 = (self.motion.drift * f32::from(!grounded) + Vec3::Y * host.gravity().y * dt) * dt;
+        let below: Vec3 = if grounded { self.motion.drift } else { self.velocity_below(host) };
+        if self.motion.below.replace(below).is_none() {
+            self.motion.drift = below;
+        }
+        let falling: Vec3 = (self.motion.drift - below + Vec3::Y * host.gravity().y * dt) * dt;
         let free: Vec3 = self.avoid_neighbours(wanted, dt);
         let request = MoveRequest {
             position,
@@ -135,6 +153,7 @@ impl Fighter {
             grounded,
             radius: self.body().radius,
             height: self.body().height,
+            mass: self.body().mass,
             dt,
         };
         let moved = mover.step(host, &request);
@@ -151,6 +170,14 @@ impl Fighter {
         motion.drift.y += host.gravity().y * dt;
         motion.support =
             moved.ground.and_then(|collider| Some(Support { collider, expected: host.collider(collider)?.placement }));
+    }
+
+    /// The mover sees the world at rest, so a fall is taken relative to what it will land on.
+    fn velocity_below(&self, host: &dyn Host) -> Vec3 {
+        let (body, position) = (self.body(), self.position());
+        let from: Vec3 = position + Vec3::Y * body.radius;
+        let hit = host.cast_ray(from, Vec3::NEG_Y, RIDING_HEIGHT * body.height, Filter::heavier_than(body.mass));
+        hit.and_then(|hit| host.collider(hit.collider)).map_or(Vec3::ZERO, |state| state.velocity_at(position))
     }
 
     /// `shift`, without any part that goes deeper into a neighbour, and with a push out of any overlap.
@@ -177,7 +204,9 @@ impl Fighter {
 
     /// Goes where its support will take it in the coming step.
     pub(super) fn ride_support(&mut self, host: &dyn Host, dt: f32) {
-        let Some(support) = &mut self.motion.support else { return };
+        let Some(support) = &mut self.motion.support else {
+            return self.carry(Transform::from_translation(self.motion.below.unwrap_or_default() * dt));
+        };
         let Some(state) = host.collider(support.collider) else { return };
         let is_moving: bool = state.linear_velocity != Vec3::ZERO || state.angular_velocity != Vec3::ZERO;
         support.expected = if is_moving { state.placement_after(dt) } else { state.placement };

@@ -23,6 +23,9 @@ const LONGEST_DEATH: f32 = 0.7;
 /// A get-up is sped up toward this many seconds of its clip, by at most this factor.
 const GET_UP_TIME: f32 = 2.2;
 const FASTEST_GET_UP: f32 = 2.0;
+/// It has risen once this fraction of the clip has passed, and its head is at this fraction of its height at rest.
+const RISEN_TIME: f32 = 0.6;
+const RISEN_HEIGHT: f32 = 0.85;
 
 impl Fighter {
     /// Takes a blow on the body, the shield or the weapon, from an attacker who stands at `from`.
@@ -134,6 +137,20 @@ impl Fighter {
         }
         if let Some(lying) = self.ragdoll.ready_to_get_up() {
             self.get_up(world, lying);
+        }
+        self.cut_get_up_short();
+    }
+
+    /// A get-up clip may linger once it stands. An intent to move or to guard ends that.
+    fn cut_get_up_short(&mut self) {
+        let is_eager: bool = self.intent.travel != Vec3::ZERO || self.intent.guard;
+        let is_late = |own: super::cue::Running| own.time > RISEN_TIME * own.clip.duration;
+        if !(is_eager && self.state() == State::GettingUp && self.cues.running.is_some_and(is_late)) {
+            return;
+        }
+        let standing: f32 = self.body().rest_shape(BodyPart::Head).map_or(0.0, |head| head.center().y);
+        if self.middle_of(BodyPart::Head).y - self.position().y > RISEN_HEIGHT * standing {
+            self.ragdoll.shorten_get_up(0.0);
         }
     }
 

@@ -87,15 +87,16 @@ impl Fighter {
     }
 
     /// Works out where its body and gear will be at the end of the tick: the animated pose with last tick's physics offset.
-    pub(crate) fn predict(&mut self, scratch: &mut Scratch) {
+    pub(crate) fn predict(&mut self, scratch: &mut Scratch, dt: f32) {
         if std::mem::replace(&mut self.progress.has_prediction, true) {
             return;
         }
         let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
         shown.next_shapes.clear();
         if self.ragdoll.state().is_down() || self.progress.is_skipped {
-            shown.next_shapes.extend(shown.shapes.iter().map(|shape| shape.placement));
-            return shown.next_strikers = shown.strikers;
+            let carried: Placement = Placement::at(self.ragdoll.ground_velocity() * dt);
+            shown.next_shapes.extend(shown.shapes.iter().map(|shape| carried * shape.placement));
+            return shown.next_strikers = shown.strikers.map(|striker| Transform::from(carried) * striker);
         }
         scratch.pose.clone_from(&self.animated);
         scratch.pose.add(&shown.physics_offset, 1.0 - shown.animation);

@@ -4,11 +4,13 @@
 mod aiming;
 mod bad_input;
 mod clips;
+mod clutter;
 #[cfg(all(feature = "fbx", feature = "bvh"))]
 mod corpus;
 #[cfg(feature = "ron")]
 mod file;
 mod known_faults;
+mod levels;
 mod loadouts;
 mod moving;
 mod properties;

@@ -8,7 +8,7 @@ use sinew_fighter::glam::{Quat, Vec3};
 use sinew_fighter::rig::{Model, Skeleton, mannequin};
 use sinew_fighter::{Action, Intent, Kind, Loadout, Pace, Target, Transform};
 
-fn config(cases: u32) -> ProptestConfig {
+pub fn config(cases: u32) -> ProptestConfig {
     let cases: u32 = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
     ProptestConfig {
         cases,

@@ -43,10 +43,18 @@ impl Ground {
         self.touched = can_carry(host, def, collider).then_some((collider, surface_velocity));
     }
 
+    /// Has the next update take the same ground, and not look for it.
+    pub fn keep(&mut self) {
+        self.touched = self.collider.map(|collider| (collider, Vec3::ZERO));
+    }
+
     /// Finds the ground under `pelvis`, and how it will move in a step of `dt` seconds.
     pub fn update(&mut self, host: &dyn Host, def: &Checked, groups: u32, pelvis: Vec3, dt: f32) {
         let touched = self.touched.take();
-        self.collider = touched.map(|(collider, _)| collider).or_else(|| self.find(host, def, groups, pelvis));
+        self.collider = touched
+            .map(|(collider, _)| collider)
+            .filter(|id| host.collider(*id).is_some())
+            .or_else(|| self.find(host, def, groups, pelvis));
         (self.pivot, self.angular_velocity, self.rotation) = (pelvis, Vec3::ZERO, Quat::IDENTITY);
         let state = self.collider.and_then(|collider| host.collider(collider));
         if let Some(state) = state.filter(|state| state.velocity_at(pelvis).length() < 1e6) {

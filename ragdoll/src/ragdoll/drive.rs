@@ -19,6 +19,8 @@ const JUMP_SPEED: f32 = 30.0;
 const FASTEST_ROOT: f32 = 350.0;
 /// A controller that snaps down a stair drops as fast as in a fall, but for less than this time (s) or two steps.
 const DROP_TIME: f32 = 0.04;
+/// A dormant character that is slower than this over its ground has not left it, m/s.
+const STANDING_SPEED: f32 = 0.01;
 /// A falling body has stretched out when its muscles have let go by this fraction.
 const STRETCHED_OUT: f32 = 1.0 / 3.0;
 
@@ -91,6 +93,9 @@ impl Ragdoll {
     fn find_ground(&mut self, world: &mut dyn World, dt: f32) {
         if self.asleep && !self.arrived {
             return;
+        }
+        if self.dormant && self.root_velocity.distance(self.ground.velocity) < STANDING_SPEED {
+            self.ground.keep();
         }
         self.ground.update(world, &self.def.0, self.settings.collides_with, self.shown_frames[0].position, dt);
         if std::mem::take(&mut self.arrived) {

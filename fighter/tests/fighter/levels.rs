@@ -1,0 +1,164 @@
+//! Fights on moving decks and in clutter.
+
+use crate::clutter::{cluttered_duel, deck, duel_on};
+use crate::properties::config;
+use crate::stage::{MELEE, Stage, is_hit_by};
+use crate::{disguised, man, pack};
+use proptest::prelude::*;
+use sinew_fighter::glam::{Vec3, vec3};
+use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
+use sinew_fighter::rig::mannequin;
+use sinew_fighter::{Action, BodyPart, Event, Intent, Kind, Outcome, Side, Struck, Target, starter};
+use std::f32::consts::PI;
+
+const DECKS: [Vec3; 4] = [Vec3::ZERO, vec3(9.0, 0.0, 12.0), vec3(0.0, 0.0, -15.0), vec3(1.0, -6.0, 0.0)];
+
+fn aboard(stage: &Stage, deck: RigidBodyHandle, point: Vec3) -> Vec3 {
+    stage.world.bodies[deck].position().inverse_transform_point(point)
+}
+
+fn is_leg(part: BodyPart) -> bool {
+    matches!(part, BodyPart::Thigh(_) | BodyPart::Shin(_) | BodyPart::Foot(_))
+}
+
+/// What happened, without where.
+fn gist(event: &Event) -> Option<String> {
+    match event {
+        Event::Blow(blow) => Some(format!("{:?} {:?} {:?}", blow.attacker, blow.outcome, blow.struck)),
+        Event::Swung(_) | Event::Missed(_) | Event::Fell(_) | Event::GotUp(_) => Some(format!("{event:?}")),
+        _ => None,
+    }
+}
+
+#[test]
+fn nobody_is_stuck_in_a_cluttered_duel() {
+    let count: u64 = std::env::var("SINEW_SOAK").map_or(6, |count| count.parse().unwrap());
+    let duel = |seed: u64| (seed, cluttered_duel([seed, seed / 6].map(|pick| man(MELEE[pick as usize % 6])), seed));
+    let fared: Vec<_> = (0..count).map(duel).collect();
+    assert!(fared.iter().all(|(_, fared)| fared.falls > 0));
+    assert!(
+        fared.iter().all(|(_, fared)| fared.stuck == 0),
+        "{:?}",
+        fared.iter().filter(|(_, fared)| fared.stuck > 0).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn a_blade_meets_the_wall_of_a_moving_deck_when_it_would_at_rest() {
+    for from_wall in [0.7, 1.0, 1.2, 1.4, 1.6, 1.8] {
+        let strike = |velocity: Vec3| {
+            let (mut stage, _) = deck(60.0, velocity, 0.0, None);
+            let hero = stage.spawn(man("sword"), Vec3::Z * (5.0 - from_wall), 0.0, 0);
+            stage.run(0.2);
+            stage.fight.set_intent(hero, Intent::default().target(Target::None).press(Action::Light)).unwrap();
+            (0..90).find(|_| {
+                stage.tick().iter().any(|event| matches!(event, Event::Blow(blow) if blow.struck == Struck::Level))
+            })
+        };
+        assert_eq!(DECKS.map(strike), [strike(Vec3::ZERO); 4], "{from_wall} m from the wall");
+    }
+}
+
+#[test]
+fn arrows_and_grenades_find_their_mark_on_a_moving_deck_and_stay_where_they_land() {
+    for (velocity, loadout) in DECKS.into_iter().flat_map(|velocity| [(velocity, "bow"), (velocity, "grenades")]) {
+        let (mut stage, deck) = deck(60.0, velocity, 0.0, None);
+        let hero = stage.spawn(man(loadout), vec3(-3.0, 0.0, 0.0), 0.5 * PI, 0);
+        let other = stage.spawn(man("unarmed"), vec3(3.0, 0.0, 0.0), 0.0, 1);
+        stage.fight.set_intent(other, Intent::default().target(Target::None)).unwrap();
+        stage.run(0.3);
+        stage.fight.set_intent(hero, Intent::default().press(Action::Light)).unwrap();
+        assert!(stage.run(2.5).iter().any(|event| is_hit_by(event, hero)), "{loadout} at {velocity}");
+
+        stage.fight.despawn(other, &mut stage.world).unwrap();
+        let mark = |stage: &Stage| stage.world.bodies[deck].position().transform_point(vec3(3.0, 0.0, 2.0));
+        for tick in 0..180 {
+            let intent: Intent = Intent::default().target(Target::Point(mark(&stage)));
+            stage.fight.set_intent(hero, if tick == 40 { intent.press(Action::Light) } else { intent }).unwrap();
+            stage.tick();
+        }
+        let left = stage
+            .fight
+            .missiles()
+            .iter()
+            .map(|missile| missile.position())
+            .chain(stage.fight.fires().iter().map(|fire| fire.center));
+        assert!(left.last().is_some_and(|at| at.distance(mark(&stage)) < 0.4), "{loadout} at {velocity}");
+    }
+}
+
+#[test]
+fn it_stands_and_falls_on_a_boat_that_outweighs_it() {
+    let mut stage: Stage = Stage::new(60.0);
+    let boat = ColliderBuilder::cuboid(4.0, 0.3, 4.0).mass(3000.0).friction(0.8);
+    stage.world.insert(RigidBodyBuilder::dynamic().translation(Vec3::Y * 0.3), boat);
+    stage.world.step();
+    let hero = stage.spawn(man("sword"), Vec3::Y * 0.6, 0.0, 0);
+    stage.run(1.0);
+    assert!(stage.fight[hero].is_planted(Side::Left) && (stage.fight[hero].position().y - 0.6).abs() < 0.01);
+    stage.fight.ragdoll_mut(hero).unwrap().knock_down();
+    assert!(stage.run(8.0).contains(&Event::GotUp(hero)) && (stage.fight[hero].position().y - 0.6).abs() < 0.01);
+}
+
+#[test]
+fn one_who_is_spawned_above_a_moving_deck_comes_down_where_it_would_at_rest() {
+    for velocity in DECKS {
+        let (mut stage, deck) = deck(60.0, velocity, 0.0, None);
+        let hero = stage.spawn(man("sword"), Vec3::Y * 0.4, 0.0, 0);
+        stage.run(1.0);
+        assert!(aboard(&stage, deck, stage.fight[hero].position()).length() < 0.02, "{velocity}");
+    }
+}
+
+#[test]
+fn an_intent_to_move_cuts_the_end_of_a_get_up_short() {
+    // These stand after two thirds of their length, and linger.
+    let lingering = ["get_up_front", "get_up_back"].map(|name| {
+        let clip = starter::model().clip(name).unwrap();
+        disguised(name, name, |time, pose| _ = clip.sample((1.5 * time).min(clip.duration()), pose))
+    });
+    let kind: Kind = Kind::builder(mannequin::model()).clips(pack(lingering)).build().unwrap();
+    let get_up = |travel: Vec3| {
+        let mut stage: Stage = Stage::new(60.0);
+        let hero = stage.spawn(&kind, Vec3::ZERO, 0.0, 0);
+        stage.fight.ragdoll_mut(hero).unwrap().knock_down();
+        stage.fight.set_intent(hero, Intent::walk(travel)).unwrap();
+        let ticks: usize = (0..600).find(|_| stage.tick().contains(&Event::GotUp(hero))).unwrap();
+        assert!(stage.fight[hero].chest().y > 1.1, "{}", stage.fight[hero].chest());
+        ticks
+    };
+    let (eager, idle) = (get_up(Vec3::Z), get_up(Vec3::ZERO));
+    assert!(eager + 20 < idle, "{eager} {idle}");
+}
+
+proptest! {
+    #![proptest_config(config(6))]
+
+    /// Rounding differs between the two, and a fall is chaotic, so they are followed until somebody falls.
+    /// Legs are left out: a step can land 9 cm apart even if the deck moves at 1 mm/s.
+    #[test]
+    fn a_fight_on_a_steady_deck_matches_the_same_fight_at_rest(
+        velocity in prop::array::uniform3(-9f32..9.0), loadouts in [0..6usize, 0..6usize], seed in 0..1000u64,
+    ) {
+        let mut fights = [Vec3::ZERO, velocity.into()].map(|velocity| deck(60.0, velocity, 0.0, None));
+        fights.iter_mut().for_each(|(stage, _)| duel_on(stage, loadouts.map(|pick| man(MELEE[pick])), seed));
+        let (mut blows, mut gists) = (0, [Vec::new(), Vec::new()]);
+        for tick in 0..360 {
+            for ((stage, _), gists) in fights.iter_mut().zip(&mut gists) {
+                gists.extend(stage.tick().iter().filter_map(gist));
+                // Rounding orders two blows that land at the same moment.
+                gists.sort();
+            }
+            blows += fights[0].0.fight.events().iter().filter(|event| matches!(event, Event::Blow(blow) if blow.outcome != Outcome::Dodged)).count();
+            let [still, moving] = fights.each_ref().map(|(stage, deck)| {
+                let shapes = stage.fight.fighters().flat_map(|own| own.hurt_shapes()).filter(|shape| !is_leg(shape.part));
+                shapes.map(|shape| aboard(stage, *deck, shape.world().center())).collect::<Vec<_>>()
+            });
+            let off: f32 = still.iter().zip(&moving).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+            prop_assert!(off < 0.05 && gists[0] == gists[1], "{off} m in tick {tick} after {blows} blows: {gists:?}");
+            if fights[0].0.fight.fighters().any(|own| own.state().is_down()) {
+                break;
+            }
+        }
+    }
+}
