@@ -79,6 +79,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("fighter.blade.drawn_off_cm", AtMost(2.0)),
     ("fighter.blade.in_owner_percent", AtMost(0.1)),
     ("fighter.foot.slide_mm", AtMost(10.0)),
+    ("fighter.stuck", AtMost(0.0)),
     ("game.block.overlap_cm", AtMost(1.0)),
     ("game.tick.growth", AtMost(12.0)),
     ("game.tick.two_threads", AtLeast(1.5)),

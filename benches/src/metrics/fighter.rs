@@ -58,6 +58,8 @@ pub fn measure(report: &mut Report) {
     let worst: f32 = watches.iter().flatten().flat_map(|watch| watch.slides.iter().copied()).fold(0.0, f32::max);
     report.add("fighter.foot.worst_slide_mm", 1e3 * worst, "mm");
 
+    super::levels::measure(report);
+
     if report.is_timed() {
         let duel: Stage = duel();
         report.time("fighter.duel.tick", 600, || _ = duel.clone().run(10.0));

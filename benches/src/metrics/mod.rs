@@ -6,6 +6,7 @@ pub mod fighter;
 pub mod game;
 pub mod ik;
 mod import;
+mod levels;
 pub mod physanim;
 pub mod ragdoll;
 pub mod retarget;
