@@ -45,6 +45,15 @@ pub(super) const LIST: &[Entry] = &[
         open: ledge::open,
     },
     Entry {
+        name: "ship",
+        title: "A moving deck and a cluttered room",
+        about: "Two fight on a ship under way. In its cabin, dummies find room to get up under a table, on steps and in a corner.",
+        overlays: &[Skeleton, Bodies, Limits],
+        shown: &[],
+        humanoid: true,
+        open: ship::open,
+    },
+    Entry {
         name: "sweep",
         title: "Rays against the true sweep",
         about: "The blade passes through every bead. Green ones were found at this frame rate, and red ones missed.",

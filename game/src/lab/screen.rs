@@ -166,9 +166,10 @@ impl Screen for Lab {
     }
 
     fn draw(&mut self, scene: &mut Scene, between: f32) {
+        let between = if self.paused { 1.0 } else { between };
+        self.camera.focus = self.station.mount(between).unwrap_or(self.camera.focus);
         scene.viewpoints.push(self.camera.viewpoint());
         scene.shadows = (self.camera.focus, 2.0 + 1.2 * self.camera.distance);
-        let between = if self.paused { 1.0 } else { between };
         let mut canvas = Canvas { scene, between, overlays: &self.overlays, words: Words::default() };
         self.station.draw(&mut canvas);
         self.words = canvas.words;

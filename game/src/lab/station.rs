@@ -16,6 +16,11 @@ pub trait Station {
         None
     }
 
+    /// The point that the camera is fixed to, `between` of the way through the last tick, if it rides on something.
+    fn mount(&self, _between: f32) -> Option<Vec3> {
+        None
+    }
+
     /// The turn about +Y, in radians, that the camera adds to its own, to stay in front of something that turns.
     fn heading(&self) -> f32 {
         0.0

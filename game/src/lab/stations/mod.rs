@@ -9,6 +9,7 @@ pub mod guards;
 pub mod ledge;
 pub mod legless;
 pub mod profiles;
+pub mod ship;
 pub mod snake;
 pub mod stairs;
 pub mod stances;
