@@ -8,17 +8,13 @@ use proptest::prelude::*;
 use sinew_fighter::glam::{Vec3, vec3};
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
 use sinew_fighter::rig::mannequin;
-use sinew_fighter::{Action, BodyPart, Event, Intent, Kind, Outcome, Side, Struck, Target, starter};
+use sinew_fighter::{Action, Event, Intent, Kind, Outcome, Side, Struck, Target, starter};
 use std::f32::consts::PI;
 
 const DECKS: [Vec3; 4] = [Vec3::ZERO, vec3(9.0, 0.0, 12.0), vec3(0.0, 0.0, -15.0), vec3(1.0, -6.0, 0.0)];
 
 fn aboard(stage: &Stage, deck: RigidBodyHandle, point: Vec3) -> Vec3 {
     stage.world.bodies[deck].position().inverse_transform_point(point)
-}
-
-fn is_leg(part: BodyPart) -> bool {
-    matches!(part, BodyPart::Thigh(_) | BodyPart::Shin(_) | BodyPart::Foot(_))
 }
 
 /// What happened, without where.
@@ -135,7 +131,6 @@ proptest! {
     #![proptest_config(config(6))]
 
     /// Rounding differs between the two, and a fall is chaotic, so they are followed until somebody falls.
-    /// Legs are left out: a step can land 9 cm apart even if the deck moves at 1 mm/s.
     #[test]
     fn a_fight_on_a_steady_deck_matches_the_same_fight_at_rest(
         velocity in prop::array::uniform3(-9f32..9.0), loadouts in [0..6usize, 0..6usize], seed in 0..1000u64,
@@ -151,7 +146,7 @@ proptest! {
             }
             blows += fights[0].0.fight.events().iter().filter(|event| matches!(event, Event::Blow(blow) if blow.outcome != Outcome::Dodged)).count();
             let [still, moving] = fights.each_ref().map(|(stage, deck)| {
-                let shapes = stage.fight.fighters().flat_map(|own| own.hurt_shapes()).filter(|shape| !is_leg(shape.part));
+                let shapes = stage.fight.fighters().flat_map(|own| own.hurt_shapes());
                 shapes.map(|shape| aboard(stage, *deck, shape.world().center())).collect::<Vec<_>>()
             });
             let off: f32 = still.iter().zip(&moving).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);

@@ -396,7 +396,7 @@ impl FootState {
 
     /// Shifts the sole so that the point on which it stands is where it was last tick.
     fn pin(&mut self, sole: &mut Sole, probe: &Probe<'_>) {
-        let (share, _) = self.support.nearest(*sole, probe.up);
+        let share = self.support.pivot(*sole, probe.up);
         let slide = probe.level(along(self.placed, share) - along(*sole, share));
         self.shift += slide;
         *sole = sole.map(|point| point + slide);

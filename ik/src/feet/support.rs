@@ -6,6 +6,8 @@ use crate::ground::{Probe, Surface};
 
 /// How often the search for the nose of a step halves the sole.
 const HALVINGS: u32 = 4;
+/// A sole is flat if its ends differ in height by less than this fraction of its length.
+const FLAT: f32 = 1e-3;
 
 /// Heel and ball of a foot, in world space.
 pub(super) type Sole = [Vec3; 2];
@@ -61,6 +63,12 @@ impl Support {
     pub fn way_off(&self, sole: Sole) -> Option<Vec3> {
         let share = self.span[1] - self.span[0] + 1.0 / (1 << HALVINGS) as f32;
         (self.drop > 0.0).then(|| (sole[1] - sole[0]) * if self.span[0] == 0.0 { share } else { -share })
+    }
+
+    /// The point on which the sole stands, as a fraction from heel to ball. A flat one stands on its front, or rounding
+    /// would choose the end that it turns about.
+    pub fn pivot(&self, sole: Sole, up: Vec3) -> f32 {
+        self.nearest([sole[0] + up * FLAT * sole[0].distance(sole[1]), sole[1]], up).0
     }
 
     /// The point of the sole that is nearest the ground, as a share from heel to ball, and its height above it.
