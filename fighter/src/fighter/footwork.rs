@@ -23,6 +23,8 @@ const STRAIN_ANGLE: f32 = 0.5;
 const TIDY: f32 = 0.45;
 const STEP: f32 = 1.0;
 const URGENT: f32 = 2.3;
+/// Strains this close are equal, as they are when the root leaves both feet behind. Rounding must not choose the foot.
+const EQUAL_STRAIN: f32 = 0.01;
 /// A leg that is this fraction of straight cannot hold its foot much longer.
 const OVERSTRETCHED: f32 = 0.985;
 /// Seconds for which a man's strain must hold still before he tidies his stance.
@@ -80,7 +82,7 @@ impl Footwork {
         let (body, before) = (stance.body, self.feet);
         let animated: [[Vec3; 2]; 2] = Side::BOTH.map(|side| body.sole(pose, side));
         // The more strained foot has the first say.
-        let first: Side = if before[1].strain > before[0].strain { Side::Right } else { Side::Left };
+        let first: Side = if before[1].strain > before[0].strain + EQUAL_STRAIN { Side::Right } else { Side::Left };
         for side in [first, first.opposite()] {
             let height: f32 = animated[side as usize][0].y.min(animated[side as usize][1].y);
             let lift: f32 = self.decide(stance, side, height);
