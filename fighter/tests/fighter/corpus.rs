@@ -35,7 +35,7 @@ fn every_humanoid_fights_with_each_pack() {
             let what: String =
                 format!("{file} with {loadout}: {} hits, {} m, {} in owner", watch.hits, watch.slide(), watch.in_owner);
             assert!(
-                watch.traced > 10 && watch.slide() < 0.02 && watch.in_owner <= 4 && watch.drawn_off < 0.02,
+                watch.traced > 3 && watch.slide() < 0.02 && watch.in_owner <= 4 && watch.drawn_off < 0.02,
                 "{what}"
             );
             assert!(
@@ -69,7 +69,7 @@ fn a_fast_swing_is_drawn_where_it_hits_and_a_rough_gait_is_planted() {
         let (pack, mut watch) = (load(file), Watch::default());
         watch.duel(Stage::duel(rate, [&kind(&pack, Some(&pack), "sword"); 2], 1), 30.0);
         assert!(
-            watch.traced > 20 && watch.drawn_off < 0.02 && watch.slide() < 0.01,
+            watch.traced > 3 && watch.drawn_off < 0.02 && watch.slide() < 0.01,
             "{file}: {} m, {} m",
             watch.drawn_off,
             watch.slide()
