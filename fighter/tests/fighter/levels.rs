@@ -137,8 +137,15 @@ proptest! {
     ) {
         let mut fights = [Vec3::ZERO, velocity.into()].map(|velocity| deck(60.0, velocity, 0.0, None));
         fights.iter_mut().for_each(|(stage, _)| duel_on(stage, loadouts.map(|pick| man(MELEE[pick])), seed));
+        // Both get the input of the bots at rest. Their own would press a tick apart over a millimetre's difference.
+        let mut bots = std::mem::take(&mut fights[0].0.bots);
+        fights[1].0.bots.clear();
         let (mut blows, mut gists) = (0, [Vec::new(), Vec::new()]);
         for tick in 0..360 {
+            for (id, bot) in &mut bots {
+                let intent: Intent = bot.think(&fights[0].0.fight, *id, &fights[0].0.world);
+                fights.iter_mut().try_for_each(|(stage, _)| stage.fight.set_intent(*id, intent))?;
+            }
             for ((stage, _), gists) in fights.iter_mut().zip(&mut gists) {
                 gists.extend(stage.tick().iter().filter_map(gist));
                 // Rounding orders two blows that land at the same moment.
@@ -150,7 +157,7 @@ proptest! {
                 shapes.map(|shape| aboard(stage, *deck, shape.world().center())).collect::<Vec<_>>()
             });
             let off: f32 = still.iter().zip(&moving).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
-            prop_assert!(off < 0.05 && gists[0] == gists[1], "{off} m in tick {tick} after {blows} blows: {gists:?}");
+            prop_assert!(off < 0.05 && gists[0] == gists[1], "{off} m in tick {tick} after {blows} blows: {gists:?}, in body {:?}", still.iter().zip(&moving).position(|(a, b)| a.distance(*b) == off));
             if fights[0].0.fight.fighters().any(|own| own.state().is_down()) {
                 break;
             }
