@@ -3,7 +3,7 @@
 mod crowd;
 mod figure;
 #[allow(missing_docs, missing_debug_implementations, clippy::new_without_default)]
-#[path = "../../../../ragdoll/tests/ragdoll/stage.rs"]
+#[path = "../../../../ragdoll/tests/ragdoll/stage/mod.rs"]
 pub mod stage;
 
 use cpu_time::ThreadTime;
