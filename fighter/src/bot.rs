@@ -232,7 +232,9 @@ impl Bot {
         let fire =
             fight.fires().iter().find(|fire| fire.center.distance(here) < fire.radius + sight.own.kind().radius());
         let escape: Vec3 = fire.map_or(Vec3::ZERO, |fire| level(here - fire.center).normalize_or(Vec3::X) * 2.0);
-        let homeward: Vec3 = self.home.map_or(Vec3::ZERO, |(center, radius)| {
+        // On the way in to strike it leaves home behind, or it would stall short of an opponent who stays outside.
+        let home: Option<(Vec3, f32)> = self.home.filter(|_| !is_attacking || sight.is_shooting);
+        let homeward: Vec3 = home.map_or(Vec3::ZERO, |(center, radius)| {
             let (way, distance) = level(center - here).normalize_and_length();
             way * (distance - radius).clamp(0.0, CIRCLING_SPEED)
         });

@@ -2,9 +2,9 @@
 
 use super::{Duel, DuelScreen, DuelSetup};
 use crate::app::{Controls, Screen};
-use crate::sim::{Character, MANNEQUIN, Sources};
+use crate::sim::{Character, MANNEQUIN, Match, Sources};
 use crate::view::{Finish, Scene};
-use sinew_fighter::{BodyPart, Event, Fighter};
+use sinew_fighter::{BodyPart, Event, Fighter, Intent};
 use sinew_rig::glam::{Mat3, Vec3};
 use winit::keyboard::KeyCode;
 
@@ -104,4 +104,14 @@ fn keys_change_the_loadout_and_the_lock() {
         ("sword-and-shield", false),
     ];
     assert_eq!(keys.map(&mut press), expected.map(|(name, aiming)| (name.to_owned(), aiming)));
+}
+
+/// The player starts outside the open ground that the bot keeps to.
+#[test]
+fn the_bot_comes_for_a_player_who_stands_still() {
+    for seed in 1..=3 {
+        let mut duel: Duel = Duel::new(DuelSetup::new(&MANNEQUIN, 1, seed)).unwrap();
+        (0..1200).for_each(|_| duel.tick(&[Intent::default()]));
+        assert!(duel.game.summary().events.hit > 0, "seed {seed}");
+    }
 }
