@@ -8,7 +8,7 @@ use sinew_physanim::{Body, Drive, Placement, Status};
 
 use crate::def::RagdollDef;
 use crate::error::Error;
-use crate::glam::Vec3;
+use crate::glam::{Quat, Vec3};
 use crate::item::{Item, ItemId};
 use crate::settings::Settings;
 
@@ -172,6 +172,51 @@ pub struct BodyStep<'a> {
     pub disturbed: bool,
     /// Whether it has come to rest on what carries it. It should then not creep, and should sleep if it may.
     pub at_rest: bool,
+    /// While it balances, the motor in the joint above each body; the first body's is unused. Empty otherwise.
+    ///
+    /// The drive's own motors are limp meanwhile, so it only delivers blows. Gravity and joint limits act in full.
+    pub joint_motors: &'a [JointMotor],
+    /// While it balances, the flat soles that stand in for the capsules of its feet. Empty otherwise.
+    pub soles: &'a [Sole],
+}
+
+/// A motor that acts on a body and, equal and opposite, on its parent. Its torque on the body is
+///
+/// `torque + stiffness · error + damping · (velocity − the relative angular velocity)`,
+///
+/// cut down to `max_torque`, where `error` is the rotation vector from the body's rotation to `target`. The error and
+/// the relative angular velocity are those at the **end** of the step, so that any gain is stable. A hinge feels only
+/// the part along its axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct JointMotor {
+    /// The body's rotation in its parent's frame.
+    pub target: Quat,
+    /// The body's angular velocity less its parent's, in world space, rad/s.
+    pub velocity: Vec3,
+    /// In N·m/rad.
+    pub stiffness: f32,
+    /// In N·m·s/rad. Never zero.
+    pub damping: f32,
+    /// The feed-forward torque, in world space, N·m.
+    pub torque: Vec3,
+    /// The most that the whole torque may be, N·m.
+    pub max_torque: f32,
+}
+
+/// The flat underside of a foot: the convex hull of four balls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Sole {
+    /// The foot.
+    pub body: usize,
+    /// The balls' centres, in order around the sole, in the body's frame, m. The middle of a sole can rest on the edge
+    /// of a stair, so test the capsules between them and not the balls alone.
+    pub corners: [Vec3; 4],
+    /// In metres.
+    pub radius: f32,
+    /// A contact has the lesser of this friction and the ground's, so that ice is slippery.
+    pub friction: f32,
 }
 
 /// What kind of thing a body touches or is near.
@@ -199,6 +244,8 @@ pub struct BodyContact {
     pub other: Option<BodyId>,
     /// What that is.
     pub kind: BodyKind,
+    /// Where it pushed, m: the mean of the points of contact, weighted by their impulses.
+    pub point: Vec3,
     /// What the body received along the contact's normal, N·s.
     pub impulse: Vec3,
     /// How fast the collider's surface runs over the collider, as on a conveyor, m/s.

@@ -289,6 +289,8 @@ impl Ragdoll {
             fallen,
             disturbed: self.senses.crowded || self.state == State::Falling || self.physics.tied || !pushes.is_empty(),
             at_rest: fallen && self.rest.at_rest,
+            joint_motors: &[],
+            soles: &[],
         };
         let status = world.drive_bodies(&mut self.physics.set, step);
         if fallen {

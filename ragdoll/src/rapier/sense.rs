@@ -1,6 +1,6 @@
 //! What a ragdoll's bodies touch, and what is near them.
 
-use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Group, PhysicsWorld, QueryFilter};
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ContactPair, Group, PhysicsWorld, QueryFilter};
 
 use super::Bodies;
 use crate::glam::Vec3;
@@ -14,6 +14,20 @@ fn kind_of(world: &PhysicsWorld, collider: &Collider) -> BodyKind {
     }
     let body = collider.parent().and_then(|parent| world.bodies.get(parent));
     if body.is_some_and(|body| body.is_dynamic()) { BodyKind::Prop } else { BodyKind::Level }
+}
+
+/// The mean of a pair's points of contact, weighted by their impulses, in world space.
+fn center_of_pressure(world: &PhysicsWorld, pair: &ContactPair) -> Vec3 {
+    let Some(first) = world.colliders.get(pair.collider1) else { return Vec3::ZERO };
+    let (mut moment, mut total) = (Vec3::ZERO, 0.0);
+    for manifold in pair.solver_manifolds() {
+        for point in &manifold.points {
+            let local = manifold.subshape_pos1().map_or(point.local_p1, |part| *part * point.local_p1);
+            moment += local * point.data.impulse;
+            total += point.data.impulse;
+        }
+    }
+    *first.position() * (moment / total.max(f32::MIN_POSITIVE))
 }
 
 impl Bodies {
@@ -32,6 +46,7 @@ impl Bodies {
                     collider: other.into(),
                     other: collider.parent().map(Into::into),
                     kind: kind_of(world, collider),
+                    point: center_of_pressure(world, pair),
                     impulse,
                     surface_velocity: points.next().map_or(Vec3::ZERO, |point| point.tangent_velocity * sign),
                 });
