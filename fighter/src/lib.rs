@@ -25,6 +25,8 @@ pub use event::{Blow, Cause, Event, FighterId, Harm, Struck};
 pub use fight::{Fight, Fire, Job, Line, Missile};
 pub use fighter::{Detail, Fighter, Held};
 pub use intent::{Intent, Pace, Target};
+#[cfg(feature = "ron")]
+pub use kind::FighterFile;
 pub use kind::{Attack, Kind, KindBuilder};
 pub use loadout::{Form, Item, ItemMesh, Loadout, Part};
 pub use mover::{CapsuleMover, MoveRequest, Moved, Mover};

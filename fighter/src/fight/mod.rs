@@ -84,11 +84,8 @@ impl Fight {
     /// # Errors
     /// Names the time step or the rule that is out of range.
     pub fn with_rules(dt: f32, rules: Rules) -> Result<Self, Error> {
-        if !RATES.contains(&(1.0 / dt)) {
-            return Err(Error::new(format!("the time step is {dt} s, and must be from 1/240 to 1/30 s")));
-        }
         Ok(Self {
-            dt,
+            dt: checked_step(dt)?,
             ticks: 0,
             stage: tick::Stage::Between,
             combat: Combat::new(rules)?,
@@ -112,6 +109,14 @@ impl Fight {
         // A shield needs about this long to get across.
         rules.parry_window = 0.22;
         rules
+    }
+
+    /// Changes the length of a tick to `dt` seconds, between ticks. The world must step by the same.
+    ///
+    /// # Errors
+    /// Unless `dt` is from 1/240 to 1/30 s.
+    pub fn set_time_step(&mut self, dt: f32) -> Result<(), Error> {
+        checked_step(dt).map(|dt| self.dt = dt)
     }
 
     /// Replaces the character controller.
@@ -161,6 +166,13 @@ impl Fight {
         let root: Transform = upright(root).ok_or(Refusal::BadNumber)?;
         self.fighter_mut(id)?.stand_at(world, root);
         self.change_rules(id, Combat::revive)
+    }
+
+    /// Moves a fighter to `root` as it is: standing or lying, with its health and in the midst of its move.
+    pub fn teleport(&mut self, id: FighterId, world: &mut dyn World, root: Transform) -> Result<(), Refusal> {
+        let root: Transform = upright(root).ok_or(Refusal::BadNumber)?;
+        self.fighter_mut(id)?.teleport(world, root);
+        Ok(())
     }
 
     /// Says what a fighter is to do. A press is kept until the next tick, so this can be called for each frame.
@@ -328,6 +340,11 @@ impl Fight {
         self.fighter_mut(id)?.rules = self.combat[id.in_rules()].clone();
         Ok(())
     }
+}
+
+fn checked_step(dt: f32) -> Result<f32, Error> {
+    let refusal = || Error::new(format!("the time step is {dt} s, and must be from 1/240 to 1/30 s"));
+    RATES.contains(&(1.0 / dt)).then_some(dt).ok_or_else(refusal)
 }
 
 fn accepted(status: sinew_combat::Status) -> Result<(), Refusal> {

@@ -165,6 +165,13 @@ impl Fighter {
         self.note_shown();
     }
 
+    /// Moves it to `root` in the state that it has. It arrives at rest.
+    pub(crate) fn teleport(&mut self, world: &mut dyn World, root: Transform) {
+        (self.motion, self.footwork) = (Motion::at(root), Default::default());
+        let _ = self.ragdoll.teleport(world, root);
+        self.note_shown();
+    }
+
     /// Stands it at `root`, at rest and upright, whatever it was doing.
     pub(crate) fn stand_at(&mut self, world: &mut dyn World, root: Transform) {
         let data = &self.kind.0;

@@ -9,14 +9,21 @@ use sinew_anim_graph::GraphDef;
 use sinew_combat::MoveSet;
 use sinew_retarget::Map;
 use sinew_rig::{files, mannequin};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 const VERSION: u32 = 1;
 /// The largest text file that is read, in bytes.
 const LARGEST: usize = 16 << 20;
 
-#[derive(Serialize, Deserialize)]
+/// A fighter file's text, parsed, for an engine that reads files itself. Otherwise use [`KindBuilder::load`].
+///
+/// Read the files that it names, which are relative to its own folder, and give them to a builder. Then give that the
+/// rest with [`KindBuilder::settings`].
+#[derive(Clone, Debug)]
+pub struct FighterFile(File);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename = "Fighter", deny_unknown_fields)]
 struct File {
     version: u32,
@@ -109,6 +116,46 @@ fn parse(text: &str) -> Result<File, String> {
     }
 }
 
+impl FighterFile {
+    /// Parses the text.
+    ///
+    /// # Errors
+    /// Names the line, or the clip that is listed twice.
+    pub fn from_ron(text: &str) -> Result<Self, Error> {
+        let file: File = parse(text).map_err(Error::new)?;
+        let mut names: BTreeSet<&str> = BTreeSet::new();
+        match file.clips.iter().find(|own| !names.insert(&own.name)) {
+            Some(own) => Err(Error::new(format!("clip `{}` is listed twice", own.name))),
+            None => Ok(Self(file)),
+        }
+    }
+
+    /// The character's file. With none it is the mannequin.
+    pub fn character(&self) -> Option<&str> {
+        self.0.character.as_deref()
+    }
+
+    /// The file of each pack of clips.
+    pub fn packs(&self) -> impl Iterator<Item = &str> {
+        self.0.packs.iter().map(String::as_str)
+    }
+
+    /// The bone map's file.
+    pub fn map(&self) -> Option<&str> {
+        self.0.map.as_deref()
+    }
+
+    /// The hand-made graph's file.
+    pub fn graph(&self) -> Option<&str> {
+        self.0.graph.as_deref()
+    }
+
+    /// The name of each loadout that has a hand-made move set, and that set's file.
+    pub fn move_sets(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.move_sets.iter().map(|(loadout, file)| (loadout.as_str(), file.as_str()))
+    }
+}
+
 impl KindBuilder {
     /// Reads a fighter file and the files that it names, which are relative to its own folder.
     ///
@@ -117,46 +164,37 @@ impl KindBuilder {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path: &Path = path.as_ref();
         let mut warnings: Vec<String> = Vec::new();
-        let file: File = read(path, &mut warnings, parse)?;
+        let file: FighterFile = read(path, &mut warnings, FighterFile::from_ron)?;
         let beside = |name: &str| path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"));
         let in_file = |error: Error| Error::new(error).in_file(Some(path));
         let character: Option<Asset> =
-            file.character.map(|name| Asset::load(beside(&name))).transpose().map_err(in_file)?;
+            file.character().map(|name| Asset::load(beside(name))).transpose().map_err(in_file)?;
         let mut builder: Self = Self::new(character.unwrap_or_else(|| mannequin::model().into()));
-        for name in &file.packs {
+        for name in file.packs() {
             builder = builder.clips(Asset::load(beside(name)).map_err(in_file)?);
         }
-        if let Some(name) = &file.map {
+        if let Some(name) = file.map() {
             builder = builder.map_file(beside(name)).map_err(in_file)?;
         }
-        if let Some(graph) = file.graph.map(|name| beside(&name)) {
+        if let Some(graph) = file.graph().map(beside) {
             builder = builder.graph(read(&graph, &mut warnings, GraphDef::from_ron).map_err(in_file)?);
             builder.files.graph = Some(graph);
         }
-        for (loadout, name) in file.move_sets {
+        for (loadout, name) in file.move_sets() {
             builder =
-                builder.move_set(&loadout, read(&beside(&name), &mut warnings, MoveSet::from_ron).map_err(in_file)?);
-            builder.files.move_sets.push((loadout, beside(&name)));
-        }
-        let repeated = file
-            .clips
-            .iter()
-            .enumerate()
-            .find(|(index, own)| file.clips[..*index].iter().any(|other| other.name == own.name));
-        if let Some((_, own)) = repeated {
-            return Err(Error::new(format!("clip `{}` is listed twice", own.name)).in_file(Some(path)));
+                builder.move_set(loadout, read(&beside(name), &mut warnings, MoveSet::from_ron).map_err(in_file)?);
+            builder.files.move_sets.push((loadout.to_owned(), beside(name)));
         }
         builder.files.warnings.append(&mut warnings);
-        (builder.files.fighter, builder.files.height) =
-            (Some(path.to_owned()), file.height.filter(|height| *height > 0.0));
-        Ok(Self {
-            height: file.height,
-            mass: file.mass,
-            stats: file.stats,
-            loadouts: file.loadouts,
-            corrections: file.clips,
-            ..builder
-        })
+        builder.files.fighter = Some(path.to_owned());
+        Ok(builder.settings(&file))
+    }
+
+    /// Replaces the height, the mass, the stats, the loadouts and the corrections with those of a fighter file.
+    pub fn settings(mut self, file: &FighterFile) -> Self {
+        let File { height, mass, stats, loadouts, clips, .. } = file.0.clone();
+        self.files.height = height.filter(|height| *height > 0.0);
+        Self { height, mass, stats, loadouts, corrections: clips, ..self }
     }
 
     /// As [`map`](Self::map), from a bone map's file.

@@ -15,6 +15,8 @@ mod props;
 mod strike;
 
 pub use builder::KindBuilder;
+#[cfg(feature = "ron")]
+pub use file::FighterFile;
 pub use moves::Attack;
 
 pub(crate) use body::{Body, ROOT};

@@ -168,3 +168,29 @@ fn a_fight_and_its_kinds_can_be_shared_between_threads() {
             && shared(&Bot::new(1)).contains("Bot")
     );
 }
+
+#[test]
+fn a_teleport_and_a_new_time_step_keep_a_fighter_as_it_is() {
+    let mut stage: Stage = Stage::new(60.0);
+    let id = stage.spawn(man("sword"), Vec3::ZERO, 0.0, 0);
+    let walked = |stage: &mut Stage| {
+        stage.fight.set_intent(id, Intent::walk(Vec3::Z)).unwrap();
+        stage.run(1.0);
+        let start: Vec3 = stage.fight[id].position();
+        stage.run(0.5);
+        stage.fight[id].position().distance(start)
+    };
+    let at_60: f32 = walked(&mut stage);
+    stage.fight.teleport(id, &mut stage.world, Transform::from_translation(Vec3::X * 20.0)).unwrap();
+    assert!(stage.fight[id].root().translation.distance(Vec3::X * 20.0) < 1e-3);
+    assert!(stage.fight.set_time_step(0.1).is_err());
+    stage.world.integration_parameters.dt = 1.0 / 120.0;
+    stage.fight.set_time_step(1.0 / 120.0).unwrap();
+    assert!((walked(&mut stage) - at_60).abs() < 0.01 && stage.fight[id].is_on_feet());
+
+    stage.fight.ragdoll_mut(id).unwrap().kill();
+    stage.run(1.5);
+    stage.fight.teleport(id, &mut stage.world, Transform::from_translation(Vec3::NEG_X * 20.0)).unwrap();
+    stage.run(0.5);
+    assert!(stage.fight[id].state().is_down() && stage.fight[id].chest().distance(Vec3::NEG_X * 20.0) < 1.0);
+}

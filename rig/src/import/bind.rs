@@ -1,7 +1,16 @@
 //! Recovers the bind pose from inverse bind matrices.
 
-use crate::{Pose, Skeleton, SkinJoint, Transform};
+use crate::{Model, Pose, Skeleton, SkinJoint, Transform};
 use glam::Affine3A;
+
+impl Model {
+    /// Fills in [`bind_pose`](Self::bind_pose) from the skins of its meshes, as an import does. It is for a model that
+    /// you put together from what another loader has read.
+    pub fn recover_bind_pose(&mut self) {
+        let is_own = |skin: &&[SkinJoint]| skin.iter().all(|entry| entry.joint.index() < self.skeleton.len());
+        self.bind_pose = pose(&self.skeleton, self.meshes.iter().map(|mesh| mesh.skin()).filter(is_own));
+    }
+}
 
 /// The pose of the largest skin; other joints rest.
 ///
