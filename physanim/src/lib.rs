@@ -4,6 +4,7 @@ mod body;
 mod drive;
 mod error;
 mod hit;
+#[cfg(feature = "solver")]
 pub mod host;
 mod map;
 mod motor;

@@ -3,6 +3,7 @@
 //! A game needs only the name [`World`], and passes its rapier `PhysicsWorld` wherever one is asked for. The rest of
 //! this module is for those who write a back end.
 
+pub use sinew_physanim::host::BodyId;
 use sinew_physanim::host::{ColliderId, Host};
 use sinew_physanim::{Body, Drive, Placement, Status};
 
@@ -112,11 +113,6 @@ impl BodySet {
         }
     }
 }
-
-/// Names a rigid body of a [`World`]. It converts to and from rapier's `RigidBodyHandle`, and compares with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct BodyId(pub u64);
 
 /// How far a ragdoll's bodies take part in the simulation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,9 @@
-//! From a segment to a box or a triangle, in closed form.
+//! From a segment to a box, a capsule or a triangle, in closed form.
 //!
-//! These make up most of a level and are often large. GJK loses centimetres on a face that is a kilometre wide, and
+//! Boxes and triangles make up most of a level and are often large. GJK loses centimetres on a face that is a kilometre wide, and
 //! its normals wander on any large one.
 
+use super::Capsule;
 use crate::glam::{DVec3, Vec3};
 
 /// A segment nearer to a shape than this has no direction from it, and counts as crossing it, m.
@@ -10,7 +11,7 @@ const CROSSING: f32 = 1e-6;
 
 /// Where a shape is nearest to a segment, in the shape's space.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Separation {
+pub(crate) struct Separation {
     /// In metres. Where they cross, minus the shortest way out.
     pub distance: f32,
     /// On the shape.
@@ -54,6 +55,14 @@ fn out_of_box(half: Vec3, a: Vec3, b: Vec3) -> Separation {
     };
     let ways = Vec3::AXES.into_iter().chain(across).flat_map(|axis| [axis, -axis]).map(separation);
     ways.fold(separation(Vec3::Y), |best, way| if way.distance > best.distance + CROSSING { way } else { best })
+}
+
+pub(crate) fn from_capsule(capsule: Capsule, a: Vec3, b: Vec3) -> Separation {
+    let (on_axis, on_segment) = capsule.closest_points(Capsule::new(a, b, 0.0));
+    let distance = on_axis.distance(on_segment);
+    let across = || (capsule.b - capsule.a).cross(b - a).normalize_or(Vec3::Y);
+    let normal = if distance > CROSSING { (on_segment - on_axis) / distance } else { across() };
+    Separation { distance: distance - capsule.radius, point: on_axis + normal * capsule.radius, normal }
 }
 
 /// For a two-sided triangle. `None` if it has no area, or if its plane is further than `reach` metres.

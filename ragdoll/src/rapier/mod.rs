@@ -10,7 +10,7 @@ mod snapshot;
 
 pub(crate) use bodies::Bodies;
 pub(crate) use collision::Shapes;
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::PhysicsWorld;
 use sinew_physanim::{Body, Placement, Status};
 pub use snapshot::clone_world;
 
@@ -18,26 +18,7 @@ use crate::def::RagdollDef;
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::item::{Item, ItemId};
-use crate::world::{Activity, BodyContact, BodyId, BodySet, BodyStep, Grip, NearbyBody, Stored, World};
-
-impl From<RigidBodyHandle> for BodyId {
-    fn from(handle: RigidBodyHandle) -> Self {
-        let (index, generation) = handle.into_raw_parts();
-        Self(u64::from(generation) << 32 | u64::from(index))
-    }
-}
-
-impl From<BodyId> for RigidBodyHandle {
-    fn from(id: BodyId) -> Self {
-        Self::from_raw_parts(id.0 as u32, (id.0 >> 32) as u32)
-    }
-}
-
-impl PartialEq<RigidBodyHandle> for BodyId {
-    fn eq(&self, handle: &RigidBodyHandle) -> bool {
-        *self == Self::from(*handle)
-    }
-}
+use crate::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody, Stored, World};
 
 impl BodySet {
     pub(crate) fn rapier(&self) -> Option<&Bodies> {

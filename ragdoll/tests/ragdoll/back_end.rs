@@ -1,7 +1,7 @@
 //! The seam is whole: a world that has nothing of rapier's can carry a ragdoll's behaviour.
 
 use sinew_ragdoll::glam::Vec3;
-use sinew_ragdoll::host::{Capsule, ColliderId, ColliderState, Contact, Filter};
+use sinew_ragdoll::host::{ColliderId, ColliderState, Filter, Piece, Shape};
 use sinew_ragdoll::physanim::Body;
 use sinew_ragdoll::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody};
 use sinew_ragdoll::{Error, Event, Host, Item, ItemId, Placement, RagdollDef, State, Status, World};
@@ -22,11 +22,8 @@ impl Host for Puppets {
         DT
     }
 
-    fn contacts(&self, capsule: Capsule, margin: f32, _: Filter, report: &mut dyn FnMut(Contact)) {
-        let lowest = if capsule.a.y < capsule.b.y { capsule.a } else { capsule.b };
-        if capsule.bottom() <= margin {
-            report(Contact::new(-capsule.bottom(), lowest.with_y(0.0), Vec3::Y, ColliderId(7)));
-        }
+    fn shapes(&self, _: Vec3, _: Vec3, _: Filter, report: &mut dyn FnMut(Piece<'_>)) {
+        report(Piece::new(ColliderId(7), Placement::IDENTITY, Shape::HalfSpace(Vec3::Y)));
     }
 
     fn collider(&self, _: ColliderId) -> Option<ColliderState> {
