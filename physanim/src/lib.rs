@@ -19,6 +19,8 @@ mod rapier;
 #[doc(hidden)]
 pub mod ron_file;
 mod secondary;
+#[cfg(feature = "solver")]
+pub mod solver;
 mod vector;
 
 pub use body::{Body, Correction};

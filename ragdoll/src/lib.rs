@@ -6,6 +6,7 @@ mod error;
 #[cfg(feature = "rapier")]
 pub mod groups;
 mod hurt;
+mod inertia;
 mod item;
 #[cfg(feature = "traces")]
 mod level;
@@ -14,6 +15,7 @@ mod ragdoll;
 #[cfg(feature = "rapier")]
 mod rapier;
 mod settings;
+mod solver;
 mod state;
 pub mod world;
 
@@ -29,7 +31,8 @@ pub use rapier::clone_world;
 #[cfg(feature = "rapier")]
 pub use rapier3d;
 pub use settings::{Reflexes, Settings, Support, Thresholds};
-pub use sinew_physanim::host::{self, Host};
+pub use sinew_physanim::host::{self, Host, ShapeList};
+pub use sinew_physanim::solver::{Solver, SolverWorld};
 pub use sinew_physanim::{self as physanim, Gain, HitResponse, Motor, Placement, Profile, Status};
 pub use sinew_rig::{self as rig, glam};
 pub use state::{Event, Events, Lying, State};

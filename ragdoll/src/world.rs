@@ -1,15 +1,16 @@
 //! The seam between a ragdoll's behaviour and whatever simulates its bodies.
 //!
-//! A game needs only the name [`World`], and passes its rapier `PhysicsWorld` wherever one is asked for. The rest of
-//! this module is for those who write a back end.
+//! A game needs only the name [`World`], and passes a [`SolverWorld`](crate::SolverWorld) or a rapier `PhysicsWorld`
+//! wherever one is asked for. The rest of this module is for those who write a back end.
 
 pub use sinew_physanim::host::BodyId;
 use sinew_physanim::host::{ColliderId, Host};
+pub use sinew_physanim::solver::JointMotor;
 use sinew_physanim::{Body, Drive, Placement, Status};
 
 use crate::def::RagdollDef;
 use crate::error::Error;
-use crate::glam::{Quat, Vec3};
+use crate::glam::Vec3;
 use crate::item::{Item, ItemId};
 use crate::settings::Settings;
 
@@ -93,6 +94,7 @@ pub struct BodySet(pub(crate) Stored);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Stored {
     Key(u64),
+    Solver(Box<crate::solver::Bodies>),
     /// rapier's world has no place for what goes with the bodies, so that travels here.
     #[cfg(feature = "rapier")]
     Rapier(Box<crate::rapier::Bodies>),
@@ -104,12 +106,11 @@ impl BodySet {
         Self(Stored::Key(key))
     }
 
-    /// The key that it was made with. `None` for bodies in rapier.
+    /// The key that it was made with. `None` for bodies in rapier or in the solver.
     pub fn key(&self) -> Option<u64> {
         match self.0 {
             Stored::Key(key) => Some(key),
-            #[cfg(feature = "rapier")]
-            Stored::Rapier(_) => None,
+            _ => None,
         }
     }
 }
@@ -176,30 +177,6 @@ pub struct BodyStep<'a> {
     pub soles: &'a [Sole],
 }
 
-/// A motor that acts on a body and, equal and opposite, on its parent. Its torque on the body is
-///
-/// `torque + stiffness · error + damping · (velocity − the relative angular velocity)`,
-///
-/// cut down to `max_torque`, where `error` is the rotation vector from the body's rotation to `target`. The error and
-/// the relative angular velocity are those at the **end** of the step, so that any gain is stable. A hinge feels only
-/// the part along its axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct JointMotor {
-    /// The body's rotation in its parent's frame.
-    pub target: Quat,
-    /// The body's angular velocity less its parent's, in world space, rad/s.
-    pub velocity: Vec3,
-    /// In N·m/rad.
-    pub stiffness: f32,
-    /// In N·m·s/rad. Never zero.
-    pub damping: f32,
-    /// The feed-forward torque, in world space, N·m.
-    pub torque: Vec3,
-    /// The most that the whole torque may be, N·m.
-    pub max_torque: f32,
-}
-
 /// The flat underside of a foot: the convex hull of four balls.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -211,7 +188,7 @@ pub struct Sole {
     pub corners: [Vec3; 4],
     /// In metres.
     pub radius: f32,
-    /// A contact has the lesser of this friction and the ground's, so that ice is slippery.
+    /// Its coefficient of friction. A contact also goes by the ground's, so that ice is slippery.
     pub friction: f32,
 }
 

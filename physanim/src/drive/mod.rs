@@ -1,6 +1,8 @@
 //! The drive: body states and targets in, corrections out.
 
 mod pull;
+#[cfg(feature = "solver")]
+mod solver;
 
 use crate::Placement;
 use crate::body::{Body, Correction};
@@ -298,6 +300,7 @@ impl Drive {
             Ok(status) => status,
             Err(status) => return status,
         };
+        self.follow_arcs(bodies);
         if let Some(work) = [Work::default(); ON_STACK].get_mut(..bodies.len()) {
             self.pull(bodies, work, dt);
         } else {
@@ -307,15 +310,22 @@ impl Drive {
             self.work = work;
         }
         // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
-        let waiting = if std::mem::take(&mut self.struck) { &mut self.blows[..] } else { &mut [] };
-        for (i, blow) in waiting.iter_mut().map(std::mem::take).enumerate() {
-            if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, &mut self.corrections) {
-                status = status.max(Status::Clamped);
-            }
-        }
+        status = status.max(self.deliver_blows(bodies));
         if !self.corrections.iter().all(Correction::is_finite) {
             self.corrections.fill(Correction::NONE);
             status = status.max(Status::BadNumber);
+        }
+        status
+    }
+
+    /// Adds the blows that wait to the corrections.
+    fn deliver_blows(&mut self, bodies: &[Body]) -> Status {
+        let mut status = Status::Ok;
+        let waiting = if std::mem::take(&mut self.struck) { &mut self.blows[..] } else { &mut [] };
+        for (i, blow) in waiting.iter_mut().map(std::mem::take).enumerate() {
+            if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, &mut self.corrections) {
+                status = Status::Clamped;
+            }
         }
         status
     }
@@ -324,7 +334,7 @@ impl Drive {
     /// off. [`target_velocity`](Self::target_velocity) then says how to start them again without a jolt.
     pub fn follow(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
         self.corrections.fill(Correction::NONE);
-        self.advance(bodies, targets, dt).unwrap_or_else(|status| status)
+        self.advance(bodies, targets, dt).inspect(|_| self.follow_arcs(bodies)).unwrap_or_else(|status| status)
     }
 
     /// Moves fades, reactions and targets on by a step. `Err` if the step cannot be taken.
@@ -365,7 +375,6 @@ impl Drive {
             (part.linear_change, part.angular_change) = (linear - part.linear, angular - part.angular);
             (part.linear, part.angular) = (linear, angular);
         }
-        self.follow_arcs(bodies);
         Ok(status)
     }
 

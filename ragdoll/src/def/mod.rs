@@ -54,7 +54,6 @@ pub(crate) struct Checked {
     /// Each joint's axes in its parent's frame when its angles are zero.
     pub parent_axes: Vec<Quat>,
     /// Pairs that are not jointed but lie so close at rest that they must never collide.
-    #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
     pub neighbours: Vec<[usize; 2]>,
     pub anatomy: Anatomy,
     pub mass: f32,

@@ -69,6 +69,22 @@ impl Ragdoll {
         }
     }
 
+    /// Gives the whole body the velocity `linear` (m/s) at its pelvis, and the spin `angular` (rad/s) about that, in world
+    /// space: for a throw, or a jump from a car. It changes no state, so pins that are on will undo it.
+    pub fn set_velocity(&mut self, world: &mut dyn World, linear: Vec3, angular: Vec3) -> Status {
+        if !(linear.length() < 1e4 && angular.length() < 1e4) {
+            return Status::BadNumber;
+        }
+        self.wake(world);
+        self.rest.reset();
+        let status = self.physics.read(world);
+        let pivot = self.physics.bodies[0].world_center();
+        self.physics.rewrite(world, &self.def, |_, body| {
+            body.with_velocity(linear + angular.cross(body.world_center() - pivot), angular)
+        });
+        status
+    }
+
     /// Makes it limp, and keeps it down until [`reset`](Self::reset).
     pub fn kill(&mut self) {
         self.dead = true;

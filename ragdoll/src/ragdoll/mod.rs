@@ -23,7 +23,7 @@ use crate::hurt::HurtShape;
 use crate::physics::Physics;
 use crate::settings::{Settings, Support, Thresholds};
 use crate::state::{Event, Events, State};
-use crate::world::World;
+use crate::world::{BodyContact, BodyId, World};
 
 /// A ragdoll's [`Situation`](crate::behavior::Situation). It borrows field by field, so that behaviours stay free to change.
 macro_rules! situation {
@@ -282,8 +282,29 @@ impl Ragdoll {
         self.dormant
     }
 
-    /// Its rapier bodies, in the order of the definition. Read them freely, and push them with impulses: their forces,
-    /// gravity scale, type and collision groups belong to the ragdoll.
+    /// Whether it is down and its bodies are asleep, so that they cost next to nothing.
+    pub fn is_asleep(&self) -> bool {
+        self.asleep
+    }
+
+    /// Reports what pushed on its bodies in the last step: for the sounds of a fall, or its damage.
+    pub fn contacts(&self, world: &dyn World, mut report: impl FnMut(BodyContact)) {
+        if !self.dormant {
+            world.body_contacts(&self.physics.set, &mut report);
+        }
+    }
+
+    /// Names one of its bodies, as an [`Event::Impact`] and the solver's ray cast do.
+    pub fn body_id(&self, body: usize) -> Option<BodyId> {
+        #[cfg(feature = "rapier")]
+        if let Some(handle) = self.rigid_bodies().get(body) {
+            return Some((*handle).into());
+        }
+        self.physics.set.solver().filter(|_| body < self.targets.len()).map(|bodies| bodies.tree.body(body))
+    }
+
+    /// Its rapier bodies, in the order of the definition; none on the solver. Read them freely, and push them with
+    /// impulses: their forces, gravity scale, type and collision groups belong to the ragdoll.
     #[cfg(feature = "rapier")]
     pub fn rigid_bodies(&self) -> &[rapier3d::prelude::RigidBodyHandle] {
         self.physics.set.rapier().map_or(&[], |bodies| bodies.handles())

@@ -1,15 +1,16 @@
 //! Whatever it is given, a ragdoll says so and leaves the world finite.
 
 use sinew_ragdoll::glam::{Quat, Vec3};
-use sinew_ragdoll::{BodyPart, Error, Item, Motor, State, Status, clone_world};
+use sinew_ragdoll::{BodyPart, Error, Item, Motor, State, Status};
 use sinew_rig::{JointId, Pose, Transform};
 
+use crate::physics;
 use crate::stage::{self, DEF, DT, STANDING, Stage, body};
 
 const BAD: [f32; 4] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30];
 
 /// One stage in each state, and a dormant one.
-fn in_every_state() -> Vec<Stage> {
+pub fn in_every_state() -> Vec<Stage> {
     let reach = |impulse: f32, state: State| {
         let mut stage = Stage::new();
         stage.gets_up = true;
@@ -64,8 +65,8 @@ fn zero_and_huge_steps_change_nothing() {
             stage.world.integration_parameters.dt = dt;
             assert_eq!(stage.tick(), status);
             assert_eq!(stage.shown(), shown);
-            let now = stage.ragdoll.rigid_bodies().iter().map(|body| stage.world.bodies[*body].translation());
-            assert!(now.zip(&bodies).all(|(now, before)| now == before.placement.position));
+            let now = stage.bodies_in_world();
+            assert!(now.iter().zip(&bodies).all(|(now, before)| now.placement.position == before.placement.position));
         }
         stage.world.integration_parameters.dt = DT;
         stage.run(0.1);
@@ -95,7 +96,7 @@ fn a_get_up_refuses_a_bad_length_or_pose_and_takes_extreme_ones() {
     }
     assert_eq!(stage.ragdoll.get_up(&stage.world, &Pose::identity(3), 1.0), None);
     for (seconds, state) in [(0.0, State::Upright), (1e30, State::GettingUp)] {
-        let (world, ragdoll) = (clone_world(&stage.world), stage.ragdoll.clone());
+        let (world, ragdoll) = (physics::copy(&stage.world), stage.ragdoll.clone());
         let mut stage = Stage { world, ragdoll, pose: STANDING.pose(), events: Vec::new(), ..stage };
         stage.root = stage.ragdoll.get_up(&stage.world, &stage.pose, seconds).unwrap();
         stage.run(2.2);
@@ -133,44 +134,6 @@ fn absurd_blows_are_cut_down_and_bad_ones_refused() {
 }
 
 #[test]
-fn a_ragdoll_that_loses_a_piece_goes_limp_and_can_still_be_despawned() {
-    for piece in 0..3 {
-        for mut stage in in_every_state() {
-            let handle = stage.ragdoll.rigid_bodies()[[0, 5, 11][piece]];
-            match piece {
-                0 => _ = stage.world.remove_body(handle),
-                1 => _ = stage.world.remove_collider(stage.world.bodies[handle].colliders()[0]),
-                // A dormant one has no joints in the world.
-                _ if stage.ragdoll.is_dormant() => continue,
-                _ => {
-                    let joint = stage.world.impulse_joints_with(handle).next().unwrap().2;
-                    stage.world.remove_impulse_joint(joint);
-                }
-            }
-            assert_eq!(stage.tick(), Status::LostBody);
-            assert_eq!(stage.run_until(0.5, |stage| !stage.is_finite()), None);
-            assert!(stage.ragdoll.is_dead() && stage.ragdoll.state().is_down());
-            stage.ragdoll.despawn(&mut stage.world);
-            assert_eq!((stage.world.bodies.len(), stage.world.impulse_joints.len()), (0, 0));
-        }
-    }
-}
-
-#[test]
-fn a_nan_written_into_a_body_does_not_spread() {
-    let mut stage = Stage::new();
-    stage.tick();
-    stage.world.bodies[stage.ragdoll.rigid_bodies()[4]].set_linvel(Vec3::NAN, true);
-    assert_eq!(stage.tick(), Status::LostBody);
-    stage.run(0.5);
-    assert!(stage.is_finite());
-    // It can be put back together.
-    assert_eq!(stage.ragdoll.reset(&mut stage.world, stage.root, &stage.pose), Status::Ok);
-    stage.run(0.2);
-    assert!(stage.error() < 0.005 && stage.ragdoll.joint_gap() < 0.005);
-}
-
-#[test]
 fn bad_requests_are_refused_by_name() {
     let mut stage = Stage::new();
     let field = |result: Result<(), Error>| match result {
@@ -201,11 +164,13 @@ fn bad_requests_are_refused_by_name() {
     for joint in ["root", "tentacle"] {
         assert!(stage.ragdoll.hold(world, joint, &Item::disc(0.3, 0.1, 1.0)).unwrap_err().to_string().contains(joint));
     }
-    let (own, prop) = (stage.ragdoll.rigid_bodies()[0], stage::add_crate(world, Vec3::X * 5.0, Vec3::ZERO, 1.0));
+    let (own, prop) = (stage.ragdoll.body_id(0).unwrap(), stage::add_crate(world, Vec3::X * 5.0, Vec3::ZERO, 1.0));
     assert_eq!(field(stage.ragdoll.grab(world, 6, own, Vec3::ZERO)), "object");
     assert_eq!(field(stage.ragdoll.grab(world, 99, prop, Vec3::ZERO)), "hand");
     assert_eq!(field(stage.ragdoll.grab(world, 6, prop, Vec3::NAN)), "world_point");
-    assert_eq!((world.bodies.len(), world.colliders.len()), (17, 18));
+    let own = stage.ragdoll.rigid_bodies().len();
+    assert_eq!((world.bodies.len(), world.colliders.len()), (own + 1, own + 2));
+    assert!((stage.ragdoll.bodies().iter().map(|body| body.mass).sum::<f32>() - 75.0).abs() < 1e-3);
 
     let ragdoll = &mut stage.ragdoll;
     let statuses = [

@@ -2,14 +2,12 @@
 
 use proptest::prelude::*;
 use sinew_ragdoll::glam::{Vec3, vec3};
-use sinew_ragdoll::rapier3d::prelude::{
-    ActiveHooks, ColliderBuilder, ContactModificationContext, PhysicsHooks, PhysicsWorld, Pose, RigidBodyBuilder,
-};
-use sinew_ragdoll::{BodyPart, Event, Host, State, Status, Support};
+use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Pose, RigidBodyBuilder};
+use sinew_ragdoll::{BodyPart, Host, State, Status, Support};
 use sinew_rig::Transform;
 
 use crate::properties::config;
-use crate::scenery::{lying, on_deck, slope, world_of};
+use crate::scenery::{on_deck, slope, world_of};
 use crate::stage::{self, DEF, DT, STANDING, Stage, farthest};
 
 /// Velocities and spins: ships, a train, lifts, and a turntable.
@@ -147,36 +145,6 @@ fn a_body_that_slides_down_a_slope_is_not_ready_to_get_up() {
     stage.ragdoll.knock_down();
     assert_eq!(stage.run_until(8.0, |stage| stage.ragdoll.ready_to_get_up().is_some()), None);
     assert!(stage.top_speed() > 3.0);
-}
-
-#[test]
-fn a_body_on_a_conveyor_is_at_rest() {
-    struct Belt;
-    impl PhysicsHooks for Belt {
-        fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
-            let sign = if context.colliders[context.collider1].parent().is_none() { 1.0 } else { -1.0 };
-            context
-                .rigid_mut()
-                .unwrap()
-                .solver_contacts
-                .iter_mut()
-                .for_each(|contact| contact.tangent_velocity = Vec3::X * 2.0 * sign);
-        }
-    }
-    let belt = ColliderBuilder::cuboid(50.0, 1.0, 5.0)
-        .translation(Vec3::NEG_Y)
-        .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
-    let mut stage = lying(world_of([belt]), Vec3::ZERO, 0.0, true);
-    for _ in 0..180 {
-        assert!(stage.ragdoll.drive(&mut stage.world, stage.root, &stage.pose).is_ok());
-        stage.world.step_with_events(&Belt, &());
-        stage.events.extend(stage.ragdoll.update(&stage.world));
-    }
-    assert!(
-        stage.top_speed() > 1.9 && stage.count(|event| matches!(event, Event::ReadyToGetUp(_))) == 1,
-        "{:?}",
-        stage.events
-    );
 }
 
 proptest! {

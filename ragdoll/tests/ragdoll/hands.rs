@@ -1,25 +1,29 @@
 //! Items and grips.
 
-use sinew_ragdoll::glam::{Vec3, vec3};
+use std::f32::consts::TAU;
+
+use sinew_ragdoll::glam::{Quat, Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
 use sinew_ragdoll::{BodyPart, Item, Ragdoll};
 use sinew_rig::{Side, Transform};
 
 use crate::figures::Variant;
+use crate::physics::{self, Physics};
 use crate::stage::{self, Angles, DEF, DT, MODEL, STANDING, Stage, add_crate, body};
 
 const LEFT: BodyPart = BodyPart::Hand(Side::Left);
 const RIGHT: BodyPart = BodyPart::Hand(Side::Right);
 
 fn mass(stage: &Stage) -> f32 {
-    stage.ragdoll.rigid_bodies().iter().map(|body| stage.world.bodies[*body].mass()).sum()
+    stage.ragdoll.bodies().iter().map(|body| body.mass).sum()
 }
 
-/// The lowest point of the item on a body.
-fn item_bottom(stage: &Stage, part: BodyPart) -> f32 {
-    let collider = stage.world.bodies[stage.ragdoll.rigid_bodies()[body(part)]].colliders()[1];
-    let collider = &stage.world.colliders[collider];
-    collider.shape().as_support_map().unwrap().support_point(collider.position(), Vec3::NEG_Y).y
+/// The lowest of some points of an item that is held at a socket.
+fn item_bottom(stage: &Stage, socket: &str, points: impl IntoIterator<Item = Vec3>) -> f32 {
+    let socket = MODEL.skeleton.socket(socket).unwrap();
+    let item =
+        stage.ragdoll.root() * stage.ragdoll.pose().model_transform(&MODEL.skeleton, socket.joint) * socket.offset;
+    points.into_iter().map(|point| item.transform_point(point).y).fold(f32::MAX, f32::min)
 }
 
 #[test]
@@ -30,7 +34,9 @@ fn items_add_mass_until_they_are_let_go() {
     assert!((mass(&stage) - 76.5).abs() < 1e-3 && stage.error() < 1e-3);
     assert!(stage.ragdoll.let_go(&mut stage.world, sword) && !stage.ragdoll.let_go(&mut stage.world, sword));
     stage.tick();
-    assert!((mass(&stage) - 75.0).abs() < 1e-3 && stage.world.colliders.len() == 17);
+    assert!(
+        (mass(&stage) - 75.0).abs() < 1e-3 && stage.world.colliders.len() == stage.ragdoll.rigid_bodies().len() + 1
+    );
 }
 
 #[test]
@@ -44,9 +50,10 @@ fn an_item_lies_at_its_socket_whatever_the_armature_scale() {
         .hold(&mut stage.world, finger, &Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 1.0).with_offset(offset))
         .unwrap();
     stage.tick();
-    let collider = &stage.world.colliders[stage.world.bodies[stage.ragdoll.rigid_bodies()[body(RIGHT)]].colliders()[1]];
+    let (hand, bare) = (stage.ragdoll.bodies()[body(RIGHT)], &def.bodies()[body(RIGHT)]);
+    let item = hand.placement * (hand.local_center * hand.mass - bare.shape.center() * bare.mass);
     let expected = model.skeleton.rest_model().transform(finger) * offset;
-    assert!((collider.position() * Vec3::Y).abs_diff_eq(expected.translation + expected.rotation * Vec3::Y, 1e-3));
+    assert!(item.abs_diff_eq(expected.translation + expected.rotation * Vec3::Y * 0.5, 1e-3));
 }
 
 #[test]
@@ -69,7 +76,11 @@ fn items_pass_through_things_while_standing_and_rest_on_the_floor_when_down() {
             .unwrap();
         stage.hit(BodyPart::Chest, way * 250.0);
         stage.run_until(6.0, |stage| stage.ragdoll.ready_to_get_up().is_some()).unwrap();
-        assert!(item_bottom(&stage, RIGHT) > -0.01 && item_bottom(&stage, BodyPart::Forearm(Side::Left)) > -0.01);
+        let rim =
+            (0..32).map(|i| Quat::from_rotation_z(i as f32 * TAU / 16.0) * vec3(0.3, 0.0, [0.015, -0.015][i / 16]));
+        let (blade, shield) =
+            (item_bottom(&stage, "grip_r", [Vec3::ZERO, Vec3::Y]) - 0.02, item_bottom(&stage, "shield_l", rim));
+        assert!(blade > -0.01 && shield > -0.01, "{blade} {shield}");
         stage.gets_up = true;
         stage.run(3.0);
         assert!(stage.error() < 0.01);
@@ -139,7 +150,7 @@ fn a_limp_body_hangs_from_a_moving_grip() {
 
 #[test]
 fn a_limp_body_hangs_from_another_characters_hand() {
-    let mut world = PhysicsWorld::new();
+    let mut world = physics::around(PhysicsWorld::new());
     let (reaching, hanging) =
         (Angles { shoulders: [0.0, 0.9], ..STANDING }.pose(), Angles { shoulders: [3.0, 0.0], ..STANDING }.pose());
     let mut holder = DEF.spawn(&mut world, 0, Transform::IDENTITY, &reaching).unwrap();
@@ -149,7 +160,7 @@ fn a_limp_body_hangs_from_another_characters_hand() {
     held.teleport(&mut world, Transform::from_translation(palm(&holder, RIGHT) - palm(&held, LEFT)));
     holder.grab_character(&mut world, body(RIGHT), &mut held, body(LEFT)).unwrap();
     held.kill();
-    let tick = |world: &mut PhysicsWorld, holder: &mut Ragdoll, held: &mut Ragdoll| {
+    let tick = |world: &mut Physics, holder: &mut Ragdoll, held: &mut Ragdoll| {
         holder.drive(world, Transform::IDENTITY, &reaching);
         held.drive(world, Transform::IDENTITY, &hanging);
         world.step();

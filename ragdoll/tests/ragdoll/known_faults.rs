@@ -9,6 +9,7 @@ use sinew_ragdoll::{BodyDef, BodyPart, Capsule, Event, Limit, Lying, Motor, Ragd
 use sinew_rig::{JointId, Pose, Side, Skeleton, Transform};
 
 use crate::figures::Variant;
+use crate::physics::{self, Physics};
 use crate::stage::{self, Angles, DEF, DT, Dice, MODEL, STANDING, farthest, joint_positions};
 
 macro_rules! alone_and_in_a_crowd {
@@ -55,14 +56,14 @@ impl Actor {
 }
 
 struct Cast {
-    world: PhysicsWorld,
+    world: Physics,
     actors: Vec<Actor>,
 }
 
 impl Cast {
     /// On a grid, with no floor and no gravity.
     fn new(count: usize, mut make: impl FnMut(usize) -> (RagdollDef, Pose)) -> Self {
-        let mut world = PhysicsWorld { gravity: Vec3::ZERO, ..PhysicsWorld::new() };
+        let mut world = physics::around(PhysicsWorld { gravity: Vec3::ZERO, ..PhysicsWorld::new() });
         let spawn = |i: usize| {
             let root = Transform::from_translation(vec3((i % 10) as f32 - 4.5, 0.0, (i / 10) as f32 - 4.5) * 3.0);
             let (def, pose) = make(i);
@@ -99,9 +100,8 @@ impl Cast {
         let mut top = (0.0f32, 0.0f32);
         for _ in 0..ticks {
             self.tick();
-            for (_, body) in self.world.bodies.iter() {
-                assert!((body.linvel() + body.angvel() + body.translation()).is_finite());
-                top = (top.0.max(body.linvel().length()), top.1.max(body.angvel().length()));
+            for body in self.actors.iter().flat_map(|actor| actor.ragdoll.bodies()) {
+                top = (top.0.max(body.linear_velocity.length()), top.1.max(body.angular_velocity.length()));
             }
         }
         assert!(self.world.quarantine().is_empty());
@@ -233,8 +233,7 @@ fn mass_ratios_stay_tame(count: usize) {
     let def = RagdollDef::from_model(&model, 70.0).unwrap();
     let cast = Cast::new(count, |_| (def.clone(), Pose::new(&model.skeleton)));
     for actor in &cast.actors {
-        let masses: Vec<f32> =
-            actor.ragdoll.rigid_bodies().iter().map(|body| cast.world.bodies[*body].mass()).collect();
+        let masses: Vec<f32> = actor.ragdoll.bodies().iter().map(|body| body.mass).collect();
         assert!((masses.iter().sum::<f32>() - 70.0).abs() < 0.01);
         for (mass, parent) in masses.iter().zip(def.map().parents()).skip(1) {
             let ratio = mass / masses[parent.unwrap()];

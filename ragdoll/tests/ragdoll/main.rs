@@ -1,4 +1,4 @@
-//! Tests of `sinew-ragdoll` through its public API.
+//! Tests of `sinew-ragdoll` through its public API, with rapier's bodies.
 #![allow(unused_must_use, reason = "a test reads a status where that is what it is about")]
 
 mod api;
@@ -13,7 +13,10 @@ mod hands;
 mod known_faults;
 mod levels;
 mod life_cycle;
+#[path = "stage/on_rapier.rs"]
+mod physics;
 mod properties;
+mod rapier_bodies;
 mod room;
 mod scale;
 mod scenery;

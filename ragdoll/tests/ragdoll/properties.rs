@@ -59,7 +59,7 @@ pub fn energy(stage: &Stage) -> f32 {
         let spin = body.angular_velocity.dot(body.world_inertia() * body.angular_velocity);
         0.5 * (body.mass * body.linear_velocity.length_squared() + spin) + body.mass * 9.81 * body.world_center().y
     };
-    stage.ragdoll.rigid_bodies().iter().map(|body| energy((&stage.world.bodies[*body]).into())).sum()
+    stage.ragdoll.bodies().iter().copied().map(energy).sum()
 }
 
 /// Linear momentum, and angular momentum about the centre of mass, per kg.

@@ -7,6 +7,7 @@ use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsW
 use sinew_ragdoll::{Event, Host, Ragdoll, State};
 use sinew_rig::{Pose, Transform};
 
+use crate::physics::{self, Physics};
 use crate::stage::{self, DEF, STANDING, Stage};
 
 /// Two triangles with no thickness, about `center`. `across` and `along` are half its sides.
@@ -90,15 +91,15 @@ pub fn depth_in_level(world: &PhysicsWorld, ragdoll: &Ragdoll, chosen: impl Fn(u
 
 /// Characters that stand in one pose in one world, and take their root motion.
 pub struct Crowd {
-    pub world: PhysicsWorld,
+    pub world: Physics,
     pub ragdolls: Vec<Ragdoll>,
     pub roots: Vec<Transform>,
     pub pose: Pose,
 }
 
 impl Crowd {
-    pub fn new(mut world: PhysicsWorld, roots: Vec<Transform>) -> Self {
-        let pose = STANDING.pose();
+    pub fn new(level: PhysicsWorld, roots: Vec<Transform>) -> Self {
+        let (mut world, pose) = (physics::around(level), STANDING.pose());
         let ragdolls = roots.iter().zip(0..).map(|(root, i)| DEF.spawn(&mut world, i, *root, &pose).unwrap()).collect();
         Self { world, ragdolls, roots, pose }
     }

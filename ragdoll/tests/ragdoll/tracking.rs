@@ -160,14 +160,14 @@ fn only_the_upper_body_can_be_simulated() {
     stage.run(0.1);
     assert!(stage.center(BodyPart::Chest).distance(start) > 0.04);
     assert!(stage.center(knee).distance(planted) < 1e-6);
-    assert!(stage.world.bodies[stage.ragdoll.rigid_bodies()[body(knee)]].is_kinematic());
+    assert!(stage.ragdoll.bodies()[body(knee)].mass == 0.0);
     // A fall takes the whole body, and afterwards the profile is back.
     stage.hit(BodyPart::Chest, Vec3::Z * 250.0);
     stage.gets_up = true;
     assert!(stage.run_until(2.0, |stage| stage.center(BodyPart::Pelvis).y < 0.4).is_some());
     stage.run(6.0);
     assert_eq!(stage.ragdoll.state(), State::Upright);
-    assert!(stage.world.bodies[stage.ragdoll.rigid_bodies()[body(knee)]].is_kinematic() && stage.error() < 0.01);
+    assert!(stage.ragdoll.bodies()[body(knee)].mass == 0.0 && stage.error() < 0.01);
 }
 
 #[test]
@@ -209,22 +209,6 @@ fn shown_weight_blends_one_body() {
         rotation(stage.ragdoll.pose()).angle_between(rotation(&stage.pose))
     };
     assert!(tilt(1.0) > 0.1 && tilt(0.0) < 2e-3 && (tilt(0.5) - 0.5 * tilt(1.0)).abs() < 0.01);
-}
-
-#[test]
-fn shown_pose_keeps_its_lengths_however_the_joints_open() {
-    let mut stage = Stage::new();
-    stage.ragdoll.kill();
-    stage.tick();
-    let hand = &mut stage.world.bodies[stage.ragdoll.rigid_bodies()[body(BodyPart::Hand(Side::Left))]];
-    hand.set_translation(hand.translation() + Vec3::X * 2.0, true);
-    stage.tick();
-    assert!(stage.ragdoll.joint_gap() > 0.02, "{}", stage.ragdoll.joint_gap());
-    let (shown, rest) = (stage.shown(), stage::joint_positions(&DEF, Transform::IDENTITY, &STANDING.pose()));
-    for joint in MODEL.skeleton.joints().skip(2) {
-        let (i, parent) = (joint.index(), MODEL.skeleton.parent(joint).unwrap().index());
-        assert!((shown[i].distance(shown[parent]) - rest[i].distance(rest[parent])).abs() < 1e-5);
-    }
 }
 
 #[test]

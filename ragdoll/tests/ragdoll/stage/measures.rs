@@ -1,5 +1,7 @@
 //! The trials behind the accuracy figures, which the tests and the benchmarks share.
 
+use sinew_ragdoll::world::BodyKind;
+
 use super::*;
 
 /// A limp body in a random attitude, with its pelvis 2 m above the floor.
@@ -89,20 +91,17 @@ pub fn head_impact(seed: u32, limp: bool) -> f32 {
     } else {
         stage.ragdoll.knock_down()
     }
-    let head = stage.ragdoll.rigid_bodies()[body(BodyPart::Head)];
-    let collider = stage.world.bodies[head].colliders()[0];
+    let head = body(BodyPart::Head);
     // Contacts are seen a step ahead and brake the head over two steps, so the speed is the greater of the last two.
     let (mut speeds, mut fastest) = ([0.0f32; 2], 0.0f32);
     for _ in 0..240 {
-        speeds = [-stage.world.bodies[head].linvel().y, speeds[0]];
+        speeds = [-stage.ragdoll.bodies()[head].linear_velocity.y, speeds[0]];
         stage.tick();
-        let mut pairs = stage.world.narrow_phase.contact_pairs_with(collider);
-        let on_floor = |a: ColliderHandle, b: ColliderHandle| {
-            [a, b].into_iter().any(|collider| stage.world.colliders[collider].parent().is_none())
-        };
-        if pairs.any(|pair| on_floor(pair.collider1, pair.collider2) && pair.total_impulse_magnitude() > 0.0) {
-            fastest = fastest.max(speeds[0]).max(speeds[1]);
-        }
+        stage.ragdoll.contacts(&stage.world, |contact| {
+            if contact.body == head && contact.kind == BodyKind::Level {
+                fastest = fastest.max(speeds[0]).max(speeds[1]);
+            }
+        });
     }
     fastest
 }

@@ -1,4 +1,4 @@
-//! A mannequin on a floor. The benchmarks use this module too.
+//! A mannequin on a floor, on the back end that the module `physics` beside this one names. The benchmarks use this module too.
 #![allow(dead_code, unused_must_use)]
 
 mod animations;
@@ -11,11 +11,14 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::LazyLock;
 
 use sinew_ragdoll::glam::{Quat, Vec3, vec3};
+use sinew_ragdoll::physanim::Body;
 use sinew_ragdoll::rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
 };
 use sinew_ragdoll::{BodyPart, Event, Host, Item, Lying, Placement, Ragdoll, RagdollDef, Settings, State, Status};
 use sinew_rig::{Model, ModelPose, Pose, Side, Transform, mannequin};
+
+use super::physics::{self, Physics};
 
 pub const DT: f32 = 1.0 / 60.0;
 pub const GET_UP_SECONDS: f32 = 2.2;
@@ -76,7 +79,7 @@ pub fn grow_rapiers_lists(world: &mut PhysicsWorld) {
     for handle in world.bodies.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
         world.bodies.get_mut(handle);
     }
-    let joint = world.impulse_joints.iter().next().unwrap().0;
+    let Some((joint, _)) = world.impulse_joints.iter().next() else { return };
     for _ in 0..=world.impulse_joints.len().next_power_of_two() {
         world.impulse_joints.get_mut(joint, false);
     }
@@ -95,7 +98,7 @@ pub fn farthest(a: &[Vec3], b: &[Vec3]) -> f32 {
 
 /// One character in its own world, run as a game would run it.
 pub struct Stage {
-    pub world: PhysicsWorld,
+    pub world: Physics,
     pub ragdoll: Ragdoll,
     pub root: Transform,
     pub pose: Pose,
@@ -113,7 +116,8 @@ impl Stage {
         Self::of(&DEF, floor(), Transform::IDENTITY, STANDING.pose())
     }
 
-    pub fn of(def: &RagdollDef, mut world: PhysicsWorld, root: Transform, pose: Pose) -> Self {
+    pub fn of(def: &RagdollDef, level: PhysicsWorld, root: Transform, pose: Pose) -> Self {
+        let mut world = physics::around(level);
         let ragdoll = def.spawn(&mut world, 0, root, &pose).unwrap();
         Self { world, ragdoll, root, pose, events: Vec::new(), gets_up: false, rising: None, deck: None }
     }
@@ -181,12 +185,7 @@ impl Stage {
 
     /// Gives the whole body a velocity, and a spin about its pelvis.
     pub fn launch(&mut self, velocity: Vec3, spin: Vec3) {
-        let pivot = self.world.bodies[self.ragdoll.rigid_bodies()[0]].center_of_mass();
-        for handle in self.ragdoll.rigid_bodies() {
-            let body = &mut self.world.bodies[*handle];
-            body.set_linvel(velocity + spin.cross(body.center_of_mass() - pivot), true);
-            body.set_angvel(spin, true);
-        }
+        assert!(self.ragdoll.set_velocity(&mut self.world, velocity, spin).is_ok());
     }
 
     pub fn shown(&self) -> Vec<Vec3> {
@@ -202,19 +201,28 @@ impl Stage {
         farthest(&self.shown(), &self.animated())
     }
 
+    /// The bodies as the world has them now, whether or not the ragdoll has read them.
+    pub fn bodies_in_world(&mut self) -> Vec<Body> {
+        let first = self.ragdoll.body_id(0).unwrap();
+        match physics::solver(&mut self.world) {
+            Some(solver) => solver[solver.link_of(first).unwrap().0].bodies().collect(),
+            None => self.ragdoll.rigid_bodies().iter().map(|handle| (&self.world.bodies[*handle]).into()).collect(),
+        }
+    }
+
     pub fn top_speed(&self) -> f32 {
-        let speeds = self.ragdoll.rigid_bodies().iter().map(|handle| self.world.bodies[*handle].linvel().length());
-        speeds.max_by(f32::total_cmp).unwrap()
+        self.ragdoll.bodies().iter().map(|body| body.linear_velocity.length()).max_by(f32::total_cmp).unwrap()
     }
 
     pub fn is_asleep(&self) -> bool {
-        self.ragdoll.rigid_bodies().iter().all(|handle| self.world.bodies[*handle].is_sleeping())
+        self.ragdoll.is_asleep()
     }
 
     pub fn is_finite(&self) -> bool {
         let mut bodies = self.world.bodies.iter().map(|(_, body)| body);
         bodies
             .all(|body| (body.translation() + body.linvel() + body.angvel()).is_finite() && body.rotation().is_finite())
+            && self.ragdoll.bodies().iter().all(|body| (body.world_center() + body.linear_velocity).is_finite())
             && self.world.quarantine().is_empty()
             && self.shown().iter().all(|joint| joint.is_finite())
     }

@@ -1,0 +1,180 @@
+//! Contacts and grips with something that is solved too: another tree, a prop, or another link of the same tree.
+//!
+//! They close loops, so no pass can solve them at once. Each side sees a contact of a moderate weight, and between the
+//! passes the two agree on an impulse and aim each other anew: the alternating direction method of multipliers. Where an
+//! overlap will not close, the weight is raised, so what is left unsolved shows as a little drag and not as sinking.
+
+use super::contact::{Meeting, Other, mix};
+use super::group::{Bench, Member};
+use super::state::Constraint;
+use crate::glam::Vec3;
+
+/// A coupling starts with this many times the geometric mean of its links' masses, but no more than this many times the
+/// lighter one's.
+const WEIGHT: f32 = 3.0;
+const LIGHTER_RATIO: f32 = 20.0;
+/// From this pass on, a weight may change by this factor in each.
+const ADAPT_FROM: u32 = 1;
+const ADAPT: f32 = 1.6;
+
+/// One of the two links.
+#[derive(Clone, Copy, Debug)]
+struct Side {
+    member: usize,
+    /// Its place among its tree's contacts.
+    contact: usize,
+    /// The velocity of its point, and the impulse on it, after the last pass.
+    velocity: Vec3,
+    impulse: Vec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Coupling {
+    sides: [Side; 2],
+    /// The direction in which the first side is pushed.
+    normal: Vec3,
+    /// The least velocity of the first side relative to the second.
+    parting: Vec3,
+    friction: f32,
+    /// The weight that each side sees, and the most that it may grow to.
+    weight: f32,
+    heaviest: f32,
+    /// The impulse on the first side that the two have agreed on.
+    impulse: Vec3,
+}
+
+impl Coupling {
+    /// Agrees on the impulse for the sides' present velocities. Returns each side's next goal, and by how much the
+    /// velocities miss the contact, m/s.
+    fn agree(&mut self) -> ([Vec3; 2], f32) {
+        let [first, second] = self.sides.map(|side| side.velocity);
+        let (before, excess) = (self.impulse, first - second - self.parting);
+        let wanted = before - excess * (0.5 * self.weight);
+        let pressed = wanted.dot(self.normal);
+        let mut spare = Vec3::ZERO;
+        self.impulse = if self.friction < 0.0 {
+            wanted
+        } else if pressed > 0.0 {
+            self.normal * pressed + (wanted - self.normal * pressed).clamp_length_max(self.friction * pressed)
+        } else {
+            // Each side may close half of what is left.
+            spare = self.normal * (pressed / self.weight);
+            Vec3::ZERO
+        };
+        let lead = (2.0 * self.impulse - before) / self.weight + spare;
+        ([first + lead, second - lead], self.impulse.distance(before) * 2.0 / self.weight)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Couplings(Vec<Coupling>);
+
+impl Couplings {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Couples the link of `meeting`, which is as the first member sees it, to a link of the second. That one reports the
+    /// first as `seen_as`.
+    pub fn add(
+        &mut self,
+        members: &mut [Member],
+        pair: [usize; 2],
+        meeting: &Meeting,
+        (link, seen_as): (usize, Option<Other>),
+        dt: f32,
+    ) {
+        let point = meeting.point + (members[pair[0]].tree.origin - members[pair[1]].tree.origin);
+        let mirrored =
+            Meeting { link, key: mix(meeting.key, 1), other: seen_as, point, normal: -meeting.normal, ..*meeting };
+        let parting = meeting.normal * meeting.parting_speed(members[pair[0]].tree.whole.size, dt);
+        self.add_between(members, pair, [meeting, &mirrored], parting, dt);
+    }
+
+    /// The same for a meeting as each member sees it, with the velocity at which the two must part.
+    pub fn add_between(
+        &mut self,
+        members: &mut [Member],
+        pair: [usize; 2],
+        meetings: [&Meeting; 2],
+        parting: Vec3,
+        dt: f32,
+    ) {
+        let force = members[pair[0]].tree.memory.force(meetings[0].key);
+        let trees = pair.map(|member| &*members[member].tree);
+        let links = [0, 1].map(|i| &trees[i].links[meetings[i].link]);
+        let arms = [0, 1].map(|i| meetings[i].point - links[i].motion.position);
+        let (normal, friction) = (meetings[0].normal, meetings[0].friction);
+        // A grip may have to carry a whole tree.
+        let [a, b] = [0, 1].map(|i| if friction < 0.0 { 0.3 * trees[i].mass } else { links[i].weight.mass });
+        let weight = (WEIGHT * (a * b).sqrt()).min(LIGHTER_RATIO * a.min(b));
+        let heaviest = trees[0].contact_weight(meetings[0].link).min(trees[1].contact_weight(meetings[1].link));
+        let side = |i: usize| {
+            let is_falling = !trees[i].memory.is_supported && !trees[i].is_pinned;
+            let fall = if is_falling { trees[i].whole.gravity * dt } else { Vec3::ZERO };
+            let contact = trees[i].contacts.len() + usize::from(i == 1 && pair[0] == pair[1]);
+            Side { member: pair[i], contact, velocity: links[i].velocity_at(arms[i]) + fall, impulse: Vec3::ZERO }
+        };
+        let (sides, impulse) = ([side(0), side(1)], force * dt);
+        let mut coupling =
+            Coupling { sides, normal, parting, friction, weight, heaviest: heaviest.max(weight), impulse };
+        let (goals, _) = coupling.agree();
+        let load = coupling.impulse.dot(normal).max(0.0);
+        for i in 0..2 {
+            let (arm, normal, goal) = (arms[i], meetings[i].normal, goals[i]);
+            let constraint = Constraint { arm, normal, goal, weight, friction_weight: weight, friction, load };
+            members[pair[i]].tree.push_contact(meetings[i], constraint, force, true);
+        }
+        self.0.push(coupling);
+    }
+
+    /// Has the couplings in `range` agree after pass `number`. Returns whether all are within `tolerance` m/s.
+    pub fn exchange(&mut self, range: (usize, usize), bench: &mut Bench<'_>, number: u32, tolerance: f32) -> bool {
+        let mut is_settled = true;
+        for coupling in &mut self.0[range.0..range.1] {
+            let mut moved = 0.0f32;
+            for side in &mut coupling.sides {
+                let (velocity, impulse) = bench.reaction(side.member, side.contact);
+                moved = moved.max(velocity.distance_squared(side.velocity));
+                (side.velocity, side.impulse) = (velocity, impulse);
+            }
+            let was_idle = coupling.sides.iter().all(|side| side.impulse == Vec3::ZERO);
+            let (mut goals, missed) = coupling.agree();
+            let moved = if was_idle { 0.0 } else { moved.sqrt() };
+            is_settled &= missed.max(moved) <= tolerance;
+            if number >= ADAPT_FROM && missed > tolerance.max(moved) && coupling.weight < coupling.heaviest {
+                coupling.weight *= ADAPT;
+                goals = [0, 1].map(|i| coupling.sides[i].velocity.lerp(goals[i], 1.0 / ADAPT));
+            }
+            for (side, goal) in coupling.sides.iter().zip(goals) {
+                bench.aim(side.member, side.contact, goal, coupling.weight);
+            }
+        }
+        is_settled
+    }
+
+    /// Makes the impulses equal and opposite. What a side received beyond that is taken off its whole tree, mostly the
+    /// heavier one, so momentum is kept however few the passes were.
+    pub fn settle(&self, members: &mut [Member]) {
+        for Coupling { sides: [first, second], .. } in &self.0 {
+            if (first.impulse, second.impulse) == (Vec3::ZERO, Vec3::ZERO) {
+                continue;
+            }
+            let [a, b] = [first, second].map(|side| members[side.member].tree.mass);
+            let impulse = (first.impulse * b - second.impulse * a) / (a + b);
+            for (side, impulse) in [(first, impulse), (second, -impulse)] {
+                let tree = &mut *members[side.member].tree;
+                let (contact, lacking) = (&mut tree.contacts[side.contact], impulse - side.impulse);
+                let arm =
+                    tree.links[contact.link].motion.position - tree.links[0].motion.position + contact.constraint.arm;
+                contact.impulse = impulse;
+                tree.nudge.linear += lacking;
+                tree.nudge.angular += arm.cross(lacking);
+            }
+        }
+    }
+}

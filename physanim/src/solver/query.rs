@@ -1,0 +1,122 @@
+//! Finding links, and pushing them, from outside: shots, explosions and a look around.
+
+use parry3d::query::{Ray, RayCast};
+
+use super::bounds::Bounds;
+use super::link::Collider;
+use super::tree::Tree;
+use super::{Solver, TreeId};
+use crate::Body;
+use crate::error::Status;
+use crate::glam::Vec3;
+use crate::host::{BodyId, Capsule};
+
+/// Where a ray met a link, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkHit {
+    /// The link.
+    pub body: BodyId,
+    /// How far the ray went, m.
+    pub distance: f32,
+    /// On the surface.
+    pub point: Vec3,
+    /// Unit direction out of the surface.
+    pub normal: Vec3,
+}
+
+impl Tree {
+    /// Each collider with its capsule in world space.
+    pub fn capsules(&self) -> impl Iterator<Item = (&Collider, Capsule)> + Clone {
+        let place = |own: &Collider| own.shape.placed(self.links[own.link].motion.placement()).translated(self.origin);
+        self.colliders.iter().map(move |collider| (collider, place(collider)))
+    }
+}
+
+impl Solver {
+    /// Reports each collider in one of `layers` whose bounds overlap the box from `min` to `max`, but for those of the tree
+    /// `except`: its link, itself, the link's state, and the lowest and the highest corner of its bounds. Trees are
+    /// found where the last step left them.
+    pub fn colliders_near(
+        &self,
+        min: Vec3,
+        max: Vec3,
+        except: Option<TreeId>,
+        layers: u8,
+        mut report: impl FnMut(BodyId, &Collider, &Body, [Vec3; 2]),
+    ) {
+        let near = Bounds::new(min, max);
+        for slot in self.index.near(near).filter(|slot| Some(self.id(*slot)) != except) {
+            let Some(tree) = self.user_tree(slot).filter(|tree| tree.is_stepped()) else { continue };
+            for (collider, placed) in
+                tree.colliders.iter().zip(&tree.placed).filter(|(own, _)| own.layers & layers != 0)
+            {
+                let bounds = placed.bounds.translated(tree.origin.into());
+                if bounds.overlaps(near) {
+                    let body = tree.links[collider.link].body(tree.origin);
+                    report(self.id(slot).body(collider.link), collider, &body, [bounds.min.into(), bounds.max.into()]);
+                }
+            }
+        }
+    }
+
+    /// The first collider of any enabled tree along the unit vector `direction`, within `range` metres. Cast in the host
+    /// first, and pass the distance to the wall as the range.
+    pub fn cast_ray(&self, origin: Vec3, direction: Vec3, range: f32) -> Option<LinkHit> {
+        if !((origin + direction).is_finite() && range >= 0.0) {
+            return None;
+        }
+        let mut first: Option<LinkHit> = None;
+        for (id, tree) in self.trees().filter(|(_, tree)| tree.is_enabled()) {
+            let (ray, center) = (Ray::new(origin - tree.origin, direction), Vec3::from(tree.bounds.center()));
+            let aside = (center - ray.origin).reject_from_normalized(direction).length();
+            if !tree.is_stale && aside > tree.bounds.half().length() {
+                continue;
+            }
+            for collider in &tree.colliders {
+                let Capsule { a, b, radius } = collider.shape.placed(tree.links[collider.link].motion.placement());
+                let within = first.map_or(range, |hit| hit.distance);
+                if let Some(hit) =
+                    parry3d::shape::Capsule::new(a, b, radius).cast_local_ray_and_get_normal(&ray, within, true)
+                {
+                    let (distance, normal) = (hit.time_of_impact, hit.normal.normalize_or(-direction));
+                    first = Some(LinkHit {
+                        body: id.body(collider.link),
+                        distance,
+                        point: origin + direction * distance,
+                        normal,
+                    });
+                }
+            }
+        }
+        first
+    }
+
+    /// Strikes a link at `point` with `impulse`, in world space, N·s.
+    pub fn apply_impulse(&mut self, body: BodyId, point: Vec3, impulse: Vec3) -> Status {
+        let link = self.link_of(body).and_then(|(tree, link)| Some((self.get_mut(tree)?, link)));
+        link.map_or(Status::Mismatch, |(tree, link)| tree.apply_impulse(link, point, impulse))
+    }
+
+    /// Throws every link within `radius` metres away from `center`: at `speed` m/s there, fading to nothing at the edge.
+    pub fn explode(&mut self, center: Vec3, radius: f32, speed: f32) -> Status {
+        if !(center.is_finite() && (0.0..1e6).contains(&radius) && speed.abs() < 1e5) {
+            return Status::BadNumber;
+        }
+        let trees =
+            self.slots.iter_mut().filter(|slot| slot.prop.is_none()).filter_map(|slot| slot.tree.as_deref_mut());
+        for tree in trees.filter(|tree| tree.is_enabled()) {
+            for link in 0..tree.links.len() {
+                let away = (tree.origin - center) + tree.links[link].center();
+                if away.length() < radius {
+                    let _ = tree.add_velocity(
+                        link,
+                        away.normalize_or(Vec3::Y) * (speed * (1.0 - away.length() / radius)),
+                        Vec3::ZERO,
+                    );
+                }
+            }
+        }
+        Status::Ok
+    }
+}

@@ -1,0 +1,194 @@
+//! From islands to jobs: which fall asleep, how many substeps the others take, and who shares a batch.
+
+use super::Solver;
+use super::grip::End;
+use super::group::{Group, Island, Job, Member};
+use super::lanes::MOST_LANES;
+use super::tree::{Activity, Tree};
+use crate::glam::Vec3;
+use crate::host::Host;
+
+/// In a substep no link turns by more than this (rad), nothing closes on anything by more than this (m for a person), and
+/// no more than this time passes (s for a person). Contacts and limits are planes, which hold for small motions only.
+const MOST_TURN: f32 = 0.25;
+const MOST_TRAVEL: f32 = 0.07;
+const LONGEST: f32 = 1.0 / 55.0;
+/// The counts to choose from. They are few, so that batches fill.
+const SUBSTEPS: [u32; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
+/// An island does not fall asleep while anything in it is faster than this, m/s for a person; or a prop than this.
+const SLEEPING_SPEED: f32 = 0.5;
+const SLEEPING_PROP: f32 = 0.05;
+/// Islands of several trees are grouped up to this many trees, so that few lanes stay empty.
+const GROUP_TREES: usize = 2 * MOST_LANES;
+
+/// An island before it has a job.
+#[derive(Clone, Debug)]
+pub(super) struct Plan {
+    /// The order in which islands are grouped: by substeps, by whether they are more than one tree, and by build.
+    order: (u32, bool, u64, bool),
+    leader: usize,
+    /// Where it is in the survey's lists, once those are sorted by leader.
+    island: Island,
+}
+
+impl Solver {
+    /// Moves the stepped trees into `count` jobs.
+    pub(super) fn schedule(&mut self, host: &dyn Host, count: usize, dt: f32) {
+        self.plan(host, dt);
+        let (mut plans, mut jobs) = (std::mem::take(&mut self.scratch.plans), std::mem::take(&mut self.scratch.jobs));
+        jobs.resize_with(count.max(jobs.len()), Job::default);
+        for job in &mut jobs {
+            job.set_most_lanes(self.most_lanes);
+            (job.dt, job.load) = (dt, 0);
+        }
+        plans.sort_unstable_by_key(|plan| (std::cmp::Reverse(plan.order), plan.leader));
+        let mut rest = &plans[..];
+        while let Some(first) = rest.first() {
+            let (substeps, room) = (first.order.0, if first.order.1 { GROUP_TREES } else { MOST_LANES });
+            let Some(job) = jobs[..count].iter_mut().min_by_key(|job| job.load) else { break };
+            let (start, mut trees) = (job.islands.len(), 0);
+            while let Some(plan) = rest.first().filter(|plan| plan.order.0 == substeps)
+                && (trees == 0 || trees + plan.island.members.len() <= room)
+            {
+                trees += plan.island.members.len();
+                job.load += plan.island.members.len() * substeps as usize * if plan.order.1 { 4 } else { 1 };
+                self.hand_over(&plan.island, job);
+                rest = &rest[1..];
+            }
+            job.load += MOST_LANES / 2 * substeps as usize;
+            job.groups.push(Group { islands: start..job.islands.len(), substeps });
+        }
+        (self.scratch.plans, self.scratch.jobs) = (plans, jobs);
+    }
+
+    /// Lists the islands that stay awake.
+    fn plan(&mut self, host: &dyn Host, dt: f32) {
+        let survey = &mut self.scratch.survey;
+        for i in 0..survey.stepped.len() {
+            let slot = survey.stepped[i];
+            survey.visits[slot].leader = survey.leader(slot);
+        }
+        let visits = &survey.visits;
+        let leader = |slot: usize| visits.get(slot).filter(|visit| visit.is_stepped).map(|visit| visit.leader);
+        survey.stepped.sort_unstable_by_key(|slot| (leader(*slot), *slot));
+        survey.pairs.retain(|[a, b]| leader(*a) == leader(*b));
+        survey.pairs.sort_unstable_by_key(|pair| (leader(pair[0]), *pair));
+        survey.ties.sort_unstable_by_key(|tie| (leader(tie.tree), tie.tree, tie.link));
+        self.scratch.plans.clear();
+        let mut island = Island::default();
+        while let Some(leader) = self.scratch.survey.stepped.get(island.members.end).copied() {
+            let survey = &self.scratch.survey;
+            let is_own = |slot: usize| survey.visits[slot].leader == leader;
+            let (members, pairs, ties) = (island.members.end, island.pairs.end, island.ties.end);
+            island.members =
+                members..members + survey.stepped[members..].iter().take_while(|slot| is_own(**slot)).count();
+            island.pairs = pairs..pairs + survey.pairs[pairs..].iter().take_while(|pair| is_own(pair[0])).count();
+            island.ties = ties..ties + survey.ties[ties..].iter().take_while(|tie| is_own(tie.tree)).count();
+            if !self.falls_asleep(&island, host) {
+                self.scratch.plans.push(self.plan_island(island.clone(), leader, dt));
+            }
+        }
+    }
+
+    fn plan_island(&self, mut island: Island, leader: usize, dt: f32) -> Plan {
+        let survey = &self.scratch.survey;
+        let slots = &survey.stepped[island.members.clone()];
+        let (mut spin, mut first) = (0.0f32, None::<&Tree>);
+        (island.speed, island.size) = (survey.visits[leader].speed, f32::MAX);
+        for (slot, tree) in slots.iter().filter_map(|slot| Some((*slot, self.user_tree(*slot)?))) {
+            let inner = if tree.collides_with_itself && tree.layers.1 != 0 { tree.speeds.stray } else { 0.0 };
+            island.speed = island.speed.max(survey.visits[slot].impact).max(inner);
+            (spin, island.size, first) =
+                (spin.max(tree.speeds.spin), island.size.min(tree.whole.size), first.or(Some(tree)));
+        }
+        let by_time = 1.0 / (LONGEST * (2.0 * island.size).sqrt().min(1.0));
+        let wanted = (spin / MOST_TURN).max(island.speed / (MOST_TRAVEL * island.size)).max(by_time) * dt;
+        let substeps =
+            SUBSTEPS.into_iter().find(|count| *count as f32 >= wanted).unwrap_or(SUBSTEPS[SUBSTEPS.len() - 1]);
+        let (build, is_pinned) = first.map_or((0, false), |tree| (tree.build, tree.is_pinned));
+        Plan { order: (substeps, slots.len() > 1, build, is_pinned), leader, island }
+    }
+
+    /// Puts an island to sleep if all of it is at rest. Returns whether it then needs no step.
+    fn falls_asleep(&mut self, island: &Island, host: &dyn Host) -> bool {
+        let survey = &self.scratch.survey;
+        let slots = &survey.stepped[island.members.clone()];
+        let (mut is_tried, mut any_awake) = (false, false);
+        for slot in slots.iter().map(|slot| &self.slots[*slot]) {
+            let Some(tree) = slot.tree.as_deref() else { continue };
+            let speed = tree.whole.velocity.length() + tree.speeds.inner;
+            let is_still = tree.surroundings.neighbors.iter().all(|neighbor| neighbor.is_loose || neighbor.is_still());
+            let is_at_rest = match &slot.prop {
+                Some(_) => speed < SLEEPING_PROP,
+                None if tree.is_asleep() => true,
+                None => {
+                    tree.may_sleep && !tree.is_roused && is_still && speed < SLEEPING_SPEED * tree.whole.size.sqrt()
+                }
+            };
+            if !is_at_rest {
+                return false;
+            }
+            is_tried |= slot.prop.is_some() || tree.is_roused;
+            any_awake |= slot.prop.is_none() && !tree.is_asleep();
+        }
+        if survey.ties[island.ties.clone()]
+            .iter()
+            .any(|tie| matches!(tie.end, End::Level { velocity, .. } if velocity != Vec3::ZERO))
+        {
+            return false;
+        }
+        for slot in slots {
+            let slot = &mut self.slots[*slot];
+            if let Some(tree) = slot.tree.as_deref_mut().filter(|_| slot.prop.is_none()) {
+                tree.fall_asleep(host);
+            }
+        }
+        any_awake && !is_tried
+    }
+
+    fn hand_over(&mut self, from: &Island, job: &mut Job) {
+        let (members, pairs, ties) = (job.members.len(), job.pairs.len(), job.ties.len());
+        for i in from.members.clone() {
+            let slot = self.scratch.survey.stepped[i];
+            let (id, taken) = (self.id(slot), &mut self.slots[slot]);
+            self.scratch.survey.visits[slot].member = job.members.len();
+            job.members.extend(taken.tree.take().map(|tree| Member {
+                id,
+                tree,
+                prop: taken.prop.take(),
+                batch: 0,
+                lane: 0,
+            }));
+        }
+        let survey = &self.scratch.survey;
+        let member = |slot: usize| survey.visits[slot].member;
+        for neighbor in job.members[members..].iter_mut().flat_map(|own| &mut own.tree.surroundings.neighbors) {
+            neighbor.prop = if neighbor.is_loose { member(neighbor.prop) } else { 0 };
+        }
+        job.pairs.extend(survey.pairs[from.pairs.clone()].iter().map(|pair| pair.map(member)));
+        job.ties.extend_from_slice(&survey.ties[from.ties.clone()]);
+        for tie in &mut job.ties[ties..] {
+            tie.tree = member(tie.tree);
+            if let End::Link { tree, .. } = &mut tie.end {
+                *tree = member(*tree);
+            }
+        }
+        let (members, pairs, ties) = (members..job.members.len(), pairs..job.pairs.len(), ties..job.ties.len());
+        job.islands.push(Island { members, pairs, ties, ..from.clone() });
+    }
+}
+
+impl Tree {
+    fn fall_asleep(&mut self, host: &dyn Host) {
+        self.activity = Activity::Asleep;
+        for link in &mut self.links {
+            (link.motion.linear, link.motion.angular) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        self.refresh();
+        let around = &mut self.surroundings;
+        around.bed.clear();
+        around
+            .bed
+            .extend(around.neighbors.iter().filter_map(|near| Some((near.id, host.collider(near.id)?.placement))));
+    }
+}
