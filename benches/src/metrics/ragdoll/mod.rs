@@ -2,6 +2,9 @@
 
 mod crowd;
 mod figure;
+#[allow(missing_docs)]
+#[path = "../../../../ragdoll/tests/ragdoll/stage/on_rapier.rs"]
+pub mod physics;
 #[allow(missing_docs, missing_debug_implementations, clippy::new_without_default)]
 #[path = "../../../../ragdoll/tests/ragdoll/stage/mod.rs"]
 pub mod stage;
