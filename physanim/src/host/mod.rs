@@ -43,7 +43,7 @@ mod list;
 mod parry;
 mod prop;
 #[cfg(feature = "rapier")]
-mod rapier;
+pub mod rapier;
 mod shape;
 
 pub use list::{ShapeList, Solid};

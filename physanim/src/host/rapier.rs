@@ -8,8 +8,8 @@ use rapier3d::prelude::{
 };
 
 use super::{
-    BodyId, CHARACTER_GROUPS, Capsule, CastHit, ColliderId, ColliderState, Filter, Host, Piece, Push, Support, cast,
-    parry,
+    BodyId, CHARACTER_GROUPS, Capsule, CastHit, ColliderId, ColliderState, Contact, Filter, Host, Piece, Push, Support,
+    cast, parry,
 };
 use crate::Placement;
 use crate::glam::{Mat3, Vec3};
@@ -203,6 +203,20 @@ fn each_near(world: &PhysicsWorld, bounds: Aabb, filter: Filter, mut visit: impl
         with_queries(world, filter, |queries| {
             queries.intersect_aabb_conservative(bounds).for_each(|(handle, collider)| visit(handle, collider));
             unindexed(queries).for_each(|(handle, collider)| visit(handle, collider));
+        });
+    }
+}
+
+/// [`Host::contacts`] for the colliders that pass a pipeline's own filter.
+pub fn contacts(queries: &QueryPipeline, capsule: Capsule, margin: f32, report: &mut dyn FnMut(Contact)) {
+    let reach = capsule.radius + margin;
+    if !(capsule.a + capsule.b + reach).is_finite() {
+        return;
+    }
+    let bounds = Aabb::new(capsule.a.min(capsule.b) - reach, capsule.a.max(capsule.b) + reach);
+    for (handle, collider) in queries.intersect_aabb_conservative(bounds).chain(unindexed(queries)) {
+        parry::pieces(handle.into(), collider.shape(), collider.position(), &bounds, &mut |piece| {
+            piece.contact(capsule, margin).into_iter().for_each(&mut *report);
         });
     }
 }
