@@ -1,29 +1,36 @@
 //! Eight quaternions at once.
 
-use super::{Block, Lanes};
+use super::Block;
+use super::lanes::{Lanes, Shuffle, load, splat};
+use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
-pub(super) struct Quats<L> {
-    pub x: L,
-    pub y: L,
-    pub z: L,
-    pub w: L,
+pub(super) struct Quats<S: Simd> {
+    pub x: Lanes<S>,
+    pub y: Lanes<S>,
+    pub z: Lanes<S>,
+    pub w: Lanes<S>,
 }
 
 #[inline(always)]
-pub(super) fn lerp<L: Lanes>(a: L, b: L, t: L) -> L {
+pub(super) fn lerp<S: Simd>(a: Lanes<S>, b: Lanes<S>, t: Lanes<S>) -> Lanes<S> {
     a + (b - a) * t
 }
 
-impl<L: Lanes> Quats<L> {
+impl<S: Simd> Quats<S> {
     #[inline(always)]
-    pub fn splat([x, y, z, w]: [f32; 4]) -> Self {
-        Self { x: L::splat(x), y: L::splat(y), z: L::splat(z), w: L::splat(w) }
+    pub fn splat(simd: S, [x, y, z, w]: [f32; 4]) -> Self {
+        Self { x: splat(simd, x), y: splat(simd, y), z: splat(simd, z), w: splat(simd, w) }
     }
 
     #[inline(always)]
-    pub fn load(block: &Block) -> Self {
-        Self { x: L::load(&block.0[0]), y: L::load(&block.0[1]), z: L::load(&block.0[2]), w: L::load(&block.0[3]) }
+    pub fn load(simd: S, block: &Block) -> Self {
+        Self {
+            x: load(simd, &block.0[0]),
+            y: load(simd, &block.0[1]),
+            z: load(simd, &block.0[2]),
+            w: load(simd, &block.0[3]),
+        }
     }
 
     #[inline(always)]
@@ -35,12 +42,12 @@ impl<L: Lanes> Quats<L> {
     }
 
     #[inline(always)]
-    pub fn dot(self, o: Self) -> L {
+    pub fn dot(self, o: Self) -> Lanes<S> {
         (self.x * o.x + self.y * o.y) + (self.z * o.z + self.w * o.w)
     }
 
     #[inline(always)]
-    pub fn scaled(self, by: L) -> Self {
+    pub fn scaled(self, by: Lanes<S>) -> Self {
         Self { x: self.x * by, y: self.y * by, z: self.z * by, w: self.w * by }
     }
 
@@ -51,18 +58,18 @@ impl<L: Lanes> Quats<L> {
 
     #[inline(always)]
     pub fn normalized(self) -> Self {
-        self.scaled(L::splat(1.0) / self.dot(self).sqrt())
+        self.scaled(splat(self.x.simd, 1.0) / self.dot(self).sqrt())
     }
 
     /// Normalised linear interpolation, the short way.
     #[inline(always)]
-    pub fn nlerp(self, o: Self, t: L) -> Self {
-        self.scaled(L::splat(1.0) - t).plus(o.scaled(t.flip_sign(self.dot(o)))).normalized()
+    pub fn nlerp(self, o: Self, t: Lanes<S>) -> Self {
+        self.scaled(splat(self.x.simd, 1.0) - t).plus(o.scaled(t.flip_sign(self.dot(o)))).normalized()
     }
 
     #[inline(always)]
     pub fn conjugate(self) -> Self {
-        let minus = L::splat(-1.0);
+        let minus = splat(self.x.simd, -1.0);
         Self { x: self.x.flip_sign(minus), y: self.y.flip_sign(minus), z: self.z.flip_sign(minus), w: self.w }
     }
 
@@ -78,7 +85,7 @@ impl<L: Lanes> Quats<L> {
 
     /// `self` in the lanes where `a > b`, and `no` in the rest.
     #[inline(always)]
-    pub fn where_greater(self, a: L, b: L, no: Self) -> Self {
+    pub fn where_greater(self, a: Lanes<S>, b: Lanes<S>, no: Self) -> Self {
         Self {
             x: a.if_greater(b, self.x, no.x),
             y: a.if_greater(b, self.y, no.y),

@@ -1,18 +1,20 @@
 //! The sampling kernel: a pose between two stored frames.
 
+use super::lanes::{Lanes, Shuffle, load, load_shorts, splat};
 use super::quat::{Quats, lerp};
-use super::{Block, Kernel, Lanes, Row, Shorts};
+use super::{Block, Kernel, Row, Shorts};
+use fearless_simd::Simd;
 
 /// A stored row of one frame, in 16 or 32 bits.
 pub(crate) trait Key: Copy {
-    fn load<L: Lanes>(&self) -> L;
+    fn load<S: Simd>(&self, simd: S) -> Lanes<S>;
     fn lane(&self, lane: usize) -> f32;
 }
 
 impl Key for Row {
     #[inline(always)]
-    fn load<L: Lanes>(&self) -> L {
-        L::load(self)
+    fn load<S: Simd>(&self, simd: S) -> Lanes<S> {
+        load(simd, self)
     }
 
     #[inline(always)]
@@ -23,8 +25,8 @@ impl Key for Row {
 
 impl Key for Shorts {
     #[inline(always)]
-    fn load<L: Lanes>(&self) -> L {
-        L::from_shorts(self)
+    fn load<S: Simd>(&self, simd: S) -> Lanes<S> {
+        load_shorts(simd, self)
     }
 
     #[inline(always)]
@@ -58,29 +60,29 @@ pub(crate) struct Sample<'a, R, V> {
 
 impl<R: Key, V: Key> Kernel for Sample<'_, R, V> {
     #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let t = L::splat(self.t);
+    fn run<S: Simd>(self, simd: S) {
+        let t = splat(simd, self.t);
         let mut keys = self.rotations[0].iter().zip(self.rotations[1]);
         for ((out, base), &turning) in self.out.iter_mut().zip(self.base).zip(self.turning) {
             let rotations = if turning && let Some((a, b)) = keys.next() {
                 Quats {
-                    x: lerp(a[0].load(), b[0].load(), t),
-                    y: lerp(a[1].load(), b[1].load(), t),
-                    z: lerp(a[2].load(), b[2].load(), t),
-                    w: lerp(a[3].load(), b[3].load(), t),
+                    x: lerp(a[0].load(simd), b[0].load(simd), t),
+                    y: lerp(a[1].load(simd), b[1].load(simd), t),
+                    z: lerp(a[2].load(simd), b[2].load(simd), t),
+                    w: lerp(a[3].load(simd), b[3].load(simd), t),
                 }
                 .normalized()
             } else {
-                Quats::load(base)
+                Quats::load(simd, base)
             };
             rotations.store(out);
             for row in Block::TRANSLATION..Block::ROWS {
-                out.0[row] = L::load(&base.0[row]).to_row();
+                out.0[row] = load(simd, &base.0[row]).to_row();
             }
         }
         for ((moving, a), b) in self.moving.iter().zip(self.vectors[0]).zip(self.vectors[1]) {
             let out = &mut self.out[usize::from(moving.block)].0[usize::from(moving.row)];
-            *out = (L::load(out) + L::load(&moving.step) * lerp(a.load(), b.load(), t)).to_row();
+            *out = (load(simd, out) + load(simd, &moving.step) * lerp(a.load(simd), b.load(simd), t)).to_row();
         }
     }
 }

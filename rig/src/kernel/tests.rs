@@ -1,4 +1,4 @@
-//! Both vector paths against each other, to the bit, and against plain scalar code in `f64`.
+//! The instruction sets against each other, to the bit, and against plain scalar code in `f64`.
 
 use super::*;
 use crate::{JointId, Layer, Mask, Pose, Skeleton, Transform};
@@ -6,16 +6,29 @@ use glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// Runs `$kernel` on a copy of `$start` on each path, checks that the bits agree, and gives the result.
-macro_rules! on_both_paths {
+/// Every instruction set that this processor has, the best first.
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lesser =
+        [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), best.as_sse2().map(Level::Sse2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lesser = [];
+    [Some(best)].into_iter().chain(lesser).flatten().collect()
+}
+
+/// Runs `$kernel` on a copy of `$start` on each instruction set, checks that the bits agree, and gives the result.
+macro_rules! on_every_level {
     ($start:expr, |$out:ident| $kernel:expr) => {{
-        let (mut widest, mut narrow) = ($start.clone(), $start.clone());
-        let $out = &mut widest[..];
-        run($kernel);
-        let $out = &mut narrow[..];
-        portable::run($kernel);
-        assert_eq!(bytemuck::cast_slice::<_, u32>(&widest), bytemuck::cast_slice::<_, u32>(&narrow));
-        widest
+        let mut results = vec![$start.clone(); levels().len()];
+        for (level, result) in levels().into_iter().zip(&mut results) {
+            let $out = &mut result[..];
+            run_on(level, $kernel);
+        }
+        for result in &results {
+            assert_eq!(bytemuck::cast_slice::<_, u32>(result), bytemuck::cast_slice::<_, u32>(&results[0]));
+        }
+        results.swap_remove(0)
     }};
 }
 
@@ -56,7 +69,7 @@ fn pose() -> impl Strategy<Value = Pose> {
     prop::collection::vec(joint, JOINTS).prop_map(|joints| {
         let mut pose = Pose::identity(JOINTS);
         for (index, (t, r, s)) in joints.into_iter().enumerate() {
-            pose.set(JointId::new(index), Transform::new(t.into(), Quat::from_array(r)).with_scale(s.into()));
+            let _ = pose.set(JointId::new(index), Transform::new(t.into(), Quat::from_array(r)).with_scale(s.into()));
         }
         pose
     })
@@ -66,7 +79,7 @@ fn mask() -> impl Strategy<Value = Mask> {
     prop::collection::vec(-0.3..1.3_f32, JOINTS).prop_map(|weights| {
         let mut mask = Mask { rows: vec![Row([0.0; LANES]); JOINTS.div_ceil(LANES)], len: JOINTS };
         for (index, weight) in weights.into_iter().enumerate() {
-            mask.set(JointId::new(index), weight);
+            let _ = mask.set(JointId::new(index), weight);
         }
         mask
     })
@@ -81,13 +94,13 @@ proptest! {
 
     #[test]
     fn between(a in pose(), b in pose(), t in 0.0..=1_f32) {
-        let got = on_both_paths!(a.blocks, |out| Between { a: &a.blocks, b: &b.blocks, t, out });
+        let got = on_every_level!(a.blocks, |out| Between { a: &a.blocks, b: &b.blocks, t, out });
         assert_each(&got, |j| mean(&[(scalar(&a, j), f64::from(1.0 - t)), (scalar(&b, j), f64::from(t))]));
     }
 
     #[test]
     fn mix(a in pose(), b in pose(), mask in mask(), weight in 0.0..=1_f32) {
-        let got = on_both_paths!(a.blocks, |out| Mix { layer: Layer::new(&b, weight).mask(&mask), out });
+        let got = on_every_level!(a.blocks, |out| Mix { layer: Layer::new(&b, weight).mask(&mask), out });
         assert_each(&got, |j| {
             let t = weight_at(&mask, weight, j);
             mean(&[(scalar(&a, j), 1.0 - t), (scalar(&b, j), t)])
@@ -98,7 +111,7 @@ proptest! {
     fn mean_of_masked_layers(start in pose(), inputs in prop::collection::vec((pose(), mask(), 0.1..5_f32), 1..5)) {
         let layers: Vec<Layer> = inputs.iter().map(|(pose, mask, weight)| Layer::new(pose, *weight).mask(mask)).collect();
         let heaviest = layers.iter().map(|layer| layer.weight).fold(0.0, f32::max);
-        let got = on_both_paths!(start.blocks, |out| Mean { layers: &layers, heaviest, out });
+        let got = on_every_level!(start.blocks, |out| Mean { layers: &layers, heaviest, out });
         assert_each(&got, |j| {
             let inputs: Vec<_> = inputs.iter().map(|(pose, mask, w)| (scalar(pose, j), weight_at(mask, *w, j))).collect();
             let mut weights: Vec<f64> = inputs.iter().map(|input| input.1).collect();
@@ -114,7 +127,7 @@ proptest! {
 
     #[test]
     fn add(base in pose(), delta in pose(), mask in mask(), weight in 0.0..=1_f32) {
-        let got = on_both_paths!(base.blocks, |out| Add { layer: Layer::new(&delta, weight).mask(&mask), out });
+        let got = on_every_level!(base.blocks, |out| Add { layer: Layer::new(&delta, weight).mask(&mask), out });
         assert_each(&got, |j| {
             let t = weight_at(&mask, weight, j);
             let part = mean(&[(Scalar(DVec3::ZERO, DQuat::IDENTITY, DVec3::ONE), 1.0 - t), (scalar(&delta, j), t)]);
@@ -125,7 +138,7 @@ proptest! {
 
     #[test]
     fn subtract(source in pose(), reference in pose()) {
-        let got = on_both_paths!(source.blocks, |out| Subtract { reference: &reference.blocks, out });
+        let got = on_every_level!(source.blocks, |out| Subtract { reference: &reference.blocks, out });
         assert_each(&got, |j| {
             let (source, reference) = (scalar(&source, j), scalar(&reference, j));
             Scalar(source.0 - reference.0, reference.1.conjugate() * source.1, source.2 / reference.2)
@@ -138,7 +151,7 @@ proptest! {
         let keys = keys.map(Shorts);
         let frames = keys[..8].as_chunks::<4>().0;
         let moving = [RangedRow { step: Row([1e-4; LANES]), block: 0, row: 5 }];
-        let got = on_both_paths!(Pose::identity(JOINTS).blocks, |out| Sample {
+        let got = on_every_level!(Pose::identity(JOINTS).blocks, |out| Sample {
             base: &base.blocks,
             turning: &[false, true, false],
             rotations: [&frames[..1], &frames[1..]],
@@ -169,7 +182,7 @@ proptest! {
         }
         let skeleton = builder.build().unwrap();
         let start: Vec<Matrix> = vec![bytemuck::cast(Mat4::IDENTITY); 1 + pose.blocks.len() * LANES];
-        let got = on_both_paths!(start, |slots| ToModel { parents: skeleton.parent_slots(), local: &pose.blocks, slots });
+        let got = on_every_level!(start, |slots| ToModel { parents: skeleton.parent_slots(), local: &pose.blocks, slots });
         let mut expected: Vec<DAffine3> = Vec::new();
         for joint in skeleton.joints() {
             let Scalar(t, r, s) = scalar(&pose, joint.index());
