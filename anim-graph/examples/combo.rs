@@ -15,14 +15,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let combo = graph.montage("combo")?;
 
     let mut state = GraphState::new(&graph);
-    graph.play(&mut state, combo);
+    assert!(graph.play(&mut state, combo).is_ok());
     for tick in 0..90 {
         // The first press comes in time. The second is too late, so there is no hook.
         let pressed = [(15, "cross"), (55, "hook")].into_iter().find(|press| press.0 == tick);
         if let Some((_, next)) = pressed.filter(|_| graph.is_open(&state, "combo")) {
-            graph.queue(&mut state, graph.section(combo, next)?);
+            assert!(graph.queue(&mut state, graph.section(combo, next)?).is_ok());
         }
-        graph.update(&mut state, 1.0 / 60.0);
+        assert!(graph.update(&mut state, 1.0 / 60.0).is_ok());
         for event in graph.events(&state) {
             println!("{:.3} s  {:?} {}", tick as f32 / 60.0 + event.time, event.kind, event.name);
         }

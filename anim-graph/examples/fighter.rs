@@ -22,14 +22,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut state, mut scratch, mut pose) = (GraphState::new(&graph), Scratch::new(&graph), Pose::new(&skeleton));
     let mut place = Transform::IDENTITY;
     for tick in 0..100 {
-        state.set(forward, 2.0_f32);
-        state.set(armed, true);
+        assert!(state.set(forward, 2.0_f32).is_ok());
+        assert!(state.set(armed, true).is_ok());
         if tick == 60 {
-            graph.play(&mut state, slash);
-            graph.warp(&mut state, slash, vec3(0.3, 0.0, 1.2), Some(0.25));
+            assert!(graph.play(&mut state, slash).is_ok());
+            assert!(graph.warp(&mut state, slash, vec3(0.3, 0.0, 1.2), Some(0.25)).is_ok());
         }
-        graph.update(&mut state, 1.0 / 60.0);
-        graph.pose(&state, &mut scratch, &mut pose);
+        assert!(graph.update(&mut state, 1.0 / 60.0).is_ok());
+        assert!(graph.pose(&state, &mut scratch, &mut pose).is_ok());
         place = place * state.root_motion().to_transform();
         for event in graph.events(&state) {
             println!("{:.3} s  {:?} {}", tick as f32 / 60.0 + event.time, event.kind, event.name);

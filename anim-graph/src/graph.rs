@@ -197,6 +197,15 @@ impl Graph {
         ))
     }
 
+    /// Whether a transition can be due inside a step.
+    pub(crate) fn has_timed_transitions(&self) -> bool {
+        let states = self.nodes.iter().flat_map(|node| match node {
+            Node::Machine(machine) => &machine.states[..],
+            _ => &[],
+        });
+        states.flat_map(|state| &state.transitions).any(|own| own.exit.is_some() || own.after > 0.0)
+    }
+
     pub(crate) fn owns(&self, state: &GraphState) -> bool {
         state.fingerprint == self.fingerprint
     }

@@ -110,8 +110,8 @@ impl Graph {
         self.tell_of_end(state, montage.slot);
         match play.start_pose {
             Some(pose) => {
-                state.slots[montage.slot].fade_to(Some(entry), 0.0);
-                self.blend_from(state, pose, blend)
+                self.blend_across(state, pose, blend, |state| state.slots[montage.slot].fade_to(Some(entry), 0.0));
+                Status::Ok
             }
             None => self.cross_to(state, entry, blend),
         }
@@ -127,7 +127,7 @@ impl Graph {
             return Status::BadTime;
         }
         if self.entry(state, montage).is_none() {
-            self.play(state, montage);
+            let _ = self.play(state, montage);
         }
         self.change(state, montage, |entry, def| {
             entry.driven = Some(f64::from(time).clamp(0.0, def.duration) - entry.position(def));

@@ -51,7 +51,13 @@ graph_state! {
     /// The length of the last step and how much of it has been run, in seconds.
     step: f64,
     now: f64,
+    /// The first so many are this state as it was before each transition inside the last step. The rest is spare.
+    earlier: Vec<GraphState>,
+    earlier_count: usize,
 }
+
+/// A step remembers what came before its last so many transitions.
+const MOST_EARLIER: usize = 8;
 
 /// The clock of a clip or blend space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -80,6 +86,9 @@ pub(crate) struct MachineRun {
     /// Whether a transition led here, and whether one did in this update.
     pub arrived: bool,
     pub just_arrived: bool,
+    /// The root's velocity that inertia keeps after a jump, per second, and how it dies away.
+    pub momentum: RootMotion,
+    pub momentum_fade: Fade,
 }
 
 /// Progress from one set of weights to a single target.
@@ -144,14 +153,35 @@ impl GraphState {
             slots: vec![SlotState::default(); graph.slots.len()],
             inputs: vec![Pose::new(&graph.skeleton); graph.inputs.len()],
             items: graph.items.iter().map(|item| item.home).collect(),
-            inertia: Inertia::new(graph.skeleton.len()),
+            inertia: Inertia::new(graph),
             ledger: Ledger::new(graph),
             motion: RootMotion::ZERO,
             step: 0.0,
             now: 0.0,
+            earlier: Vec::new(),
+            earlier_count: 0,
         };
         graph.enter(&mut state, graph.output);
+        if graph.has_timed_transitions() {
+            state.earlier = vec![Self { ledger: Ledger::default(), ..state.clone() }];
+        }
         state
+    }
+
+    /// Keeps a copy from which the part of the step up to now can be read once a transition has been taken.
+    pub(crate) fn remember(&mut self) {
+        let (mut earlier, mut count) = (std::mem::take(&mut self.earlier), std::mem::take(&mut self.earlier_count));
+        if count >= MOST_EARLIER {
+            earlier.rotate_left(1);
+            count = MOST_EARLIER - 1;
+        }
+        // Events are not needed there, and a long step has many.
+        let ledger = std::mem::take(&mut self.ledger);
+        match earlier.get_mut(count) {
+            Some(spare) => spare.clone_from(self),
+            None => earlier.push(self.clone()),
+        }
+        (self.earlier, self.earlier_count, self.ledger) = (earlier, count + 1, ledger);
     }
 
     /// Sets a parameter for the next update. NaN and infinity are refused, and the old value stays.
@@ -217,6 +247,12 @@ impl<T: Clone> Clone for Roomy<T> {
 
     fn clone_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
+    }
+}
+
+impl<T> Default for Roomy<T> {
+    fn default() -> Self {
+        Self(Vec::new())
     }
 }
 

@@ -110,7 +110,7 @@ impl Builder<'_> {
                 if let (Node::Layer(LayerNode { reference: Some(pose), .. }), Some(track)) =
                     (&mut self.graph.nodes[node], &self.graph.clips[clip].root)
                 {
-                    pose.set(joint, root.strip(pose.get(joint), track.at(time)));
+                    let _ = pose.set(joint, root.strip(pose.get(joint), track.at(time)));
                 }
             }
             for montage in &mut self.graph.montages {

@@ -225,7 +225,7 @@ impl Builder<'_> {
             }
         };
         if let Some((clip, time)) = frame {
-            self.graph.clips[clip].clip.sample(time, &mut pose);
+            let _ = self.graph.clips[clip].clip.sample(time, &mut pose);
             // The layer is the next node to be added.
             self.later.references.push((self.graph.nodes.len(), clip, time));
         }
@@ -260,7 +260,7 @@ impl Builder<'_> {
         for name in &part.except {
             let top = self.joint(name)?;
             for joint in skeleton.joints().filter(|&joint| skeleton.is_within(joint, top)) {
-                mask.set(joint, 0.0);
+                let _ = mask.set(joint, 0.0);
             }
         }
         Ok(Some(mask))

@@ -12,9 +12,16 @@ impl Graph {
     ///
     /// A stepped curve, such as the frame of a face, is not blended: it is that of the heavier side.
     pub fn curve_value(&self, state: &GraphState, curve: CurveId, default: f32) -> f32 {
-        let Some(known) = self.curves.get(curve.0).filter(|_| self.owns(state)) else { return default };
-        let value = Moment::new(self, state, 0.0).output(&mut OneCurve { curve: curve.0, stepped: known.stepped });
+        if curve.0 >= self.curves.len() || !self.owns(state) {
+            return default;
+        }
+        let value = state.inertia.apply_to_curve(curve.0, self.own_curve(state, curve.0));
         value.sum + if value.share < 1.0 { default * (1.0 - value.share) } else { 0.0 }
+    }
+
+    /// A curve as the nodes give it, without inertia.
+    pub(super) fn own_curve(&self, state: &GraphState, curve: usize) -> Partial {
+        Moment::new(self, state, 0.0).output(&mut OneCurve { curve, stepped: self.curves[curve].stepped })
     }
 }
 
@@ -24,10 +31,17 @@ struct OneCurve {
 }
 
 /// The weighted sum over the clips that have the curve, and their share of the weight.
-#[derive(Clone, Copy, Default)]
-struct Partial {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Partial {
     sum: f32,
     share: f32,
+}
+
+impl Partial {
+    pub fn plus(self, other: Self, weight: f32) -> Self {
+        Self { sum: self.sum + other.sum * weight, share: self.share + other.share * weight }
+    }
 }
 
 impl Canvas for OneCurve {

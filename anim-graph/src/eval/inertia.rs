@@ -3,12 +3,13 @@
 use glam::Quat;
 use sinew_rig::{JointId, Pose, Status, Transform};
 
+use super::curve::Partial;
 use super::{Moment, added, difference};
 use crate::state::{Fade, smooth};
 use crate::{Graph, GraphState};
 
 /// The seconds over which velocities are measured.
-const PROBE: f32 = 1.0 / 240.0;
+pub(crate) const PROBE: f32 = 1.0 / 240.0;
 /// The peak of `x (1 - x)²`, by which a velocity carries the pose away before it returns.
 const PEAK: f32 = 4.0 / 27.0;
 
@@ -16,26 +17,32 @@ const PEAK: f32 = 4.0 / 27.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Inertia {
     pub fade: Fade,
-    /// Whether the jump wiped out what came before it: a clock that showed, or earlier inertia.
-    pub hides_past: bool,
+    /// The difference in each curve at the start.
+    curves: Vec<Partial>,
     /// As additive poses: the difference at the start, and the furthest that the velocity carries.
     changes: [Pose; 2],
 }
 
 impl Clone for Inertia {
     fn clone(&self) -> Self {
-        Self { changes: self.changes.clone(), ..*self }
+        Self { changes: self.changes.clone(), curves: self.curves.clone(), fade: self.fade }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        (self.fade, self.hides_past) = (source.fade, source.hides_past);
+        self.fade = source.fade;
+        self.curves.clone_from(&source.curves);
         self.changes.clone_from_slice(&source.changes);
     }
 }
 
 impl Inertia {
-    pub fn new(joints: usize) -> Self {
-        Self { fade: Fade::default(), hides_past: false, changes: [Pose::identity(joints), Pose::identity(joints)] }
+    pub fn new(graph: &Graph) -> Self {
+        let changes = [(); 2].map(|()| Pose::identity(graph.skeleton.len()));
+        Self { fade: Fade::default(), curves: vec![Partial::default(); graph.curves.len()], changes }
+    }
+
+    pub(super) fn apply_to_curve(&self, curve: usize, value: Partial) -> Partial {
+        if self.fade.is_over() { value } else { value.plus(self.curves[curve], self.fade.weight(1.0, false, 0.0)) }
     }
 
     /// Each change with its weight `offset` seconds from now, while there is any.
@@ -46,7 +53,7 @@ impl Inertia {
 
     pub fn apply(&self, pose: &mut Pose, offset: f64) {
         for (change, weight) in self.weighted(offset) {
-            pose.add(change, weight);
+            let _ = pose.add(change, weight);
         }
     }
 
@@ -65,13 +72,37 @@ impl Graph {
         if !(0.0..=Self::MAX_STEP).contains(&seconds) {
             return Status::BadTime;
         }
+        self.blend_across(state, pose, seconds, |_| ());
+        Status::Ok
+    }
+
+    /// Makes a `change`, and then blends from `pose`.
+    pub(crate) fn blend_across(
+        &self,
+        state: &mut GraphState,
+        pose: &Pose,
+        seconds: f32,
+        change: impl FnOnce(&mut GraphState),
+    ) {
+        self.keep_curves(state, change);
         for joint in self.skeleton.joints() {
             let own = Moment::new(self, state, 0.0).joint(joint);
-            state.inertia.changes[0].set(joint, difference(pose.get(joint), own));
-            state.inertia.changes[1].set(joint, Transform::IDENTITY);
+            let _ = state.inertia.changes[0].set(joint, difference(pose.get(joint), own));
+            let _ = state.inertia.changes[1].set(joint, Transform::IDENTITY);
         }
-        (state.inertia.fade, state.inertia.hides_past) = (Fade::new(seconds), false);
-        Status::Ok
+        state.inertia.fade = Fade::new(seconds);
+    }
+
+    /// Makes a `change`, and notes what each curve then needs to keep its value.
+    fn keep_curves(&self, state: &mut GraphState, change: impl FnOnce(&mut GraphState)) {
+        let smoothed = || (0..self.curves.len()).filter(|&curve| !self.curves[curve].stepped);
+        for curve in smoothed() {
+            state.inertia.curves[curve] = state.inertia.apply_to_curve(curve, self.own_curve(state, curve));
+        }
+        change(state);
+        for curve in smoothed() {
+            state.inertia.curves[curve] = state.inertia.curves[curve].plus(self.own_curve(state, curve), -1.0);
+        }
     }
 
     /// Makes a `change` that would jump, and hides the jump over `seconds`, or as long as an earlier one has left.
@@ -84,10 +115,10 @@ impl Graph {
         for joint in self.skeleton.joints() {
             let shown = moments.map(|offset| Moment::new(self, state, offset).shown(joint));
             for (pose, local) in state.inertia.changes.iter_mut().zip(shown) {
-                pose.set(joint, local);
+                let _ = pose.set(joint, local);
             }
         }
-        change(state);
+        self.keep_curves(state, change);
         let seconds = seconds.max(state.inertia.fade.duration - state.inertia.fade.elapsed as f32);
         let reach = PEAK * seconds / PROBE;
         for joint in self.skeleton.joints() {
@@ -101,10 +132,10 @@ impl Graph {
             let carried = Transform::new(drift.translation * reach, Quat::from_scaled_axis(turn));
             for (pose, local) in state.inertia.changes.iter_mut().zip([now, carried]) {
                 if !pose.set(joint, local).is_ok() {
-                    pose.set(joint, Transform::IDENTITY);
+                    let _ = pose.set(joint, Transform::IDENTITY);
                 }
             }
         }
-        (state.inertia.fade, state.inertia.hides_past) = (Fade::new(seconds), false);
+        state.inertia.fade = Fade::new(seconds);
     }
 }

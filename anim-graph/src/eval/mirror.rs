@@ -65,8 +65,8 @@ impl MirrorMap {
         for (index, reflection) in self.joints.iter().enumerate().filter(|(index, r)| r.partner.index() >= *index) {
             let (joint, partner) = (JointId::new(index), reflection.partner);
             let (own, other) = (pose.get(joint), pose.get(partner));
-            pose.set(joint, self.joint(joint, other));
-            pose.set(partner, self.joint(partner, own));
+            let _ = pose.set(joint, self.joint(joint, other));
+            let _ = pose.set(partner, self.joint(partner, own));
         }
     }
 

@@ -6,7 +6,7 @@ mod joint;
 pub(crate) mod mirror;
 mod pose;
 
-pub(crate) use inertia::Inertia;
+pub(crate) use inertia::{Inertia, PROBE};
 pub use pose::Scratch;
 
 use sinew_rig::{JointId, Mask, Pose, Transform};
@@ -69,20 +69,21 @@ struct Moment<'a> {
     graph: &'a Graph,
     state: &'a GraphState,
     offset: f64,
-    /// The same for montages, which keep their past when the rest does not.
-    slot_offset: f64,
 }
 
 impl<'a> Moment<'a> {
     fn new(graph: &'a Graph, state: &'a GraphState, offset: f64) -> Self {
-        let earliest = if state.inertia.hides_past { -state.inertia.fade.elapsed } else { offset };
-        Self { graph, state, offset: offset.max(earliest), slot_offset: offset }
+        Self { graph, state, offset }
     }
 
     /// The moment `time` seconds after the start of the last step; NaN counts as now.
     fn at(graph: &'a Graph, state: &'a GraphState, time: f32) -> Self {
         let offset = if time.is_nan() { 0.0 } else { (f64::from(time) - state.step).clamp(-state.step, MAX_AHEAD) };
-        Self::new(graph, state, offset)
+        let time = state.now + offset;
+        match state.earlier.iter().take(state.earlier_count).find(|earlier| time < earlier.now) {
+            Some(earlier) => Self::new(graph, earlier, time - earlier.now),
+            None => Self::new(graph, state, offset),
+        }
     }
 
     fn output<C: Canvas>(&self, canvas: &mut C) -> C::Value {
@@ -155,8 +156,7 @@ impl<'a> Moment<'a> {
         let [least, most] = mask.map_or([1.0; 2], |mask| canvas.range(mask));
         let (mut shown, mut total) = ([(0, 0.0, 0.0); crate::run::slot::ENTRIES], 0.0);
         if most > 0.0 {
-            for (place, (entry, weight)) in
-                shown.iter_mut().zip(self.state.slots[slot].shown(self.graph, self.slot_offset))
+            for (place, (entry, weight)) in shown.iter_mut().zip(self.state.slots[slot].shown(self.graph, self.offset))
             {
                 let section = &self.graph.montages[entry.montage.0].sections[entry.section];
                 *place = (section.track, entry.time.clamp(section.from, section.to), weight);

@@ -56,7 +56,7 @@ impl Graph {
         std::mem::swap(pose, &mut stack[0]);
         moment.output(&mut Poses { graph: self, stack, used: 0, root: self.root.as_ref() });
         std::mem::swap(pose, &mut stack[0]);
-        state.inertia.apply(pose, moment.offset);
+        moment.state.inertia.apply(pose, moment.offset);
         Status::Ok
     }
 }
@@ -88,7 +88,7 @@ impl Canvas for Poses<'_> {
 
     fn fixed(&mut self, pose: &Pose) -> usize {
         let top = self.push();
-        self.stack[top].copy_from(pose);
+        let _ = self.stack[top].copy_from(pose);
         top
     }
 
@@ -96,24 +96,24 @@ impl Canvas for Poses<'_> {
         let top = self.push();
         let pose = &mut self.stack[top];
         let taken = self.root.zip(clip.root.as_ref()).map(|(root, track)| (root, track.at(time)));
-        clip.clip.sample(time, pose);
+        let _ = clip.clip.sample(time, pose);
         if let Some((root, motion)) = taken {
             let local = root.strip(Transform::new(pose.translation(root.joint), pose.rotation(root.joint)), motion);
-            pose.set_translation(root.joint, local.translation);
-            pose.set_rotation(root.joint, local.rotation);
+            let _ = pose.set_translation(root.joint, local.translation);
+            let _ = pose.set_rotation(root.joint, local.rotation);
         }
         top
     }
 
     fn copy(&mut self, value: usize) -> usize {
         let (source, copy) = self.pop(value, self.used);
-        copy.copy_from(source);
+        let _ = copy.copy_from(source);
         self.push()
     }
 
     fn mix(&mut self, base: usize, over: usize, weight: f32, mask: Option<&Mask>) -> usize {
         let (pose, over) = self.pop(base, over);
-        match mask {
+        let _ = match mask {
             Some(mask) => pose.mix_masked(over, weight, mask),
             None => pose.mix(over, weight),
         };
@@ -122,8 +122,8 @@ impl Canvas for Poses<'_> {
 
     fn add(&mut self, base: usize, add: usize, from: &Pose, weight: f32, mask: Option<&Mask>) -> usize {
         let (pose, add) = self.pop(base, add);
-        add.subtract(from);
-        match mask {
+        let _ = add.subtract(from);
+        let _ = match mask {
             Some(mask) => pose.add_masked(add, weight, mask),
             None => pose.add(add, weight),
         };
@@ -146,7 +146,7 @@ impl Canvas for Poses<'_> {
 
     fn modify(&mut self, value: usize, joint: JointId, change: &Transform) -> usize {
         let pose = &mut self.stack[value];
-        pose.set(joint, added(pose.get(joint), *change, 1.0));
+        let _ = pose.set(joint, added(pose.get(joint), *change, 1.0));
         value
     }
 }

@@ -45,7 +45,7 @@ pub(crate) struct Window {
     mark: usize,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Ledger {
     pub events: Roomy<Record>,

@@ -3,7 +3,7 @@
 use super::ledger::Voice;
 use crate::state::{Fade, MachineRun};
 use crate::tree::{INSTANT, Machine, Node, NodeId, Sample, Transition};
-use crate::{EventKind, Graph, GraphState};
+use crate::{EventKind, Graph, GraphState, RootMotion};
 
 /// The seconds that a state lasts at least, unless a trigger ends it. It keeps transitions that lead in a circle from
 /// going round without end, and does so alike for every step length.
@@ -94,6 +94,9 @@ impl Graph {
     }
 
     pub(super) fn take(&self, state: &mut GraphState, machine: &Machine, transition: &Transition) {
+        if state.now > 0.0 {
+            state.remember();
+        }
         let target = &machine.states[transition.to];
         let shows = self.state_weight(state, machine, transition.to, 0.0) > 0.0;
         let resumes = shows && target.resumes && state.machines[machine.index].current != transition.to;
@@ -102,16 +105,18 @@ impl Graph {
                 state.weights[machine.weights + index][0] = self.state_weight(state, machine, index, 0.0);
             }
             let fade = Fade::new(if transition.inertial { 0.0 } else { transition.fade });
-            state.machines[machine.index] =
-                MachineRun { current: transition.to, fade, arrived: true, just_arrived: true };
+            let run = &mut state.machines[machine.index];
+            *run = MachineRun { current: transition.to, fade, arrived: true, just_arrived: true, ..*run };
             if resumes { self.resume(state, target.node) } else { self.enter(state, target.node) }
         };
         // A state has one clock, so restarting one that still shows is a jump, which inertia hides.
         if transition.inertial || (shows && !resumes) {
-            let earlier = state.inertia.fade;
-            let overrides = earlier.duration > 0.0 && earlier.elapsed - state.now < earlier.duration.into();
+            let before = self.root_velocity(state, machine);
             self.smooth_over(state, transition.fade, change);
-            state.inertia.hides_past |= transition.fade > 0.0 && (overrides || (shows && !resumes));
+            state.machines[machine.index].momentum = RootMotion::ZERO;
+            let momentum = before.plus(self.root_velocity(state, machine), -1.0);
+            let run = &mut state.machines[machine.index];
+            (run.momentum, run.momentum_fade) = (momentum, Fade::new(transition.fade));
         } else {
             change(state);
         }

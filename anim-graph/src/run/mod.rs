@@ -37,6 +37,7 @@ impl Graph {
         }
         let step = if dt > 0.0 { dt.min(Self::MAX_STEP) } else { 0.0 };
         (state.step, state.now, state.motion) = (step.into(), 0.0, RootMotion::ZERO);
+        state.earlier_count = 0;
         state.ledger.begin();
         state.slots.iter_mut().for_each(|slot| slot.begin(self, step.into()));
         self.begin(state, self.output);
@@ -203,6 +204,7 @@ impl Graph {
             }
             Node::Machine(machine) => {
                 state.machines[machine.index].fade.elapsed += seconds;
+                state.machines[machine.index].momentum_fade.elapsed += seconds;
                 let current = state.machines[machine.index].current;
                 for (index, inner) in machine.states.iter().enumerate() {
                     if index == current {

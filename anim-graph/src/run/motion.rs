@@ -3,8 +3,9 @@
 use sinew_rig::Mask;
 
 use super::clock::Span;
+use crate::eval::PROBE;
 use crate::root::RootMotion;
-use crate::tree::{Node, NodeId};
+use crate::tree::{Machine, Node, NodeId};
 use crate::{Graph, GraphState};
 
 /// Whether montages have been advanced over the stretch already, or are to be predicted too.
@@ -27,6 +28,13 @@ impl Graph {
     pub(super) fn motion(&self, state: &GraphState, seconds: f64, montages: Montages) -> RootMotion {
         let Some(root) = &self.root else { return RootMotion::ZERO };
         Walk { graph: self, state, root, seconds, montages }.node(self.output, RootMotion::ZERO)
+    }
+
+    /// The root motion that `machine` gives now, per second.
+    pub(super) fn root_velocity(&self, state: &GraphState, machine: &Machine) -> RootMotion {
+        let Some(root) = &self.root else { return RootMotion::ZERO };
+        let walk = Walk { graph: self, state, root, seconds: PROBE.into(), montages: Montages::Predicted };
+        RootMotion::ZERO.plus(walk.machine(machine, RootMotion::ZERO), 1.0 / PROBE)
     }
 }
 
@@ -84,17 +92,19 @@ impl Walk<'_> {
                     sum = sum.lerp(own, at_root(mask));
                 }
             }
-            Node::Machine(machine) => {
-                let run = &state.machines[machine.index];
-                for (index, inner) in machine.states.iter().enumerate() {
-                    let from = state.weights[machine.weights + index][0];
-                    if from > 0.0 || index == run.current {
-                        sum = sum.plus(
-                            self.node(inner.node, under),
-                            run.fade.mean_weight(from, index == run.current, seconds),
-                        );
-                    }
-                }
+            Node::Machine(machine) => sum = self.machine(machine, under),
+        }
+        sum
+    }
+
+    fn machine(&self, machine: &Machine, under: RootMotion) -> RootMotion {
+        let (run, seconds) = (&self.state.machines[machine.index], self.seconds);
+        let kept = seconds as f32 * run.momentum_fade.mean_weight(1.0, false, seconds);
+        let mut sum = RootMotion::ZERO.plus(run.momentum, kept);
+        for (index, inner) in machine.states.iter().enumerate() {
+            let from = self.state.weights[machine.weights + index][0];
+            if from > 0.0 || index == run.current {
+                sum = sum.plus(self.node(inner.node, under), run.fade.mean_weight(from, index == run.current, seconds));
             }
         }
         sum

@@ -81,8 +81,8 @@ fn linked_cycles_foreign_clips_and_runaway_graphs_are_refused() {
 fn bad_numbers_and_foreign_handles_change_nothing() {
     let graph = random_runs::graph();
     let (mut state, montage) = (GraphState::new(&graph), graph.montage("a").unwrap());
-    graph.update(&mut state, 0.3);
-    graph.update(&mut state, 0.0);
+    let _ = graph.update(&mut state, 0.3);
+    let _ = graph.update(&mut state, 0.0);
     let before = state.clone();
     for bad in [f32::NAN, f32::NEG_INFINITY] {
         let numbers = [
@@ -133,20 +133,20 @@ proptest! {
         let (mut state, mut random) = (GraphState::new(&GRAPH), random_runs::Random(seed));
         for &[x, y, time, dt] in numbers.as_chunks().0 {
             random_runs::command(&GRAPH, &mut state, &mut random);
-            state.set(GRAPH.param("x").unwrap(), x);
-            state.set(GRAPH.param("y").unwrap(), y);
+            let _ = state.set(GRAPH.param("x").unwrap(), x);
+            let _ = state.set(GRAPH.param("y").unwrap(), y);
             let ([a, b], mut pose) = (["a", "b"].map(|name| GRAPH.montage(name).unwrap()), Pose::new(&SKELETON));
-            GRAPH.drive(&mut state, a, time);
-            GRAPH.warp(&mut state, a, Vec3::new(x, 0.0, y), Some(time));
-            GRAPH.play(&mut state, Play::new(b).at(x).blend_in(y));
-            GRAPH.set_speed(&mut state, b, time);
-            GRAPH.blend_from(&mut state, &pose, x);
-            GRAPH.update(&mut state, dt);
-            GRAPH.pose_at(&state, time, &mut Scratch::default(), &mut pose);
+            let _ = GRAPH.drive(&mut state, a, time);
+            let _ = GRAPH.warp(&mut state, a, Vec3::new(x, 0.0, y), Some(time));
+            let _ = GRAPH.play(&mut state, Play::new(b).at(x).blend_in(y));
+            let _ = GRAPH.set_speed(&mut state, b, time);
+            let _ = GRAPH.blend_from(&mut state, &pose, x);
+            let _ = GRAPH.update(&mut state, dt);
+            let _ = GRAPH.pose_at(&state, time, &mut Scratch::default(), &mut pose);
             prop_assert!(pose.iter().all(Transform::is_finite));
             prop_assert!(GRAPH.joint_at(&state, JointId::new(10), time).is_finite());
             prop_assert!(GRAPH.root_motion_ahead(&state, time).translation.is_finite());
-            GRAPH.update(&mut state, DT);
+            let _ = GRAPH.update(&mut state, DT);
             let text = format!("{state:?}");
             prop_assert!(!text.contains("NaN") && !text.contains("inf"));
         }

@@ -138,9 +138,9 @@ fn a_mirror_reflects_every_joint_whatever_its_axes() {
         for joint in skeleton.joints().skip(1) {
             let turn =
                 Quat::from_scaled_axis(vec3(5.0, 7.0, 11.0).map(|k| (k * joint.index() as f32 + time).cos() * 0.4));
-            pose.set_rotation(joint, pose.rotation(joint) * turn);
+            let _ = pose.set_rotation(joint, pose.rotation(joint) * turn);
         }
-        pose.set_model_position(&skeleton, skeleton.joint("pelvis").unwrap(), vec3(0.2, 0.8, 0.1));
+        let _ = pose.set_model_position(&skeleton, skeleton.joint("pelvis").unwrap(), vec3(0.2, 0.8, 0.1));
     });
     let assets = Assets::new(&skeleton).with_clips([motion.build().unwrap()]);
     let [plain, mirrored] = [Node::from(clip("a")), Mirror::new(clip("a")).into()]
@@ -164,8 +164,8 @@ fn a_supplied_pose_blends_into_a_get_up() {
     let machine = Machine::new("m").state("down", Node::Input("ragdoll".into())).state("up", clip("up"));
     let def = GraphDef::new(machine.transition(Transition::new("down", "up").when(is("go")).fade(0.2)));
     let (mut actor, mut heap) = (Actor::new(def, [turned("up", 0.0)]), Pose::new(&SKELETON));
-    heap.set_translation(SKELETON.joint("head").unwrap(), Vec3::X * 4.0);
-    actor.state.set_input(actor.graph.input("ragdoll").unwrap(), &heap);
+    let _ = heap.set_translation(SKELETON.joint("head").unwrap(), Vec3::X * 4.0);
+    let _ = actor.state.set_input(actor.graph.input("ragdoll").unwrap(), &heap);
     assert_eq!(actor.step(DT).pose(), heap);
     near(actor.go().step(0.1).head(), 2.0);
 }

@@ -136,7 +136,7 @@ fn a_cancelled_attack_closes_its_window_once() {
         actor.play("attack").steps(12, DT);
         let (graph, attack) = (actor.graph.clone(), actor.graph.montage("attack").unwrap());
         assert!(graph.is_open(&actor.state, "trace"));
-        match way {
+        let _ = match way {
             "stop" => graph.stop(&mut actor.state, graph.slot_of(attack)),
             "replace" => graph.play(&mut actor.state, graph.montage("flinch").unwrap()),
             "restart" => graph.play(&mut actor.state, attack),
@@ -145,4 +145,23 @@ fn a_cancelled_attack_closes_its_window_once() {
         assert_eq!(actor.steps(9, DT).story().trim_end_matches(" attack!@0.2"), "trace+@0.167 trace-@0.2", "{way}");
         assert!(!graph.is_open(&actor.state, "trace"));
     }
+}
+
+#[test]
+fn inertia_smooths_curves_and_root_motion_too() {
+    let def = GraphDef::new(toggle(false, true)).root_motion(Root::default());
+    let running = travelling("a", 1.0, Vec3::Z * 4.0).curve("physics", Track::constant(1.0));
+    let mut actor = Actor::new(def, [running, turned("b", 0.0)]);
+    let physics = actor.graph.curve("physics").unwrap();
+    let (mut curve, mut speed) = (1.0, 4.0);
+    actor.step(DT).set("on", true);
+    for _ in 0..20 {
+        let now = actor.step(DT).graph.clone().curve_value(&actor.state, physics, 0.0);
+        let moved = actor.state.root_motion().translation.z / DT;
+        assert!((-1e-3..0.1).contains(&(curve - now)) && (-1e-3..0.4).contains(&(speed - moved)), "{now} {moved}");
+        (curve, speed) = (now, moved);
+    }
+    assert_eq!((curve, speed), (0.0, 0.0));
+    // As far as a cross-fade goes: 4 m/s for one tick, and for half of the 0.3 s.
+    near(actor.travelled.translation.z, 4.0 * (DT + 0.15));
 }

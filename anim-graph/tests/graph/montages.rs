@@ -39,7 +39,7 @@ fn sections_loop_until_another_is_queued() {
     let (a, slot) = (actor.graph.montage("a").unwrap(), actor.graph.slot("body").unwrap());
     near(actor.play("a").step(0.9).head(), 1.3);
     assert_eq!(actor.graph.playing(&actor.state, slot).unwrap().section, actor.graph.section(a, "hold").unwrap());
-    actor.graph.queue(&mut actor.state, actor.graph.section(a, "release").unwrap());
+    let _ = actor.graph.queue(&mut actor.state, actor.graph.section(a, "release").unwrap());
     assert_eq!(actor.step(5.0).story(), "aim+@0.1 held@0.2 held@0.5 held@0.8 loose@1.1 aim-@1.2 a.@1.6");
 }
 
@@ -50,11 +50,11 @@ fn a_driven_montage_is_where_the_caller_says() {
     let mut actor = actor([Montage::new("a", "body").sections(sections).events(events).blend_in(0.0)]);
     let a = actor.graph.montage("a").unwrap();
     for (time, dt, head) in [(0.5, 0.1, 1.5), (0.5, 1.0, 1.5), (0.0, 0.1, 1.0), (1.5, 0.3, 5.5), (9.0, 0.0, 6.0)] {
-        actor.graph.drive(&mut actor.state, a, time);
+        let _ = actor.graph.drive(&mut actor.state, a, time);
         near(actor.step(dt).head(), head);
     }
     near(actor.step(1.0).head(), 6.0);
-    actor.graph.stop(&mut actor.state, actor.graph.slot_of(a));
+    let _ = actor.graph.stop(&mut actor.state, actor.graph.slot_of(a));
     assert_eq!(actor.step(1.0).story(), "trace+@0.05 trace-@1.15 trace+@1.25 trace-@1.35 a.@2.5");
     near(actor.head(), 0.0);
 }
@@ -64,9 +64,9 @@ fn starting_part_way_opens_the_window_that_is_there() {
     let mut actor =
         actor([Montage::new("a", "body").events([point("early", 0.1), Mark::Window("w".into(), 0.2, 0.8)])]);
     let a = actor.graph.montage("a").unwrap();
-    actor.graph.play(&mut actor.state, Play::new(a).at(0.4).speed(2.0));
+    let _ = actor.graph.play(&mut actor.state, Play::new(a).at(0.4).speed(2.0));
     actor.step(0.1);
-    actor.graph.set_speed(&mut actor.state, a, 0.5);
+    let _ = actor.graph.set_speed(&mut actor.state, a, 0.5);
     assert_eq!(actor.step(2.0).story(), "w+@0 w-@0.5 a.@0.9");
 }
 
@@ -75,15 +75,15 @@ fn a_driven_swing_is_known_inside_the_step_and_ahead_and_a_recoil_starts_from_th
     let mut actor = actor([Montage::new("a", "arms"), Montage::new("recoil", "arms").blend_in(0.2)]);
     let (graph, head) = (actor.graph.clone(), SKELETON.joint("head").unwrap());
     for tick in 1..=15 {
-        graph.drive(&mut actor.state, graph.montage("a").unwrap(), 1.5 * tick as f32 * DT);
+        let _ = graph.drive(&mut actor.state, graph.montage("a").unwrap(), 1.5 * tick as f32 * DT);
         actor.step(DT);
     }
     for time in [0.0, 0.3 * DT, DT, DT + 0.3] {
         near(graph.joint_at(&actor.state, head, time).translation.x, 1.0 + 1.5 * (14.0 * DT + time));
     }
     let mut contact = Pose::new(&SKELETON);
-    graph.pose_at(&actor.state, 0.3 * DT, &mut Scratch::new(&graph), &mut contact);
-    graph.play(&mut actor.state, Play::new(graph.montage("recoil").unwrap()).start_pose(&contact));
+    let _ = graph.pose_at(&actor.state, 0.3 * DT, &mut Scratch::new(&graph), &mut contact);
+    let _ = graph.play(&mut actor.state, Play::new(graph.montage("recoil").unwrap()).start_pose(&contact));
     for _hit_stop in 0..3 {
         assert!(actor.pose().iter().zip(contact.iter()).all(|(a, b)| a.abs_diff_eq(b, 1e-5)));
         actor.step(0.0);

@@ -12,7 +12,7 @@ static GRAPH: LazyLock<Graph> = LazyLock::new(random_runs::graph);
 
 fn pose_at(state: &GraphState, time: f32) -> Pose {
     let mut pose = Pose::new(&SKELETON);
-    GRAPH.pose_at(state, time, &mut Scratch::default(), &mut pose);
+    let _ = GRAPH.pose_at(state, time, &mut Scratch::default(), &mut pose);
     pose
 }
 
@@ -30,13 +30,13 @@ fn ticks(
     mut check: impl FnMut(&GraphState, &GraphState) -> Result<(), TestCaseError>,
 ) -> Result<(), TestCaseError> {
     let (mut state, mut random) = (GraphState::new(&GRAPH), Random(seed));
-    GRAPH.update(&mut state, DT);
+    let _ = GRAPH.update(&mut state, DT);
     (0..120).try_for_each(|_| {
         if random.below(4) == 0 {
             command(&GRAPH, &mut state, &mut random);
         }
         let before = state.clone();
-        GRAPH.update(&mut state, DT);
+        let _ = GRAPH.update(&mut state, DT);
         check(&before, &state)
     })
 }
@@ -55,10 +55,10 @@ proptest! {
         for _ in 0..20 {
             command(&GRAPH, &mut state, &mut random);
             if random.below(3) == 0 {
-                GRAPH.drive(&mut state, GRAPH.montage("d").unwrap(), random.number(-0.25, 1.25));
+                let _ = GRAPH.drive(&mut state, GRAPH.montage("d").unwrap(), random.number(-0.25, 1.25));
             }
             let (dt, mut last) = (random.number(0.0, 0.8), 0.0);
-            GRAPH.update(&mut state, dt);
+            let _ = GRAPH.update(&mut state, dt);
             for event in GRAPH.events(&state) {
                 prop_assert!((last..=dt).contains(&event.time) && (0.0..=1.0).contains(&event.weight), "{event:?}");
                 last = event.time;
@@ -70,11 +70,11 @@ proptest! {
         }
         // Once the montages and layers are off, only the machine's clips can have a window open.
         for slot in ["body", "arms"] {
-            GRAPH.stop(&mut state, GRAPH.slot(slot).unwrap());
+            let _ = GRAPH.stop(&mut state, GRAPH.slot(slot).unwrap());
         }
-        state.set(GRAPH.param("on").unwrap(), false);
-        state.fire(GRAPH.trigger("go").unwrap());
-        GRAPH.update(&mut state, DT);
+        let _ = state.set(GRAPH.param("on").unwrap(), false);
+        let _ = state.fire(GRAPH.trigger("go").unwrap());
+        let _ = GRAPH.update(&mut state, DT);
         prop_assert!(open.keys().all(|name| name.starts_with("c ") || !GRAPH.is_open(&state, name)));
     }
 }
@@ -95,9 +95,8 @@ proptest! {
     fn a_step_starts_where_the_last_one_ended(seed: u32) {
         let mut last: Option<Pose> = None;
         ticks(seed, |_, state| {
-            let inside = GRAPH.events(state).any(|event| event.kind == EventKind::Entered && event.time > 0.0);
             if let Some(last) = last.replace(pose_at(state, DT)) {
-                prop_assert!(same(&last, &pose_at(state, 0.0), if inside { 0.1 } else { 1e-4 }), "{}", GRAPH.describe(state));
+                prop_assert!(same(&last, &pose_at(state, 0.0), 1e-4), "{}", GRAPH.describe(state));
             }
             Ok(())
         })?;
@@ -107,15 +106,13 @@ proptest! {
     fn looking_back_and_ahead_agrees_with_stepping_there(seed: u32, share in 0f32..1.0) {
         ticks(seed, |_, state| {
             let (mut on, mut part) = (state.clone(), state.clone());
-            GRAPH.update(&mut on, 0.3);
-            GRAPH.update(&mut part, 0.3 * share);
+            let _ = GRAPH.update(&mut on, 0.3);
+            let _ = GRAPH.update(&mut part, 0.3 * share);
             let ramping = GRAPH.describe(&on).contains("layer 1.00") != GRAPH.describe(state).contains("layer 1.00")
                 || GRAPH.describe(&on).contains("layer 0.00") != GRAPH.describe(state).contains("layer 0.00");
-            if !ramping && GRAPH.events(&on).all(|event| event.kind != EventKind::Entered) {
-                let there = pose_at(&part, 0.3 * share);
-                prop_assert!(same(&there, &pose_at(state, DT + 0.3 * share), 1e-4), "ahead: {}", GRAPH.describe(&part));
-                prop_assert!(same(&there, &pose_at(&on, 0.3 * share), 1e-4), "back: {}", GRAPH.describe(&part));
-            }
+            let (there, turns) = (pose_at(&part, 0.3 * share), GRAPH.events(&on).any(|event| event.kind == EventKind::Entered));
+            prop_assert!(ramping || turns || same(&there, &pose_at(state, DT + 0.3 * share), 1e-4), "ahead: {}", GRAPH.describe(&part));
+            prop_assert!(ramping || same(&there, &pose_at(&on, 0.3 * share), 1e-4), "back: {}", GRAPH.describe(&part));
             Ok(())
         })?;
     }
@@ -125,7 +122,7 @@ proptest! {
         let mut reused = GraphState::new(&GRAPH);
         ticks(seed, |before, after| {
             reused.clone_from(before);
-            GRAPH.update(&mut reused, DT);
+            let _ = GRAPH.update(&mut reused, DT);
             prop_assert!(&reused == after);
             Ok(())
         })?;

@@ -88,7 +88,7 @@ pub fn graph() -> Graph {
 pub fn command(graph: &Graph, state: &mut GraphState, random: &mut Random) {
     let montage = graph.montage(["a", "b", "d"][random.below(3) as usize]).unwrap();
     let section = graph.section(graph.montage("d").unwrap(), ["in", "loop", "out"][random.below(3) as usize]).unwrap();
-    match random.below(12) {
+    let _ = match random.below(12) {
         0 | 1 => state.set(graph.param("x").unwrap(), random.number(-2.0, 2.0)),
         2 => state.set(graph.param("y").unwrap(), random.number(-1.0, 2.0)),
         3 | 4 => state.set(graph.param("on").unwrap(), random.below(3) > 0),
@@ -110,7 +110,7 @@ pub fn events(graph: &Graph, seed: u32, mut cuts: Option<Random>) -> Vec<(String
         let mut left = ((random.number(0.0, 2.0) / GRAIN) as u32).max(1);
         while left > 0 {
             let grains = cuts.as_mut().map_or(left, |cuts| ((cuts.number(0.0, 0.4) / GRAIN) as u32).clamp(1, left));
-            graph.update(&mut state, grains as f32 * GRAIN);
+            let _ = graph.update(&mut state, grains as f32 * GRAIN);
             log.extend(
                 graph.events(&state).map(|event| (event.name.to_owned(), event.kind, clock + f64::from(event.time))),
             );

@@ -48,11 +48,11 @@ proptest! {
         let mut actor = Actor::new(moving(Slot::new("s", Node::Rest)).montage(lunge), [travelling("a", 1.0, Vec3::Z * own)]);
         let (graph, a) = (actor.graph.clone(), actor.graph.montage("a").unwrap());
         actor.play("a");
-        graph.warp(&mut actor.state, a, vec3(x, 0.0, z), Some(yaw));
+        let _ = graph.warp(&mut actor.state, a, vec3(x, 0.0, z), Some(yaw));
         let mut quarters = Vec::new();
         for tick in 1..=4 * ticks {
             if driven {
-                graph.drive(&mut actor.state, a, tick as f32 / (4 * ticks) as f32);
+                let _ = graph.drive(&mut actor.state, a, tick as f32 / (4 * ticks) as f32);
             }
             let travelled = actor.step(0.25 / ticks as f32).travelled;
             quarters.extend((tick % ticks == 0).then_some(travelled));
@@ -70,7 +70,7 @@ fn a_warp_keeps_to_its_limit() {
     let lunge = Montage::new("a", "s").warp("lunge").max_warp(0.5).events([Mark::Window("lunge".into(), 0.0, 1.0)]);
     let mut actor = Actor::new(moving(Slot::new("s", Node::Rest)).montage(lunge), [travelling("a", 1.0, Vec3::Z)]);
     actor.play("a");
-    actor.graph.warp(&mut actor.state, actor.graph.montage("a").unwrap(), Vec3::Z * 10.0, None);
+    let _ = actor.graph.warp(&mut actor.state, actor.graph.montage("a").unwrap(), Vec3::Z * 10.0, None);
     near(actor.steps(70, DT).travelled.translation.z, 1.5);
 }
 

@@ -76,12 +76,12 @@ impl Actor {
     }
 
     pub fn set<T: ParamValue>(&mut self, name: &str, value: T) -> &mut Self {
-        self.state.set(self.graph.param(name).unwrap(), value);
+        let _ = self.state.set(self.graph.param(name).unwrap(), value);
         self
     }
 
     pub fn go(&mut self) -> &mut Self {
-        self.state.fire(self.graph.trigger("go").unwrap());
+        let _ = self.state.fire(self.graph.trigger("go").unwrap());
         self
     }
 
@@ -91,7 +91,7 @@ impl Actor {
     }
 
     pub fn step(&mut self, dt: f32) -> &mut Self {
-        self.graph.update(&mut self.state, dt);
+        let _ = self.graph.update(&mut self.state, dt);
         for event in self.graph.events(&self.state) {
             let name = match event.kind {
                 EventKind::Open => format!("{}+", event.name),
