@@ -45,7 +45,7 @@ fn lean(bones: &mut Bones, head_at: Vec3) -> Result<(), Error> {
     let limit = Limit::cone(0.5, 0.2)?;
     let link = |bone: usize| Link::new(bones.locals[bone].1, bones.locals[bone + 1].0).limit(Quat::IDENTITY, limit);
     let mut links = [0, 1, CHEST].map(link);
-    ChainSolver::default().solve(&mut links, head_at - bones.position(0));
+    assert!(ChainSolver::default().solve(&mut links, head_at - bones.position(0)).is_ok());
     for (local, link) in bones.locals.iter_mut().zip(links) {
         local.1 = link.rotation;
     }
@@ -56,7 +56,7 @@ fn lean(bones: &mut Bones, head_at: Vec3) -> Result<(), Error> {
 fn look(bones: &mut Bones, at: Vec3) {
     let head = bones.model(HEAD);
     let mut pivots = [Pivot::new(head.translation.into(), 1.0)];
-    Sight::new(head.translation.into(), head.transform_vector3(Vec3::Z)).aim(&mut pivots, at, 1.0);
+    assert!(Sight::new(head.translation.into(), head.transform_vector3(Vec3::Z)).aim(&mut pivots, at, 1.0).is_ok());
     bones.locals[HEAD].1 *= pivots[0].local(&head);
 }
 
@@ -82,7 +82,7 @@ fn to_skeleton(rest: &Bones) -> Result<Skeleton, Error> {
 /// Each tick, going in.
 fn to_pose(bones: &Bones, pose: &mut Pose) {
     for (bone, &(translation, rotation)) in bones.locals.iter().enumerate() {
-        pose.set(JointId::new(bone), Transform::new(translation, rotation));
+        assert!(pose.set(JointId::new(bone), Transform::new(translation, rotation)).is_ok());
     }
 }
 
@@ -111,7 +111,7 @@ fn main() -> Result<(), Error> {
     let arm = TwoBone::new(&skeleton, upper, lower, end)?.with_hinge(&skeleton, Vec3::NEG_Y)?;
     let (mut posed, mut pose) = (leaning, Pose::new(&skeleton));
     to_pose(&posed, &mut pose);
-    arm.solve(&mut pose, target);
+    assert!(arm.solve(&mut pose, target).is_ok());
     from_pose(&pose, &mut posed);
 
     for (way, bones) in [("on plain values", plain), ("through a pose", posed)] {

@@ -11,9 +11,10 @@ fn main() -> Result<(), Error> {
     let height = |point: Vec3| (point.x / 0.3).floor() * 0.17;
 
     let mut pose = Pose::new(&skeleton);
-    feet.update(&mut state, &mut pose, Affine3A::IDENTITY, 1.0 / 60.0, |ray| {
+    let status = feet.update(&mut state, &mut pose, Affine3A::IDENTITY, 1.0 / 60.0, |ray| {
         Some(ray.hit(ray.origin.y - height(ray.origin), Vec3::Y))
     });
+    assert!(status.is_ok());
 
     println!("pelvis offset {:.2} m", state.pelvis_offset());
     for (foot, name) in [(0, "left"), (1, "right")] {

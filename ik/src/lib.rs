@@ -22,7 +22,7 @@ pub use glam;
 pub use sinew_rig as rig;
 
 pub use aim::{Aim, AimLimit, Pivot, Sight};
-pub use chain::{Chain, ChainSolver, Limit, Link, Method};
+pub use chain::{Chain, ChainSolver, ChainState, Limit, Link, Method};
 pub use controls::{Control, Controls};
 pub use error::Error;
 pub use feet::{Feet, FeetSettings, FeetState, Foot, FootPlanter};

@@ -55,7 +55,7 @@ pub(crate) fn invert(affine: &Affine3A) -> Option<Affine3A> {
 /// Turns `joint` by `turn`, which is given in the space in which `parent` places the joint's parent.
 #[inline]
 pub(crate) fn turn_joint(pose: &mut Pose, joint: JointId, parent: &Affine3A, turn: Quat) {
-    pose.set_rotation(joint, math::into_frame(&parent.matrix3, turn) * pose.rotation(joint));
+    let _ = pose.set_rotation(joint, math::into_frame(&parent.matrix3, turn) * pose.rotation(joint));
 }
 
 /// The turn that takes the joint that `placed` places to `rotation`.

@@ -6,6 +6,7 @@ use crate::math;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
+#[must_use = "the input may have been refused"]
 pub enum Status {
     /// The call did all that was asked: the end is on the target.
     Ok,

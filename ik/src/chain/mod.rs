@@ -3,9 +3,11 @@
 mod link;
 mod methods;
 mod solver;
+mod state;
 
 pub use link::{Limit, Link};
 pub use solver::{ChainSolver, Method};
+pub use state::ChainState;
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use sinew_rig::{JointId, JointKey, Pose, Skeleton};
@@ -86,14 +88,26 @@ impl Chain {
         &self.joints
     }
 
-    /// Bends the chain so that its tip is on `target`, in model space.
+    /// Bends the chain so that its tip is on `target`, in model space. In a tick, use [`Chain::update`].
     ///
     /// Stretch moves the joints apart and leaves their scales alone; see [`Chain::stretch_skin`].
     pub fn solve(&self, pose: &mut Pose, target: impl Into<Target>) -> Status {
+        self.solve_after(pose, &target.into(), None)
+    }
+
+    /// As [`Chain::solve`], on a freshly animated `pose`, `dt` seconds after the last call with this `state`.
+    ///
+    /// Hinges can give a chain two families of shapes, such as an elbow up or down. It keeps to the one that it has for
+    /// as long as that reaches, and then moves to the other at a limited speed, which gives [`Status::Limited`].
+    pub fn update(&self, state: &mut ChainState, pose: &mut Pose, target: impl Into<Target>, dt: f32) -> Status {
+        self.solve_after(pose, &target.into(), Some((state, dt)))
+    }
+
+    fn solve_after(&self, pose: &mut Pose, target: &Target, past: Option<(&mut ChainState, f32)>) -> Status {
         const BLANK: Link = Link::new(Quat::IDENTITY, Vec3::ZERO);
         match self.limits.len() {
-            bones @ ..=16 => self.solve_with(pose, &target.into(), &mut [BLANK; 16][..bones]),
-            bones => self.solve_with(pose, &target.into(), &mut [BLANK; Self::MAX_BONES][..bones]),
+            bones @ ..=16 => self.solve_with(pose, target, past, &mut [BLANK; 16][..bones]),
+            bones => self.solve_with(pose, target, past, &mut [BLANK; Self::MAX_BONES][..bones]),
         }
     }
 
@@ -114,7 +128,13 @@ impl Chain {
         }
     }
 
-    fn solve_with(&self, pose: &mut Pose, target: &Target, links: &mut [Link]) -> Status {
+    fn solve_with(
+        &self,
+        pose: &mut Pose,
+        target: &Target,
+        past: Option<(&mut ChainState, f32)>,
+        links: &mut [Link],
+    ) -> Status {
         if pose.len() != self.joint_count {
             return Status::Mismatch;
         }
@@ -124,7 +144,7 @@ impl Chain {
         let Some(inverse) = path::invert(&space) else { return Status::BadNumber };
         self.read(pose, links, unit);
         let inner = target.transformed(&(Affine3A::from_scale(Vec3::splat(unit)) * inverse));
-        let (reach, stretch) = self.solver.solve_stretched(links, &inner);
+        let (reach, stretch) = self.solver.solve_stretched(links, &inner, past);
         if reach.is_refusal() || target.weight == 0.0 {
             return reach;
         }
@@ -163,16 +183,17 @@ impl Chain {
     #[inline]
     fn write(&self, pose: &mut Pose, links: &[Link], stretch: f32, above: Affine3A, space: &Affine3A) -> Affine3A {
         for (bone, link) in self.joints.windows(2).zip(links) {
-            pose.set_rotation(bone[0], if self.reversed { link.rotation.conjugate() } else { link.rotation });
+            let _ = pose.set_rotation(bone[0], if self.reversed { link.rotation.conjugate() } else { link.rotation });
             let lower = bone[0].max(bone[1]);
-            pose.set_translation(lower, pose.translation(lower) * stretch);
+            let _ = pose.set_translation(lower, pose.translation(lower) * stretch);
         }
         let tip = self.joints[links.len()];
         let mut placed = self.bottom(pose, above);
         if self.reversed {
             // Carry the whole chain back, by its top joint, to where the anchor was.
             path::turn_joint(pose, tip, &above, path::turn_to(&placed, math::rotation_of(&space.matrix3)));
-            path::shift_joint(pose, tip, &above, (space.translation - self.bottom(pose, above).translation).into());
+            let _ =
+                path::shift_joint(pose, tip, &above, (space.translation - self.bottom(pose, above).translation).into());
             placed = above * pose.get(tip).to_affine();
         }
         placed
@@ -203,10 +224,10 @@ impl Chain {
     fn turn_tip(&self, pose: &mut Pose, placed: &Affine3A, turn: Quat) {
         let [.., next, tip] = self.joints[..] else { return };
         let local = math::into_frame(&placed.matrix3, turn);
-        pose.set_rotation(tip, pose.rotation(tip) * local);
+        let _ = pose.set_rotation(tip, pose.rotation(tip) * local);
         if self.reversed {
-            pose.set_translation(next, local.conjugate() * pose.translation(next));
-            pose.set_rotation(next, local.conjugate() * pose.rotation(next));
+            let _ = pose.set_translation(next, local.conjugate() * pose.translation(next));
+            let _ = pose.set_rotation(next, local.conjugate() * pose.rotation(next));
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::link::{Limit, Link, place};
-use super::methods;
+use super::{ChainState, methods};
 use crate::error::{self, Error};
 use crate::math::{self, TINY};
 use crate::{Status, Target};
@@ -74,11 +74,22 @@ impl ChainSolver {
     ///
     /// A pole rolls the solved chain about the line to its tip, if the first joint's limit allows that.
     pub fn solve(&self, links: &mut [Link], target: impl Into<Target>) -> Status {
-        self.solve_stretched(links, &target.into()).0
+        self.solve_stretched(links, &target.into(), None).0
     }
 
-    /// [`Self::solve`], which also gives the factor by which the bones were lengthened.
-    pub(super) fn solve_stretched(&self, links: &mut [Link], target: &Target) -> (Status, f32) {
+    /// As [`Self::solve`], for a target that is followed from tick to tick. See [`Chain::update`](crate::Chain::update).
+    pub fn update(&self, state: &mut ChainState, links: &mut [Link], target: impl Into<Target>, dt: f32) -> Status {
+        self.solve_stretched(links, &target.into(), Some((state, dt))).0
+    }
+
+    /// [`Self::solve`], which also gives the factor by which the bones were lengthened. It is
+    /// [`Self::update`] if it gets the `past`: a state, and the seconds since.
+    pub(super) fn solve_stretched(
+        &self,
+        links: &mut [Link],
+        target: &Target,
+        mut past: Option<(&mut ChainState, f32)>,
+    ) -> (Status, f32) {
         let length: f32 = links.iter().map(|link| link.bone.length()).sum();
         let sound = |link: &Link| [link.rotation, link.rest].iter().all(|q| (q.length_squared() - 1.0).abs() < 0.01);
         if !(target.is_valid() && (TINY..1e15).contains(&length) && links.iter().all(sound)) {
@@ -92,6 +103,8 @@ impl ChainSolver {
         let (stretch, span) = target.span(length, distance);
         let goal = target.position.normalize_or_zero() * span;
         let tolerance = self.tolerance / stretch;
+        let timing = past.as_ref().map_or(Status::Ok, |(_, dt)| Status::of_step(*dt));
+        let travel = past.as_mut().map(|(state, dt)| state.resume(links, goal, length, math::step(*dt)));
         // A taut chain has one shape, which iteration only creeps up on.
         let taut = span > length - tolerance;
         if taut {
@@ -100,6 +113,9 @@ impl ChainSolver {
         self.iterate(links, goal, length, tolerance, !taut);
         if let Some(pole) = target.pole_from(Vec3::ZERO) {
             roll_to_pole(links, pole);
+        }
+        if let Some(((state, _), travel)) = past.zip(travel) {
+            state.approach(links, travel);
         }
 
         let reach = if (place(links) * stretch).distance(target.position) <= self.tolerance * 1.01 + 1e-6 * distance {
@@ -120,7 +136,7 @@ impl ChainSolver {
                 link.rotation = link.start * math::part(link.start.conjugate() * link.rotation, target.weight);
             }
         }
-        (reach, stretch)
+        (reach.and(timing), stretch)
     }
 
     /// Leaves the links in the best pose found. After a dead end it starts afresh, if `retry` allows.

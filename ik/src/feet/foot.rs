@@ -10,7 +10,7 @@ use crate::ground::Probe;
 use crate::math;
 
 /// The top speed and acceleration with which a foot follows a change of ground height, in leg lengths and seconds.
-const CLIMB: [f32; 2] = [4.0, 100.0];
+const CLIMB: [f32; 2] = [5.0, 120.0];
 /// How fast a foot that the animation leaves hovering is pressed down, in leg lengths per second.
 const PRESS: f32 = 0.35;
 /// A held foot lets go when the animation lifts it this many leg lengths.
@@ -21,6 +21,10 @@ const TILT_SPEED: f32 = 8.0;
 const LOOK_AHEAD: f32 = 0.1;
 /// It looks at most this many leg lengths ahead.
 const FURTHEST_LOOK: f32 = 0.25;
+/// The same for the part of a step that is over `HIGH_STEP` leg lengths high.
+const LOOK_FAR_AHEAD: f32 = 0.2;
+const FURTHEST_FAR_LOOK: f32 = 0.55;
+const HIGH_STEP: f32 = 0.2;
 /// A foot is slow under this many times the sum of a leg length a second and the root's speed. Holding on allows so many
 /// times that, so that a foot does not chatter.
 const SLOW: f32 = 0.4;
@@ -29,12 +33,12 @@ const HOLDING_ON: f32 = 1.5;
 const RISING: f32 = 0.05;
 /// How high a foot that was torn loose is lifted, in leg lengths.
 const STEP_HEIGHT: f32 = 0.05;
-/// A foot in a step goes back rather than up, unless that is this many times as far.
-const BACK_OR_UP: f32 = 2.0;
 /// The usual length of the toes beyond the ball, as a fraction of the sole from heel to ball.
 const TOES: f32 = 0.6;
 /// Ground that is this many leg lengths off the plane under the foot is another step.
 const EDGE: f32 = 0.02;
+/// Toes that are rising onto a step may be this many leg lengths under its top.
+const GRAZE: f32 = 0.003;
 /// How often the search for a riser halves the toes.
 const TOE_HALVINGS: u32 = 4;
 /// How fast toes that are coming down over the nose of a step are drawn back, in leg lengths per second.
@@ -310,14 +314,14 @@ impl FootState {
     /// A foot that cannot rise in time takes the shorter way out of the step: back from its riser, or up. Gives how far up.
     fn leave_step(&mut self, sole: &mut Sole, lift: f32, probe: &Probe<'_>) -> f32 {
         let depth = -(self.support.nearest(*sole, probe.up).1 + lift);
-        let is_inside = !self.is_held() && self.lag < 0.0 && depth > 0.0;
-        let Some(back) = self.support.way_off(*sole).filter(|_| is_inside).map(|way| probe.level(way)) else {
+        if self.lag >= 0.0 || depth <= 0.0 {
             return 0.0;
-        };
-        if back.length() >= BACK_OR_UP * depth {
-            self.lag += depth;
-            return depth;
         }
+        let back = self.support.way_off(*sole).filter(|_| !self.is_held()).map(|way| probe.level(way));
+        let Some(back) = back.filter(|back| back.length() < depth) else {
+            self.lag = (self.lag + depth).min(0.0);
+            return depth;
+        };
         self.shift += back;
         *sole = sole.map(|point| point + back);
         0.0
@@ -345,7 +349,7 @@ impl FootState {
         let mut step_under = |fraction: f32| {
             let ground = probe.under(ball + toes * fraction)?;
             let above = (ball - ground.point).dot(up);
-            (self.support.surface.clearance(ground.point, up) > edge || (self.lag < 0.0 && above < -edge))
+            (self.support.surface.clearance(ground.point, up) > edge || (self.lag < 0.0 && above < -GRAZE * length))
                 .then_some(above)
         };
         let Some(above) = step_under(1.0).filter(|above| *above < 0.0 || self.rise <= edge) else { return 0.0 };
@@ -402,13 +406,18 @@ impl FootState {
         *sole = sole.map(|point| point + slide);
     }
 
-    /// How much higher than the present support the ground is where the foot is about to be.
+    /// How much higher than the present support the ground is where the foot is about to be. A high step takes longer to
+    /// climb, so it is looked for further ahead.
     fn rise_ahead(&self, foot: &Foot, sole: Sole, velocity: Vec3, probe: &mut Probe<'_>) -> f32 {
         let ahead = (velocity * LOOK_AHEAD).clamp_length_max(FURTHEST_LOOK * foot.length);
         if ahead.length() < 0.01 * foot.length {
             return 0.0;
         }
         let (up, front) = (probe.up, sole[usize::from((sole[1] - sole[0]).dot(ahead) > 0.0)]);
-        probe.under(front + ahead).map_or(0.0, |ground| self.support.surface.clearance(ground.point, up))
+        let mut rise =
+            |point: Vec3| probe.under(point).map_or(0.0, |ground| self.support.surface.clearance(ground.point, up));
+        let far = (velocity * LOOK_FAR_AHEAD).clamp_length_max(FURTHEST_FAR_LOOK * foot.length);
+        let (near, high) = (rise(front + ahead), rise(front + far) - HIGH_STEP * foot.length);
+        if high > 0.0 { near.max(high) } else { near }
     }
 }

@@ -101,7 +101,7 @@ impl Feet {
     }
 
     /// Places the feet and pelvis of a freshly animated `pose`. `root` takes model space to world space, and `ground`
-    /// casts a ray there: one for a planted foot, and four to twelve for one in the air.
+    /// casts a ray there: one for a planted foot, and five to thirteen for one in the air.
     pub fn update(
         &self,
         state: &mut FeetState,
@@ -132,7 +132,7 @@ impl Feet {
             return reach;
         }
         for (joint, above) in &self.carriers {
-            path::shift_joint(
+            let _ = path::shift_joint(
                 pose,
                 *joint,
                 &above.affine(pose),

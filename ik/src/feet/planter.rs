@@ -62,7 +62,6 @@ pub struct FeetState {
 
 impl FeetState {
     /// Fades the placement to `weight` (0 to 1, at first 1). Give 0 in the air, in a roll or as a ragdoll.
-    #[must_use = "the input may have been refused"]
     pub fn set_weight(&mut self, weight: f32) -> Status {
         if weight.is_nan() {
             return Status::BadNumber;
@@ -73,7 +72,6 @@ impl FeetState {
 
     /// Says whether the animation has `foot` (0 to 255) on the ground, from a curve or events. With `None`, as at
     /// first, that is judged from the foot's height and speed.
-    #[must_use = "the input may have been refused"]
     pub fn set_contact(&mut self, foot: usize, contact: Option<bool>) -> Status {
         if foot > 255 {
             return Status::Mismatch;
@@ -101,7 +99,6 @@ impl FeetState {
 
     /// Moves the remembered footholds by a rigid world-space `motion`: that of a platform on which the character
     /// stands, or a shift of the world's origin. A motion that scales by more than 1% is refused.
-    #[must_use = "the input may have been refused"]
     pub fn carry(&mut self, motion: impl Into<Affine3A>) -> Status {
         let motion = motion.into();
         let is_rigid = (motion.matrix3.transpose() * motion.matrix3).abs_diff_eq(Mat3A::IDENTITY, 0.02);

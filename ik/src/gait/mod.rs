@@ -112,7 +112,7 @@ impl Walker {
             drop.max((span.y - room).min(0.5 * leg.length))
         });
         offset.y -= drop;
-        path::shift_joint(pose, self.body, &self.above.affine(pose), offset);
+        let _ = path::shift_joint(pose, self.body, &self.above.affine(pose), offset);
         targets().fold(stepped, |reach, (leg, target)| reach.and(leg.solver.solve(pose, target)))
     }
 }

@@ -116,13 +116,13 @@ impl TwoBone {
         }
 
         let [upper, lower, end] = self.joints;
-        pose.set_rotation(upper, bend.upper * pose.rotation(upper));
+        let _ = pose.set_rotation(upper, bend.upper * pose.rotation(upper));
         path::turn_joint(pose, lower, &placed.parents[0], bend.lower);
         if bend.stretch != 1.0 {
             self.lengthen(pose, bend.stretch);
         }
         if self.detached.is_some() {
-            path::shift_joint(pose, end, &placed.parents[1], bend.tip - tip);
+            let _ = path::shift_joint(pose, end, &placed.parents[1], bend.tip - tip);
             path::turn_joint(pose, end, &placed.parents[1], bend.upper * bend.lower);
         }
         let placed = self.place(pose, &inverse);
@@ -198,7 +198,7 @@ impl TwoBone {
         let beside = self.twists.iter().map(|twist| &twist.joint).filter(|joint| !self.between[1].0.contains(joint));
         let ends = &self.joints[1..if self.is_attached() { 3 } else { 2 }];
         for &joint in self.between.iter().flat_map(|path| &path.0).chain(ends).chain(beside) {
-            pose.set_translation(joint, pose.translation(joint) * factor);
+            let _ = pose.set_translation(joint, pose.translation(joint) * factor);
         }
     }
 }

@@ -33,7 +33,7 @@ proptest! {
         let animated = disturbed(&skeleton, seed, 0.2);
         let way = if aim.ray(&animated).1.dot(way) > -0.7 { way } else { -way };
         let (mut pose, target) = (animated.clone(), Vec3::Y * 1.4 + way * distance);
-        aim.solve(&mut pose, target, 0.0);
+        let _ = aim.solve(&mut pose, target, 0.0);
         prop_assert_eq!(&pose, &animated);
         prop_assert_eq!(aim.solve(&mut pose, target, 1.0), Status::Ok);
         let hand = pose.model_affine(&skeleton, skeleton.joint("hand_r").unwrap());
@@ -50,7 +50,7 @@ proptest! {
         let joints = place(a, b);
         let (mut pivots, forward) = (joints.map(|joint| Pivot::new(joint.translation.into(), 1.0)), joints[1].transform_vector3(Vec3::Z));
         let target = way * 9.0 * way.dot(forward).signum();
-        Sight::new(pivots[1].position, forward).aim(&mut pivots, target, 1.0);
+        let _ = Sight::new(pivots[1].position, forward).aim(&mut pivots, target, 1.0);
         let [_, head] = place(a * pivots[0].local(&joints[0]), b * pivots[1].local(&joints[1]));
         prop_assert!(head.inverse().transform_point3(target).normalize().distance(Vec3::Z) < 1e-3);
     }
@@ -60,7 +60,7 @@ proptest! {
         let solve = |by: Affine3A| {
             let mut pivots = [0.0, 0.2].map(|y| Pivot::new(by.transform_point3(Vec3::Y * y), 1.0));
             let sight = Sight::new(by.transform_point3(vec3(0.0, 0.3, 0.1)), by.transform_vector3(Vec3::Z));
-            sight.limit(AimLimit::cone(limit).unwrap()).aim(&mut pivots, by.transform_point3(way * 5.0), 1.0);
+            let _ = sight.limit(AimLimit::cone(limit).unwrap()).aim(&mut pivots, by.transform_point3(way * 5.0), 1.0);
             Quat::from_affine3a(&by).inverse() * pivots[0].turn * pivots[1].turn * Quat::from_affine3a(&by)
         };
         let here = solve(Affine3A::IDENTITY);

@@ -36,11 +36,11 @@ proptest! {
         prop_assert!(bend.upper.is_normalized() && bend.lower.is_normalized());
         for method in [Method::LeastSquares, Method::Ccd, Method::Fabrik] {
             let mut links = [Vec3::Y, c, Vec3::ZERO, Vec3::X].map(|bone| Link::new(Quat::IDENTITY, bone));
-            ChainSolver::new(method).solve(&mut links, target);
+            let _ = ChainSolver::new(method).solve(&mut links, target);
             prop_assert!(links.iter().all(|link| link.rotation.is_normalized()));
         }
         let mut pivots = [Pivot::new(Vec3::ZERO, 1.0), Pivot::new(c, y)];
-        Sight::new(Vec3::Y, b).aim(&mut pivots, a, x);
+        let _ = Sight::new(Vec3::Y, b).aim(&mut pivots, a, x);
         prop_assert!(pivots.iter().all(|pivot| pivot.turn.is_normalized()));
         prop_assert!(shared_reach([(a, x), (Vec3::X, y)], [b, c]).is_finite());
     }
@@ -95,7 +95,7 @@ proptest! {
             let mut feet = [Foot::new(a, b, [b, c], x)];
             let status = FootPlanter::default().update(&mut states.0, &mut feet, b, c, dt, |ray| Some(ray.hit(x, c)));
             prop_assert!(status == Status::BadNumber || is_clean(&feet), "{feet:?}");
-            gait.update(&mut states.1, Affine3A::from_scale_rotation_translation(Vec3::splat(x), Quat::IDENTITY, a), b, dt, |_| None);
+            let _ = gait.update(&mut states.1, Affine3A::from_scale_rotation_translation(Vec3::splat(x), Quat::IDENTITY, a), b, dt, |_| None);
             prop_assert!(is_clean(&states.2.update(a, x, Some(Surface::new(b, c)), dt)));
             for (guard, state) in guards.iter().zip(&mut states.3) {
                 let mut arm = Arm::new([a, b, c + Vec3::X], [Quat::IDENTITY * x, Quat::IDENTITY, Quat::IDENTITY]);
@@ -118,16 +118,16 @@ proptest! {
         let mut states = <(FeetState, GaitState, HandRestState, [GuardState; 2])>::default();
         for (root, threat, dt) in [(Vec3::ZERO, Vec3::ONE, DT), (Vec3::ZERO, a, dt), (a, a, dt), (Vec3::ZERO, Vec3::ONE, DT)] {
             let (mut pose, root) = (Pose::new(&skeleton), Affine3A::from_translation(root));
-            feet.update(&mut states.0, &mut pose, root, dt, |ray| Some(ray.hit(b.x, c)));
-            walker.update(&mut states.1, &mut pose, root, b, dt, |ray| Some(ray.hit(b.x, c)));
-            rest.update(&mut states.2, &mut pose, root, Some(Surface::new(b + Vec3::Y, c)), dt);
+            let _ = feet.update(&mut states.0, &mut pose, root, dt, |ray| Some(ray.hit(b.x, c)));
+            let _ = walker.update(&mut states.1, &mut pose, root, b, dt, |ray| Some(ray.hit(b.x, c)));
+            let _ = rest.update(&mut states.2, &mut pose, root, Some(Surface::new(b + Vec3::Y, c)), dt);
             for (guard, state) in guards.iter().zip(&mut states.3) {
-                guard.update(state, &mut pose, Some(Threat::new(threat, b).blade(c)), dt);
+                let _ = guard.update(state, &mut pose, Some(Threat::new(threat, b).blade(c)), dt);
             }
             prop_assert!(is_clean(&states), "{states:?}");
         }
         for _ in 0..40 {
-            feet.update(&mut states.0, &mut Pose::new(&skeleton), Affine3A::IDENTITY, DT, |ray| Terrain::Slope(0.0).cast(ray));
+            let _ = feet.update(&mut states.0, &mut Pose::new(&skeleton), Affine3A::IDENTITY, DT, |ray| Terrain::Slope(0.0).cast(ray));
         }
         prop_assert!(states.0.is_planted(0) && states.0.is_planted(1), "{:?}", states.0);
     }
@@ -191,7 +191,7 @@ fn a_foreign_or_flattened_pose_is_left_alone() {
     let limb = TwoBone::new(&skeleton, "thigh_l", "calf_l", "foot_l").unwrap();
     let chain = Chain::new(&skeleton, "thigh_l", "foot_l").unwrap();
     let mut flat = Pose::new(&skeleton);
-    flat.set_scale(skeleton.joint("root").unwrap(), Vec3::ZERO);
+    let _ = flat.set_scale(skeleton.joint("root").unwrap(), Vec3::ZERO);
     for (original, status) in [(Pose::identity(60), Status::Mismatch), (flat, Status::BadNumber)] {
         let mut pose = original.clone();
         assert_eq!([limb.solve(&mut pose, Vec3::Y), chain.solve(&mut pose, Vec3::Y)], [status; 2]);

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use sinew_ik::glam::{Quat, Vec3, vec3};
 use sinew_ik::rig::{ModelPose, Pose, Transform};
-use sinew_ik::{Chain, ChainSolver, Limit, Link, Method, Status, Target};
+use sinew_ik::{Chain, ChainSolver, ChainState, Limit, Link, Method, Status, Target};
 
 use crate::rigs::*;
 use crate::scenes::{Random, angle_between, chains_solved, limited_chain, tip_of};
@@ -50,7 +50,7 @@ proptest! {
         let (anchor, tip) = if reversed { ("j4", "j0") } else { ("j0", "j4") };
         let chain = Chain::new(&skeleton, anchor, tip).unwrap().with_solver(ChainSolver::new(method));
         let mut pose = disturbed(&skeleton, seed, 1.0);
-        chain.with_limit_all(Limit::cone(0.1, 0.1).unwrap()).solve(&mut pose, Target::at(target).stretch(2.0).weight(0.0));
+        let _ = chain.with_limit_all(Limit::cone(0.1, 0.1).unwrap()).solve(&mut pose, Target::at(target).stretch(2.0).weight(0.0));
         prop_assert_eq!(pose, disturbed(&skeleton, seed, 1.0));
     }
 
@@ -60,7 +60,7 @@ proptest! {
             let skeleton = line(root, &[Vec3::Y * 0.2; 5]);
             let mut pose = disturbed(&skeleton, 3, 1.0);
             let target = at(&skeleton, &pose, "j5") + root.transform_vector(miss);
-            Chain::new(&skeleton, "j0", "j5").unwrap().with_solver(ChainSolver::new(method)).solve(&mut pose, target);
+            let _ = Chain::new(&skeleton, "j0", "j5").unwrap().with_solver(ChainSolver::new(method)).solve(&mut pose, target);
             root.inverse_transform_point(at(&skeleton, &pose, "j3"))
         };
         prop_assert!(solve(Transform::IDENTITY).distance(solve(Transform::new(shift, turn))) < 1e-3);
@@ -100,7 +100,7 @@ fn a_hinge_keeps_its_meaning_when_the_chain_is_reversed() {
     let chain = Chain::new(&skeleton, "j1", "j0").unwrap().with_limit_all(Limit::hinge(Vec3::X, 0.0, 0.5).unwrap());
     for (z, angle) in [(1.0, 0.5), (-1.0, 0.0)] {
         let mut pose = Pose::new(&skeleton);
-        chain.solve(&mut pose, vec3(0.0, 0.3, z));
+        let _ = chain.solve(&mut pose, vec3(0.0, 0.3, z));
         assert!(angle_between(pose.rotation(chain.joints()[0]), Quat::from_rotation_x(angle)) < 1e-4);
     }
 }
@@ -125,7 +125,7 @@ fn stretched_bones_scale_along_their_own_axes_and_the_hand_keeps_its_size() {
     let (chain, mut pose) = (Chain::new(&skeleton, "j0", "j2").unwrap(), Pose::new(&skeleton));
     assert!(chain.solve(&mut pose, Target::at(Vec3::Z * 0.9).stretch(2.0)).is_reached());
     let mut model = ModelPose::new(&skeleton);
-    model.update(&skeleton, &pose);
+    let _ = model.update(&skeleton, &pose);
     let mut matrices = model.matrices().to_vec();
     chain.stretch_skin(&pose, &mut matrices);
     for (matrix, scale) in matrices[1..].iter().zip([vec3(1.0, 1.5, 1.0), vec3(1.5, 1.0, 1.0), Vec3::ONE, Vec3::ONE]) {
@@ -133,26 +133,30 @@ fn stretched_bones_scale_along_their_own_axes_and_the_hand_keeps_its_size() {
     }
 }
 
-/// Moves targets in steps of 4 mm in and out across the edge of a chain's range. Gives the fraction of steps in which a
-/// joint leaps over 6 cm; leaving full stretch alone takes 4.5 cm. `warm` starts each solve from the last.
-fn leaps(links: &[Link], method: Method, warm: bool) -> f32 {
-    let (mut random, mut leaps, mut ticks) = (Random(4), 0u16, 0u16);
-    for _ in 0..8 {
+/// Moves targets in steps of 4 mm in and out across the edge of a chain's range, along `lines` lines. Gives the furthest
+/// that a joint moves in a step, and the fraction of steps in which the tip is on its target.
+fn follow(links: &[Link], lines: u32, solve: impl Fn(&mut ChainState, &mut [Link], Vec3) -> Status) -> (f32, f32) {
+    let (mut random, mut leap, mut reached, mut ticks) = (Random(4), 0.0_f32, 0u16, 0u16);
+    for _ in 0..lines {
         let [from, to] = [0.0, -0.2].map(|lower| {
             let point = random.vector().normalize() * random.range(0.3, 1.1);
             point.with_y(point.y.abs() + lower)
         });
-        let (steps, mut solved, mut before) = ((from.distance(to) / 0.004) as u16, links.to_vec(), Vec::new());
+        let (steps, mut state, mut before) = ((from.distance(to) / 0.004) as u16, ChainState::default(), Vec::new());
         for step in 0..steps {
-            solved = if warm { solved } else { links.to_vec() };
-            ChainSolver::new(method).solve(&mut solved, from.lerp(to, f32::from(step) / f32::from(steps)));
+            let (mut solved, target) = (links.to_vec(), from.lerp(to, f32::from(step) / f32::from(steps)));
+            let is_reached = solve(&mut state, &mut solved, target).is_reached();
+            assert_eq!(is_reached, tip_of(&solved).distance(target) < 1.03e-4);
             let joints: Vec<Vec3> = (1..=solved.len()).map(|count| tip_of(&solved[..count])).collect();
-            leaps += u16::from(before.iter().zip(&joints).any(|(a, b): (&Vec3, _)| a.distance(*b) > 0.06));
-            (ticks, before) = (ticks + 1, joints);
+            leap = before.iter().zip(&joints).map(|(a, b): (&Vec3, _)| a.distance(*b)).fold(leap, f32::max);
+            (reached, ticks, before) = (reached + u16::from(is_reached), ticks + 1, joints);
         }
     }
-    f32::from(leaps) / f32::from(ticks)
+    (leap, f32::from(reached) / f32::from(ticks))
 }
+
+/// Leaving full stretch alone moves a joint by 4.5 cm in a step.
+const LEAP: f32 = 0.06;
 
 #[test]
 fn a_limited_chain_keeps_its_shape_near_the_edge_of_its_range() {
@@ -160,10 +164,17 @@ fn a_limited_chain_keeps_its_shape_near_the_edge_of_its_range() {
         let link = Link::new(Quat::IDENTITY, Vec3::Y / f32::from(count));
         let spine = vec![link.limit(Quat::IDENTITY, Limit::cone(swing, 0.3).unwrap()); count.into()];
         for method in [Method::LeastSquares, Method::Ccd, Method::Fabrik] {
-            assert_eq!(leaps(&spine, method, false), 0.0, "{count} links by {method:?}");
+            let (leap, _) = follow(&spine, 8, |_, links, target| ChainSolver::new(method).solve(links, target));
+            assert!(leap < LEAP, "{count} links by {method:?}: {leap}");
         }
     }
-    let hinged = limited_chain(&mut Random(0)).0;
-    assert!(leaps(&hinged, Method::LeastSquares, false) < 0.005);
-    assert_eq!(leaps(&hinged, Method::LeastSquares, true), 0.0);
+}
+
+#[test]
+fn a_hinged_chain_that_follows_a_target_never_jumps_and_reaches_as_often() {
+    let (hinged, solver) = (limited_chain(&mut Random(0)).0, ChainSolver::default());
+    let afresh = follow(&hinged, 24, |_, links, target| solver.solve(links, target));
+    let followed = follow(&hinged, 24, |state, links, target| solver.update(state, links, target, 1.0 / 60.0));
+    assert!(afresh.0 > 2.0 * LEAP, "no line has a change of shape: {afresh:?}");
+    assert!(followed.0 < LEAP && followed.1 > afresh.1 - 0.03, "{followed:?} against {afresh:?}");
 }

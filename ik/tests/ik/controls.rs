@@ -23,7 +23,7 @@ fn arms_and_legs_are_found_picked_and_dragged() {
     assert!(controls.drag(&mut pose, foot, vec3(-0.2, 0.4, 0.2)).is_reached());
     assert!(at(&skeleton, &pose, foot).distance(vec3(-0.2, 0.4, 0.2)) < 1e-5);
     assert_eq!(pose.translation(foot), skeleton.rest_pose().translation(foot));
-    controls.turn(&mut pose, skeleton.joint("upperarm_l").unwrap(), Quat::from_rotation_z(1.57));
+    let _ = controls.turn(&mut pose, skeleton.joint("upperarm_l").unwrap(), Quat::from_rotation_z(1.57));
     assert!(at(&skeleton, &pose, "hand_l").y > 1.99);
 }
 

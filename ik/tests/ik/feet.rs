@@ -57,7 +57,7 @@ fn turning_on_the_spot_holds_the_feet_and_then_steps_smoothly() {
     let (mut last, mut steps, mut was_planted) = (at(&skeleton, skeleton.rest_pose(), "ball_l"), 0, true);
     for tick in 0..240 {
         let (mut pose, root) = (Pose::new(&skeleton), Affine3A::from_rotation_y(tick as f32 * DT));
-        feet.update(&mut state, &mut pose, root, DT, floor(0.0));
+        let _ = feet.update(&mut state, &mut pose, root, DT, floor(0.0));
         let (ball, planted) = (root.transform_point3(at(&skeleton, &pose, "ball_l")), state.is_planted(0));
         assert!(ball.distance(last) < if planted && was_planted { 1e-4 } else { 0.025 }, "tick {tick}");
         steps += u32::from(was_planted && !planted);
@@ -73,7 +73,7 @@ fn a_lunge_pulls_a_locked_foot_loose_and_not_the_pelvis_down() {
     (0..2).for_each(|foot| _ = state.set_contact(foot, Some(true)));
     for tick in 0..50 {
         let root = Affine3A::from_translation(Vec3::Z * 0.06 * tick.clamp(10, 20) as f32);
-        feet.update(&mut state, &mut stance.clone(), root, DT, floor(0.0));
+        let _ = feet.update(&mut state, &mut stance.clone(), root, DT, floor(0.0));
         assert!(state.pelvis_offset() > -0.03, "tick {tick}: {}", state.pelvis_offset());
     }
     assert!(state.is_planted(0) && state.is_planted(1));
@@ -87,14 +87,14 @@ fn feet_ride_a_platform_let_go_of_vanished_ground_and_obey_contact_flags() {
         let mut pose = Pose::new(&skeleton);
         root = motion * root;
         let _ = state.carry(motion);
-        feet.update(&mut state, &mut pose, root, DT, floor(root.translation.y));
+        let _ = feet.update(&mut state, &mut pose, root, DT, floor(root.translation.y));
         assert!(state.is_planted(0) && at(&skeleton, &pose, "foot_l").distance(vec3(0.095, 0.085, -0.01)) < 1e-4);
     }
     let _ = state.set_contact(1, Some(false));
-    feet.update(&mut state, &mut Pose::new(&skeleton), root, DT, floor(root.translation.y));
+    let _ = feet.update(&mut state, &mut Pose::new(&skeleton), root, DT, floor(root.translation.y));
     assert!(state.is_planted(0) && !state.is_planted(1));
     for _ in 0..2 {
-        feet.update(&mut state, &mut Pose::new(&skeleton), root, DT, |_| None);
+        let _ = feet.update(&mut state, &mut Pose::new(&skeleton), root, DT, |_| None);
     }
     assert!(!state.is_planted(0));
 }
@@ -102,11 +102,11 @@ fn feet_ride_a_platform_let_go_of_vanished_ground_and_obey_contact_flags() {
 #[test]
 fn weight_zero_fades_to_the_untouched_animation() {
     let (skeleton, feet, mut state) = standing();
-    feet.update(&mut state, &mut Pose::new(&skeleton), Affine3A::IDENTITY, DT, floor(-0.2));
+    let _ = feet.update(&mut state, &mut Pose::new(&skeleton), Affine3A::IDENTITY, DT, floor(-0.2));
     let _ = state.set_weight(0.0);
     for tick in 1..=14 {
         let mut pose = Pose::new(&skeleton);
-        feet.update(&mut state, &mut pose, Affine3A::IDENTITY, DT, floor(-0.2));
+        let _ = feet.update(&mut state, &mut pose, Affine3A::IDENTITY, DT, floor(-0.2));
         assert!((at(&skeleton, &pose, "pelvis").y - 0.78 - (tick as f32 / 60.0).min(0.2)).abs() < 1e-3);
         assert!(tick < 13 || &pose == skeleton.rest_pose());
     }
@@ -125,7 +125,7 @@ proptest! {
                 let position = Vec3::Z * Walk::SPEED * tick as f32 * DT;
                 pose = walk.pose((tick as f32 + 0.37) * DT);
                 let root = by * Affine3A::from_translation(position.with_y(terrain.height(position)));
-                feet.update(&mut state, &mut pose, root, DT, |ray| {
+                let _ = feet.update(&mut state, &mut pose, root, DT, |ray| {
                     let origin = by.inverse().transform_point3(ray.origin);
                     let normal = Quat::from_rotation_x(-degrees.to_radians()) * Vec3::Y;
                     Some(ray.hit(origin.y - terrain.height(origin), by.transform_vector3(normal)))
@@ -148,9 +148,23 @@ fn a_saved_state_replays_to_the_bit() {
         let root = Affine3A::from_translation(vec3(0.0, 0.011, 0.02) * tick as f32);
         let [a, b] = [&mut state, &mut copy].map(|state| {
             let mut pose = walk.pose(tick as f32 * DT);
-            feet.update(state, &mut pose, root, DT, |ray| Terrain::Stairs(0.17).cast(ray));
+            let _ = feet.update(state, &mut pose, root, DT, |ray| Terrain::Stairs(0.17, 0.3).cast(ray));
             pose
         });
         assert_eq!(a, b);
+    }
+}
+
+#[test]
+fn steps_of_up_to_half_a_metre_are_cleared_without_a_jerk() {
+    let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
+    let walk = Walk::new(&skeleton, &humanoid);
+    for (rise, tread) in [(0.22, 0.3), (0.25, 0.35), (0.3, 0.5), (0.3, 0.9), (0.4, 0.9), (0.5, 1.3)] {
+        for terrain in [Terrain::Stairs(rise, tread), Terrain::Stairs(-rise, tread)] {
+            // A foot that goes twice as high in the same swing must be twice as quick about it.
+            let (work, most_jolt) = (walk.over(terrain), 4.0 * rise / 0.17);
+            assert!(work.sink.max(work.stub) < 0.005 && work.ankle_jolt < most_jolt, "{terrain:?} {work:?}");
+            assert!(work.slide < 0.002 && work.grounded as f32 > 0.9 * work.stance as f32, "{terrain:?} {work:?}");
+        }
     }
 }

@@ -49,7 +49,7 @@ proptest! {
             let mut state = GaitState::default();
             for tick in 0..70 {
                 let root = by * Affine3A::from_translation(Vec3::Z * tick as f32 * DT);
-                gait.update(&mut state, root, by.transform_vector3(Vec3::Z), DT, |_| None);
+                let _ = gait.update(&mut state, root, by.transform_vector3(Vec3::Z), DT, |_| None);
             }
             [0, 1].map(|leg| by.inverse().transform_point3(state.foot(leg).unwrap().point))
         };
@@ -64,7 +64,7 @@ fn the_three_knobs_give_what_they_say_and_four_legs_trot() {
         Gait::new(&ring(4), 0.6).unwrap().with_stride(0.5).unwrap().with_hop(0.07).unwrap().with_sway(0.04).unwrap();
     let (mut state, mut most, mut prints) = (GaitState::default(), Vec3::ZERO, vec![]);
     for tick in 0..400 {
-        gait.update(&mut state, Affine3A::from_translation(Vec3::Z * tick as f32 * DT), Vec3::Z, DT, |ray| {
+        let _ = gait.update(&mut state, Affine3A::from_translation(Vec3::Z * tick as f32 * DT), Vec3::Z, DT, |ray| {
             LEVEL.cast(ray)
         });
         most = most.max(state.body_offset().abs());
@@ -87,7 +87,7 @@ fn a_walker_puts_the_skeletons_feet_on_the_steps() {
     for tick in 0..200 {
         let (mut pose, speed) = (Pose::new(&skeleton), (tick as f32 * DT).min(1.0));
         let root = Affine3A::from_translation(Vec3::Z * (tick as f32 * DT - 0.5 * speed) * speed);
-        walker.update(&mut state, &mut pose, root, Vec3::Z * speed, DT, |ray| LEVEL.cast(ray));
+        let _ = walker.update(&mut state, &mut pose, root, Vec3::Z * speed, DT, |ray| LEVEL.cast(ray));
         let ankle = root.transform_point3(at(&skeleton, &pose, "foot_r"));
         assert!(ankle.distance(state.foot(1).unwrap().point + Vec3::Y * 0.085) < 1e-3, "reach, tick {tick}");
         assert!(

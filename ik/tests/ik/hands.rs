@@ -18,7 +18,7 @@ proptest! {
         let other = Transform::new(Vec3::Y * 0.25, Quat::from_rotation_z(1.0));
         let grip = Grip::new(right, Transform::IDENTITY, left, other).unwrap();
         let mut pose = Pose::new(&skeleton);
-        pose.set_scale(skeleton.joint("root").unwrap(), Vec3::splat(size));
+        let _ = pose.set_scale(skeleton.joint("root").unwrap(), Vec3::splat(size));
         prop_assert_eq!(grip.solve(&mut pose, Transform::new(vec3(0.0, 1.3 * size, 1.0) + place, turn), 1.0), Status::Ok);
         let weapon = grip.weapon(&pose);
         prop_assert!(angle_between(weapon.rotation, turn) < 1e-4 && weapon.translation.distance(at(&skeleton, &pose, "hand_r")) < 1e-5);

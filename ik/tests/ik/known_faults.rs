@@ -66,7 +66,7 @@ fn uneven_scale_inside_the_limb_is_never_a_false_reached() {
     let (skeleton, limb) = arm(Vec3::ONE);
     let chain = Chain::new(&skeleton, "j0", "j2").unwrap();
     let mut squashed = Pose::new(&skeleton);
-    squashed.set_scale(limb.joints()[0], vec3(1.0, 2.0, 1.0));
+    let _ = squashed.set_scale(limb.joints()[0], vec3(1.0, 2.0, 1.0));
     let target = vec3(0.3, 0.2, 0.1);
     let (mut by_limb, mut by_chain) = (squashed.clone(), squashed);
     for (reach, pose) in [(limb.solve(&mut by_limb, target), by_limb), (chain.solve(&mut by_chain, target), by_chain)] {

@@ -61,7 +61,7 @@ pub fn imported(seed: u32, yaw: f32) -> (Skeleton, Humanoid) {
 pub fn disturbed(skeleton: &Skeleton, seed: u32, amount: f32) -> Pose {
     let (mut pose, mut random) = (Pose::new(skeleton), Random(seed));
     for joint in skeleton.joints().skip(1) {
-        pose.set_rotation(joint, pose.rotation(joint) * Quat::from_scaled_axis(random.vector() * amount));
+        let _ = pose.set_rotation(joint, pose.rotation(joint) * Quat::from_scaled_axis(random.vector() * amount));
     }
     pose
 }

@@ -29,18 +29,19 @@ pub fn angle_between(a: Quat, b: Quat) -> f32 {
 /// Ground that rises along +Z.
 #[derive(Clone, Copy, Debug)]
 pub enum Terrain {
-    /// Treads of 0.3 m, each this much higher than the last.
-    Stairs(f32),
+    /// Steps with this rise and this tread, in metres.
+    Stairs(f32, f32),
     /// A plane at this angle in degrees.
     Slope(f32),
 }
 
 impl Terrain {
-    pub const ALL: [Self; 4] = [Self::Stairs(0.17), Self::Stairs(-0.17), Self::Slope(30.0), Self::Slope(-30.0)];
+    pub const ALL: [Self; 4] =
+        [Self::Stairs(0.17, 0.3), Self::Stairs(-0.17, 0.3), Self::Slope(30.0), Self::Slope(-30.0)];
 
     pub fn height(self, point: Vec3) -> f32 {
         match self {
-            Self::Stairs(rise) => (point.z / 0.3).floor() * rise,
+            Self::Stairs(rise, tread) => (point.z / tread).floor() * rise,
             Self::Slope(degrees) => point.z * degrees.to_radians().tan(),
         }
     }
@@ -48,14 +49,14 @@ impl Terrain {
     /// How far inside the ground a point is, by the shortest way out; zero outside.
     pub fn depth(self, point: Vec3) -> f32 {
         let under = |point: Vec3| (self.height(point) - point.y).max(0.0);
-        let Self::Stairs(rise) = self else { return under(point) };
-        let to_riser = (point.z * rise.signum()).rem_euclid(0.3);
-        under(point).min(to_riser.hypot(under(point - Vec3::Z * 0.3 * rise.signum())))
+        let Self::Stairs(rise, tread) = self else { return under(point) };
+        let to_riser = (point.z * rise.signum()).rem_euclid(tread);
+        under(point).min(to_riser.hypot(under(point - Vec3::Z * tread * rise.signum())))
     }
 
     pub fn cast(self, ray: Ray) -> Option<Surface> {
         let normal = match self {
-            Self::Stairs(_) => Vec3::Y,
+            Self::Stairs(..) => Vec3::Y,
             Self::Slope(degrees) => Quat::from_rotation_x(-degrees.to_radians()) * Vec3::Y,
         };
         let depth = (ray.origin.y - self.height(ray.origin)).max(0.0);
@@ -98,7 +99,7 @@ impl<'a> Walk<'a> {
     pub fn pose(&self, time: f32) -> Pose {
         let (rest, facing) = (self.skeleton.rest_model(), self.humanoid.facing(self.skeleton));
         let (mut pose, hips) = (Pose::new(self.skeleton), self.humanoid.joint(Role::Hips));
-        pose.set_model_position(
+        let _ = pose.set_model_position(
             self.skeleton,
             hips,
             rest.position(hips) - Vec3::Y * (0.06 + 0.02 * (4.0 * PI * time).cos()),
@@ -113,7 +114,7 @@ impl<'a> Walk<'a> {
             let turn = Quat::from_axis_angle(facing * Vec3::X, pitch);
             let ahead = Self::SPEED * (0.25 - phase + ease(swing));
             let position = pivot + turn * (ankle - pivot) + facing * vec3(0.0, 0.08 * (PI * swing).sin(), ahead);
-            leg.solve(&mut pose, Target::at(position).rotation(turn * rest.rotation(leg.joints()[2])));
+            let _ = leg.solve(&mut pose, Target::at(position).rotation(turn * rest.rotation(leg.joints()[2])));
         }
         pose
     }
@@ -149,7 +150,7 @@ fn walk_over(walk: &Walk<'_>, terrain: Terrain, heading: f32, pace: f32, work: &
         let position = Quat::from_rotation_y(heading) * Vec3::Z * (Walk::SPEED * pace * time - 5.0);
         let root = Affine3A::from_rotation_translation(rotation, position.with_y(terrain.height(position)));
         let mut pose = walk.pose(time);
-        feet.update(&mut state, &mut pose, root, DT, |ray| terrain.cast(ray));
+        let _ = feet.update(&mut state, &mut pose, root, DT, |ray| terrain.cast(ray));
 
         let world = |role: Role| root * pose.model_affine(skeleton, humanoid.joint(role));
         let soles = Side::BOTH.map(|side| {
@@ -175,7 +176,7 @@ fn walk_over(walk: &Walk<'_>, terrain: Terrain, heading: f32, pace: f32, work: &
             }
             was_planted[foot] = planted;
             work.sink = points().map(|t| terrain.depth(sole[0].lerp(sole[1], t))).fold(work.sink, f32::max);
-            if let Terrain::Stairs(_) = terrain {
+            if let Terrain::Stairs(..) = terrain {
                 let toes = sole[1] + (sole[1] - sole[0]).with_y(0.0).normalize() * 0.07;
                 work.stub = work.stub.max(terrain.depth(toes));
             }
@@ -222,7 +223,7 @@ pub fn chains_solved(solver: ChainSolver, count: u32) -> f32 {
     let mut random = Random(8);
     let solved = (0..count).filter(|_| {
         let (mut links, target) = limited_chain(&mut random);
-        solver.solve(&mut links, target);
+        let _ = solver.solve(&mut links, target);
         tip_of(&links).distance(target) <= 1e-3
     });
     100.0 * solved.count() as f32 / count as f32
@@ -252,7 +253,7 @@ impl<'a> Defender<'a> {
         for side in Side::BOTH {
             let target = Target::at(facing * vec3(0.16 * side.sign(), 1.15, 0.28));
             let pole = facing * vec3(0.5 * side.sign(), -1.0, -0.5);
-            TwoBone::arm(skeleton, humanoid, side).unwrap().solve(&mut ready, target.pole(pole));
+            let _ = TwoBone::arm(skeleton, humanoid, side).unwrap().solve(&mut ready, target.pole(pole));
         }
         Self { skeleton, guard: guard.unwrap(), ready, is_sword, socket, facing }
     }
@@ -260,7 +261,7 @@ impl<'a> Defender<'a> {
     /// Guards for one tick. Gives the pose, and the held thing as if the defender faced +Z, as `threat` does.
     pub fn tick(&self, state: &mut GuardState, threat: Option<Threat>) -> (Pose, Transform) {
         let (mut pose, facing) = (self.ready.clone(), Affine3A::from_quat(self.facing));
-        self.guard.update(state, &mut pose, threat.map(|threat| threat.transformed(facing)), DT);
+        let _ = self.guard.update(state, &mut pose, threat.map(|threat| threat.transformed(facing)), DT);
         let held =
             facing.inverse() * pose.model_affine(self.skeleton, self.socket.joint) * self.socket.offset.to_affine();
         (pose, Transform::from_affine(held))

@@ -77,7 +77,7 @@ fn the_targets_of_random_chains_are_nearly_always_reached_from_rest() {
     let reached = (0..500).filter(|_| {
         let (skeleton, chain) = draw(&chains, &mut runner);
         let (target, mut pose) = (draw(&strategy::chain_target(&skeleton, &chain), &mut runner), Pose::new(&skeleton));
-        chain.solve(&mut pose, target);
+        let _ = chain.solve(&mut pose, target);
         at(&skeleton, &pose, *chain.joints().last().unwrap()).distance(target) < 1e-3
     });
     let reached = reached.count();

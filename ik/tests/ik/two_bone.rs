@@ -17,7 +17,7 @@ proptest! {
         let limb = TwoBone::arm(&skeleton, &humanoid, Side::Left).unwrap();
         let mut animated = disturbed(&skeleton, seed, 0.5);
         for joint in ["before_lowerarm_l", "before_hand_l"].map(|name| skeleton.joint(name).unwrap()) {
-            animated.set(joint, skeleton.rest_pose().get(joint));
+            let _ = animated.set(joint, skeleton.rest_pose().get(joint));
         }
         let position = at(&skeleton, &animated, "upperarm_l") + way * distance;
         let target = Target::at(position).rotation(end);
@@ -37,7 +37,7 @@ proptest! {
         let skeleton = line(Transform::IDENTITY, &[Vec3::X * 0.3, Vec3::X * 0.26]);
         let limb = TwoBone::new(&skeleton, "j0", "j1", "j2").unwrap().with_hinge(&skeleton, Vec3::Z).unwrap();
         let mut pose = Pose::new(&skeleton);
-        limb.solve(&mut pose, Target::at(way * distance).pole(pole));
+        let _ = limb.solve(&mut pose, Target::at(way * distance).pole(pole));
         let elbow = pose.rotation(limb.joints()[1]);
         prop_assert!(elbow.x.abs() + elbow.y.abs() < 1e-5 && elbow.z * elbow.w >= 0.0);
     }
@@ -48,9 +48,9 @@ proptest! {
         let limb = TwoBone::new(&skeleton, "thigh_l", "calf_l", "foot_l").unwrap();
         let animated = disturbed(&skeleton, seed, 0.8);
         let mut pose = animated.clone();
-        limb.solve(&mut pose, Target::at(target).rotation(end).stretch(2.0).weight(0.0));
+        let _ = limb.solve(&mut pose, Target::at(target).rotation(end).stretch(2.0).weight(0.0));
         prop_assert_eq!(&pose, &animated);
-        limb.solve(&mut pose, at(&skeleton, &animated, "foot_l"));
+        let _ = limb.solve(&mut pose, at(&skeleton, &animated, "foot_l"));
         prop_assert!(at(&skeleton, &pose, "calf_l").distance(at(&skeleton, &animated, "calf_l")) < 1e-4);
     }
 
@@ -105,8 +105,10 @@ fn knees_bend_forward_and_elbows_back_whichever_way_the_rig_faces() {
     for yaw in [0.0, 1.57, 3.1] {
         let ((skeleton, humanoid), facing) = (imported(1, yaw), Quat::from_rotation_y(yaw));
         let mut pose = Pose::new(&skeleton);
-        TwoBone::leg(&skeleton, &humanoid, Side::Left).unwrap().solve(&mut pose, facing * vec3(0.095, 0.4, 0.0));
-        TwoBone::arm(&skeleton, &humanoid, Side::Right).unwrap().solve(&mut pose, facing * vec3(-0.5, 1.45, 0.0));
+        let _ =
+            TwoBone::leg(&skeleton, &humanoid, Side::Left).unwrap().solve(&mut pose, facing * vec3(0.095, 0.4, 0.0));
+        let _ =
+            TwoBone::arm(&skeleton, &humanoid, Side::Right).unwrap().solve(&mut pose, facing * vec3(-0.5, 1.45, 0.0));
         assert!((facing.inverse() * at(&skeleton, &pose, "calf_l")).z > 0.25);
         assert!((facing.inverse() * at(&skeleton, &pose, "lowerarm_r")).z < -0.15);
     }
@@ -139,7 +141,7 @@ fn a_foot_that_hangs_from_the_root_moves_with_its_shin() {
     let humanoid = Humanoid::new(&skeleton, mannequin::humanoid().iter()).unwrap();
     let (mut loose, mut usual, target) = (Pose::new(&skeleton), Pose::new(&source), vec3(0.2, 0.4, 0.3));
     assert!(TwoBone::leg(&skeleton, &humanoid, Side::Left).unwrap().solve(&mut loose, target).is_reached());
-    TwoBone::leg(&source, &humanoid, Side::Left).unwrap().solve(&mut usual, target);
+    let _ = TwoBone::leg(&source, &humanoid, Side::Left).unwrap().solve(&mut usual, target);
     for joint in ["calf_l", "foot_l", "ball_l"] {
         assert!(at(&skeleton, &loose, joint).distance(at(&source, &usual, joint)) < 1e-5, "{joint}");
     }
