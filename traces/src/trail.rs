@@ -87,6 +87,15 @@ impl Trail {
         Status::Ok
     }
 
+    /// Moves the ribbon by a rigid world-space `motion`: that of the deck on which the fight is, in each step.
+    pub fn carry(&mut self, motion: Placement) -> Status {
+        let Ok(motion) = motion.checked() else { return Status::BadNumber };
+        for point in &mut self.points {
+            (point.base, point.tip) = (motion.transform_point(point.base), motion.transform_point(point.tip));
+        }
+        Status::Ok
+    }
+
     /// The rungs from oldest to newest.
     pub fn points(&self) -> impl ExactSizeIterator<Item = TrailPoint> + DoubleEndedIterator + Clone + '_ {
         self.points.iter().enumerate().map(|(i, point)| TrailPoint { joined: point.joined && i > 0, ..*point })

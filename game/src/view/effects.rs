@@ -12,7 +12,9 @@ pub const TRAIL_LIFE: f32 = 0.13;
 #[derive(Clone, Copy, Debug)]
 struct Particle {
     position: Vec3,
+    /// Its own velocity, and that of the deck over which it flies.
     velocity: Vec3,
+    ground: Vec3,
     life: f32,
     width: f32,
     /// In m/s².
@@ -50,11 +52,11 @@ impl Bursts {
     }
 
     /// Red chips for a hit, yellow sparks for a block, a blue flash for a parry, dust off a wall and flame for a blast.
-    /// `size` is the height of whoever is struck, over a man's.
-    pub fn show(&mut self, event: &Event, size: f32) {
+    /// `size` is the height of whoever is struck, over a man's, and `ground` the velocity of what they stand on.
+    pub fn show(&mut self, event: &Event, size: f32, ground: Vec3) {
         let blow = match *event {
             Event::Exploded { center, radius, .. } => {
-                return self.burst(&FLAME, center, Vec3::Y * 2.5, radius / BLAST_RADIUS);
+                return self.burst(&FLAME, center, [Vec3::Y * 2.5, ground], radius / BLAST_RADIUS);
             }
             Event::Blow(blow) if !matches!(blow.cause, Cause::Hazard(_) | Cause::Shove) => blow,
             _ => return,
@@ -66,30 +68,33 @@ impl Bursts {
             Outcome::World => (&DUST, blow.normal * 1.5),
             _ => return,
         };
-        self.burst(burst, blow.point, drift, size);
+        self.burst(burst, blow.point, [drift, ground], size);
     }
 
-    /// Streaks from a point, which spread about a common `drift` in m/s. All lengths are multiplied by `size`.
-    fn burst(&mut self, &Burst { count, speed, width, color }: &Burst, point: Vec3, drift: Vec3, size: f32) {
+    /// Streaks from a point, which spread about a common `drift` over the `ground`, in m/s. All lengths are multiplied by `size`.
+    fn burst(&mut self, burst: &Burst, point: Vec3, [drift, ground]: [Vec3; 2], size: f32) {
+        let Burst { count, speed, width, color } = *burst;
         for _ in 0..count {
             let mut signed = || self.random.range(-1.0, 1.0);
             let velocity: Vec3 = (drift + vec3(signed(), signed(), signed()).clamp_length(0.3, 1.0) * speed) * size;
             let (life, width, gravity) = (self.random.range(0.2, 0.5), width * size, 7.0 * size);
-            self.particles.push(Particle { position: point, velocity, life, width, gravity, color });
+            self.particles.push(Particle { position: point, velocity, ground, life, width, gravity, color });
         }
     }
 
     pub fn advance(&mut self, seconds: f32) {
         self.particles.retain_mut(|particle| {
             particle.velocity = particle.velocity * (-3.0 * seconds).exp() - Vec3::Y * particle.gravity * seconds;
-            particle.position += particle.velocity * seconds;
+            particle.position += (particle.velocity + particle.ground) * seconds;
             particle.life -= seconds;
             particle.life > 0.0
         });
     }
 
-    pub fn draw(&self, glow: &mut Glow) {
-        for &Particle { position, velocity, life, width, color: [r, g, b, a], .. } in &self.particles {
+    /// `ago` is how many seconds behind the last tick the deck is drawn.
+    pub fn draw(&self, ago: f32, glow: &mut Glow) {
+        for &Particle { position, velocity, ground, life, width, color: [r, g, b, a], .. } in &self.particles {
+            let position: Vec3 = position - ground * ago;
             let streak = (velocity * 0.04).clamp_length_min(2.0 * width);
             glow.tongue(position + streak, position, 1.4 * width, [r, g, b, a * (life * 6.0).min(1.0)]);
         }
@@ -110,17 +115,19 @@ pub fn draw_fire(centre: Vec3, radius: f32, age: f32, strength: f32, glow: &mut 
 }
 
 /// Draws a trail as it was `ago` seconds before its newest point, so that it never runs ahead of an interpolated blade.
-pub fn draw_trail(trail: &Trail, ago: f32, glow: &mut Glow) {
+/// It is carried at the velocity `ground`.
+pub fn draw_trail(trail: &Trail, ago: f32, ground: Vec3, glow: &mut Glow) {
+    let back: Vec3 = ground * ago;
     for (old, new) in trail.points().zip(trail.points().skip(1)) {
         if new.joined && new.age >= ago - 1e-4 {
             let shade = |age: f32, strength: f32| {
                 [0.9, 0.95, 1.0, strength * (1.0 - (age - ago) / TRAIL_LIFE).clamp(0.0, 1.0).powi(2)]
             };
             glow.quad([
-                (old.base, shade(old.age, 0.0)),
-                (old.tip, shade(old.age, 0.6)),
-                (new.tip, shade(new.age, 0.6)),
-                (new.base, shade(new.age, 0.0)),
+                (old.base - back, shade(old.age, 0.0)),
+                (old.tip - back, shade(old.age, 0.6)),
+                (new.tip - back, shade(new.age, 0.6)),
+                (new.base - back, shade(new.age, 0.0)),
             ]);
         }
     }

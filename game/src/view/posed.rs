@@ -36,7 +36,7 @@ impl Figure {
     /// The root and the pose, `between` of the way through the last tick.
     pub fn at(&self, between: f32) -> (Transform, ModelPose) {
         let mut model = ModelPose::new(&self.skeleton);
-        model.update(&self.skeleton, &self.pose_at(between));
+        let _ = model.update(&self.skeleton, &self.pose_at(between));
         (self.root_at(between), model)
     }
 
@@ -48,7 +48,7 @@ impl Figure {
     /// The local pose at such a moment.
     pub fn pose_at(&self, between: f32) -> Pose {
         let mut pose = self.poses[0].clone();
-        pose.mix(&self.poses[1], between);
+        let _ = pose.mix(&self.poses[1], between);
         pose
     }
 

@@ -4,7 +4,7 @@ use super::effects::{TRAIL_LIFE, draw_fire, draw_trail};
 use super::gear::{ARROW_LENGTH, ItemLook, draw_arrow, draw_grenade};
 use super::{Bursts, Color, Figure, FigureLook, Outfit, Scene, Scenery};
 use crate::sim::{Game, Level, MAN_HEIGHT};
-use sinew_fighter::{Blow, Cause, Event, Fight, Fighter, FighterId, Form, Kind, Limb, Outcome};
+use sinew_fighter::{Blow, Cause, Event, Fight, Fighter, Form, Kind, Limb, Outcome};
 use sinew_rig::Side;
 use sinew_rig::glam::Vec3;
 use sinew_traces::{Motion, Placement, Trail};
@@ -30,6 +30,8 @@ struct WeaponTrail {
     point: Vec3,
     /// The weapon in world space, at the end of the last tick.
     place: Placement,
+    /// The velocity of what its owner stands on, which carries the trail.
+    ground: Vec3,
     trail: Trail,
 }
 
@@ -84,12 +86,17 @@ impl Stage {
             Side::BOTH.into_iter().for_each(|side| shown.note_trail(fighter, side, &game.fight));
         }
         for event in game.events() {
-            let size = |id: Option<FighterId>| id.map(|id| game.fight[id].kind().height() / MAN_HEIGHT);
-            let Event::Blow(blow) = event else {
-                self.bursts.show(event, 1.0);
-                continue;
+            let concerned: Option<&Fighter> = match *event {
+                Event::Blow(blow) => blow.target.or(blow.attacker).map(|id| &game.fight[id]),
+                Event::Exploded { center, .. } => {
+                    let distance = |fighter: &Fighter| fighter.position().distance(center);
+                    game.fight.fighters().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                }
+                _ => continue,
             };
-            self.bursts.show(event, size(blow.target).or(size(blow.attacker)).unwrap_or(1.0));
+            let size: f32 = concerned.map_or(1.0, |fighter| fighter.kind().height() / MAN_HEIGHT);
+            self.bursts.show(event, size, concerned.map_or(Vec3::ZERO, |fighter| fighter.ragdoll().ground_velocity()));
+            let Event::Blow(blow) = event else { continue };
             // Hit-stop then lingers on the contact, and not on the way to it.
             for id in [blow.attacker, blow.target].into_iter().flatten().filter(|_| is_stopped(blow)) {
                 self.fighters[id.index()].figure.cut(game.fight[id].root(), game.fight[id].pose());
@@ -130,7 +137,11 @@ impl Stage {
             let ((kind, look), (root, model)) = (&self.looks[shown.look], shown.figure.at(between));
             look.draw(scene, root.into(), &model, paint(member.color));
             shown.outfit.draw(scene, kind, root.into(), &model, paint(member.color));
-            shown.trails.iter().flatten().for_each(|weapon| draw_trail(&weapon.trail, ago, &mut scene.glow));
+            shown
+                .trails
+                .iter()
+                .flatten()
+                .for_each(|weapon| draw_trail(&weapon.trail, ago, weapon.ground, &mut scene.glow));
         }
         for missile in game.fight.missiles() {
             let point: Vec3 = missile.position() - missile.velocity() * ago * f32::from(missile.is_flying());
@@ -147,7 +158,7 @@ impl Stage {
             let strength: f32 = (fire.age / KINDLING).min(fire.life - fire.age).min(1.0);
             draw_fire(fire.center, fire.radius, fire.age - ago + game.fight.time_step(), strength, &mut scene.glow);
         }
-        self.bursts.draw(&mut scene.glow);
+        self.bursts.draw(ago, &mut scene.glow);
     }
 }
 
@@ -170,9 +181,13 @@ impl Shown {
         let own: &mut WeaponTrail = slot.get_or_insert_with(|| WeaponTrail {
             point,
             place,
+            ground: Vec3::ZERO,
             trail: Trail::new(TRAIL_BASE * point, point, TRAIL_LIFE + dt),
         });
-        let arc: Motion = Motion::arc(std::mem::replace(&mut own.place, place), place);
+        own.ground = fighter.ragdoll().ground_velocity();
+        let carried: Placement = Placement::at(own.ground * dt);
+        let _ = own.trail.carry(carried);
+        let arc: Motion = Motion::arc(carried * std::mem::replace(&mut own.place, place), place);
         let ends_it = |event: &Event| matches!(event, Event::Blow(blow) if blow.attacker == Some(fighter.id()) && blow.cause == Cause::Strike(limb));
         let was_stopped: bool = fighter.attack().is_some() && fight.events().iter().any(ends_it);
         let _ = match fighter.traced_tip(limb).is_some() || was_stopped {

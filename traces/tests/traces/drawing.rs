@@ -53,3 +53,20 @@ fn a_sweep_draws_its_fan_and_its_hits() {
     scene.debug_lines(|a, _, struck| of_post += usize::from(struck == hits[0].struck && (a.z - 0.5).abs() < 0.031));
     assert_eq!(of_post, 68);
 }
+
+#[test]
+fn a_carried_trail_is_the_one_that_is_drawn_at_rest() {
+    let (dt, deck) = (1.0 / 60.0, Vec3::new(9.0, -2.0, 4.0));
+    let [still, moving] = [Vec3::ZERO, deck].map(|velocity| {
+        let mut trail = Trail::new(Vec3::ZERO, Vec3::Z, 0.1);
+        for step in 0..12u8 {
+            let swing = |time: f32| Quat::from_rotation_y(9.0 * (f32::from(step) * dt + time));
+            let end: Vec3 = velocity * f32::from(step + 1) * dt;
+            assert!(trail.carry(Placement::at(velocity * dt)).is_ok());
+            assert!(trail.record(dt, |time| Placement::new(end, swing(time))).is_ok());
+        }
+        trail
+    });
+    assert!(still.points().len() > 20 && still.points().len() == moving.points().len());
+    assert!(still.points().zip(moving.points()).all(|(a, b)| (b.tip - deck * 12.0 * dt).distance(a.tip) < 1e-5));
+}

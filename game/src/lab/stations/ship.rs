@@ -75,6 +75,7 @@ impl Crew {
     fn tick(&mut self, next: Placement) {
         self.game.world.bodies[self.hull].set_next_kinematic_position(next.into());
         self.game.tick(&[Intent::default().target(Target::None); 3]);
+        self.stage.bursts.advance(TICK);
         self.stage.note(&self.game);
     }
 }
