@@ -5,10 +5,12 @@ use crate::properties::config;
 use crate::stage::{MELEE, Stage, is_hit_by};
 use crate::{disguised, man, pack};
 use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 use sinew_fighter::glam::{Vec3, vec3};
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
 use sinew_fighter::rig::mannequin;
-use sinew_fighter::{Action, Event, Intent, Kind, Outcome, Side, Struck, Target, starter};
+use sinew_fighter::{Action, Event, Intent, Kind, Side, Struck, Target, starter};
+use std::cell::RefCell;
 use std::f32::consts::PI;
 
 const DECKS: [Vec3; 4] = [Vec3::ZERO, vec3(9.0, 0.0, 12.0), vec3(0.0, 0.0, -15.0), vec3(1.0, -6.0, 0.0)];
@@ -127,40 +129,59 @@ fn an_intent_to_move_cuts_the_end_of_a_get_up_short() {
     assert!(eager + 20 < idle, "{eager} {idle}");
 }
 
-proptest! {
-    #![proptest_config(config(6))]
-
-    /// Rounding differs between the two, and a fall is chaotic, so they are followed until somebody falls.
-    #[test]
-    fn a_fight_on_a_steady_deck_matches_the_same_fight_at_rest(
-        velocity in prop::array::uniform3(-9f32..9.0), loadouts in [0..6usize, 0..6usize], seed in 0..1000u64,
-    ) {
-        let mut fights = [Vec3::ZERO, velocity.into()].map(|velocity| deck(60.0, velocity, 0.0, None));
-        fights.iter_mut().for_each(|(stage, _)| duel_on(stage, loadouts.map(|pick| man(MELEE[pick])), seed));
-        // Both get the input of the bots at rest. Their own would press a tick apart over a millimetre's difference.
-        let mut bots = std::mem::take(&mut fights[0].0.bots);
-        fights[1].0.bots.clear();
-        let (mut blows, mut gists) = (0, [Vec::new(), Vec::new()]);
-        for tick in 0..360 {
-            for (id, bot) in &mut bots {
-                let intent: Intent = bot.think(&fights[0].0.fight, *id, &fights[0].0.world);
-                fights.iter_mut().try_for_each(|(stage, _)| stage.fight.set_intent(*id, intent))?;
-            }
-            for ((stage, _), gists) in fights.iter_mut().zip(&mut gists) {
-                gists.extend(stage.tick().iter().filter_map(gist));
-                // Rounding orders two blows that land at the same moment.
-                gists.sort();
-            }
-            blows += fights[0].0.fight.events().iter().filter(|event| matches!(event, Event::Blow(blow) if blow.outcome != Outcome::Dodged)).count();
-            let [still, moving] = fights.each_ref().map(|(stage, deck)| {
-                let shapes = stage.fight.fighters().flat_map(|own| own.hurt_shapes());
-                shapes.map(|shape| aboard(stage, *deck, shape.world().center())).collect::<Vec<_>>()
-            });
-            let off: f32 = still.iter().zip(&moving).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
-            prop_assert!(off < 0.05 && gists[0] == gists[1], "{off} m in tick {tick} after {blows} blows: {gists:?}, in body {:?}", still.iter().zip(&moving).position(|(a, b)| a.distance(*b) == off));
-            if fights[0].0.fight.fighters().any(|own| own.state().is_down()) {
-                break;
-            }
+/// How a fight on a deck at `velocity` differs from the same fight at rest, in each tick: the furthest that any body is
+/// from its twin, in metres. It ends when somebody falls, which is chaotic, or when the two fights' feet part.
+///
+/// Rounding differs between the two. Where a foot's strain is just at its threshold, that lifts the foot a tick sooner in
+/// one of them, as it does on a still deck that merely lies somewhere else. From then on they are different fights.
+fn offsets_on_a_deck(velocity: Vec3, loadouts: [usize; 2], seed: u64) -> Result<(Vec<f32>, bool), TestCaseError> {
+    let mut fights = [Vec3::ZERO, velocity].map(|velocity| deck(60.0, velocity, 0.0, None));
+    fights.iter_mut().for_each(|(stage, _)| duel_on(stage, loadouts.map(|pick| man(MELEE[pick])), seed));
+    // Both get the input of the bots at rest. Their own would press a tick apart over a millimetre's difference.
+    let mut bots = std::mem::take(&mut fights[0].0.bots);
+    fights[1].0.bots.clear();
+    let mut offsets: Vec<f32> = Vec::new();
+    while offsets.len() < 360 && !fights[0].0.fight.fighters().any(|own| own.state().is_down()) {
+        for (id, bot) in &mut bots {
+            let intent: Intent = bot.think(&fights[0].0.fight, *id, &fights[0].0.world);
+            fights.iter_mut().try_for_each(|(stage, _)| stage.fight.set_intent(*id, intent))?;
         }
+        let mut gists = fights.each_mut().map(|(stage, _)| stage.tick().iter().filter_map(gist).collect::<Vec<_>>());
+        // Rounding orders two blows that land at the same moment.
+        gists.iter_mut().for_each(|gists| gists.sort());
+        prop_assert_eq!(&gists[0], &gists[1], "in tick {}", offsets.len());
+        let [still, moving] = fights.each_ref().map(|(stage, deck)| {
+            let shapes = stage.fight.fighters().flat_map(|own| own.hurt_shapes());
+            let feet = stage.fight.fighters().map(|own| Side::BOTH.map(|side| own.is_planted(side)));
+            (
+                shapes.map(|shape| aboard(stage, *deck, shape.world().center())).collect::<Vec<_>>(),
+                feet.collect::<Vec<_>>(),
+            )
+        });
+        if still.1 != moving.1 {
+            return Ok((offsets, true));
+        }
+        offsets.push(still.0.iter().zip(&moving.0).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max));
     }
+    Ok((offsets, false))
+}
+
+#[test]
+fn a_fight_on_a_steady_deck_matches_the_same_fight_at_rest() {
+    let results: RefCell<Vec<(f32, bool)>> = RefCell::default();
+    let fights = (prop::array::uniform3(-9f32..9.0), [0..6usize, 0..6usize], 0..1000u64);
+    let check = |(velocity, loadouts, seed): ([f32; 3], [usize; 2], u64)| {
+        let (mut offsets, has_parted) = offsets_on_a_deck(velocity.into(), loadouts, seed)?;
+        offsets.sort_by(f32::total_cmp);
+        // A limb that is struck swings freely for a moment, and so magnifies any difference.
+        let (median, worst) = (offsets[offsets.len() / 2], offsets[offsets.len() - 1]);
+        prop_assert!(median < 0.005 && worst < 0.2, "{median} m in most ticks, and {worst} m at worst");
+        results.borrow_mut().push((worst, has_parted));
+        Ok(())
+    };
+    TestRunner::new(config(8)).run(&fights, check).unwrap();
+    // Both are exceptions: most fights match to their end, in every tick.
+    let results: Vec<(f32, bool)> = results.into_inner();
+    let matching: usize = results.iter().filter(|(worst, has_parted)| *worst < 0.02 && !has_parted).count();
+    assert!(2 * matching >= results.len(), "{results:?}");
 }
