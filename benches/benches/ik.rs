@@ -40,7 +40,8 @@ fn chains(criterion: &mut Criterion) {
 
 fn bodies(criterion: &mut Criterion) {
     let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
-    let (walk, stairs, valid) = (Walk::new(&skeleton, &humanoid), Terrain::Stairs(0.17), "the mannequin is a humanoid");
+    let (walk, stairs, valid) =
+        (Walk::new(&skeleton, &humanoid), Terrain::Stairs(0.17, 0.3), "the mannequin is a humanoid");
     let (feet, look) =
         (Feet::humanoid(&skeleton, &humanoid).expect(valid), Aim::look(&skeleton, &humanoid).expect(valid));
     let cycle: Vec<Pose> = (0..60).map(|tick| walk.pose(tick as f32 * DT)).collect();
@@ -55,7 +56,7 @@ fn bodies(criterion: &mut Criterion) {
     group.bench_function("feet", |x| {
         x.iter(|| {
             let (animated, root) = next();
-            pose.copy_from(animated);
+            let _ = pose.copy_from(animated);
             feet.update(&mut state, &mut pose, root, DT, |ray| stairs.cast(ray))
         });
     });
@@ -69,7 +70,7 @@ fn bodies(criterion: &mut Criterion) {
     }
     group.bench_function("look", |x| {
         x.iter(|| {
-            pose.copy_from(skeleton.rest_pose());
+            let _ = pose.copy_from(skeleton.rest_pose());
             look.solve(&mut pose, Vec3::new(0.0, 1.6, 3.0) + random.vector(), 1.0)
         });
     });
@@ -77,7 +78,7 @@ fn bodies(criterion: &mut Criterion) {
         let (defender, mut state) = (Defender::new(&skeleton, &humanoid, socket), GuardState::default());
         group.bench_function(name, |x| {
             x.iter(|| {
-                pose.copy_from(&defender.ready);
+                let _ = pose.copy_from(&defender.ready);
                 defender.guard.update(&mut state, &mut pose, Some(Blow::random(&mut random).threat()), DT)
             });
         });

@@ -100,9 +100,9 @@ pub fn clip(skeleton: &Skeleton, index: u32) -> Clip {
 /// Clips 0 and 1 at 0.3125 of their length, blended 0.6 to 0.4.
 pub fn check_pose(skeleton: &Skeleton) -> Pose {
     let [mut a, mut b, mut pose] = [(); 3].map(|()| Pose::new(skeleton));
-    clip(skeleton, 0).sample(0.3125 * DURATION, &mut a);
-    clip(skeleton, 1).sample(0.3125 * DURATION, &mut b);
-    pose.blend(&[Layer::new(&a, 0.6), Layer::new(&b, 0.4)]);
+    let _ = clip(skeleton, 0).sample(0.3125 * DURATION, &mut a);
+    let _ = clip(skeleton, 1).sample(0.3125 * DURATION, &mut b);
+    let _ = pose.blend(&[Layer::new(&a, 0.6), Layer::new(&b, 0.4)]);
     pose
 }
 

@@ -16,9 +16,9 @@ fn main() -> Result<(), Error> {
         let is_near = combat[brute].coming_window().is_some_and(|window| window.start < 0.1);
         let answer =
             (combat[brute].phase() == Phase::Recoil && combat[fencer].phase().is_free()).then_some(Action::Light);
-        combat.set_input(brute, Action::Heavy);
-        combat.set_input(fencer, Input::new(answer, is_near));
-        combat.advance(1.0 / 60.0);
+        assert!(combat.set_input(brute, Action::Heavy).is_ok());
+        assert!(combat.set_input(fencer, Input::new(answer, is_near)).is_ok());
+        assert!(combat.advance(1.0 / 60.0).is_ok());
 
         for (attacker, defender) in [(brute, fencer), (fencer, brute)] {
             let swing = combat[attacker].swing();
@@ -31,7 +31,7 @@ fn main() -> Result<(), Error> {
                 _ => Struck::Body(defender, BodyPart::Torso),
             };
             let contact = Contact::new(Source::Weapon(attacker, Section::Edge), target, Vec3::X * 16.0);
-            combat.report(contact.at(window.start, Vec3::ZERO, -Vec3::X));
+            assert!(combat.report(contact.at(window.start, Vec3::ZERO, -Vec3::X)).is_ok());
         }
         combat.resolve();
 

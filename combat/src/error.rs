@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 /// How a per-tick call went. A refused call changes nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[must_use = "the input may have been refused"]
 pub enum Status {
     /// It was taken.
     #[default]

@@ -14,13 +14,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut from, mut onto) = (Pose::new(&dummy.skeleton), Pose::new(&giant.skeleton));
     let mut posed = ModelPose::new(&giant.skeleton);
     for bend in [0.0_f32, 0.4, 0.8] {
-        from.set_translation(roles.joint(Role::Hips), Vec3::Y * (0.135 + 0.845 * bend.cos()));
+        assert!(from.set_translation(roles.joint(Role::Hips), Vec3::Y * (0.135 + 0.845 * bend.cos())).is_ok());
         for (role, angle) in [(Role::LeftUpperLeg, -bend), (Role::LeftLowerLeg, 2.0 * bend), (Role::LeftFoot, -bend)] {
-            from.set_rotation(roles.joint(role), Quat::from_rotation_x(angle));
-            from.set_rotation(roles.joint(role.mirrored()), Quat::from_rotation_x(angle));
+            assert!(from.set_rotation(roles.joint(role), Quat::from_rotation_x(angle)).is_ok());
+            assert!(from.set_rotation(roles.joint(role.mirrored()), Quat::from_rotation_x(angle)).is_ok());
         }
-        retargeter.pose(&from, &mut onto);
-        posed.update(&giant.skeleton, &onto);
+        assert!(retargeter.pose(&from, &mut onto).is_ok());
+        assert!(posed.update(&giant.skeleton, &onto).is_ok());
         println!("the giant's sword is {:.2} m up", (posed.transform(hand) * sword).translation.y);
     }
     Ok(())

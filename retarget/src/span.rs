@@ -29,7 +29,7 @@ pub fn motion_span(model: &Model, clip: &Clip) -> Option<Range<f32>> {
 
 fn sampled(clip: &Clip, time: f32) -> Pose {
     let mut pose = Pose::identity(clip.joint_count());
-    clip.sample(time, &mut pose);
+    let _ = clip.sample(time, &mut pose);
     pose
 }
 

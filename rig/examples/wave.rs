@@ -13,10 +13,10 @@ fn main() -> Result<(), Error> {
     let (arm, hand) = (Mask::below(&skeleton, "upperarm_r", 0)?, skeleton.joint("hand_r")?);
     let (mut pose, mut layer, mut model) = (Pose::new(&skeleton), Pose::new(&skeleton), ModelPose::new(&skeleton));
     for time in [0.0, 0.25, 0.5, 0.75, 1.0] {
-        pose.copy_from(skeleton.rest_pose());
-        wave.sample(time, &mut layer);
-        pose.mix_masked(&layer, 0.8, &arm);
-        model.update(&skeleton, &pose);
+        assert!(pose.copy_from(skeleton.rest_pose()).is_ok());
+        assert!(wave.sample(time, &mut layer).is_ok());
+        assert!(pose.mix_masked(&layer, 0.8, &arm).is_ok());
+        assert!(model.update(&skeleton, &pose).is_ok());
         println!("{time:.2} s: the hand is at {:.3}", model.position(hand));
     }
     Ok(())

@@ -60,6 +60,7 @@ impl std::error::Error for Error {}
 /// What became of a per-tick call. Unless it is [`Status::Ok`], or the call says otherwise, nothing was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[must_use = "the input may have been refused"]
 pub enum Status {
     /// The result was written.
     Ok,

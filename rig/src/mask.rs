@@ -32,7 +32,7 @@ impl Mask {
             let above = if joint == top { Some(0) } else { skeleton.parent(joint).and_then(|p| depths[p.index()]) };
             if let Some(above) = above {
                 depths[joint.index()] = Some(above + 1);
-                mask.set(joint, (above + 1) as f32 / (soft_edge as f32 + 1.0));
+                let _ = mask.set(joint, (above + 1) as f32 / (soft_edge as f32 + 1.0));
             }
         }
         Ok(mask)
@@ -42,7 +42,7 @@ impl Mask {
     #[must_use]
     pub fn inverted(mut self) -> Self {
         for joint in (0..self.len).map(JointId::new) {
-            self.set(joint, 1.0 - self.get(joint));
+            let _ = self.set(joint, 1.0 - self.get(joint));
         }
         self
     }

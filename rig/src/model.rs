@@ -64,7 +64,7 @@ impl Model {
             let builder = Clip::builder(&skeleton, clip.name(), clip.duration()).tolerance(skeleton.clip_tolerance());
             let builder = builder.poses_at(times.iter().copied(), |time, pose| {
                 let before_jump = times.get(frame + 1) == Some(&time);
-                clip.sample(if before_jump { time * (1.0 - 1e-6) } else { time }, &mut sampled);
+                let _ = clip.sample(if before_jump { time * (1.0 - 1e-6) } else { time }, &mut sampled);
                 carry(&sampled, pose);
                 frame += 1;
             });

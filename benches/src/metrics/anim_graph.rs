@@ -57,20 +57,20 @@ impl Default for Fighter {
 impl Fighter {
     /// Sets the parameters of `tick` and advances `state`, without making a pose.
     pub fn update(&self, state: &mut GraphState, tick: usize) {
-        state.set(self.speed, 0.2 + 0.005 * (tick % 120) as f32);
-        state.set(self.resting, tick % 240 >= 120);
+        let _ = state.set(self.speed, 0.2 + 0.005 * (tick % 120) as f32);
+        let _ = state.set(self.resting, tick % 240 >= 120);
         if tick.is_multiple_of(90) {
-            self.graph.play(state, self.attack);
+            let _ = self.graph.play(state, self.attack);
         }
-        self.graph.update(state, DT);
+        let _ = self.graph.update(state, DT);
         black_box((self.graph.events(state).last(), state.root_motion()));
     }
 
     /// The whole tick, to model space.
     pub fn run(&mut self, state: &mut GraphState, tick: usize, out: &mut ModelPose) {
         self.update(state, tick);
-        self.graph.pose(state, &mut self.scratch, &mut self.pose);
-        out.update(self.graph.skeleton(), &self.pose);
+        let _ = self.graph.pose(state, &mut self.scratch, &mut self.pose);
+        let _ = out.update(self.graph.skeleton(), &self.pose);
         black_box(out);
     }
 }
@@ -103,8 +103,8 @@ pub(super) fn measure(report: &mut Report) {
                 random_runs::command(&graph, &mut busy, &mut random);
                 saved.clone_from(&busy);
             }
-            graph.update(&mut busy, DT);
-            graph.pose(&busy, &mut scratch, &mut pose);
+            let _ = graph.update(&mut busy, DT);
+            let _ = graph.pose(&busy, &mut scratch, &mut pose);
         }
     });
 }

@@ -69,13 +69,13 @@ impl Brawl {
         let Self { combat, count, random } = self;
         for id in (0..*count).map(FighterId) {
             if random.unit() < 0.05 {
-                combat.set_input(id, input(random));
+                let _ = combat.set_input(id, input(random));
             }
         }
-        combat.advance(DT);
+        let _ = combat.advance(DT);
         for id in (0..*count).map(FighterId) {
             if combat[id].window().is_some() && random.unit() < 0.25 {
-                combat.report(contact(random, id, FighterId(id.0 ^ 1)));
+                let _ = combat.report(contact(random, id, FighterId(id.0 ^ 1)));
             }
         }
         let blows = combat.resolve().len();
@@ -102,7 +102,7 @@ fn exchange(def: &FighterDef, seed: u32, mut order: Option<&mut Random>) -> (Vec
         if tick % 15 == 0 {
             ids.iter().for_each(|&id| _ = combat.set_input(id, input(random)));
         }
-        combat.advance(DT);
+        let _ = combat.advance(DT);
         let mut contacts = [(); 6].map(|()| {
             let (by, on) = (pick(random, &ids), pick(random, &ids));
             contact(random, by, on)

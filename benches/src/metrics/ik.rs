@@ -29,7 +29,7 @@ impl Default for Leg {
     fn default() -> Self {
         let skeleton = workload::skeleton();
         let (pose, mut model) = (workload::check_pose(&skeleton), ModelPose::new(&skeleton));
-        model.update(&skeleton, &pose);
+        let _ = model.update(&skeleton, &pose);
         Self { targets: workload::leg_targets(&skeleton), skeleton, pose, model }
     }
 }
@@ -56,9 +56,9 @@ impl Leg {
         let miss = |&target: &Vec3| {
             let (mut corrected, mut solved) = (self.pose.clone(), self.pose.clone());
             for (joint, correction) in LEG.into_iter().zip(self.corrections(target)) {
-                corrected.set_rotation(joint, corrected.rotation(joint) * correction);
+                let _ = corrected.set_rotation(joint, corrected.rotation(joint) * correction);
             }
-            solver.solve(&mut solved, Target::at(target).pole(Vec3::Z));
+            let _ = solver.solve(&mut solved, Target::at(target).pole(Vec3::Z));
             [corrected, solved]
                 .map(|pose| target.distance(pose.model_affine(&self.skeleton, LEG[2]).translation.into()))
         };
@@ -80,7 +80,7 @@ pub(super) fn measure(report: &mut Report) {
     let chains: Vec<_> = (0..500).map(|_| scenes::limited_chain(&mut random)).collect();
     report.time("ik.chain", chains.len(), || {
         for &(mut links, target) in &chains {
-            black_box(ChainSolver::default().solve(&mut links, target));
+            let _ = black_box(ChainSolver::default().solve(&mut links, target));
         }
     });
     feet(report);
@@ -97,7 +97,7 @@ fn two_bone(report: &mut Report) {
     let (solver, mut pose) = (leg.solver(), leg.pose.clone());
     report.time("ik.two_bone_on_pose", 5 * leg.targets.len(), || {
         for &target in (0..5).flat_map(|_| &leg.targets) {
-            black_box(solver.solve(&mut pose, Target::at(target).pole(Vec3::Z)));
+            let _ = black_box(solver.solve(&mut pose, Target::at(target).pole(Vec3::Z)));
         }
     });
     report.add("ik.two_bone.error_mm", leg.worst_miss() * 1e3, "mm");
@@ -131,18 +131,23 @@ fn guards(report: &mut Report) {
     let (blow, mut pose) = (Blow::random(&mut Random(1)), Pose::new(&skeleton));
     let (mut feet_state, mut guard_states) = (FeetState::default(), [GuardState::default(); 3]);
     report.allocations("ik.tick", || {
-        feet.update(&mut feet_state, &mut pose, Affine3A::IDENTITY, DT, |ray| Terrain::Slope(30.0).cast(ray));
-        spine.solve(&mut pose, Vec3::new(0.0, 1.5, 0.2));
-        look.solve(&mut pose, blow.point, 1.0);
+        let _ = feet.update(&mut feet_state, &mut pose, Affine3A::IDENTITY, DT, |ray| Terrain::Slope(30.0).cast(ray));
+        let _ = spine.solve(&mut pose, Vec3::new(0.0, 1.5, 0.2));
+        let _ = look.solve(&mut pose, blow.point, 1.0);
         for (defender, state) in defenders.iter().zip(&mut guard_states) {
-            defender.guard.update(state, &mut pose, Some(blow.threat()), DT);
+            let _ = defender.guard.update(state, &mut pose, Some(blow.threat()), DT);
         }
     });
     for (name, index) in [("ik.shield", 0), ("ik.sword", 2)] {
         report.time(name, 500, || {
             for _ in 0..500 {
-                pose.copy_from(&defenders[index].ready);
-                defenders[index].guard.update(&mut guard_states[index], &mut pose, Some(black_box(blow.threat())), DT);
+                let _ = pose.copy_from(&defenders[index].ready);
+                let _ = defenders[index].guard.update(
+                    &mut guard_states[index],
+                    &mut pose,
+                    Some(black_box(blow.threat())),
+                    DT,
+                );
             }
         });
     }

@@ -45,7 +45,7 @@ impl Default for Pair {
         }
         let pose = |frame: u8| {
             let mut pose = Pose::new(skeleton);
-            source.clips[0].sample(f32::from(frame) / 120.0 * workload::DURATION, &mut pose);
+            let _ = source.clips[0].sample(f32::from(frame) / 120.0 * workload::DURATION, &mut pose);
             pose
         };
         Self { poses: (0..120).map(pose).collect(), target: Model::new(builder.build().expect("it is valid")), source }
@@ -87,7 +87,7 @@ fn limb_error() -> f32 {
         let mut result = Pose::new(&target.model.skeleton);
         for _ in 0..200 {
             let pose = source.random_pose(&mut state);
-            retargeter.pose(&pose, &mut result);
+            let _ = retargeter.pose(&pose, &mut result);
             worst = worst.max(worst_angle(&source.limb_directions(&pose), &target.limb_directions(&result)));
         }
     }

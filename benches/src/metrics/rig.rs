@@ -29,10 +29,10 @@ impl Pipeline {
     pub fn run(&mut self, character: usize, frame: usize, out: &mut ModelPose) {
         let time = ((frame + 37 * character) % 120) as f32 / 120.0 * DURATION;
         let [a, b, blended] = &mut self.scratch;
-        self.clips[character % 4].sample(time, a);
-        self.clips[(character + 1) % 4].sample(time, b);
-        blended.blend(black_box(&[Layer::new(a, 0.6), Layer::new(b, 0.4)]));
-        out.update(&self.skeleton, blended);
+        let _ = self.clips[character % 4].sample(time, a);
+        let _ = self.clips[(character + 1) % 4].sample(time, b);
+        let _ = blended.blend(black_box(&[Layer::new(a, 0.6), Layer::new(b, 0.4)]));
+        let _ = out.update(&self.skeleton, blended);
         black_box(out);
     }
 }
@@ -56,7 +56,7 @@ pub(super) fn measure(report: &mut Report) {
     let mut pose = Pose::new(&pipeline.skeleton);
     report.race("rig.seek", "ozz", "seek", times.len(), || {
         for &time in &times {
-            pipeline.clips[0].sample(time, black_box(&mut pose));
+            let _ = pipeline.clips[0].sample(time, black_box(&mut pose));
         }
     });
 
@@ -74,8 +74,8 @@ fn clip_error(skeleton: &Skeleton, clip: &Clip) -> f64 {
     for step in 0..=1200_usize {
         let key = (step / 20).min(59);
         let t = step as f64 / 20.0 - key as f64;
-        clip.sample(step as f32 / 600.0, &mut pose);
-        model.update(skeleton, &pose);
+        let _ = clip.sample(step as f32 / 600.0, &mut pose);
+        let _ = model.update(skeleton, &pose);
         let mut source: Vec<DAffine3> = Vec::new();
         for (joint, track) in skeleton.joints().zip(&keys.rotations) {
             let rotation = track.values()[key].as_dquat().slerp(track.values()[key + 1].as_dquat(), t).normalize();

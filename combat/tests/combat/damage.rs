@@ -31,7 +31,7 @@ fn a_glancing_blow_counts_half_its_speed() {
 #[test]
 fn a_heavier_weapon_does_more_and_the_impulse_leaves_both_at_one_speed() {
     let mut ring = Ring::new();
-    ring.combat.equip(A, &sinew_combat::MoveSet::standard(), 6.0);
+    let _ = ring.combat.equip(A, &sinew_combat::MoveSet::standard(), 6.0);
     let blow = ring.swing(A).tick(&[cut(A, torso(B))])[0];
     assert_near(blow.damage, 2.0 * CUT_DAMAGE);
     assert_near(blow.impulse.x / 75.0, 15.0 - blow.impulse.x / 8.0);
@@ -49,7 +49,7 @@ fn thrown_objects_rise_from_wood_to_stone() {
 fn an_explosion_falls_off_and_spares_nobody_in_range() {
     let mut ring = Ring::new();
     let blast = Explosion::new(Some(A), Vec3::ZERO, 4.0, 80.0, 400.0);
-    ring.combat.explode(blast, [(A, Vec3::Z * -3.0), (B, Vec3::X), (C, Vec3::X * 4.1)]);
+    let _ = ring.combat.explode(blast, [(A, Vec3::Z * -3.0), (B, Vec3::X), (C, Vec3::X * 4.1)]);
     let blows = ring.tick(&[]);
     assert_eq!(blows.iter().map(|blow| blow.impulse).collect::<Vec<_>>(), [Vec3::Z * -100.0, Vec3::X * 300.0]);
     assert_eq!([A, B, C].map(|id| ring[id].health()), [80.0, 40.0, 100.0]);
@@ -61,7 +61,7 @@ fn fire_hurts_without_interrupting_and_healing_stops_at_full() {
     let mut ring = Ring::new();
     ring.swing(A).tick(&[fire(A, 7.0)]);
     assert_eq!((ring[A].health(), ring[A].phase()), (93.0, Phase::Active));
-    ring.combat.heal(A, 50.0);
+    let _ = ring.combat.heal(A, 50.0);
     assert_eq!((ring[A].health(), ring.combat.poll_event()), (100.0, Some(Event::Healed(A, 7.0))));
 }
 
@@ -70,7 +70,7 @@ fn power_ups_scale_their_own_quantity_and_run_out() {
     let plain = blow(cut(A, torso(B)));
     for (kind, damage, impulse) in [(PowerUp::Damage, 2.0, 1.0), (PowerUp::Strength, 1.0, 2.0)] {
         let mut ring = Ring::new();
-        ring.combat.grant(A, kind, 2.0, 1.0);
+        let _ = ring.combat.grant(A, kind, 2.0, 1.0);
         let blow = ring.swing(A).tick(&[cut(A, torso(B))])[0];
         assert_eq!((blow.damage, blow.impulse), (plain.damage * damage, plain.impulse * impulse));
         assert_eq!([ring.wait(40)[A].power(kind), ring.wait(1)[A].power(kind)], [2.0, 1.0]);

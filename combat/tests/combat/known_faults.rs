@@ -13,9 +13,9 @@ fn events_that_are_never_read_do_not_pile_up() {
     let mut combat = Ring::new().combat;
     let mut play = |ticks: u32| {
         for _ in 0..ticks {
-            combat.set_input(A, Action::Light);
-            combat.advance(DT);
-            combat.report(fire(B, 0.0));
+            let _ = combat.set_input(A, Action::Light);
+            let _ = combat.advance(DT);
+            let _ = combat.report(fire(B, 0.0));
             assert_eq!(combat.resolve().len(), 1);
         }
     };
@@ -71,7 +71,7 @@ fn a_cancelled_attack_does_not_hurt_and_closes_its_window_once() {
         ("death", |combat| combat.report(fire(A, 100.0))),
         ("block", |combat| combat.report(cut(A, Struck::Shield(B)))),
         ("parry", |combat| {
-            combat.set_input(B, Input::GUARD);
+            let _ = combat.set_input(B, Input::GUARD);
             combat.report(cut(A, Struck::Shield(B)))
         }),
         ("clash", |combat| combat.report(cut(A, Struck::Blade(C)))),
@@ -102,7 +102,7 @@ fn player_one_does_not_win_ties() {
 #[test]
 fn equal_lethal_attacks_fell_both() {
     let mut ring = Ring::with(Rules::default(), &changed(standard(), |def| def.health = 10.0));
-    ring.combat.remove(C);
+    let _ = ring.combat.remove(C);
     let blows = ring.input(A, Action::Light).swing(B).tick(&[cut(A, torso(B)), cut(B, torso(A))]);
     assert!(blows.iter().all(|blow| blow.lethal));
     assert_eq!([ring[A].phase(), ring[B].phase()], [Phase::Dead; 2]);

@@ -52,7 +52,7 @@ impl Ring {
 
     /// One tick with these contacts.
     fn tick(&mut self, contacts: &[Contact]) -> Vec<Blow> {
-        self.combat.advance(DT);
+        let _ = self.combat.advance(DT);
         contacts.iter().for_each(|&contact| assert!(self.combat.report(contact).is_ok()));
         let blows = self.combat.resolve().to_vec();
         self.events.extend(std::iter::from_fn(|| self.combat.poll_event()));

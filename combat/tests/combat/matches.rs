@@ -31,7 +31,7 @@ fn one_team_alone_has_not_won() {
 #[test]
 fn in_a_timed_match_nobody_dies_and_points_decide() {
     let mut ring = timed(1.0);
-    ring.combat.set_down(B, true);
+    let _ = ring.combat.set_down(B, true);
     let stone = Contact::new(Source::Thrown { by: Some(C), material: Material::Stone }, torso(B), Vec3::X * 42.0);
     ring.swing(A).tick(&[stone, cut(A, torso(C))]);
     assert_eq!((ring[B].health(), ring[B].phase()), (100.0, Phase::Down));
@@ -79,7 +79,7 @@ fn a_corpse_is_pushed_but_not_hurt_and_can_be_revived() {
     ring.tick(&[fire(B, 100.0)]);
     let blow = ring.swing(A).tick(&[cut(A, torso(B))])[0];
     assert!(blow.damage == 0.0 && blow.impulse.x > 0.0 && !blow.lethal);
-    ring.combat.revive(B);
+    let _ = ring.combat.revive(B);
     assert_eq!((ring[B].phase(), ring[B].health(), ring[B].received()), (Phase::Idle, 100.0, 100.0));
 }
 
@@ -87,7 +87,7 @@ fn a_corpse_is_pushed_but_not_hurt_and_can_be_revived() {
 fn a_removed_fighter_hands_its_id_on_but_not_its_credit() {
     let mut ring = Ring::new();
     ring.tick(&[Contact::new(Source::Shove(A), torso(B), Vec3::X)]);
-    ring.combat.remove(A);
+    let _ = ring.combat.remove(A);
     assert!(ring.combat.fighter(A).is_none());
     assert_eq!(ring.combat.add(&standard(), 7), Ok(A));
     assert_eq!(ring.tick(&[fire(B, 5.0)])[0].credit, None);

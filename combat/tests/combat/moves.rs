@@ -19,10 +19,10 @@ fn the_window_is_open_at_the_same_times_whatever_the_tick() {
     for dt in [0.5, 0.11, DT, 0.007] {
         let mut combat = Combat::default();
         combat.add(&standard(), 0).unwrap();
-        combat.set_input(A, Action::Light);
+        let _ = combat.set_input(A, Action::Light);
         let (mut first, mut total) = (None, 0.0);
         for tick in 0..(1.0 / dt) as u32 {
-            combat.advance(dt);
+            let _ = combat.advance(dt);
             if let Some(window) = combat[A].window() {
                 first.get_or_insert(tick as f32 * dt + window.start);
                 assert_near(combat[A].clock_at(window.start), 0.3 + total);
@@ -139,7 +139,7 @@ fn a_stance_picks_its_own_move() {
         ])
         .cancels([Cancel::new("idle", "any")]);
     let mut ring = Ring::with(Rules::default(), &FighterDef::new(moves.build().unwrap()));
-    ring.combat.set_stance(B, "high");
+    let _ = ring.combat.set_stance(B, "high");
     ring.input(A, Action::Light).input(B, Action::Light).wait(1);
     assert_eq!([ring.playing(A), ring.playing(B)], [Some("cut"), Some("chop")]);
 }
@@ -147,7 +147,7 @@ fn a_stance_picks_its_own_move() {
 #[test]
 fn without_stamina_a_press_is_dropped_until_it_comes_back() {
     let mut ring = Ring::with(Rules::default(), &changed(standard(), |def| def.stamina_regain = 30.0));
-    ring.combat.spend_stamina(A, 95.0);
+    let _ = ring.combat.spend_stamina(A, 95.0);
     ring.input(A, Action::Light).wait(48);
     assert_eq!((ring.events.as_slice(), ring[A].stamina()), ([Event::Exhausted(A, Action::Light)].as_slice(), 5.0));
     assert_near(ring.wait(20)[A].stamina(), 15.0);
@@ -163,7 +163,7 @@ fn movement_is_locked_in_the_lock_window_and_slowed_by_the_guard() {
     let speeds: Vec<f32> = (0..6).map(|_| ring.wait(3)[A].movement()).collect();
     assert_eq!(speeds, [1.0, 1.0, 0.25, 0.25, 1.0, 1.0]);
     assert_eq!(ring.input(A, Input::GUARD).wait(2)[A].movement(), 0.6);
-    ring.combat.set_down(A, true);
+    let _ = ring.combat.set_down(A, true);
     assert_eq!(ring[A].movement(), 0.0);
 }
 

@@ -63,7 +63,7 @@ fn tapping_the_guard_does_not_parry() {
 #[test]
 fn blocks_drain_stamina_until_the_guard_breaks() {
     let mut ring = Ring::with(Rules::default(), &changed(standard(), |def| def.stamina_regain = 0.0));
-    ring.combat.spend_stamina(B, 70.0);
+    let _ = ring.combat.spend_stamina(B, 70.0);
     ring.input(B, Input::GUARD);
     assert!(!ring.swing(A).tick(&[cut(A, Struck::Shield(B))])[0].guard_broken);
     assert_near(ring[B].stamina(), 30.0 - 0.35 * 15.0 * 3.5 * 75.0 / 78.5);

@@ -49,11 +49,11 @@ fn play(combat: &mut Combat, ids: &[FighterId], tick: &Tick, reversed: bool) -> 
     use Action::{Dodge, Feint, Heavy, Light, Shoot, Throw};
     for (&id, &(press, guard)) in ids.iter().zip(&tick.inputs) {
         let press = [Light, Light, Light, Light, Heavy, Dodge, Feint, Shoot, Throw].get(usize::from(press)).copied();
-        combat.set_input(id, Input::new(press, guard));
+        let _ = combat.set_input(id, Input::new(press, guard));
     }
-    combat.advance(2.0 * DT);
+    let _ = combat.advance(2.0 * DT);
     let id = ids[tick.outside.1];
-    match tick.outside.0 {
+    let _ = match tick.outside.0 {
         0 => combat.set_down(id, true),
         1 => combat.grant(id, PowerUp::Speed, 1.7, 0.5),
         2 => combat.grant(id, PowerUp::Strength, 2.0, 0.5),
@@ -144,8 +144,8 @@ proptest! {
             }
         }
         for &id in &ids {
-            combat.set_input(id, Input::NONE);
-            combat.set_down(id, false);
+            let _ = combat.set_input(id, Input::NONE);
+            let _ = combat.set_down(id, false);
         }
         (0..240).for_each(|_| assert!(combat.advance(DT).is_ok()));
         prop_assert!(combat.fighters().all(|f| matches!(f.phase(), Phase::Idle | Phase::Dead)), "someone is stuck");
@@ -167,8 +167,8 @@ proptest! {
                 prop_assert_eq!((copy.state_hash(), &*copy), (combat.state_hash(), &combat));
             }
         }
-        combat.spend_stamina(ids[2], 1e-3);
-        combat.grant(ids[2], PowerUp::Damage, 2.0, 1.0);
+        let _ = combat.spend_stamina(ids[2], 1e-3);
+        let _ = combat.grant(ids[2], PowerUp::Damage, 2.0, 1.0);
         prop_assert_ne!(copies[0].state_hash(), combat.state_hash());
     }
 }

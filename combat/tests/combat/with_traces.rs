@@ -20,14 +20,14 @@ fn fight(dt: f32, shield: Vec3) -> Vec<(Blow, Placement)> {
     let mut combat = Ring::new().input(A, Action::Light).input(B, Input::GUARD).combat.clone();
     let mut blows = Vec::new();
     while combat.time() < 1.0 {
-        combat.advance(dt);
+        let _ = combat.advance(dt);
         let _ = tracer.set_window(combat[A].swing(), combat[A].window());
         let _ = tracer.sweep(&sword, |t| slash(combat[A].clock_at(t)), &scene, &(), &mut hits);
         for hit in &hits {
             let source = Source::Weapon(A, Section::from_name(sword.sections()[hit.section].name()).unwrap());
             let target =
                 if matches!(hit.struck, sinew_traces::Struck::Shield { .. }) { Struck::Shield(B) } else { torso(B) };
-            combat.report(Contact::new(source, target, hit.velocity).at(hit.time, hit.point, hit.normal));
+            let _ = combat.report(Contact::new(source, target, hit.velocity).at(hit.time, hit.point, hit.normal));
         }
         let new = combat.resolve().to_vec();
         blows.extend(new.into_iter().map(|blow| (blow, slash(combat[A].clock()))));

@@ -45,11 +45,11 @@ impl Take {
             0.0
         });
         let mut take: Self = Self::generate(body, delay + clip.duration(), |time, pose| {
-            clip.sample((time - delay).max(0.0), pose);
+            let _ = clip.sample((time - delay).max(0.0), pose);
             let root: Transform = pose.get(ROOT);
             let on_ground =
                 Transform::new(level(root.translation), Quat::from_rotation_y(yaw(root.rotation)) * turned.conjugate());
-            pose.set(ROOT, Transform::IDENTITY);
+            let _ = pose.set(ROOT, Transform::IDENTITY);
             body.transform(pose, on_ground.inverse() * root);
             on_ground
         });
@@ -88,7 +88,7 @@ impl Take {
         let place: f32 = (time / self.step()).clamp(0.0, self.last() as f32);
         let frame: usize = (place as usize).min(self.last() - 1);
         pose.clone_from(&self.poses[frame]);
-        pose.mix(&self.poses[frame + 1], place - frame as f32);
+        let _ = pose.mix(&self.poses[frame + 1], place - frame as f32);
         self.roots[frame].lerp(self.roots[frame + 1], place - frame as f32)
     }
 
@@ -174,7 +174,7 @@ impl Take {
             |_, pose| {
                 if let Some((own, root)) = frames.next() {
                     pose.clone_from(own);
-                    pose.set(ROOT, *root);
+                    let _ = pose.set(ROOT, *root);
                 }
             },
         )

@@ -69,11 +69,11 @@ fn closed_loop(body: &Body, source: &Source<'_>, reversed: bool) -> Take {
     let (mut gap, mut end) = (Pose::new(body.skeleton()), Pose::new(body.skeleton()));
     sample(0.0, &mut gap);
     sample(cycle.length, &mut end);
-    gap.subtract(&end);
+    let _ = gap.subtract(&end);
     Take::generate(body, cycle.length, |time, pose| {
         let time: f32 = if reversed { (cycle.length - time).max(0.0) } else { time };
         sample(time, pose);
-        pose.add(&gap, time / cycle.length);
+        let _ = pose.add(&gap, time / cycle.length);
         Transform::IDENTITY
     })
 }
@@ -100,7 +100,7 @@ fn redirect(body: &Body, take: &mut Take, from: Vec3, to: Vec3, hip_turn: Quat) 
         body.transform(pose, Transform::from_translation(Vec3::NEG_Y * sink.min(MOST_SINK * body.leg)));
         for side in Side::BOTH {
             let rotation: Quat = body.placement(pose, body.humanoid.leg(side)[2]).rotation;
-            body.legs[side as usize].solve(pose, Target::at(ankles[side as usize][frame]).rotation(rotation));
+            let _ = body.legs[side as usize].solve(pose, Target::at(ankles[side as usize][frame]).rotation(rotation));
         }
     }
 }

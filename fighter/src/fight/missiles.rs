@@ -217,7 +217,7 @@ impl Fight {
         match missile.form {
             Form::Grenade { blast_radius, damage, impulse, fire_seconds, .. } => {
                 let center: Vec3 = hit.point + rewind + hit.normal * BLAST_OFFSET * blast_radius;
-                explode(
+                let _ = explode(
                     Explosion::new(by, center, blast_radius, damage, impulse),
                     &self.fighters,
                     &mut self.combat,
@@ -239,7 +239,7 @@ impl Fight {
             Form::Bow { arrow_mass, .. } => {
                 let part = |index: usize, body: usize| Self::part(&self.fighters, index, body);
                 let contact: Contact = contact(Source::Projectile { by, mass: arrow_mass }, Limb::LeftHand, &hit, part);
-                self.combat.report(contact);
+                let _ = self.combat.report(contact);
                 if let sinew_traces::Struck::Level { id } = hit.struck {
                     missile.stuck = Anchor::new(host, ColliderId(id), missile.position + rewind, missile.heading);
                 }

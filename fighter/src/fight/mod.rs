@@ -156,7 +156,7 @@ impl Fight {
     pub fn despawn(&mut self, id: FighterId, world: &mut dyn World) -> Result<(), Refusal> {
         let fighter = self.fighters.get_mut(id.index()).and_then(|place| place.take_if(|own| own.id == id));
         fighter.ok_or(Refusal::StaleId(id))?.ragdoll.despawn(world);
-        self.combat.remove(id.in_rules());
+        let _ = self.combat.remove(id.in_rules());
         self.generations[id.index()] = id.generation.wrapping_add(1);
         Ok(())
     }

@@ -66,7 +66,7 @@ impl Fight {
                     }
                     let source = Source::Weapon(id.in_rules(), striker.parts[hit.section].section);
                     let part = |index: usize, body: usize| Self::part(&self.fighters, index, body);
-                    self.combat.report(contact(source, window.limb, hit, part).masses(striker.masses));
+                    let _ = self.combat.report(contact(source, window.limb, hit, part).masses(striker.masses));
                 }
             }
         }

@@ -86,9 +86,9 @@ impl Fight {
         for index in 0..self.fighters.len() {
             let press = self.at(index).and_then(|fighter| fighter.action(self.target_of(fighter)));
             let Some(fighter) = &mut self.fighters[index] else { continue };
-            self.combat.set_input(fighter.id.in_rules(), fighter.input(press));
+            let _ = self.combat.set_input(fighter.id.in_rules(), fighter.input(press));
         }
-        self.combat.advance(self.dt);
+        let _ = self.combat.advance(self.dt);
         self.copy_rules();
         self.fighters.iter_mut().flatten().for_each(|fighter| fighter.weigh_animation(self.dt));
         self.update_senses();

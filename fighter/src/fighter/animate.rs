@@ -40,7 +40,7 @@ impl Fighter {
         if self.progress.is_skipped {
             return self.motion.defer(shift, turn);
         }
-        self.kind.0.graph.pose(&self.graph, &mut scratch.graph, &mut self.animated);
+        let _ = self.kind.0.graph.pose(&self.graph, &mut scratch.graph, &mut self.animated);
         if self.state().is_down() {
             return self.motion = super::motion::Motion::at(self.ragdoll.root());
         }
@@ -83,7 +83,7 @@ impl Fighter {
         floats.into_iter().for_each(|(parameter, value)| _ = parameter.map(|parameter| state.set(parameter, value)));
         let ints = [(data.handles.loadout, loadout), (data.handles.guard, guard)];
         ints.into_iter().for_each(|(parameter, value)| _ = parameter.map(|parameter| state.set(parameter, value)));
-        data.graph.update(state, dt / pace);
+        let _ = data.graph.update(state, dt / pace);
     }
 
     /// The montage's travel in world space and its turn in radians. A dodge goes the way that was asked for.

@@ -59,14 +59,14 @@ impl Fighter {
         let before: Option<Cue> = std::mem::replace(&mut self.cues.playing, next);
         let slot = |cue: Cue| graph.slot_of(cue.montage);
         if let Some(left) = before.map(slot).filter(|&left| next.map(slot) != Some(left)) {
-            graph.stop(state, left);
+            let _ = graph.stop(state, left);
         }
         let Some(cue) = next else { return };
         if before.is_none_or(|before| (before.montage, before.take) != (cue.montage, cue.take)) {
-            graph.play(state, Play::new(cue.montage).at(cue.from));
+            let _ = graph.play(state, Play::new(cue.montage).at(cue.from));
             self.events.push(Event::Played(self.id, cue.entry));
         }
-        graph.drive(state, cue.montage, cue.to);
+        let _ = graph.drive(state, cue.montage, cue.to);
     }
 
     fn next_cue(&mut self, step: f32) -> Option<Cue> {

@@ -88,7 +88,7 @@ impl Footwork {
             let lift: f32 = self.decide(stance, side, height);
             if lift > 0.0 && stance.is_standing {
                 let ankle: Transform = body.placement(pose, body.humanoid.leg(side)[2]);
-                body.legs[side as usize]
+                let _ = body.legs[side as usize]
                     .solve(pose, Target::at(ankle.translation + Vec3::Y * lift).rotation(ankle.rotation));
             }
             let _ = self.state.set_contact(side as usize, Some(self.feet[side as usize].is_down));

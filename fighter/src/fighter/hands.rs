@@ -98,7 +98,7 @@ impl Fighter {
             (hands.drawn, hands.swap_step) = ((is_changing || now < length).then_some(now), Some([before, now]));
             if is_changing && now == 0.0 {
                 (hands.loadout, hands.swap_step) = (hands.wanted, None);
-                combat.equip(self.id.in_rules(), &self.arms().moves.set, self.arms().heft());
+                let _ = combat.equip(self.id.in_rules(), &self.arms().moves.set, self.arms().heft());
             }
         }
         let wanted: f32 = f32::from(self.is_armed() && matches!(self.state(), State::Upright | State::Staggering));

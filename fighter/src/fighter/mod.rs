@@ -130,8 +130,8 @@ impl Fighter {
         let (data, skeleton) = (&kind.0, kind.0.body.skeleton());
         let (mut graph, mut animated) = (GraphState::new(&data.graph), Pose::new(skeleton));
         data.handles.loadout.map(|loadout| graph.set(loadout, 0));
-        data.graph.update(&mut graph, 2.0 + (id.index % 8) as f32 * IDLE_OFFSET);
-        data.graph.pose(&graph, &mut Default::default(), &mut animated);
+        let _ = data.graph.update(&mut graph, 2.0 + (id.index % 8) as f32 * IDLE_OFFSET);
+        let _ = data.graph.pose(&graph, &mut Default::default(), &mut animated);
         crate::kind::hold(&data.body, &data.arms[0].hands, crate::kind::Holding::FIRM, &mut animated);
         let mut ragdoll: Ragdoll = data.body.ragdoll.spawn(world, id.index, root, &animated)?;
         // The fight keeps those who stand apart. If their trunks met as well, a lunge would stagger whoever makes it.

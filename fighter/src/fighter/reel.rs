@@ -118,9 +118,9 @@ impl Fighter {
                 *event = Event::GotUp(id);
             }
         }
-        combat.set_down(self.id.in_rules(), !self.is_on_feet());
+        let _ = combat.set_down(self.id.in_rules(), !self.is_on_feet());
         if self.state() == State::Staggering {
-            combat.interrupt(self.id.in_rules(), 2.0 * dt);
+            let _ = combat.interrupt(self.id.in_rules(), 2.0 * dt);
         }
         if !self.is_alive() && !self.ragdoll.is_dead() {
             let head: f32 = self.middle_of(BodyPart::Head).y - self.position().y;
@@ -178,8 +178,8 @@ impl Fighter {
         (self.motion, self.graph) = (Motion::at(root), sinew_anim_graph::GraphState::new(&data.graph));
         (self.cues, self.aim, self.footwork, self.guard) = Default::default();
         data.handles.loadout.map(|loadout| self.graph.set(loadout, self.hands.loadout as i32));
-        data.graph.update(&mut self.graph, 1.0);
-        data.graph.pose(&self.graph, &mut Default::default(), &mut self.animated);
+        let _ = data.graph.update(&mut self.graph, 1.0);
+        let _ = data.graph.pose(&self.graph, &mut Default::default(), &mut self.animated);
         let _ = self.ragdoll.reset(world, root, &self.animated);
         self.note_shown();
     }

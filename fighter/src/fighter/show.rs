@@ -99,9 +99,9 @@ impl Fighter {
             return shown.next_strikers = shown.strikers.map(|striker| Transform::from(carried) * striker);
         }
         scratch.pose.clone_from(&self.animated);
-        scratch.pose.add(&shown.physics_offset, 1.0 - shown.animation);
+        let _ = scratch.pose.add(&shown.physics_offset, 1.0 - shown.animation);
         // The model pose is written afresh when the tick is shown.
-        shown.model.update(body.skeleton(), &scratch.pose);
+        let _ = shown.model.update(body.skeleton(), &scratch.pose);
         let root: Transform = self.motion.root;
         shown
             .next_shapes
@@ -139,7 +139,7 @@ impl Fighter {
             shown.pose.clone_from(self.ragdoll.pose());
         }
         if !is_down && shown.animation < 1.0 && !self.ragdoll.is_dormant() {
-            shown.pose.mix(&self.animated, shown.animation);
+            let _ = shown.pose.mix(&self.animated, shown.animation);
             for side in Side::BOTH.into_iter().filter(|_| shown.legs > 0.0 && self.detail == Detail::Full) {
                 let ankle: Transform = shown.root.inverse()
                     * self.motion.root
@@ -151,8 +151,8 @@ impl Fighter {
         }
         shown.has_physical_feet = shown.legs < 1.0;
         shown.physics_offset.clone_from(&shown.pose);
-        shown.physics_offset.subtract(&self.animated);
-        shown.model.update(body.skeleton(), &shown.pose);
+        let _ = shown.physics_offset.subtract(&self.animated);
+        let _ = shown.model.update(body.skeleton(), &shown.pose);
         shown.shapes.clear();
         shown.shapes.extend(body.ragdoll.hurt_shapes(self.id.index, shown.root, &shown.model));
         shown.strikers =

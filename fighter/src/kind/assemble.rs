@@ -277,7 +277,7 @@ fn take_time(draw: &Clip) -> f32 {
 /// Stows each item exactly where this body's hand has it as the clip takes it, so that it never jumps.
 fn find_homes(body: &Body, hands: &mut Hands, draw: &Clip) {
     let mut pose: Pose = Pose::new(body.skeleton());
-    draw.sample(take_time(draw), &mut pose);
+    let _ = draw.sample(take_time(draw), &mut pose);
     for gear in hands.gear.iter_mut().flatten() {
         let carrier = if matches!(gear.item.form, Form::Weapon { .. }) {
             sinew_rig::Role::Hips
@@ -330,7 +330,7 @@ impl Linker<'_> {
     fn reactions(&self, cast: &Cast) -> Reactions {
         let first_pose = |entry: usize| {
             let mut pose: Pose = Pose::new(self.body.skeleton());
-            self.clips[&self.entries[entry].info.name].sample(0.0, &mut pose);
+            let _ = self.clips[&self.entries[entry].info.name].sample(0.0, &mut pose);
             pose
         };
         // With a clip for one side only, the blend into it rolls the body over. With none, the body blends into its idle.

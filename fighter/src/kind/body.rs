@@ -149,13 +149,13 @@ impl Body {
 
     /// Turns a joint, with all that hangs from it, by a rotation in model space.
     pub fn rotate(&self, pose: &mut Pose, joint: JointId, rotation: Quat) {
-        pose.set_model_rotation(self.skeleton(), joint, rotation * self.placement(pose, joint).rotation);
+        let _ = pose.set_model_rotation(self.skeleton(), joint, rotation * self.placement(pose, joint).rotation);
     }
 
     /// Moves the whole figure, over a root at rest, by a rigid motion in model space.
     pub fn transform(&self, pose: &mut Pose, motion: Transform) {
         for joint in self.skeleton().children(ROOT) {
-            pose.set(joint, motion * pose.get(joint));
+            let _ = pose.set(joint, motion * pose.get(joint));
         }
     }
 

@@ -94,14 +94,14 @@ impl Arm<'_> {
             }
             let (hand, pole) =
                 (held * in_hand, elbow.translation + elbow_push.map_or(Vec3::ZERO, |overlap| overlap.push));
-            body.arms[self.side as usize]
+            let _ = body.arms[self.side as usize]
                 .solve(pose, Target::at(hand.translation).rotation(hand.rotation).pole_at(pole));
         }
         if let Some(gear) = shared {
             let hand: Transform = self.second_hand(pose, gear, striker.mount.model(body, pose));
             let elbow: Vec3 = Vec3::new(self.side.opposite().sign(), -1.0, -0.3);
             let target: Target = Target::at(hand.translation).rotation(hand.rotation).pole(elbow);
-            body.arms[self.side.opposite() as usize].solve(pose, target.weight(self.holding.second_hand));
+            let _ = body.arms[self.side.opposite() as usize].solve(pose, target.weight(self.holding.second_hand));
         }
     }
 

@@ -76,7 +76,7 @@ impl Bend {
             let sink: f32 = limits.crouch * body.leg.min(hips) * smoothstep(CROUCH_FROM, 1.0, amount);
             body.transform(pose, Transform::from_translation(Vec3::NEG_Y * sink));
             for (leg, ankle) in body.legs.iter().zip(ankles) {
-                leg.solve(pose, Target::at(ankle.translation).rotation(ankle.rotation));
+                let _ = leg.solve(pose, Target::at(ankle.translation).rotation(ankle.rotation));
             }
         }
         body.rotate(

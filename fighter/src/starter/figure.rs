@@ -88,17 +88,17 @@ impl<'a> Poser<'a> {
     /// Bends the rest pose into `figure`.
     pub fn pose(&self, figure: &Figure, pose: &mut Pose) {
         let [x, z, ..] = figure[Root];
-        pose.set_translation(JointId::new(0), metres(x, 0.0, z));
+        let _ = pose.set_translation(JointId::new(0), metres(x, 0.0, z));
         let [x, y, z, yaw, pitch, roll] = figure[Hips];
         let hips = turn(yaw, pitch, roll);
-        pose.set_translation(self.humanoid.joint(Role::Hips), metres(x, y, z));
-        pose.set_rotation(self.humanoid.joint(Role::Hips), hips);
+        let _ = pose.set_translation(self.humanoid.joint(Role::Hips), metres(x, y, z));
+        let _ = pose.set_rotation(self.humanoid.joint(Role::Hips), hips);
         let [chest, head] =
             [Chest, Head].map(|channel| turn(figure[channel][0], figure[channel][1], figure[channel][2]));
         let back = [(Role::Spine, 0.3), (Role::Chest, 0.68), (Role::UpperChest, 1.0)]
             .map(|(role, t)| (role, hips.slerp(chest, t)));
         for (role, rotation) in back.into_iter().chain([(Role::Neck, chest.slerp(head, 0.5)), (Role::Head, head)]) {
-            pose.set_model_rotation(self.skeleton, self.humanoid.joint(role), rotation);
+            let _ = pose.set_model_rotation(self.skeleton, self.humanoid.joint(role), rotation);
         }
         for side in Side::BOTH {
             self.leg(figure, side, pose);
@@ -125,9 +125,9 @@ impl<'a> Poser<'a> {
             metres(x, lift, z) + turn(yaw, 0.0, 0.0) * pivot + rotation * (rest.position(foot) - under_ball - pivot);
         let hinge = turn(0.7 * yaw + 0.3 * figure[Hips][3], 0.0, 0.0) * Vec3::X;
         let knee = (ankle - self.position(pose, thigh)).cross(hinge);
-        self.legs[side as usize].solve(pose, Target::at(ankle).pole(knee).rotation(rotation));
+        let _ = self.legs[side as usize].solve(pose, Target::at(ankle).pole(knee).rotation(rotation));
         let pressed = (1.0 - lift / 14.0).max(0.0);
-        pose.set_rotation(toes, turn(0.0, -pitch.clamp(0.0, 70.0) * pressed, 0.0));
+        let _ = pose.set_rotation(toes, turn(0.0, -pitch.clamp(0.0, 70.0) * pressed, 0.0));
     }
 
     fn arm(&self, figure: &Figure, side: Side, chest: Quat, pose: &mut Pose) {
@@ -137,12 +137,12 @@ impl<'a> Poser<'a> {
         // The shoulder follows an arm that goes forward or up.
         let local = chest.conjugate() * toward;
         let shrug = turn(-side.sign() * 16.0 * local.z, 0.0, side.sign() * (16.0 * local.y).max(-4.0));
-        pose.set_rotation(self.humanoid.joint(Role::LeftShoulder.on(side)), shrug);
+        let _ = pose.set_rotation(self.humanoid.joint(Role::LeftShoulder.on(side)), shrug);
 
         let [x, y, z, planted, ..] = figure[PlantL.on(side)];
         let wrist = (self.position(pose, upper) + toward * reach / 100.0).lerp(metres(x, y, z), planted);
         let pole = Vec3::from_slice(&figure[ElbowL.on(side)]).normalize();
-        self.arms[side as usize].solve(pose, Target::at(wrist).pole(pole));
+        let _ = self.arms[side as usize].solve(pose, Target::at(wrist).pole(pole));
 
         // What the hand holds points as keyed, and rolls to keep the wrist as straight as it can.
         let forearm = (self.position(pose, hand) - self.position(pose, lower)).normalize();
@@ -158,12 +158,12 @@ impl<'a> Poser<'a> {
                 holding(self.shield, inward.cross(aim), aim).slerp(rod(self.bow), upright)
             }
         };
-        pose.set_model_rotation(self.skeleton, hand, rotation);
+        let _ = pose.set_model_rotation(self.skeleton, hand, rotation);
         // The forearm takes half of the wrist's twist.
         let wrist = pose.rotation(hand).slerp(Quat::IDENTITY, loose);
         let twist = Quat::from_rotation_x(math::atan2(wrist.x * wrist.w.signum(), wrist.w.abs()));
-        pose.set_rotation(lower, pose.rotation(lower) * twist);
-        pose.set_rotation(hand, twist.conjugate() * wrist);
+        let _ = pose.set_rotation(lower, pose.rotation(lower) * twist);
+        let _ = pose.set_rotation(hand, twist.conjugate() * wrist);
     }
 
     fn fist(&self, side: Side, grip: f32, pose: &mut Pose) {
@@ -176,7 +176,7 @@ impl<'a> Poser<'a> {
                 _ => [62.0, 82.0, 60.0].map(|curl| turn(0.0, 0.0, -curl * s)),
             };
             for (role, curl) in finger.roles(side).into_iter().zip(curls) {
-                pose.set_rotation(self.humanoid.joint(role), Quat::IDENTITY.slerp(curl, grip));
+                let _ = pose.set_rotation(self.humanoid.joint(role), Quat::IDENTITY.slerp(curl, grip));
             }
         }
     }

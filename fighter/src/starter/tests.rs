@@ -15,8 +15,8 @@ fn frames(clip: &Clip) -> impl Iterator<Item = (f32, ModelPose)> + '_ {
     let skeleton = &model().skeleton;
     (0..=(clip.duration() / STEP) as usize).map(move |step| {
         let (time, mut pose, mut model) = (step as f32 * STEP, Pose::new(skeleton), ModelPose::new(skeleton));
-        clip.sample(time, &mut pose);
-        model.update(skeleton, &pose);
+        let _ = clip.sample(time, &mut pose);
+        let _ = model.update(skeleton, &pose);
         (time, model)
     })
 }

@@ -122,7 +122,7 @@ fn no_attack_starts_in_a_fall_or_a_get_up() {
 fn the_dead_go_down_with_or_without_a_death_clip() {
     let sink = |time: f32, pose: &mut sinew_fighter::rig::Pose| {
         let hips = mannequin::humanoid().joint(Role::Hips);
-        pose.set_rotation(hips, Quat::from_rotation_x(-1.6 * time / 0.9));
+        let _ = pose.set_rotation(hips, Quat::from_rotation_x(-1.6 * time / 0.9));
     };
     let dying: Kind =
         Kind::builder(mannequin::model()).clips(pack([disguised("stagger", "Death", sink)])).build().unwrap();

@@ -34,7 +34,7 @@ fn man(loadout: &str) -> &'static Kind {
 fn disguised(clip: &str, name: &str, edit: impl Fn(f32, &mut Pose)) -> Clip {
     let (skeleton, clip) = (&starter::model().skeleton, starter::model().clip(clip).unwrap());
     let pose_at = |time: f32, pose: &mut Pose| {
-        clip.sample(time, pose);
+        let _ = clip.sample(time, pose);
         edit(time, pose);
     };
     Clip::builder(skeleton, name, clip.duration()).poses(60.0, pose_at).build().unwrap()
@@ -43,7 +43,7 @@ fn disguised(clip: &str, name: &str, edit: impl Fn(f32, &mut Pose)) -> Clip {
 fn unchanged(_: f32, _: &mut Pose) {}
 
 fn in_place(_: f32, pose: &mut Pose) {
-    pose.set(JointId::new(0), Transform::IDENTITY);
+    let _ = pose.set(JointId::new(0), Transform::IDENTITY);
 }
 
 /// The mannequin's skeleton with these clips.

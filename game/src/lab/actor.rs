@@ -61,10 +61,10 @@ impl Actor {
 
     /// Steps the graph for a velocity in its own space, in m/s, and takes its pose.
     pub fn animate(&mut self, velocity: Vec3, scratch: &mut Scratch) {
-        self.state.set(self.velocity[0], velocity.x / self.rig.stride);
-        self.state.set(self.velocity[1], velocity.z / self.rig.stride);
-        self.graph.update(&mut self.state, TICK);
-        self.graph.pose(&self.state, scratch, &mut self.pose);
+        let _ = self.state.set(self.velocity[0], velocity.x / self.rig.stride);
+        let _ = self.state.set(self.velocity[1], velocity.z / self.rig.stride);
+        let _ = self.graph.update(&mut self.state, TICK);
+        let _ = self.graph.pose(&self.state, scratch, &mut self.pose);
     }
 
     /// Animates it, and moves `root` by its montage, or else walks that toward `goal`, in the root's own outer space.

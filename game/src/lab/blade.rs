@@ -15,7 +15,7 @@ pub const SHIELD_THICKNESS: f32 = 0.036;
 /// The sword in model space, `time` seconds into a clip.
 pub fn sword_at(rig: &Rig, clip: &Clip, time: f32) -> Placement {
     let mut pose = Pose::new(&rig.model.skeleton);
-    clip.sample(time, &mut pose);
+    let _ = clip.sample(time, &mut pose);
     rig.grips.sword.model(&rig.model.skeleton, &pose).to_affine().into()
 }
 

@@ -76,5 +76,5 @@ fn frame_times(clip: &Clip, start: f32, end: f32, step: f32) -> Vec<f32> {
 /// The pose at one of `times`. The first of two frames at one time is the pose before a jump.
 fn sample_frame(clip: &Clip, times: &[f32], frame: usize, pose: &mut Pose) {
     let time = times[frame];
-    clip.sample(if times.get(frame + 1) == Some(&time) { time * (1.0 - 1e-6) } else { time }, pose);
+    let _ = clip.sample(if times.get(frame + 1) == Some(&time) { time * (1.0 - 1e-6) } else { time }, pose);
 }

@@ -45,7 +45,7 @@ pub fn tip_level_feet(model: &Model, humanoid: &Humanoid, reference: &mut Pose, 
         let pitches = [0, 1].map(|i| quantile(samples.iter().map(|sample| sample.1[i]).collect(), 0.5).unwrap_or(0.0));
         if FOOT_PITCH.contains(&pitches[0]) {
             for (i, joint) in [foot, toes].into_iter().enumerate() {
-                reference.set_model_rotation(
+                let _ = reference.set_model_rotation(
                     skeleton,
                     joint,
                     Quat::from_axis_angle(facing * Vec3::X, pitches[i]) * rest[i],

@@ -43,7 +43,7 @@ pub fn vertices_of(model: &Model, pose: &Pose, top: JointId) -> Vec<Vec3> {
 /// The vertices that mostly follow the `wanted` joints, in model space. Things that are held do not count.
 pub fn vertices_where(model: &Model, pose: &Pose, wanted: impl Fn(JointId) -> bool) -> Vec<Vec3> {
     let mut posed = ModelPose::new(&model.skeleton);
-    posed.update(&model.skeleton, pose);
+    let _ = posed.update(&model.skeleton, pose);
     let mut points = Vec::new();
     for mesh in model.meshes.iter().filter(|mesh| mesh.skin().len() > 1) {
         let known = |joint: JointId| joint.index() < model.skeleton.len();

@@ -60,7 +60,7 @@ impl Figure {
         let pelvis = at(&reference, thighs[0]).midpoint(at(&reference, thighs[1]));
         let place = at(&reference, hips) + origin + Vec3::Y * (ankle + leg) - pelvis;
         straighten::keeping_detached(skeleton, &humanoid, &mut reference, hips, |pose| {
-            pose.set_model_position(skeleton, hips, place);
+            let _ = pose.set_model_position(skeleton, hips, place);
         });
         let mut figure =
             Self { facing: stance.facing, origin, leg, ankle, thighs, ..Self::new(model, reference, hips) };

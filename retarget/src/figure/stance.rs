@@ -76,7 +76,7 @@ pub fn choose(model: &Model, humanoid: &Humanoid) -> Stance {
     let judged = |pose: Pose| (Posture::of(skeleton, humanoid, &pose), pose);
     let start = model.clips.iter().find(|clip| clip.duration() > 0.0).or(model.clips.first()).map(|clip| {
         let mut pose = Pose::new(skeleton);
-        clip.sample(0.0, &mut pose);
+        let _ = clip.sample(0.0, &mut pose);
         pose
     });
     let others = model.bind_pose.clone().into_iter().chain(start).filter(|pose| pose.len() == skeleton.len());

@@ -27,8 +27,8 @@ pub fn keeping_detached(
     change(pose);
     for (joint, anchor, offset) in held {
         let place = model(pose, anchor) * offset;
-        pose.set_model_position(skeleton, joint, place.translation);
-        pose.set_model_rotation(skeleton, joint, place.rotation);
+        let _ = pose.set_model_position(skeleton, joint, place.translation);
+        let _ = pose.set_model_rotation(skeleton, joint, place.rotation);
     }
 }
 
@@ -38,9 +38,9 @@ pub fn t_pose(skeleton: &Skeleton, humanoid: &Humanoid, stance: &Stance) -> Pose
     let upright = stance.facing * stance.lie.conjugate() * body.pose.model_transform(skeleton, hips).rotation;
     keeping_detached(skeleton, humanoid, &mut body.pose, hips, |pose| {
         for joint in skeleton.ancestors(hips) {
-            pose.set(joint, skeleton.rest_pose().get(joint));
+            let _ = pose.set(joint, skeleton.rest_pose().get(joint));
         }
-        pose.set_model_rotation(skeleton, hips, upright);
+        let _ = pose.set_model_rotation(skeleton, hips, upright);
     });
     let feet = Side::BOTH.map(|side| body.rotation(Role::LeftFoot.on(side)));
     if !stance.neutral {
@@ -95,7 +95,7 @@ impl Body<'_> {
         let Some(joint) = self.humanoid.get(role) else { return };
         let rotation = self.facing * by * self.rotation(role);
         keeping_detached(self.skeleton, self.humanoid, &mut self.pose, joint, |pose| {
-            pose.set_model_rotation(self.skeleton, joint, rotation);
+            let _ = pose.set_model_rotation(self.skeleton, joint, rotation);
         });
     }
 

@@ -28,7 +28,7 @@ pub fn aligned(skeleton: &Skeleton, pose: &Pose, leaders: &BTreeMap<JointId, Joi
         let turn = arc(own, wanted);
         if own.distance(turn * own) > (ASKEW * own.length()).max(LEAST_GAP * leg) {
             let rotation = turn * pose.model_transform(skeleton, start).rotation;
-            pose.set_model_rotation(skeleton, start, rotation);
+            let _ = pose.set_model_rotation(skeleton, start, rotation);
         }
     }
     pose

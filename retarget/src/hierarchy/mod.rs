@@ -40,7 +40,7 @@ pub(crate) fn connect(model: &Model, humanoid: &Humanoid) -> Result<Option<(Mode
     let (skeleton, ids) = parents.skeleton(old, &aligned(old.rest_pose()))?;
     let forward = Reparent::new(old, &skeleton, ids);
     let carry = |from: &Pose, onto: &mut Pose| {
-        onto.copy_from(from);
+        let _ = onto.copy_from(from);
         forward.apply(onto);
     };
     let mut connected = model.with_skeleton(skeleton, |joint| forward.joint(joint), carry)?;

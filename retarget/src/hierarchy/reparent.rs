@@ -51,16 +51,16 @@ impl Reparent {
     /// Works in place, so that it does not allocate: a moved joint holds its model-space transform in between.
     pub fn apply(&self, pose: &mut Pose) {
         for &joint in self.moved.iter().rev() {
-            pose.set(joint, pose.model_transform(&self.from, joint));
+            let _ = pose.set(joint, pose.model_transform(&self.from, joint));
         }
         for &[a, b] in &self.swaps {
             let (first, second) = (pose.get(a), pose.get(b));
-            pose.set(a, second);
-            pose.set(b, first);
+            let _ = pose.set(a, second);
+            let _ = pose.set(b, first);
         }
         for &joint in &self.arrived {
             if let Some(parent) = self.onto.parent(joint) {
-                pose.set(joint, pose.model_transform(&self.onto, parent).inverse() * pose.get(joint));
+                let _ = pose.set(joint, pose.model_transform(&self.onto, parent).inverse() * pose.get(joint));
             }
         }
     }

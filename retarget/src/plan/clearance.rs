@@ -20,7 +20,7 @@ pub fn raise_limbs(target: &Figure, pose: &mut Pose, weight: f32) {
                 let rise = (bone.y + (lowest - end.y) * weight).min(bone.length());
                 let level =
                     bone.with_y(0.0).normalize_or_zero() * (bone.length_squared() - rise * rise).max(0.0).sqrt();
-                pose.set_model_rotation(skeleton, joint, arc(bone, level + Vec3::Y * rise) * start.rotation);
+                let _ = pose.set_model_rotation(skeleton, joint, arc(bone, level + Vec3::Y * rise) * start.rotation);
             }
         }
     }

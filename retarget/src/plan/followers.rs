@@ -49,9 +49,9 @@ pub struct Pin {
 impl Pin {
     pub fn hold(&self, target: &Figure, pose: &mut Pose) {
         let anchor = pose.model_transform(&target.skeleton, self.anchor);
-        pose.set_model_position(&target.skeleton, self.joint, anchor.transform_point(self.offset));
+        let _ = pose.set_model_position(&target.skeleton, self.joint, anchor.transform_point(self.offset));
         let rotation = (anchor * Transform::from_rotation(self.rotation)).rotation;
-        pose.set_model_rotation(&target.skeleton, self.joint, rotation);
+        let _ = pose.set_model_rotation(&target.skeleton, self.joint, rotation);
     }
 }
 

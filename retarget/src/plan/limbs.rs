@@ -108,9 +108,11 @@ impl Limbs {
             (away.y - highest).clamp(0.0, MOST_SINK * target.leg) * (2.0 - height / 0.15).clamp(0.0, 1.0)
         });
         let hips = position(skeleton, onto, target.hips) - Vec3::Y * sink[0].max(sink[1]) * (1.0 - lift.lying);
-        onto.set_model_position(skeleton, target.hips, hips);
+        let _ = onto.set_model_position(skeleton, target.hips, hips);
         for (side, leg) in self.legs.iter().enumerate() {
-            leg.ik.solve(onto, Target::at(goals[side]).rotation(feet[side].turn * target.rotation(leg.ik.joints()[2])));
+            let _ = leg
+                .ik
+                .solve(onto, Target::at(goals[side]).rotation(feet[side].turn * target.rotation(leg.ik.joints()[2])));
         }
         if self.full {
             self.join_hands(plan, from, onto);
@@ -136,7 +138,8 @@ impl Limbs {
         }
         let weight = nearness * nearness * (3.0 - 2.0 * nearness);
         for (i, goal) in [middle + half, middle - half].into_iter().enumerate() {
-            self.arms[i].solve(onto, Target::at(hands[i].translation.lerp(goal, weight)).rotation(hands[i].rotation));
+            let _ = self.arms[i]
+                .solve(onto, Target::at(hands[i].translation.lerp(goal, weight)).rotation(hands[i].rotation));
         }
     }
 }

@@ -135,17 +135,17 @@ impl Plan {
     /// As [`Plan::pose`], in the hierarchy of the `target` figure.
     pub fn pose_figure(&self, from: &Pose, onto: &mut Pose, place: Place, holds: Option<[Vec3; 2]>, lift: Lift) {
         let Self { source, target, travel, .. } = self;
-        onto.copy_from(&target.reference);
+        let _ = onto.copy_from(&target.reference);
         if let Some(twin) = &self.twin {
             return twin.pose(self, from, onto, place);
         }
         let shift = travel.shift(place);
         let hips: Quat = self.turns.pose(source, from, onto, place.yaw);
         if let Some(root) = target.root {
-            onto.set_model_position(&target.skeleton, root, place.position + shift);
+            let _ = onto.set_model_position(&target.skeleton, root, place.position + shift);
         }
         let position = travel.point(source.pelvis(from)) + shift + hips * travel.hips_offset + Vec3::Y * lift.height;
-        onto.set_model_position(&target.skeleton, target.hips, position);
+        let _ = onto.set_model_position(&target.skeleton, target.hips, position);
         if let Some((limbs, holds)) = self.limbs.as_ref().zip(holds) {
             limbs.solve(self, from, onto, holds.map(|hold| hold + shift), lift);
         }

@@ -175,7 +175,7 @@ impl Turns {
         }
         for write in &self.writes {
             let local = (write.before * table[write.above].conjugate()) * (table[write.turn] * write.after);
-            onto.set_rotation(write.joint, Quat::from_vec4(Vec4::from(local) * write.mirror));
+            let _ = onto.set_rotation(write.joint, Quat::from_vec4(Vec4::from(local) * write.mirror));
         }
         table[self.hips]
     }

@@ -51,22 +51,22 @@ impl Twin {
 
     pub fn pose(&self, plan: &Plan, from: &Pose, onto: &mut Pose, place: Place) {
         let (target, skeleton, shift) = (&plan.target, &plan.target.skeleton, plan.travel.shift(place));
-        onto.copy_from(skeleton.rest_pose());
+        let _ = onto.copy_from(skeleton.rest_pose());
         for &[twin, joint] in &self.pairs {
-            onto.set(joint, from.get(twin));
+            let _ = onto.set(joint, from.get(twin));
         }
         if let Some(root) = self.new_root {
             let mut before = onto.model_transform(skeleton, root);
             before.translation += shift;
-            onto.set_model_position(skeleton, root, place.position + shift);
-            onto.set_model_rotation(skeleton, root, place.yaw * target.rotation(root));
+            let _ = onto.set_model_position(skeleton, root, place.position + shift);
+            let _ = onto.set_model_rotation(skeleton, root, place.yaw * target.rotation(root));
             let change = onto.model_transform(skeleton, root).inverse() * before;
             for &joint in &self.tops {
-                onto.set(joint, change * onto.get(joint));
+                let _ = onto.set(joint, change * onto.get(joint));
             }
         } else if shift != Vec3::ZERO {
             for &joint in &self.tops {
-                onto.set_model_position(skeleton, joint, crate::math::position(skeleton, onto, joint) + shift);
+                let _ = onto.set_model_position(skeleton, joint, crate::math::position(skeleton, onto, joint) + shift);
             }
         }
     }

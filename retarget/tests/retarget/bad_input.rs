@@ -43,9 +43,9 @@ proptest! {
         let (source, target) = (Model::new(mannequin::skeleton()), FIVE[rig].figure());
         let (mut pose, mut result) = (Pose::new(&source.skeleton), Pose::new(&target.model.skeleton));
         for (joint, translation, scale) in changes {
-            pose.set(JointId::new(joint), Transform::new(translation, Quat::from_rotation_x(std::f32::consts::PI)).with_scale(scale));
+            let _ = pose.set(JointId::new(joint), Transform::new(translation, Quat::from_rotation_x(std::f32::consts::PI)).with_scale(scale));
         }
-        Retargeter::with_settings(&source, &target.model, &Settings::new().with_ik(ik)).unwrap().pose(&pose, &mut result);
+        let _ = Retargeter::with_settings(&source, &target.model, &Settings::new().with_ik(ik)).unwrap().pose(&pose, &mut result);
         prop_assert!(result.iter().all(|local| local.is_finite() && local.rotation.is_normalized()));
     }
 
@@ -67,7 +67,7 @@ proptest! {
         for (source, target) in [(&dummy, &mangled), (&mangled, &dummy)] {
             if let Ok(retargeter) = Retargeter::with_settings(source, target, &Settings::new().with_ik(ik)) {
                 let mut result = Pose::new(&target.skeleton);
-                retargeter.pose(source.skeleton.rest_pose(), &mut result);
+                let _ = retargeter.pose(source.skeleton.rest_pose(), &mut result);
                 prop_assert!(result.iter().all(Transform::is_finite));
             }
         }

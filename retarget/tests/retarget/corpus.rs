@@ -49,7 +49,7 @@ fn every_humanoid_moves_every_other() {
         for (target, onto, _, target_turned) in &models {
             let (retargeter, mut result) = (Retargeter::new(source, target).unwrap(), Pose::new(&target.skeleton));
             for pose in [0.1, 0.45, 0.8].map(|share| sampled(clip, share * clip.duration())) {
-                retargeter.pose(&pose, &mut result);
+                let _ = retargeter.pose(&pose, &mut result);
                 let error = worst_angle(
                     &directions(source, &pose, *source_turned),
                     &directions(target, &result, *target_turned),

@@ -16,7 +16,7 @@ fn on_mannequin(source: &Model, clip: &Clip) -> Clip {
 fn lowest(clip: &Clip, time: f32) -> f32 {
     let model = mannequin::model();
     let mut posed = ModelPose::new(&model.skeleton);
-    posed.update(&model.skeleton, &sampled(clip, time));
+    let _ = posed.update(&model.skeleton, &sampled(clip, time));
     model.meshes.iter().flat_map(|mesh| mesh.posed_positions(&posed)).map(|point| point.y).fold(f32::MAX, f32::min)
 }
 
@@ -42,7 +42,7 @@ fn no_stance_or_starting_place_changes_the_heading() {
             // The hips twist into a blow, and stay there.
             source.set_turn(pose, Role::Hips, Quat::from_rotation_y(stance * (1.0 - time)));
             source.set_turn(pose, Role::Head, Quat::IDENTITY);
-            pose.set_translation(source.roles.joint(Role::Hips), Vec3::new(start, 1.0, 0.0));
+            let _ = pose.set_translation(source.roles.joint(Role::Hips), Vec3::new(start, 1.0, 0.0));
         });
         let baked = on_mannequin(&source.model, &clip.build().unwrap());
         for time in [0.0, 0.5, 1.0] {
@@ -59,8 +59,8 @@ fn a_walk_is_headed_the_way_it_goes_at_any_angle() {
     for angle in [0.3, 1.0, 1.1, 2.0, -3.0] {
         let turn = sinew_rig::Transform::from_rotation(Quat::from_rotation_y(angle));
         let turned = Clip::builder(&source.model.skeleton, "walk", 2.0).poses(30.0, |time, pose| {
-            walk.sample(time, pose);
-            pose.set(hips, turn * pose.get(hips));
+            let _ = walk.sample(time, pose);
+            let _ = pose.set(hips, turn * pose.get(hips));
         });
         let root = on_mannequin(&source.model, &turned.build().unwrap()).sample_joint(ROOT, 1.0);
         assert!(degrees(root.rotation, turn.rotation) < 1.0, "{angle}: {root:?}");

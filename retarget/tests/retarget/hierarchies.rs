@@ -20,7 +20,7 @@ const RIGS: [&str; 9] = [
 
 fn posed(model: &Model, pose: &Pose) -> ModelPose {
     let mut posed = ModelPose::new(&model.skeleton);
-    posed.update(&model.skeleton, pose);
+    let _ = posed.update(&model.skeleton, pose);
     posed
 }
 
@@ -115,7 +115,7 @@ fn the_standard_hierarchy_has_true_chains_and_the_same_skin_and_clips() {
             assert!(skeleton.is_within(joint, roles.joint(role.parent().unwrap_or(role))), "{file}: {role}");
         }
         let (mut pose, hips) = (Pose::new(skeleton), roles.joint(Role::Hips));
-        pose.set_model_position(skeleton, hips, skeleton.rest_model().position(hips) + Vec3::X);
+        let _ = pose.set_model_position(skeleton, hips, skeleton.rest_model().position(hips) + Vec3::X);
         let moved = skin(&standard, skeleton.rest_pose()).iter().map(|point| *point + Vec3::X).collect();
         assert!(same(skin(&standard, &pose), moved), "{file}");
     }
@@ -137,7 +137,7 @@ fn a_figure_of_one_trunk_bone_without_hands_or_feet_is_a_humanoid() {
     assert_roles(&model, &[(Role::Spine, "body"), (Role::LeftLowerArm, "forearm.L"), (Role::RightLowerLeg, "shin.R")]);
     let (skeleton, roles) = (&model.skeleton, model.humanoid.as_ref().unwrap());
     let (mut pose, foot) = (Pose::new(skeleton), roles.joint(Role::LeftFoot));
-    pose.set_rotation(roles.joint(Role::Spine), Quat::from_rotation_x(1.0));
+    let _ = pose.set_rotation(roles.joint(Role::Spine), Quat::from_rotation_x(1.0));
     assert!(posed(&model, &pose).position(foot).abs_diff_eq(Vec3::new(0.1, 0.095, 0.0), 1e-3));
 }
 

@@ -53,8 +53,8 @@ fn a_rig_onto_itself_changes_nothing() {
         let mut state = 3;
         let mut pose = figure.random_pose(&mut state);
         for joint in figure.model.skeleton.joints() {
-            pose.set_rotation(joint, pose.rotation(joint) * random_turn(&mut state, 0.5));
-            pose.set_translation(joint, pose.translation(joint) * 1.1);
+            let _ = pose.set_rotation(joint, pose.rotation(joint) * random_turn(&mut state, 0.5));
+            let _ = pose.set_translation(joint, pose.translation(joint) * 1.1);
         }
         let same = retargeted(&figure, &pose, &figure, &Settings::new());
         assert!(pose.iter().zip(same.iter()).all(|(a, b)| a.abs_diff_eq(b, 1e-5)), "{:?}", figure.build.names);

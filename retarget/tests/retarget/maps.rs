@@ -45,8 +45,8 @@ fn chains_carry_a_creature_over() {
     let settings = Settings::new().with_map(Map::new().with_chain(from, onto));
     let (mut pose, mut result) = (Pose::new(&source.skeleton), Pose::new(&target.skeleton));
     source.skeleton.joints().skip(1).for_each(|joint| _ = pose.set_rotation(joint, Quat::from_rotation_y(0.4)));
-    pose.set_translation(JointId::new(0), Vec3::new(1.0, 0.5, 0.0));
-    Retargeter::with_settings(&source, &target, &settings).unwrap().pose(&pose, &mut result);
+    let _ = pose.set_translation(JointId::new(0), Vec3::new(1.0, 0.5, 0.0));
+    let _ = Retargeter::with_settings(&source, &target, &settings).unwrap().pose(&pose, &mut result);
     assert!(result.translation(JointId::new(0)).abs_diff_eq(Vec3::new(2.0, 1.0, 0.0), 1e-5));
     let bends: Vec<f32> = result.iter().map(|local| local.rotation.to_scaled_axis().y).collect();
     assert!(

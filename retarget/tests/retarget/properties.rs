@@ -71,7 +71,7 @@ proptest! {
         let (source, target) = (source.figure(), target.figure());
         let (skeleton, hips) = (&source.model.skeleton, source.roles.joint(Role::Hips));
         let (mut moved, step) = (Pose::new(skeleton), Vec3::from(step) * source.build.size);
-        moved.set_model_position(skeleton, hips, skeleton.rest_model().position(hips) + Quat::from_rotation_y(source.build.facing) * step);
+        let _ = moved.set_model_position(skeleton, hips, skeleton.rest_model().position(hips) + Quat::from_rotation_y(source.build.facing) * step);
         let [before, after] = [skeleton.rest_pose(), &moved].map(|pose| target.positions(&retargeted(&source, pose, &target, &Settings::new()))(Role::Hips));
         let leg = |build: Build| (build.bones[0] + build.bones[1]) * build.size;
         prop_assert!((after - before).abs_diff_eq(step * leg(target.build) / leg(source.build), 1e-3 * target.build.size));
@@ -97,7 +97,7 @@ proptest! {
         let (grip, retargeter) = (source.skeleton.socket("grip_r").unwrap(), Retargeter::new(&source, &target.model).unwrap());
         let (joint, offset) = retargeter.socket(grip.joint, grip.offset).unwrap();
         let mut pose = Pose::new(&target.model.skeleton);
-        retargeter.pose(source.skeleton.rest_pose(), &mut pose);
+        let _ = retargeter.pose(source.skeleton.rest_pose(), &mut pose);
         let held = Transform::from_affine(pose.model_affine(&target.model.skeleton, joint) * offset.to_affine());
         let (back, wanted) = (Quat::from_rotation_y(-build.facing), source.skeleton.rest_model().socket(grip));
         prop_assert!(held.scale.abs_diff_eq(Vec3::ONE, 1e-4) && degrees(back * held.rotation, wanted.rotation) < 0.1);

@@ -137,9 +137,9 @@ fn every_sample_comes_back_whole_and_walks() {
         assert_only_added_to(&path, &out, 1);
         let model = Model::load(&out).unwrap();
         let (clip, mut pose) = (model.clips.last().unwrap(), model.skeleton.rest_pose().clone());
-        clip.sample(2.0, &mut pose);
+        let _ = clip.sample(2.0, &mut pose);
         let mut posed = model.skeleton.rest_model().clone();
-        posed.update(&model.skeleton, &pose);
+        let _ = posed.update(&model.skeleton, &pose);
         for mesh in &model.meshes {
             let (before, after) = (mesh.posed_positions(model.skeleton.rest_model()), mesh.posed_positions(&posed));
             let travels = before.iter().zip(after).map(|(before, after)| (after - *before).with_y(0.0).length());

@@ -17,8 +17,8 @@ fn walking(json: &Value) -> (Model, ModelPose) {
     succeed(folder.path(), &["convert", WALK, "--onto", "in.gltf", "-o", "out.glb"]);
     let model = Model::load(folder.path().join("out.glb")).unwrap();
     let (mut pose, mut posed) = (model.skeleton.rest_pose().clone(), ModelPose::new(&model.skeleton));
-    model.clips.last().unwrap().sample(1.5, &mut pose);
-    posed.update(&model.skeleton, &pose);
+    let _ = model.clips.last().unwrap().sample(1.5, &mut pose);
+    let _ = posed.update(&model.skeleton, &pose);
     (model, posed)
 }
 
@@ -98,8 +98,8 @@ fn one_root_carries_the_travel_of_both_skeletons_and_not_the_scenery() {
         assert!(skeleton.find("Backdrop").is_none_or(|joint| pose.position(joint) == Vec3::ZERO));
         // As an engine does that extracts the root's motion.
         let mut held = skeleton.rest_pose().clone();
-        model.clips.last().unwrap().sample(1.5, &mut held);
-        held.set_translation(skeleton.joint("motion_root").unwrap(), Vec3::ZERO);
+        let _ = model.clips.last().unwrap().sample(1.5, &mut held);
+        let _ = held.set_translation(skeleton.joint("motion_root").unwrap(), Vec3::ZERO);
         let heads = skeleton.joints().filter(|&joint| skeleton.name(joint).starts_with("Head"));
         let heads: Vec<Vec3> = heads.map(|joint| held.model_transform(skeleton, joint).translation).collect();
         assert!(heads.len() == 2 && heads[0].distance(heads[1]) < 2e-3 && heads[0].z.abs() < 0.2, "{heads:?}");

@@ -133,7 +133,7 @@ impl<'a> Fitter<'a> {
         PROBES.into_iter().any(|probe| {
             let time = start + (end - start) * probe;
             let t = (time - start) / (end - start);
-            between.blend(&[Layer::new(&self.poses[self.poses.len() - 1], 1.0 - t), Layer::new(end_pose, t)]);
+            let _ = between.blend(&[Layer::new(&self.poses[self.poses.len() - 1], 1.0 - t), Layer::new(end_pose, t)]);
             time < end && self.error_at(time, &between) > allowed
         })
     }
@@ -158,8 +158,8 @@ impl<'a> Fitter<'a> {
     /// How far any joint of `pose`, or a point near one, is from the source at `time`.
     fn error_at(&mut self, time: f32, pose: &Pose) -> f32 {
         let source = self.source.pose(time, false);
-        self.models[0].update(self.skeleton, &source);
-        self.models[1].update(self.skeleton, pose);
+        let _ = self.models[0].update(self.skeleton, &source);
+        let _ = self.models[1].update(self.skeleton, pose);
         let mut worst = 0.0_f32;
         let matrices = self.models[0].matrices().iter().zip(self.models[1].matrices());
         for ((wanted, got), rest) in matrices.zip(self.skeleton.rest_model().matrices()) {

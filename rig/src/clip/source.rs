@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
                 }
                 moving.push((joint, track, self.timelines.len() - 1));
             } else if let Some(value) = track.sample(0.0) {
-                set(&mut self.still, joint, value);
+                let _ = set(&mut self.still, joint, value);
             }
         }
         moving
@@ -66,7 +66,7 @@ impl<'a> Source<'a> {
     ) {
         for &(joint, track, timeline) in tracks {
             if let Some(value) = track.between_keys(self.timelines[timeline], nexts[timeline], time) {
-                set(joint, value);
+                let _ = set(joint, value);
             }
         }
     }

@@ -89,7 +89,7 @@ pub fn pose(skeleton: &Skeleton, max_turn: f32) -> impl Strategy<Value = Pose> +
     prop::collection::vec(rotation(max_turn), skeleton.len()).prop_map(move |turns| {
         let mut pose = rest.clone();
         for (joint, turn) in (0..).map(JointId::new).zip(turns) {
-            pose.set_rotation(joint, rest.rotation(joint) * turn);
+            let _ = pose.set_rotation(joint, rest.rotation(joint) * turn);
         }
         pose
     })

@@ -20,9 +20,9 @@ const FBX: &str = include_str!("samples/arm.fbx");
 fn posed(model: &Model, at: Option<(usize, f32)>) -> ModelPose {
     let (mut pose, mut posed) = (Pose::new(&model.skeleton), ModelPose::new(&model.skeleton));
     if let Some((clip, time)) = at {
-        model.clips[clip].sample(time, &mut pose);
+        let _ = model.clips[clip].sample(time, &mut pose);
     }
-    posed.update(&model.skeleton, &pose);
+    let _ = posed.update(&model.skeleton, &pose);
     posed
 }
 

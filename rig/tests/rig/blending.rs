@@ -9,7 +9,7 @@ const TOP: JointId = JointId::new(0);
 
 fn turned(rotation: Quat) -> Pose {
     let mut pose = Pose::identity(1);
-    pose.set_rotation(TOP, rotation);
+    let _ = pose.set_rotation(TOP, rotation);
     pose
 }
 
@@ -34,12 +34,12 @@ fn an_additive_turn_comes_after_the_base() {
     let (reference, turn, base) =
         (Quat::from_rotation_x(FRAC_PI_2), Quat::from_rotation_y(FRAC_PI_2), Quat::from_rotation_z(0.7));
     let mut additive = turned(reference * turn);
-    additive.subtract(&turned(reference));
+    let _ = additive.subtract(&turned(reference));
     for start in [reference, base] {
         let mut pose = turned(start);
-        pose.add(&additive, 0.0);
+        let _ = pose.add(&additive, 0.0);
         assert_eq!(pose, turned(start));
-        pose.add(&additive, 1.0);
+        let _ = pose.add(&additive, 1.0);
         assert_same_turn(pose.rotation(TOP), start * turn);
     }
 }
@@ -50,7 +50,7 @@ fn a_soft_mask_fades_in_down_the_chain() {
     let mut moved = Pose::identity(5);
     skeleton.joints().for_each(|joint| _ = moved.set_translation(joint, Vec3::Y * 3.0));
     let mut pose = Pose::identity(5);
-    pose.mix_masked(&moved, 1.0, &Mask::below(&skeleton, "j1", 2).unwrap());
+    let _ = pose.mix_masked(&moved, 1.0, &Mask::below(&skeleton, "j1", 2).unwrap());
     assert_eq!(pose.iter().map(|t| t.translation.y).collect::<Vec<_>>(), [0.0, 1.0, 2.0, 3.0, 3.0]);
 }
 
@@ -75,12 +75,12 @@ fn bad_input_leaves_the_pose_alone() {
 #[test]
 fn extreme_weights_and_scales_stay_finite() {
     let mut huge = Pose::identity(1);
-    huge.set(TOP, Transform::from_translation(Vec3::splat(1e12)).with_scale(Vec3::new(1e12, 0.0, 1e-30)));
+    let _ = huge.set(TOP, Transform::from_translation(Vec3::splat(1e12)).with_scale(Vec3::new(1e12, 0.0, 1e-30)));
     let mut pose = huge.clone();
     for weights in [[f32::MAX; 3], [1e-45, f32::MAX, 0.0], [1e-45; 3], [f32::MAX, 1e-45, 1.0]] {
-        pose.blend(&weights.map(|weight| Layer::new(&huge, weight)));
+        let _ = pose.blend(&weights.map(|weight| Layer::new(&huge, weight)));
         (0..9).for_each(|_| _ = pose.add(&huge, 1.0));
-        pose.subtract(&huge);
+        let _ = pose.subtract(&huge);
         assert!(pose.get(TOP).is_finite(), "{weights:?} gave {pose:?}");
     }
 }

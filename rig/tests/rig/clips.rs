@@ -24,7 +24,7 @@ proptest! {
         prop_assert!(clip.error() <= tolerance);
         let mut pose = Pose::new(&skeleton);
         for time in (0..=997).map(|step| step as f32 / 997.0) {
-            clip.sample(time, &mut pose);
+            let _ = clip.sample(time, &mut pose);
             let mut source = sinew_rig::glam::Affine3A::IDENTITY;
             for (joint, (t, r, s)) in skeleton.joints().zip(&tracks) {
                 source *= Transform::new(t.sample(time).unwrap(), r.sample(time).unwrap()).with_scale(s.sample(time).unwrap()).to_affine();
@@ -53,7 +53,7 @@ fn two_linear_keys_turn_at_a_steady_speed() {
     let clip = Clip::builder(&skeleton, "turn", 1.0).rotation(TOP, turn).build().unwrap();
     let mut pose = Pose::new(&skeleton);
     for time in (0..=100).map(|step| step as f32 / 100.0) {
-        clip.sample(time, &mut pose);
+        let _ = clip.sample(time, &mut pose);
         let expected = Vec3::new(1.0 + (3.0 * time).cos(), (3.0 * time).sin(), 0.0) * 0.3;
         assert!(pose.model_transform(&skeleton, JointId::new(1)).translation.distance(expected) <= 1e-3);
     }

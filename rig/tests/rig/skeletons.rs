@@ -19,18 +19,18 @@ proptest! {
         let (mut pose, mut model, tip) = (Pose::new(&skeleton), ModelPose::new(&skeleton), JointId::new(3));
         let mut expected = Mat4::IDENTITY;
         for (joint, (t, r, s)) in skeleton.joints().zip(locals) {
-            pose.set(joint, Transform::new(t, r).with_scale(s));
+            let _ = pose.set(joint, Transform::new(t, r).with_scale(s));
             expected *= Mat4::from_scale_rotation_translation(s, r, t);
         }
-        model.update(&skeleton, &pose);
+        let _ = model.update(&skeleton, &pose);
         let parts = pose.model_transform(&skeleton, tip);
         for found in [model.matrix(tip), model.transform(tip).to_mat4(), pose.model_affine(&skeleton, tip).into(), parts.to_mat4()] {
             prop_assert!(found.abs_diff_eq(expected, 1e-4), "{found} is not {expected}");
         }
         prop_assert!((parts.inverse().to_mat4() * expected).abs_diff_eq(Mat4::IDENTITY, 1e-3));
 
-        pose.set_model_position(&skeleton, tip, goal.0);
-        pose.set_model_rotation(&skeleton, tip, goal.1);
+        let _ = pose.set_model_position(&skeleton, tip, goal.0);
+        let _ = pose.set_model_rotation(&skeleton, tip, goal.1);
         prop_assert!(pose.model_affine(&skeleton, tip).translation.abs_diff_eq(goal.0.into(), 1e-4));
         assert_same_turn(pose.model_transform(&skeleton, tip).rotation, goal.1);
     }
@@ -69,8 +69,8 @@ fn a_vertex_follows_its_joints_by_weight() {
         SkinnedMesh::new(&skeleton, "dot", vec![vertex], corners, skin().collect(), Material::default())
     };
     let (mut pose, mut model) = (Pose::new(&skeleton), ModelPose::new(&skeleton));
-    pose.set_rotation(JointId::new(1), Quat::from_rotation_z(90_f32.to_radians()));
-    model.update(&skeleton, &pose);
+    let _ = pose.set_rotation(JointId::new(1), Quat::from_rotation_z(90_f32.to_radians()));
+    let _ = model.update(&skeleton, &pose);
     // A quarter stays at (1, 0, 0), and the rest swings about x = 0.6 to (0.6, 0.4, 0).
     assert!(build(vertex, vec![]).unwrap().posed_positions(&model)[0].abs_diff_eq(Vec3::new(0.7, 0.3, 0.0), 1e-6));
 
@@ -83,6 +83,6 @@ fn a_vertex_follows_its_joints_by_weight() {
 #[test]
 fn a_pose_survives_serde_to_the_bit() {
     let mut pose = Pose::new(&chain(9));
-    pose.set_rotation(JointId::new(8), Quat::from_xyzw(0.1, 0.2, 0.3, 0.4));
+    let _ = pose.set_rotation(JointId::new(8), Quat::from_xyzw(0.1, 0.2, 0.3, 0.4));
     assert_eq!(serde_json::from_str::<Pose>(&serde_json::to_string(&pose).unwrap()).unwrap(), pose);
 }

@@ -35,7 +35,7 @@ proptest! {
         (skeleton, pose) in strategy::skeleton(40).prop_flat_map(|s| (Just(s.clone()), strategy::pose(&s, PI))),
     ) {
         let mut model = ModelPose::new(&skeleton);
-        model.update(&skeleton, &pose);
+        let _ = model.update(&skeleton, &pose);
         for joint in skeleton.joints() {
             let above = skeleton.parent(joint).map_or(Mat4::IDENTITY, |parent| model.matrix(parent));
             prop_assert!(model.matrix(joint).abs_diff_eq(above * pose.get(joint).to_mat4(), 1e-4));

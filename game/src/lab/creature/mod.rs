@@ -93,24 +93,24 @@ impl Creature {
     /// Poses it at `root`, with the steps that its `velocity` (world space, m/s) calls for.
     pub fn walk(&mut self, root: Transform, velocity: Vec3) {
         let graph = &self.species.graphs[usize::from(self.legless)];
-        graph.update(&mut self.state, TICK);
-        graph.pose(&self.state, &mut self.scratch, &mut self.pose);
+        let _ = graph.update(&mut self.state, TICK);
+        let _ = graph.pose(&self.state, &mut self.scratch, &mut self.pose);
         self.root = root;
         if !self.legless {
             let floor = |ray: sinew_ik::Ray| Some(ray.hit(ray.origin.y, Vec3::Y));
-            self.species.walker.update(&mut self.gait, &mut self.pose, root, velocity, TICK, floor);
+            let _ = self.species.walker.update(&mut self.gait, &mut self.pose, root, velocity, TICK, floor);
         }
     }
 
     /// Stretches the left (0) or right (1) arm to a point in world space, by up to `stretch` times its length.
     pub fn reach(&mut self, arm: usize, to: Vec3, stretch: f32) {
         let target = sinew_ik::Target::at(self.root.inverse_transform_point(to)).stretch(stretch);
-        self.species.arms[arm].solve(&mut self.pose, target);
+        let _ = self.species.arms[arm].solve(&mut self.pose, target);
     }
 
     pub fn mock(&mut self) -> Result<(), Error> {
         let graph = &self.species.graphs[usize::from(self.legless)];
-        graph.play(&mut self.state, graph.montage("mock")?);
+        let _ = graph.play(&mut self.state, graph.montage("mock")?);
         Ok(())
     }
 
@@ -125,11 +125,12 @@ impl Creature {
             let world = self.root * self.pose.model_transform(skeleton, joint);
             let _ = spring.set_offset(Quat::from_rotation_z(lean));
             let _ = spring.update(Placement::new(world.translation, world.rotation), TICK);
-            self.pose.set_rotation(joint, self.pose.rotation(joint) * spring.local_turn());
+            let _ = self.pose.set_rotation(joint, self.pose.rotation(joint) * spring.local_turn());
         }
         let anchor = self.root.transform_point(self.pose.model_transform(skeleton, *belly).translation);
         let _ = flab.update(anchor, TICK);
-        self.pose.set_model_position(skeleton, *belly, self.root.inverse_transform_point(anchor + flab.offset()));
+        let _ =
+            self.pose.set_model_position(skeleton, *belly, self.root.inverse_transform_point(anchor + flab.offset()));
         self.blink = if self.blink > 0.0 { self.blink - TICK } else { self.random.range(1.5, 4.0) };
         self.figure.show(self.root, &self.pose);
         Ok(())

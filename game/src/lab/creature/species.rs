@@ -119,21 +119,21 @@ impl Species {
 fn clips(skeleton: &Skeleton, [body, chest, head]: [JointId; 3], shoulders: [JointId; 2]) -> Result<[Clip; 3], Error> {
     let rest = skeleton.rest_pose().translation(body);
     let breathe = Clip::builder(skeleton, "breathe", 2.0).poses(30.0, |time, pose| {
-        pose.set_rotation(chest, Quat::from_rotation_x(0.05 * (PI * time).sin()));
+        let _ = pose.set_rotation(chest, Quat::from_rotation_x(0.05 * (PI * time).sin()));
     });
     let hop = Clip::builder(skeleton, "hop", 0.5).poses(60.0, |time, pose| {
         let height = (TAU * time).sin();
-        pose.set_translation(body, rest + Vec3::Y * (0.16 * height - LEG));
-        pose.set_rotation(body, Quat::from_rotation_x(0.08 + 0.1 * (2.0 * TAU * time).sin()));
+        let _ = pose.set_translation(body, rest + Vec3::Y * (0.16 * height - LEG));
+        let _ = pose.set_rotation(body, Quat::from_rotation_x(0.08 + 0.1 * (2.0 * TAU * time).sin()));
         for (shoulder, side) in shoulders.into_iter().zip([1.0, -1.0]) {
-            pose.set_rotation(shoulder, Quat::from_rotation_z(side * (0.9 - 0.6 * height)));
+            let _ = pose.set_rotation(shoulder, Quat::from_rotation_z(side * (0.9 - 0.6 * height)));
         }
     });
     let mock = Clip::builder(skeleton, "mock", 2.0).poses(60.0, |time, pose| {
         let wag = (2.5 * TAU * time).sin();
-        pose.set_rotation(head, Quat::from_rotation_z(0.2 * wag));
+        let _ = pose.set_rotation(head, Quat::from_rotation_z(0.2 * wag));
         for (shoulder, side) in shoulders.into_iter().zip([1.0, -1.0]) {
-            pose.set_rotation(shoulder, Quat::from_rotation_z(side * 1.3 + 0.4 * wag));
+            let _ = pose.set_rotation(shoulder, Quat::from_rotation_z(side * 1.3 + 0.4 * wag));
         }
     });
     Ok([breathe.build()?, hop.build()?, mock.build()?])

@@ -93,14 +93,14 @@ impl Station for Prop {
                 let phase = self.clock.seconds() + control.joint().index() as f32;
                 let offset = vec3((1.3 * phase).sin(), 0.6 * (1.9 * phase).sin() - 0.2, 0.6 * phase.cos());
                 let rest = self.figure.skeleton.rest_model().position(control.joint());
-                self.controls.drag(&mut self.pose, control.joint(), rest + offset * self.travel);
+                let _ = self.controls.drag(&mut self.pose, control.joint(), rest + offset * self.travel);
             }
             // The whole prop has gone back to rest, so all of the turn is still to do, and it sways as well.
             self.turn[1] = 0.5 * (0.7 * self.clock.seconds()).sin();
         }
         let turn = self.turn[0] - self.turn[1];
         if turn != 0.0 {
-            self.controls.turn(&mut self.pose, self.picked, Quat::from_rotation_y(turn));
+            let _ = self.controls.turn(&mut self.pose, self.picked, Quat::from_rotation_y(turn));
             self.turn[1] = self.turn[0];
         }
         self.figure.show(Transform::IDENTITY, &self.pose);
@@ -116,7 +116,7 @@ impl Station for Prop {
         }
         if let Some((joint, distance)) = self.dragged {
             (self.waving, self.picked, self.turn) = (false, joint, [0.0; 2]);
-            self.controls.drag(&mut self.pose, joint, eye + direction * distance);
+            let _ = self.controls.drag(&mut self.pose, joint, eye + direction * distance);
             self.figure.cut(Transform::IDENTITY, &self.pose);
         }
         self.dragged.is_some()

@@ -134,11 +134,11 @@ impl Station for Creatures {
             let (body, mut pose) = (self.partner.species.skeleton.joint("body")?, ragdoll.pose().clone());
             let root = circling(PATH - apart, self.angle);
             let world = ragdoll.root() * pose.model_transform(&self.partner.species.skeleton, body);
-            pose.set(body, root.inverse() * world);
+            let _ = pose.set(body, root.inverse() * world);
             self.heap = Some(pose);
             ragdoll.despawn(&mut self.set.world);
         } else if let Some(heap) = self.heap.as_ref().filter(|_| time > DROP) {
-            self.partner.pose.mix(heap, 1.0 - ease(DROP, DROP + 0.5, time));
+            let _ = self.partner.pose.mix(heap, 1.0 - ease(DROP, DROP + 0.5, time));
         }
         self.partner.picked_up = self.hanging.is_some();
         self.carrier.reach(LEFT, clasp, self.stretch);

@@ -64,7 +64,7 @@ impl Showcase {
         let from = pose.model_transform(skeleton, shoulder).translation;
         let way = vec3(-0.35, 0.72, 0.2) + Quat::from_rotation_y(7.0 * self.clock.lap(7.0).1) * Vec3::Z * 0.2;
         let fist = from + way * rest.position(shoulder).distance(rest.position(wrist));
-        self.arm.solve(&mut pose, Target::at(fist).pole(vec3(-1.0, 0.0, 0.6)));
+        let _ = self.arm.solve(&mut pose, Target::at(fist).pole(vec3(-1.0, 0.0, 0.6)));
         pose
     }
 }
@@ -103,20 +103,20 @@ impl Station for Showcase {
         let salute = self.salute * (ease(4.4, 4.9, time) - ease(6.4, 6.9, time));
         for (actor, side) in self.actors.iter_mut().zip([1.0, -1.0]) {
             let (graph, state) = (&actor.graph, &mut actor.state);
-            state.set(graph.param("guard")?, self.guard);
-            state.set(graph.param("flinch")?, self.flinch);
-            state.set(graph.param("salute")?, salute);
-            state.set_input(graph.input("salute")?, &flourish);
+            let _ = state.set(graph.param("guard")?, self.guard);
+            let _ = state.set(graph.param("flinch")?, self.flinch);
+            let _ = state.set(graph.param("salute")?, salute);
+            let _ = state.set_input(graph.input("salute")?, &flourish);
             let combo = graph.montage("combo")?;
             if self.blows > 0 && self.clock.strikes(7.0, 2.0) {
-                graph.play(state, combo);
+                let _ = graph.play(state, combo);
             }
             let sections =
                 [graph.section(combo, "first")?, graph.section(combo, "second")?, graph.section(combo, "third")?];
             let playing = graph.playing(state, graph.slot_of(combo)).filter(|_| graph.is_open(state, "chain"));
             let mut chained = sections[..self.blows.into()].array_windows();
             if let Some(&[_, next]) = playing.and_then(|playing| chained.find(|pair| pair[0] == playing.section)) {
-                graph.jump(state, next);
+                let _ = graph.jump(state, next);
             }
             actor.animate(self.velocity, &mut self.scratch);
             actor.show(Transform::from_translation((self.root.translation + Vec3::X * 0.95) * vec3(side, 1.0, 1.0)));

@@ -80,20 +80,20 @@ impl Station for TwoHands {
         for ((actor, root), home) in self.actors.iter_mut().zip(&mut self.roots).zip(HOMES) {
             if self.clock.strikes(3.2, 3.0) {
                 let name = ["slash", "thrust", "heavy"][self.clock.lap(3.2).0 % 3];
-                actor.graph.play(&mut actor.state, actor.graph.montage(name)?);
+                let _ = actor.graph.play(&mut actor.state, actor.graph.montage(name)?);
             }
             actor.step_toward(root, home, &mut self.scratch)?;
         }
         let ([actor, plain], root) = (&mut self.actors, self.roots[0]);
-        self.gaze.solve(&mut actor.pose, root.inverse_transform_point(ball(self.clock.seconds())), self.look);
+        let _ = self.gaze.solve(&mut actor.pose, root.inverse_transform_point(ball(self.clock.seconds())), self.look);
         let sword = self.grip.weapon(&actor.pose);
-        self.grip.solve(&mut actor.pose, sword, self.hands);
+        let _ = self.grip.solve(&mut actor.pose, sword, self.hands);
         actor.show(root);
         plain.show(self.roots[1]);
 
         let (skeleton, head) = (actor.graph.skeleton(), actor.rig.humanoid.joint(Role::Head));
         let mut model = ModelPose::new(skeleton);
-        model.update(skeleton, &actor.pose);
+        let _ = model.update(skeleton, &actor.pose);
         let turn = model.rotation(head) * skeleton.rest_model().rotation(head).conjugate();
         let knot = |index: usize| vec3(0.0, 0.15, -0.1) + vec3(0.0, -0.8, -0.6) * KNOT * index as f32;
         let animated: [Vec3; KNOTS] =

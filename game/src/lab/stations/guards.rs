@@ -98,7 +98,9 @@ impl Guards {
         let reach = (0..=8).map(|step| tip(step).transform_point(Vec3::Y * BLADE.end).z).fold(0.0, f32::max);
         if self.clock.strikes(PERIOD, START) {
             *window = cut;
-            attacker.graph.play(&mut attacker.state, Play::new(attacker.graph.montage(name)?).speed(self.blow_speed));
+            let _ = attacker
+                .graph
+                .play(&mut attacker.state, Play::new(attacker.graph.montage(name)?).speed(self.blow_speed));
         }
         attacker.step_toward(root, Vec3::Z * (reach - 0.05), &mut self.scratch)
     }
@@ -128,11 +130,11 @@ impl Guards {
         settings.speed = self.arm_speed;
         *guard = guard.clone().with_settings(settings)?;
         let meet = threat.map(|threat| sinew_ik::Threat::new(threat.point, threat.velocity).blade(threat.blade));
-        guard.update(state, &mut defender.pose, meet, TICK);
+        let _ = guard.update(state, &mut defender.pose, meet, TICK);
 
         let (held, mut model) =
             (Motion::straight(before, defender.holding(Transform::IDENTITY, grip)), ModelPose::new(graph.skeleton()));
-        model.update(graph.skeleton(), &defender.pose);
+        let _ = model.update(graph.skeleton(), &defender.pose);
         let _ = self.scene.begin(TICK);
         for shape in self.body.hurt_shapes(0, Transform::IDENTITY, &model) {
             // An open hand's capsule would poke through what the fist holds.
@@ -154,8 +156,8 @@ impl Guards {
         if let Some(hit) = self.hits.first() {
             bout.contact = Some((hit.point, hit.struck.stops()));
             bout.tally[usize::from(hit.struck.stops())] += 1;
-            graph.pose_at(&bout.attacker.state, hit.time, &mut self.scratch, &mut bout.attacker.pose);
-            graph.play(&mut bout.attacker.state, Play::new(recoil).start_pose(&bout.attacker.pose));
+            let _ = graph.pose_at(&bout.attacker.state, hit.time, &mut self.scratch, &mut bout.attacker.pose);
+            let _ = graph.play(&mut bout.attacker.state, Play::new(recoil).start_pose(&bout.attacker.pose));
         }
         bout.contact.take_if(|_| self.clock.strikes(PERIOD, 1.6));
         bout.attacker.show(bout.place * bout.root);

@@ -147,11 +147,11 @@ impl Station for Snake {
 
         let (skeleton, head) = (&self.figure.skeleton, JointId::new(0));
         let mut pose = Pose::new(skeleton);
-        pose.set_translation(head, self.head);
+        let _ = pose.set_translation(head, self.head);
         let mut at = self.head;
         for joint in skeleton.joints() {
             let forward = (at - self.behind(BONE * (joint.index() + 1) as f32)).normalize_or(Vec3::Z);
-            pose.set_model_rotation(skeleton, joint, Quat::from_rotation_y(forward.x.atan2(forward.z)));
+            let _ = pose.set_model_rotation(skeleton, joint, Quat::from_rotation_y(forward.x.atan2(forward.z)));
             at -= forward * BONE;
         }
         if up > 0.0 {
@@ -160,14 +160,15 @@ impl Station for Snake {
             for index in 1..=NECK {
                 let (joint, curl) =
                     (JointId::new(index), -0.36 * up * (PI * (index as f32 - 1.0) / (NECK - 1) as f32).cos());
-                pose.set_rotation(joint, pose.rotation(joint).slerp(Quat::from_rotation_x(curl), up));
+                let _ = pose.set_rotation(joint, pose.rotation(joint).slerp(Quat::from_rotation_x(curl), up));
             }
-            pose.set(head, anchor * pose.model_transform(skeleton, JointId::new(NECK)).inverse() * pose.get(head));
+            let _ =
+                pose.set(head, anchor * pose.model_transform(skeleton, JointId::new(NECK)).inverse() * pose.get(head));
             let sway = Vec3::X * 0.06 * (3.0 * seconds).sin();
             let raised = anchor.translation.lerp(self.head, 0.6).with_y(self.height) + sway;
             let neck = self.neck.clone().with_limit_all(Limit::cone(self.bend, 0.1)?);
             let target = sinew_ik::Target::at(self.head.lerp(raised, up)).weight((4.0 * up).min(1.0));
-            neck.with_solver(ChainSolver::new(METHODS[self.method].1)).solve(&mut pose, target);
+            let _ = neck.with_solver(ChainSolver::new(METHODS[self.method].1)).solve(&mut pose, target);
         }
         self.figure.show(Transform::IDENTITY, &pose);
         Ok(())

@@ -113,10 +113,10 @@ impl Station for Stairs {
         *feet = feet.clone().with_settings(settings)?;
         let _ = state.set_weight(self.weight);
         self.rays.clear();
-        feet.update(state, &mut actor.pose, root, TICK, |ray| {
+        let _ = feet.update(state, &mut actor.pose, root, TICK, |ray| {
             self.set.ground(ray).inspect(|ground| self.rays.push([ground.point + Vec3::Y * 0.25, ground.point]))
         });
-        self.hand.0.update(&mut self.hand.1, &mut actor.pose, root, rail, TICK);
+        let _ = self.hand.0.update(&mut self.hand.1, &mut actor.pose, root, rail, TICK);
         actor.show(root);
         plain.show(Transform::from_translation(root.translation.with_x(self.set.spawns[1].translation.x)));
         Ok(())

@@ -111,9 +111,9 @@ impl Station for Sweep {
         for Lane { actor, root, .. } in &mut self.lanes {
             // It holds its follow-through, and then goes back to the start.
             let mut start = actor.pose.clone();
-            self.clip.sample(0.0, &mut start);
-            self.clip.sample((seconds * SLOW).min(self.window[1] + 0.04), &mut actor.pose);
-            actor.pose.mix(&start, ease(PERIOD - 0.7, PERIOD, seconds));
+            let _ = self.clip.sample(0.0, &mut start);
+            let _ = self.clip.sample((seconds * SLOW).min(self.window[1] + 0.04), &mut actor.pose);
+            let _ = actor.pose.mix(&start, ease(PERIOD - 0.7, PERIOD, seconds));
             actor.show(*root);
         }
         self.clock.advance();

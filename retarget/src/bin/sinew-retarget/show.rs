@@ -46,10 +46,10 @@ pub fn pose(args: &args::Pose) -> Result<Vec<String>, String> {
     let skeleton = &model.skeleton;
     let (mut pose, mut posed) = (Pose::new(skeleton), ModelPose::new(skeleton));
     if let Some(key) = &args.clip {
-        input::clip(&model, &args.file, key)?.sample(args.time.unwrap_or(0.0), &mut pose);
+        let _ = input::clip(&model, &args.file, key)?.sample(args.time.unwrap_or(0.0), &mut pose);
     }
     output::warn(&args.file, &model.warnings);
-    posed.update(skeleton, &pose);
+    let _ = posed.update(skeleton, &pose);
     let joints = skeleton.joints().map(|joint| (skeleton.name(joint), posed.position(joint)));
     if args.json {
         let mut named = Map::new();

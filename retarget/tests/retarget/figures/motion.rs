@@ -9,7 +9,7 @@ impl Figure {
     /// Every joint in model space, turned to face +Z.
     pub fn positions(&self, pose: &Pose) -> impl Fn(Role) -> Vec3 + use<> {
         let mut posed = ModelPose::new(&self.model.skeleton);
-        posed.update(&self.model.skeleton, pose);
+        let _ = posed.update(&self.model.skeleton, pose);
         let (roles, back) = (self.roles.clone(), Quat::from_rotation_y(-self.build.facing));
         move |role| back * posed.position(roles.joint(role))
     }
@@ -33,7 +33,7 @@ impl Figure {
     /// Sets what [`Figure::turn`] gives.
     pub fn set_turn(&self, pose: &mut Pose, role: Role, turn: Quat) {
         let joint = self.roles.joint(role);
-        pose.set_model_rotation(
+        let _ = pose.set_model_rotation(
             &self.model.skeleton,
             joint,
             Quat::from_rotation_y(self.build.facing) * turn * self.axes[joint.index()],
@@ -45,12 +45,13 @@ impl Figure {
         let skeleton = &self.model.skeleton;
         let mut pose = Pose::new(skeleton);
         for (_, joint) in self.roles.iter() {
-            pose.set_rotation(joint, pose.rotation(joint) * random_turn(state, 1.2));
+            let _ = pose.set_rotation(joint, pose.rotation(joint) * random_turn(state, 1.2));
         }
         for [_, shin, foot] in Side::BOTH.map(|side| self.roles.leg(side)) {
             let ankle =
                 skeleton.rest_model().transform(shin).inverse_transform_point(skeleton.rest_model().position(foot));
-            pose.set_model_position(skeleton, foot, pose.model_transform(skeleton, shin).transform_point(ankle));
+            let _ =
+                pose.set_model_position(skeleton, foot, pose.model_transform(skeleton, shin).transform_point(ankle));
         }
         pose
     }
@@ -74,7 +75,11 @@ impl Figure {
             let (pelvis, twist) =
                 (path(t) + heading(t) * sway, heading(t) * Quat::from_rotation_y(-0.12 * (TAU * t).cos()));
             self.set_turn(pose, Role::Hips, twist);
-            pose.set_model_position(skeleton, self.roles.joint(Role::Hips), facing * (pelvis + Vec3::Y * 0.06 * size));
+            let _ = pose.set_model_position(
+                skeleton,
+                self.roles.joint(Role::Hips),
+                facing * (pelvis + Vec3::Y * 0.06 * size),
+            );
             for side in Side::BOTH {
                 let clock = t + 0.5 * side as usize as f32;
                 let (phase, landed) = (clock.fract(), t - clock.fract());
@@ -107,7 +112,7 @@ impl Figure {
         for side in Side::BOTH {
             let mut landed = None;
             for time in (0..1000).map(|step| step as f32 * 0.004) {
-                walk.sample(time, &mut pose);
+                let _ = walk.sample(time, &mut pose);
                 let ball = self.positions(&pose)(Role::LeftToes.on(side));
                 landed = planted(side, time).then(|| landed.unwrap_or(ball));
                 worst = worst.max(landed.map_or(0.0, |landed| landed.distance(ball)));

@@ -26,7 +26,7 @@ pub fn usage(model: &Model) -> Vec<Usage> {
     let mut pose = crate::Pose::new(&model.skeleton);
     for clip in model.clips.iter().take(8) {
         for fraction in [0.3, 0.7] {
-            clip.sample(fraction * clip.duration(), &mut pose);
+            let _ = clip.sample(fraction * clip.duration(), &mut pose);
             for ((usage, posed), rest) in usage.iter_mut().zip(pose.iter()).zip(model.skeleton.rest_pose().iter()) {
                 usage.animated |= posed.rotation.dot(rest.rotation).abs() < 0.9999;
             }

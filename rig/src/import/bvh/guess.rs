@@ -95,7 +95,7 @@ fn root_adds(file: &File, skeleton: &Skeleton, humanoid: Option<&Humanoid>) -> (
     let mut heights: Vec<f32> = Vec::new();
     for row in rows(file) {
         skeleton.joints().zip(&file.joints).for_each(|(id, joint)| _ = pose.set(id, raw.local(joint, Some(row))));
-        posed.update(skeleton, &pose);
+        let _ = posed.update(skeleton, &pose);
         heights.push(lowest(&posed));
     }
     let replaced = heights.into_iter().fold(f32::MAX, f32::min);

@@ -273,7 +273,7 @@ fn outfit(kind: &Kind) -> Result<Outfit, Error> {
 /// A clip's pose at a time, and its hips in model space.
 fn sample(model: &Model, clip: &Clip, time: f32) -> (Pose, Vec3) {
     let mut pose: Pose = Pose::new(&model.skeleton);
-    clip.sample(time, &mut pose);
+    let _ = clip.sample(time, &mut pose);
     let hips: Option<JointId> = model.humanoid.as_ref().map(|humanoid| humanoid.joint(Role::Hips));
     let hips: Vec3 = hips.map_or(Vec3::ZERO, |hips| pose.model_affine(&model.skeleton, hips).translation.into());
     (pose, hips)

@@ -105,7 +105,7 @@ fn frames(clip: &Clip) -> Vec<(f32, Pose)> {
         let time = if times.get(i + 1) == Some(&time) { time * (1.0 - 1e-6) } else { time };
         if frames.last().is_none_or(|last| last.0 < time) {
             let mut pose = Pose::identity(clip.joint_count());
-            clip.sample(time, &mut pose);
+            let _ = clip.sample(time, &mut pose);
             frames.push((time, pose));
         }
     }
