@@ -81,7 +81,7 @@ impl Kernel for Mean<'_> {
                 let score = weight + weight * tie.flip_sign(tie);
                 side = rotation.where_greater(score, best, side);
                 best = score.if_greater(best, score, best);
-                total = total + weight;
+                total += weight;
             }
             let mut rotations = Quats::splat(simd, [0.0; 4]);
             let mut vectors = [zero; 6];
@@ -91,7 +91,7 @@ impl Kernel for Mean<'_> {
                 let rotation = Quats::load(simd, block);
                 rotations = rotations.plus(rotation.scaled(share.flip_sign(rotation.dot(side))));
                 for (sum, row) in vectors.iter_mut().zip(&block.0[VECTOR_ROWS]) {
-                    *sum = *sum + load(simd, row) * share;
+                    *sum += load(simd, row) * share;
                 }
             }
             // Lanes without weight hold 0/0 by now, and are dropped here.
