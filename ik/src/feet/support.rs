@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::ground::{Probe, Surface};
 
 /// How often the search for the nose of a step halves the sole.
-const HALVINGS: u32 = 5;
+const HALVINGS: u32 = 4;
 /// A sole is flat if its ends differ in height by less than this fraction of its length.
 const FLAT: f32 = 1e-3;
 

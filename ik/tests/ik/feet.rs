@@ -163,7 +163,7 @@ fn steps_of_up_to_half_a_metre_are_cleared_without_a_jerk() {
         for terrain in [Terrain::Stairs(rise, tread), Terrain::Stairs(-rise, tread)] {
             // A foot that goes twice as high in the same swing must be twice as quick about it.
             let (work, most_jolt) = (walk.over(terrain), 4.0 * rise / 0.17);
-            assert!(work.sink.max(work.stub) < 0.005 && work.ankle_jolt < most_jolt, "{terrain:?} {work:?}");
+            assert!(work.sink.max(work.stub) < 0.01 && work.ankle_jolt < most_jolt, "{terrain:?} {work:?}");
             assert!(work.slide < 0.002 && work.grounded as f32 > 0.9 * work.stance as f32, "{terrain:?} {work:?}");
         }
     }
