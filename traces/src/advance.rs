@@ -8,10 +8,8 @@
 use glam::{Vec3, Vec3A};
 
 use crate::closest::{CROSSING, between_segments};
-use crate::path::Path;
+use crate::piece::Piece;
 use crate::shape::{Core, Rod, Solid};
-use crate::status::check_span;
-use crate::{Motion, Shape, Status};
 
 /// Shapes count as touching once the gap between them is this small, in metres.
 pub const TOLERANCE: f32 = 1e-4;
@@ -63,143 +61,115 @@ pub struct Touch {
     pub depth: f32,
 }
 
-/// Sweeps one capsule or sphere against one shape over a step of `dt` seconds, with no scene and no state.
-///
-/// # Errors
-/// Names the bad input. A `weapon` that is a box or a disc is [`Status::BadShape`].
-pub fn sweep(
-    weapon: &Shape,
-    weapon_motion: &Motion,
-    target: &Shape,
-    target_motion: &Motion,
-    dt: f32,
-) -> Result<Option<Touch>, Status> {
-    let Solid { core: Core::Segment(a, b), skin: radius } = weapon.checked()? else { return Err(Status::BadShape) };
-    let (rod, solid) = (Rod { a, b, radius }, target.checked()?);
-    let dt = check_span(dt)?;
-    let (ours, theirs) = ([weapon_motion.piece(dt)?], [target_motion.piece(dt)?]);
-    first_touch(&rod, Path::new(&ours, rod.reach(), false), &solid, Path::new(&theirs, solid.reach(), false), (0.0, dt))
-}
-
 /// The first time in `span` at which a section of a weapon touches a target.
-#[inline(always)]
 pub(crate) fn first_touch(
     rod: &Rod,
-    rod_path: Path,
+    rod_piece: &Piece,
     target: &Solid,
-    target_path: Path,
+    target_piece: &Piece,
     span: (f32, f32),
-) -> Result<Option<Touch>, Status> {
+) -> Option<Touch> {
     // The plane rides on the longer shape: the ends of a long one would swing through a plane fixed to a short one.
-    let (rod, rod_path, solid, solid_path, swapped) = match target.core {
+    let (rod, rod_piece, solid, solid_piece, swapped) = match target.core {
         Core::Segment(a, b) if a.distance_squared(b) < rod.a.distance_squared(rod.b) => {
-            (Rod { a, b, radius: target.skin }, target_path, Solid::from(*rod), rod_path, true)
+            (Rod { a, b, radius: target.skin }, target_piece, Solid::from(*rod), rod_piece, true)
         }
-        _ => (*rod, rod_path, *target, target_path, false),
+        _ => (*rod, rod_piece, *target, target_piece, false),
     };
-    advance(&rod, rod_path, &solid, solid_path, span, swapped)
+    advance(&rod, rod_piece, &solid, solid_piece, span, swapped)
 }
 
 /// `solid` carries the plane, and is the target unless `swapped`.
 #[inline(always)]
 fn advance(
     rod: &Rod,
-    mut rod_path: Path,
+    rod_piece: &Piece,
     solid: &Solid,
-    mut solid_path: Path,
+    solid_piece: &Piece,
     (mut time, end): (f32, f32),
     swapped: bool,
-) -> Result<Option<Touch>, Status> {
+) -> Option<Touch> {
     let (skins, reach) = (rod.radius + solid.skin, rod.reach());
-    let per_top_speed = 1.0 / (rod_path.top_speed + solid_path.top_speed);
-    let (paths, mut stride, mut clear_at) = ((rod_path, solid_path), Stride::FINEST, time);
-    'pieces: loop {
-        // Positions are along the world's axes, from where the solid's origin is as its piece starts.
-        let (rod_piece, solid_piece) = (rod_path.seek(time), solid_path.seek(time));
-        let until = least(least(rod_piece.end, solid_piece.end), end);
-        let shift = rod_piece.origin - solid_piece.origin;
-        let rod_ends = [rod_piece.orbit(rod.a, shift), rod_piece.orbit(rod.b, shift)];
-        let solid_ends = match solid.core {
-            Core::Segment(a, b) => Some([solid_piece.orbit(a, Vec3A::ZERO), solid_piece.orbit(b, Vec3A::ZERO)]),
-            _ => None,
+    let per_top_speed = 1.0 / (rod_piece.top_speed(reach) + solid_piece.top_speed(solid.reach()));
+    let (mut stride, mut clear_at) = (Stride::FINEST, time);
+    // Positions are along the world's axes, from where the solid's origin is as its piece starts.
+    let shift = rod_piece.origin - solid_piece.origin;
+    let rod_ends = [rod_piece.orbit(rod.a, shift), rod_piece.orbit(rod.b, shift)];
+    let solid_ends = match solid.core {
+        Core::Segment(a, b) => Some([solid_piece.orbit(a, Vec3A::ZERO), solid_piece.orbit(b, Vec3A::ZERO)]),
+        _ => None,
+    };
+    let (origin, spin) = (solid_piece.origin_orbit(Vec3A::ZERO), solid_piece.spin());
+    let speed = rod_piece.top_speed(reach) + solid_piece.speed;
+    let acceleration = rod_piece.top_acceleration(reach) + solid_piece.acceleration;
+    loop {
+        let (rod_phase, solid_phase) = (rod_piece.phase(time), solid_piece.phase(time));
+        let (center, drift) = origin.at(solid_phase);
+        let [(p, p_velocity), (q, q_velocity)] = [rod_ends[0].at(rod_phase), rod_ends[1].at(rod_phase)];
+        // The closest points, the way from the first to the second, and how far the core reaches along that.
+        let (on_core, between, support) = if let Some([a, b]) = &solid_ends {
+            let (a, b) = (a.at(solid_phase).0, b.at(solid_phase).0);
+            let closest = between_segments(a, b, p, q);
+            let between = closest.between();
+            (closest.on_core, between, greatest(between.dot(a), between.dot(b)))
+        } else {
+            let rotation = solid_piece.rotation(solid_phase);
+            let inverse = rotation.conjugate();
+            let local = solid.core.closest(inverse * (p - center), inverse * (q - center));
+            let between = rotation * local.between();
+            (center + rotation * local.on_core, between, solid.core.support(local.between()) + between.dot(center))
         };
-        let (origin, spin) = (solid_piece.origin_orbit(Vec3A::ZERO), solid_piece.spin());
-        let speed = rod_piece.top_speed(reach) + solid_piece.speed;
-        let acceleration = rod_piece.top_acceleration(reach) + solid_piece.acceleration;
-        loop {
-            let (rod_phase, solid_phase) = (rod_piece.phase(time), solid_piece.phase(time));
-            let (center, drift) = origin.at(solid_phase);
-            let [(p, p_velocity), (q, q_velocity)] = [rod_ends[0].at(rod_phase), rod_ends[1].at(rod_phase)];
-            // The closest points, the way from the first to the second, and how far the core reaches along that.
-            let (on_core, between, support) = if let Some([a, b]) = &solid_ends {
-                let (a, b) = (a.at(solid_phase).0, b.at(solid_phase).0);
-                let closest = between_segments(a, b, p, q);
-                let between = closest.between();
-                (closest.on_core, between, greatest(between.dot(a), between.dot(b)))
+        let distance = between.length();
+        if between.length_squared() <= (skins + TOLERANCE) * (skins + TOLERANCE) {
+            if stride.is_coarse() {
+                (stride, time) = (Stride::FINEST, clear_at);
+                continue;
+            }
+            // Of the rod's body at a point, less that of the solid's there.
+            let velocity = |at: Vec3A| p_velocity + rod_piece.spin().cross(at - p) - drift - spin.cross(at - center);
+            let (on_core, normal, distance) = if distance > CROSSING {
+                (on_core, between / distance, distance)
             } else {
                 let rotation = solid_piece.rotation(solid_phase);
                 let inverse = rotation.conjugate();
-                let local = solid.core.closest(inverse * (p - center), inverse * (q - center));
-                let between = rotation * local.between();
-                (center + rotation * local.on_core, between, solid.core.support(local.between()) + between.dot(center))
+                let [on_core, p, q, hint] =
+                    [on_core - center, p - center, q - center, -velocity(on_core)].map(|v| inverse * v);
+                let (on_core, normal, distance) = solid.core.way_out(on_core, p, q, hint);
+                (center + rotation * on_core, rotation * normal, distance)
             };
-            let distance = between.length();
-            if between.length_squared() <= (skins + TOLERANCE) * (skins + TOLERANCE) {
-                if stride.is_coarse() {
-                    ((rod_path, solid_path), stride, time) = (paths, Stride::FINEST, clear_at);
-                    continue 'pieces;
-                }
-                // Of the rod's body at a point, less that of the solid's there.
-                let velocity =
-                    |at: Vec3A| p_velocity + rod_piece.spin().cross(at - p) - drift - spin.cross(at - center);
-                let (on_core, normal, distance) = if distance > CROSSING {
-                    (on_core, between / distance, distance)
-                } else {
-                    let rotation = solid_piece.rotation(solid_phase);
-                    let inverse = rotation.conjugate();
-                    let [on_core, p, q, hint] =
-                        [on_core - center, p - center, q - center, -velocity(on_core)].map(|v| inverse * v);
-                    let (on_core, normal, distance) = solid.core.way_out(on_core, p, q, hint);
-                    (center + rotation * on_core, rotation * normal, distance)
-                };
-                let (sign, lift) = if swapped { (-1.0, distance - rod.radius) } else { (1.0, solid.skin) };
-                let point = on_core + normal * lift;
-                return Ok(Some(Touch {
-                    time,
-                    point: (solid_piece.origin + point).into(),
-                    normal: (normal * sign).into(),
-                    velocity: (velocity(point) * sign).into(),
-                    depth: (skins - distance).max(0.0),
-                }));
-            }
-
-            // With n the plane's normal and r an end, both from the solid's origin:
-            // (n·r)'' = n''·r + 2 n'·r' + n·r'', where |n'| = |spin × n| and |n''| = |spin| |n'|.
-            // `between` stands in for n: its length scales every term alike, and drops out.
-            let horizon = until - time;
-            let farthest = greatest(p.distance_squared(center), q.distance_squared(center)).sqrt() + speed * horizon;
-            let tilt = spin.cross(between);
-            let bend = tilt.length() * (solid_piece.rate * farthest + 2.0 * speed) + distance * acceleration;
-            let clear = |end: Vec3A, velocity: Vec3A| {
-                let slope = between.dot(velocity - drift) + tilt.dot(end - center);
-                time_above(between.dot(end) - support - skins * distance, slope, bend)
-            };
-            let by_plane = least(least(clear(p, p_velocity), clear(q, q_velocity)), horizon);
-            // No gap closes faster than the two top speeds. This bound holds from one piece to the next as well.
-            let by_speed = (distance - skins) * per_top_speed;
-            let step = greatest(by_plane, by_speed);
-            if step >= end - time || time >= end {
-                return Ok(None);
-            }
-            stride.count();
-            clear_at = time;
-            // Where the path jumps there is no top speed, but there is one within each piece.
-            let shortest = least(stride.length / (speed + solid_piece.top_speed(farthest)), horizon);
-            time = least(greatest(time + greatest(step, shortest), time.next_up()), end);
-            if time >= until {
-                break;
-            }
+            let (sign, lift) = if swapped { (-1.0, distance - rod.radius) } else { (1.0, solid.skin) };
+            let point = on_core + normal * lift;
+            return Some(Touch {
+                time,
+                point: (solid_piece.origin + point).into(),
+                normal: (normal * sign).into(),
+                velocity: (velocity(point) * sign).into(),
+                depth: (skins - distance).max(0.0),
+            });
         }
+
+        // With n the plane's normal and r an end, both from the solid's origin:
+        // (n·r)'' = n''·r + 2 n'·r' + n·r'', where |n'| = |spin × n| and |n''| = |spin| |n'|.
+        // `between` stands in for n: its length scales every term alike, and drops out.
+        let horizon = end - time;
+        let farthest = greatest(p.distance_squared(center), q.distance_squared(center)).sqrt() + speed * horizon;
+        let tilt = spin.cross(between);
+        let bend = tilt.length() * (solid_piece.rate * farthest + 2.0 * speed) + distance * acceleration;
+        let clear = |end: Vec3A, velocity: Vec3A| {
+            let slope = between.dot(velocity - drift) + tilt.dot(end - center);
+            time_above(between.dot(end) - support - skins * distance, slope, bend)
+        };
+        let by_plane = least(least(clear(p, p_velocity), clear(q, q_velocity)), horizon);
+        // No gap closes faster than the two top speeds.
+        let by_speed = (distance - skins) * per_top_speed;
+        let step = greatest(by_plane, by_speed);
+        if step >= end - time || time >= end {
+            return None;
+        }
+        stride.count();
+        clear_at = time;
+        let shortest = least(stride.length / (speed + solid_piece.top_speed(farthest)), horizon);
+        time = least(greatest(time + greatest(step, shortest), time.next_up()), end);
     }
 }
 

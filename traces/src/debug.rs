@@ -63,7 +63,7 @@ impl Scene {
     /// Draws every shape where it is at the end of the step, and says what each line belongs to.
     pub fn debug_lines(&self, mut line: impl FnMut(Vec3, Vec3, Struck)) {
         for item in &self.items {
-            let placement = self.path(item).seek(self.dt()).placement(self.dt());
+            let placement = self.piece_at(item, self.dt()).placement(self.dt());
             item.shape.debug_lines(placement, |a, b| line(a, b, item.struck));
         }
     }

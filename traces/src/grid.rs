@@ -17,6 +17,12 @@ pub(crate) struct Bounds {
     pub max: Vec3A,
 }
 
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Bounds {
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
@@ -30,6 +36,11 @@ impl Bounds {
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub fn width(&self) -> f32 {
+        (self.max - self.min).max_element()
     }
 
     #[inline]
@@ -70,7 +81,7 @@ impl Grid {
 
     /// Boxes are numbered in the order in which they are added.
     pub fn add(&mut self, bounds: Bounds) {
-        let width = (bounds.max - bounds.min).max_element();
+        let width = bounds.width();
         let layer = (0..LAYERS).find(|&layer| width <= cell_width(layer)).unwrap_or(LAYERS);
         if self.layers.len() <= layer {
             self.layers.resize(layer + 1, Layer { first: NONE, count: 0 });

@@ -6,6 +6,7 @@ use std::ops::Deref;
 use glam::Vec3;
 
 use crate::piece::Piece;
+use crate::search::Workspace;
 use crate::{Placement, Touch};
 
 /// What was struck.
@@ -80,9 +81,9 @@ pub struct Hit {
 }
 
 impl Hit {
-    pub(crate) fn new(touch: Touch, section: usize, struck: Struck, placement: Placement) -> Self {
+    pub(crate) fn new(touch: Touch, section: usize, struck: Struck) -> Self {
         let Touch { time, point, normal, velocity, depth } = touch;
-        Self { time, point, normal, velocity, depth, section, struck, placement }
+        Self { time, point, normal, velocity, depth, section, struck, placement: Placement::IDENTITY }
     }
 
     /// By time. At equal times, what stops a blow comes first, and then the deeper overlap.
@@ -104,6 +105,7 @@ pub struct Hits {
     pub(crate) pending: Vec<(Hit, usize)>,
     pub(crate) pieces: Vec<Piece>,
     pub(crate) rays: Vec<(Vec3, Vec3)>,
+    pub(crate) work: Workspace,
 }
 
 impl Hits {
@@ -114,6 +116,7 @@ impl Hits {
             pending: Vec::with_capacity(64),
             pieces: Vec::with_capacity(256),
             rays: Vec::new(),
+            work: Workspace::new(),
         }
     }
 

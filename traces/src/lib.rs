@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod advance;
+mod batch;
 mod closest;
 mod debug;
 mod error;
@@ -32,12 +33,12 @@ pub use glam;
 #[cfg(feature = "rapier")]
 pub use rapier3d;
 
-pub use advance::{TOLERANCE, Touch, sweep};
+pub use advance::{TOLERANCE, Touch};
 pub use error::Error;
 pub use hit::{Hit, Hits, Struck};
 pub use level::{Level, Nearest};
 pub use motion::Motion;
-pub use pairs::{Pair, Touches, sweep_pairs};
+pub use pairs::{Pair, Touches, sweep, sweep_pairs};
 pub use projectile::Projectile;
 #[cfg(feature = "rapier")]
 pub use rapier::RapierLevel;

@@ -1,7 +1,8 @@
 //! What is assumed between two placements.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3A};
 
+use crate::grid::Bounds;
 use crate::piece::Piece;
 use crate::placement::Checked;
 use crate::{Placement, Status};
@@ -46,12 +47,26 @@ impl Motion {
 
     /// The placement after `fraction` of the step, from 0 to 1. With a bad placement, it is the one at the start.
     pub fn at(&self, fraction: f32) -> Placement {
-        self.piece(1.0).map_or(self.from, |piece| piece.placement(fraction.clamp(0.0, 1.0)))
+        self.piece((0.0, 1.0)).map_or(self.from, |piece| piece.placement(fraction.clamp(0.0, 1.0)))
     }
 
+    /// The motion in closed form, given that it takes this span of seconds.
     #[inline(always)]
-    pub(crate) fn piece(&self, dt: f32) -> Result<Piece, Status> {
-        Ok(Piece::new(self.from.checked()?, self.to.checked()?, 0.0, dt, self.curved))
+    pub(crate) fn piece(&self, (start, end): (f32, f32)) -> Result<Piece, Status> {
+        Ok(Piece::new(self.from.checked()?, self.to.checked()?, start, end, self.curved))
+    }
+
+    /// A box around all places that a ball, given in local space, passes through. The placements must be checked.
+    #[inline(always)]
+    pub(crate) fn bounds(&self, center: Vec3A, radius: f32) -> Bounds {
+        let [from, to] = [self.from, self.to].map(|end| Vec3A::from(end.position) + end.rotation * center);
+        // The centre leaves the chord between its ends by no more than this.
+        let cos = self.from.rotation.dot(self.to.rotation).abs();
+        let bulge = match self.curved {
+            true => 0.5 * (from.distance_squared(to) * (1.000_01 - cos) / (1.0 + cos)).sqrt(),
+            false => 1.25 * center.length() * (1.000_01 - cos),
+        };
+        Bounds::ball(from, radius + bulge).union(Bounds::ball(to, radius + bulge))
     }
 }
 

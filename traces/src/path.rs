@@ -1,8 +1,8 @@
 //! Turns a function of time into pieces of steady motion.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
+use smallvec::SmallVec;
 
-use crate::grid::Bounds;
 use crate::piece::Piece;
 use crate::placement::Checked;
 use crate::{Placement, Status};
@@ -26,6 +26,10 @@ const SHORTEST: f32 = 4e-5;
 /// A shortest span that still errs by this much, in metres, holds a jump and is not swept.
 const JUMP: f32 = 5e-3;
 
+/// Up to this many half spans become one piece, if that passes every sample within this fraction of the error.
+const MOST_JOINED: usize = 8;
+const JOINED: f32 = 0.25;
+
 /// Follows `function` from `start` to `end` for points within `reach` of its origin, and gives `emit` the pieces in
 /// order. `emit` returns whether to go on. The result says whether the function jumped.
 pub(crate) fn follow(
@@ -35,20 +39,42 @@ pub(crate) fn follow(
     fit: Fit,
     emit: &mut dyn FnMut(Piece) -> bool,
 ) -> Result<bool, Status> {
-    let mut from = (start, function(start).checked()?);
+    let first = (start, function(start).checked()?);
     // Far from the world's origin, positions are too coarse to fit closely.
-    let error = fit.error.max(1.5 * f32::EPSILON * from.1.position.length());
+    let error = fit.error.max(1.5 * f32::EPSILON * first.1.position.length());
     let mut follower = Follower { function, reach, error, emit, jumped: false };
-    let spans = ((end - start) * fit.rate - 1e-3).ceil().max(1.0) as u32;
-    for span in 1..=spans {
-        let time = if span == spans { end } else { start + (end - start) * (span as f32 / spans as f32) };
-        let to = (time, (follower.function)(time).checked()?);
-        if !follower.span(from, to)? {
+    let halves = 2 * ((end - start) * fit.rate - 1e-3).ceil().max(1.0) as usize;
+    let time = |half: usize| if half == halves { end } else { start + (end - start) * (half as f32 / halves as f32) };
+    let mut known: SmallVec<[Sample; MOST_JOINED]> = SmallVec::new();
+    if (4..=MOST_JOINED).contains(&halves) {
+        for half in 1..=halves {
+            known.push(follower.sample(time(half))?);
+        }
+        let whole = arc(first, known[halves - 1]);
+        if known[..halves - 1].iter().all(|&sample| follower.miss(&whole, sample) <= JOINED * error) {
+            (follower.emit)(whole);
+            return Ok(false);
+        }
+    }
+    let mut from = first;
+    for half in (1..halves).step_by(2) {
+        let mut sample =
+            |half: usize| known.get(half - 1).map_or_else(|| follower.sample(time(half)), |known| Ok(*known));
+        let (middle, to) = (sample(half)?, sample(half + 1)?);
+        if !follower.span_through(from, middle, to)? {
             break;
         }
         from = to;
     }
     Ok(follower.jumped)
+}
+
+/// A time, and the function's placement then.
+type Sample = (f32, Placement);
+
+#[inline]
+fn arc(from: Sample, to: Sample) -> Piece {
+    Piece::new(from.1, to.1, from.0, to.0, true)
 }
 
 struct Follower<'a> {
@@ -60,14 +86,26 @@ struct Follower<'a> {
 }
 
 impl Follower<'_> {
-    fn span(&mut self, from: (f32, Placement), to: (f32, Placement)) -> Result<bool, Status> {
-        let arc = |a: (f32, Placement), b: (f32, Placement)| Piece::new(a.1, b.1, a.0, b.0, true);
-        let time = 0.5 * (from.0 + to.0);
-        let middle = (time, (self.function)(time).checked()?);
-        let guess = arc(from, to).at(time);
-        let turn = (guess.rotation * middle.1.rotation.conjugate()).xyz().length();
-        let shift = (middle.1.position - from.1.position).distance(Vec3::from(guess.offset));
-        let error = shift + 2.0 * turn * self.reach;
+    #[inline]
+    fn sample(&mut self, time: f32) -> Result<Sample, Status> {
+        Ok((time, (self.function)(time).checked()?))
+    }
+
+    /// How far `piece` is from a sample, at most, in metres.
+    #[inline]
+    fn miss(&self, piece: &Piece, (time, placement): Sample) -> f32 {
+        let guess = piece.at(time);
+        let turn = (guess.rotation * placement.rotation.conjugate()).xyz().length();
+        (placement.position - piece.motion.from.position).distance(Vec3::from(guess.offset)) + 2.0 * turn * self.reach
+    }
+
+    fn span(&mut self, from: Sample, to: Sample) -> Result<bool, Status> {
+        let middle = self.sample(0.5 * (from.0 + to.0))?;
+        self.span_through(from, middle, to)
+    }
+
+    fn span_through(&mut self, from: Sample, middle: Sample, to: Sample) -> Result<bool, Status> {
+        let (time, error) = (middle.0, self.miss(&arc(from, to), middle));
         Ok(if error > self.error && to.0 - from.0 > SHORTEST {
             self.span(from, middle)? && self.span(middle, to)?
         } else if error > JUMP.max(self.error) {
@@ -101,22 +139,5 @@ impl<'a> Path<'a> {
             self.pieces = &self.pieces[1..];
         }
         &self.pieces[0]
-    }
-
-    /// A box around all places that a ball, given in local space, passes through.
-    #[inline]
-    pub fn bounds(&self, center: Vec3A, radius: f32) -> Bounds {
-        let reach = center.length();
-        self.pieces.iter().fold(Bounds::EMPTY, |bounds, piece| {
-            let span = piece.end - piece.start;
-            let travel = span * piece.top_speed(reach);
-            // A ball about the middle of the way is half as loose, which only pays on a long one.
-            bounds.union(if travel < 0.1 {
-                Bounds::ball(piece.first_place(center), radius + travel)
-            } else {
-                let middle = piece.at(piece.start + 0.5 * span);
-                Bounds::ball(piece.origin + middle.offset + middle.rotation * center, radius + 0.5 * travel)
-            })
-        })
     }
 }

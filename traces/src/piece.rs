@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3A};
 
-use crate::Placement;
 use crate::series::{angle, sinc_cos};
+use crate::{Motion, Placement};
 
 /// A turn at a steady rate about a fixed direction, while the origin moves on a line or a helix.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +13,8 @@ pub(crate) struct Piece {
     pub end: f32,
     /// Where the origin is at `start`. Everything else is relative to it, which keeps precision far from zero.
     pub origin: Vec3A,
-    rotation: Quat,
+    /// Its two ends.
+    pub motion: Motion,
     pub axis: Vec3A,
     /// Radians a second about `axis`.
     pub rate: f32,
@@ -90,7 +91,7 @@ impl Piece {
             start,
             end,
             origin,
-            rotation: from.rotation,
+            motion: Motion { from, to, curved },
             axis,
             rate,
             steady,
@@ -115,7 +116,7 @@ impl Piece {
 
     #[inline(always)]
     pub fn rotation(&self, phase: Phase) -> Quat {
-        Quat::from_vec4((self.axis * phase.sin).extend(phase.cos)) * self.rotation
+        Quat::from_vec4((self.axis * phase.sin).extend(phase.cos)) * self.motion.from.rotation
     }
 
     /// The way of the origin, which starts at `shift`.
@@ -127,7 +128,7 @@ impl Piece {
     /// The way of a point of the body, given that the origin starts at `shift`.
     #[inline(always)]
     pub fn orbit(&self, local: Vec3A, shift: Vec3A) -> Orbit {
-        let arm = self.rotation * local;
+        let arm = self.motion.from.rotation * local;
         let turning = self.turning + self.spin().cross(arm);
         Orbit { start: shift + arm, steady: self.steady, turning, inward: self.axis.cross(turning) }
     }
@@ -142,12 +143,6 @@ impl Piece {
         let phase = self.phase(time);
         let (offset, velocity) = self.origin_orbit(Vec3A::ZERO).at(phase);
         Instant { offset, rotation: self.rotation(phase), velocity, spin: self.spin() }
-    }
-
-    /// Where a point of the body is in the world at `start`.
-    #[inline(always)]
-    pub fn first_place(&self, local: Vec3A) -> Vec3A {
-        self.origin + self.rotation * local
     }
 
     pub fn placement(&self, time: f32) -> Placement {

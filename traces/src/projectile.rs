@@ -9,7 +9,6 @@ use crate::placement::in_range;
 use crate::search::{Filter, Memory, Search};
 use crate::shape::Rod;
 use crate::status::check_span;
-use crate::weapon::Extent;
 use crate::{Hit, Hits, Level, Placement, Scene, Shape, Status};
 
 /// A sphere on a parabola, which stops at the first thing that it touches. This is state: clone it to roll back.
@@ -92,14 +91,15 @@ impl Projectile {
             true
         })?;
         let path = Path::new(&hits.pieces, 0.0, jumps);
-        let mut search = Search { rods: once(rod), extent: Extent::of(once(rod)), path, span, status: Status::Ok };
-        search.gather(scene, level, &self.filter, &Memory::default(), &mut hits.pending);
+        let mut search = Search { rods: once(rod), path, span, status: Status::Ok };
+        search.gather(scene, level, (&self.filter, &Memory::default()), &mut hits.work, &mut hits.pending);
         let first = hits.pending.iter().map(|(hit, _)| *hit).min_by(Hit::order);
         let flown = first.map_or(span.1, |hit| hit.time);
         self.position = self.position_after(flown);
         self.velocity += self.gravity * flown;
         self.flying = first.is_none();
         hits.found.extend(first);
+        search.place(&mut hits.found);
         Ok(search.status)
     }
 

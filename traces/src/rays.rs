@@ -9,7 +9,6 @@ use crate::path::Path;
 use crate::piece::Piece;
 use crate::search::{Filter, Memory, NO_ITEM, Search};
 use crate::shape::Rod;
-use crate::weapon::Extent;
 use crate::{Hit, Hits, Level, Motion, Placement, Scene, Status, Weapon};
 
 /// One cast of all rays.
@@ -39,22 +38,20 @@ impl Cast<'_> {
             let [from, to] = [self.from.1, self.to.1].map(|at| at.transform_point(local));
             hits.rays.push((from, to));
             let ray = [Piece::new(Placement::at(from), Placement::at(to), 0.0, elapsed, false)];
-            let (path, extent) = (Path::new(&ray, 0.0, false), Extent::of(once(point)));
-            let mut search = Search { rods: once(point), extent, path, span: (0.0, elapsed), status };
+            let path = Path::new(&ray, 0.0, false);
+            let mut search = Search { rods: once(point), path, span: (0.0, elapsed), status };
             let finish = |hit: Hit| Hit {
                 time: self.from.0 + hit.time,
                 section,
                 placement: Motion::arc(self.from.1, self.to.1).at(hit.time / elapsed.max(f32::MIN_POSITIVE)),
                 ..hit
             };
-            scene.near(&path.bounds(Vec3A::ZERO, 0.0), |index, item| {
-                if !filter.admits(item) {
-                    return;
-                }
-                let piece = scene.path(item).seek(self.to.0);
-                let held = [Piece::still(piece.placement(self.to.0), 0.0, elapsed)];
+            scene.near(&ray[0].motion.bounds(Vec3A::ZERO, 0.0), |index, item| {
+                let Some(solid) = item.shape.checked().ok().filter(|_| filter.admits(item)) else { return };
+                let piece = scene.piece_at(item, self.to.0);
+                let held = Piece::still(piece.placement(self.to.0), 0.0, elapsed);
                 let hit = search.earliest(memory.ready(item.struck) - self.from.0, |rod, span| {
-                    let touch = first_touch(rod, path, &item.solid, Path::new(&held, 0.0, false), span)?;
+                    let touch = first_touch(rod, &ray[0], &solid, &held, span);
                     Ok(touch.map(|touch| (touch, item.struck)))
                 });
                 if let Some(mut hit) = hit {

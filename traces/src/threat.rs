@@ -1,12 +1,11 @@
 //! Where a blow is going to arrive, so that a guard can be there first.
 
 use std::iter::once;
-use std::slice;
 
 use glam::Vec3;
 
 use crate::advance::first_touch;
-use crate::path::{Fit, Path, follow};
+use crate::path::{Fit, follow};
 use crate::piece::Piece;
 use crate::placement::Checked;
 use crate::shape::Rod;
@@ -93,23 +92,22 @@ impl GuardVolume {
         (start, end): (f32, f32),
     ) -> Result<Option<Threat>, Status> {
         let solid = self.shape.checked()?;
-        let held = [Piece::still(self.placement.checked()?, check_span(start)?, check_span(end)?)];
-        let mut first: Result<Option<Threat>, Status> = Ok(None);
+        let held = Piece::still(self.placement.checked()?, check_span(start)?, check_span(end)?);
+        let mut first: Option<Threat> = None;
         if start > end {
-            return first;
+            return Ok(None);
         }
         follow(path, (start, end), reach, Fit::PREDICT, &mut |piece| {
-            let (ours, theirs) = (Path::new(slice::from_ref(&piece), reach, false), Path::new(&held, 0.0, false));
-            first = rods.clone().try_fold(None, |first: Option<Threat>, rod| {
+            first = rods.clone().fold(None, |first: Option<Threat>, rod| {
                 let span = (piece.start, first.map_or(piece.end, |first| first.time));
                 let arriving = |Touch { time, point, normal, velocity, .. }| {
                     let blade = (piece.at(time).rotation * (rod.b - rod.a)).normalize_or_zero().into();
                     threat(time, point, normal, velocity).blade(blade)
                 };
-                Ok(first_touch(&rod, ours, &solid, theirs, span)?.map(arriving).or(first))
+                first_touch(&rod, &piece, &solid, &held, span).map(arriving).or(first)
             });
-            first == Ok(None)
+            first.is_none()
         })?;
-        first
+        Ok(first)
     }
 }

@@ -280,15 +280,16 @@ impl Tracer {
                 true
             })?,
             Course::Ends(from, to) => {
-                hits.pieces.push(Motion::arc(*from, *to).piece(dt)?);
+                hits.pieces.push(Motion::arc(*from, *to).piece((0.0, dt))?);
                 false
             }
         };
         let path = Path::new(&hits.pieces, weapon.reach(), jumps);
-        let mut search = Search { rods: weapon.rods(), extent: weapon.extent, path, span, status: Status::Ok };
-        search.gather(scene, level, &self.filter, &self.memory, &mut hits.pending);
-        let again = |item: usize, from: f32| search.item(scene, scene.items.get(item)?, from);
+        let (mut search, first) = (Search { rods: weapon.rods(), path, span, status: Status::Ok }, hits.found.len());
+        search.gather(scene, level, (&self.filter, &self.memory), &mut hits.work, &mut hits.pending);
+        let again = |item: usize, from: f32| search.item(scene, item, from, &mut hits.work);
         self.memory.accept(&mut hits.pending, &mut hits.found, again);
+        search.place(&mut hits.found[first..]);
         Ok(search.status)
     }
 }
@@ -304,7 +305,7 @@ impl Course<'_> {
         match self {
             Self::Function(path) => path(time).checked(),
             Self::Ends(_, to) if time >= dt => to.checked(),
-            Self::Ends(from, to) => Ok(Motion::arc(*from, *to).piece(dt)?.placement(time)),
+            Self::Ends(from, to) => Ok(Motion::arc(*from, *to).piece((0.0, dt))?.placement(time)),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The shape of a weapon.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use crate::shape::Rod;
 use crate::{Error, Shape};
@@ -38,7 +38,7 @@ impl Section {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weapon {
     sections: Vec<Section>,
-    pub(crate) extent: Extent,
+    reach: f32,
 }
 
 impl Weapon {
@@ -57,7 +57,8 @@ impl Weapon {
                 "it needs finite ends and a positive radius, within 10 km",
             ));
         }
-        Ok(Self { extent: Extent::of(sections.iter().map(|section| section.rod)), sections })
+        let reach = sections.iter().map(|section| section.rod.reach() + section.rod.radius).fold(0.0, f32::max);
+        Ok(Self { reach, sections })
     }
 
     /// The sections, in the order given.
@@ -67,28 +68,10 @@ impl Weapon {
 
     /// Distance from the local origin to the farthest point of the surface, in metres.
     pub fn reach(&self) -> f32 {
-        self.extent.reach
+        self.reach
     }
 
     pub(crate) fn rods(&self) -> impl Iterator<Item = Rod> + Clone {
         self.sections.iter().map(|section| section.rod)
-    }
-}
-
-/// A ball around some capsules, and their farthest point from the local origin.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Extent {
-    pub center: Vec3A,
-    pub radius: f32,
-    pub reach: f32,
-}
-
-impl Extent {
-    pub fn of(rods: impl Iterator<Item = Rod> + Clone) -> Self {
-        let ends = rods.flat_map(|rod| [(rod.a, rod.radius), (rod.b, rod.radius)]);
-        let corner = |pick: fn(Vec3A, Vec3A) -> Vec3A| ends.clone().map(|end| end.0).reduce(pick).unwrap_or_default();
-        let center = 0.5 * (corner(Vec3A::min) + corner(Vec3A::max));
-        let farthest = |from: Vec3A| ends.clone().map(|(end, radius)| end.distance(from) + radius).fold(0.0, f32::max);
-        Self { center, radius: farthest(center), reach: farthest(Vec3A::ZERO) }
     }
 }

@@ -5,17 +5,17 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use super::Pair;
 use super::columns::BLOCK;
-use super::group::{Frame, Group};
+use super::group::{Frame, Group, phase};
 use super::lanes::{Basis, Mask, Wide, Wide3, WideQuat, only, own_frame, splat};
+use super::{Case, Mover};
+use crate::Shape;
 use crate::placement::FARTHEST;
 use crate::series::{TAN_PI_8, atan};
 use crate::shape::LARGEST;
-use crate::{Motion, Shape};
 
-/// One side of each pair of a block, in six tables with a row of four numbers for each pair.
-type Side = [[[f32; 4]; BLOCK]; 6];
+/// One side of each pair of a block, in seven tables with a row of four numbers for each pair.
+type Side = [[[f32; 4]; BLOCK]; 7];
 
 /// A block's pairs, laid out so that whole vectors can be read from them.
 #[derive(Clone, Debug)]
@@ -27,28 +27,25 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub const EMPTY: Self = Self { carriers: [[[0.0; 4]; BLOCK]; 6], riders: [[[0.0; 4]; BLOCK]; 6] };
+    pub const EMPTY: Self = Self { carriers: [[[0.0; 4]; BLOCK]; 7], riders: [[[0.0; 4]; BLOCK]; 7] };
 
-    /// Takes a block of pairs. A box or a disc becomes a capsule with no radius, which is not sound.
+    /// Takes one pair. A box or a disc becomes a capsule with no radius, which is not sound.
     #[inline(always)]
-    pub fn fill(&mut self, pairs: &[Pair]) {
-        for (index, pair) in pairs.iter().enumerate().take(BLOCK) {
-            let (weapon, target) = (capsule(&pair.weapon), capsule(&pair.target));
-            let (weapons, targets) = if target.0.distance_squared(target.1) < weapon.0.distance_squared(weapon.1) {
-                (&mut self.carriers, &mut self.riders)
-            } else {
-                (&mut self.riders, &mut self.carriers)
-            };
-            put(weapons, index, weapon, &pair.weapon_motion, -1.0);
-            put(targets, index, target, &pair.target_motion, 1.0);
-        }
+    pub fn put(&mut self, index: usize, case: &Case) {
+        let (weapon, target) = (capsule(&case.weapon.shape), capsule(&case.target.shape));
+        let (weapons, targets) = if target.0.distance_squared(target.1) < weapon.0.distance_squared(weapon.1) {
+            (&mut self.carriers, &mut self.riders)
+        } else {
+            (&mut self.riders, &mut self.carriers)
+        };
+        put(weapons, index, weapon, &case.weapon, case.span, -1.0);
+        put(targets, index, target, &case.target, case.span, 1.0);
     }
 
     /// The pairs from `first` on, one in each lane, and a mask of those that lanes can take.
     #[inline(always)]
-    pub fn load<S: Simd>(&self, first: usize, per_second: Wide<S>) -> (Group<S>, Frame<S>, Mask<S>) {
-        let carrier = Moving::<S>::new(&self.carriers, first, per_second);
-        let rider = Moving::new(&self.riders, first, per_second);
+    pub fn load<S: Simd>(&self, simd: S, first: usize) -> (Group<S>, Frame<S>, Mask<S>) {
+        let (carrier, rider) = (Moving::new(simd, &self.carriers, first), Moving::new(simd, &self.riders, first));
         let (group, frame) = join(&carrier, &rider);
         (group, frame, carrier.sound & rider.sound)
     }
@@ -64,18 +61,31 @@ fn capsule(shape: &Shape) -> (Vec3A, Vec3A, f32) {
 }
 
 #[inline(always)]
-fn put(side: &mut Side, index: usize, (a, b, radius): (Vec3A, Vec3A, f32), motion: &Motion, sign: f32) {
+fn put(
+    side: &mut Side,
+    index: usize,
+    (a, b, radius): (Vec3A, Vec3A, f32),
+    mover: &Mover,
+    (from, until): (f32, f32),
+    sign: f32,
+) {
+    let Mover { motion, span: (start, end), .. } = *mover;
     side[0][index] = a.extend(radius).into();
     side[1][index] = b.extend(f32::from(motion.curved)).into();
     side[2][index] = motion.from.position.extend(sign).into();
     side[3][index] = motion.to.position.extend(0.0).into();
     side[4][index] = motion.from.rotation.into();
     side[5][index] = motion.to.rotation.into();
+    side[6][index] = [end - start, from - start, until - from, 0.0];
 }
 
-/// A capsule in steady motion, along the world's axes.
+/// A capsule in steady motion, along the world's axes, as it is when the search starts.
 struct Moving<S: Simd> {
+    /// Where the origin was when the motion began, and how far it has come. The sum would be coarse far from zero.
     origin: Wide3<S>,
+    travel: Wide3<S>,
+    /// The seconds to be searched.
+    horizon: Wide<S>,
     /// From the origin to the middle of the capsule's axis, and from there to one end, at the start.
     middle: Wide3<S>,
     half: Wide3<S>,
@@ -93,9 +103,11 @@ struct Moving<S: Simd> {
 
 impl<S: Simd> Moving<S> {
     #[inline(always)]
-    fn new(side: &Side, first: usize, per_second: Wide<S>) -> Self {
-        let simd = per_second.token();
-        let one = splat(simd, 1.0);
+    fn new(simd: S, side: &Side, first: usize) -> Self {
+        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let (Wide3 { x: duration, y: elapsed, z: horizon }, _) = transpose(simd, &side[6][first..]);
+        // In so short a time nothing moves, and a speed would be a division by zero.
+        let per_second = only(simd, duration.simd_gt(1e-9), one / duration);
         let (a, radius) = transpose(simd, &side[0][first..]);
         let (b, curved) = transpose(simd, &side[1][first..]);
         let (origin, sign) = transpose(simd, &side[2][first..]);
@@ -122,8 +134,10 @@ impl<S: Simd> Moving<S> {
         let velocity = (end - origin) * per_second;
         let chord = (velocity - axis * axis.dot(velocity)).only(turns & curved.simd_gt(0.0));
         let per_length = one / from_squared;
-        Self {
+        let moving = Self {
             origin,
+            travel: Wide3::new(zero, zero, zero),
+            horizon,
             middle: from.rotate(a + b, per_length + per_length) * splat(simd, 0.5),
             half: from.rotate(b - a, per_length + per_length) * splat(simd, 0.5),
             radius,
@@ -133,6 +147,20 @@ impl<S: Simd> Moving<S> {
             turning: (chord * (cos * per_sin) - axis.cross(chord)) * half_angle,
             sound,
             sign,
+        };
+        if elapsed.simd_gt(0.0).any_true() { moving.after(elapsed) } else { moving }
+    }
+
+    /// The same motion, `elapsed` seconds on. A lane in which that is zero keeps its value.
+    #[inline(always)]
+    fn after(self, elapsed: Wide<S>) -> Self {
+        let [sin, cos, ahead, aside] = phase(elapsed.token(), self.rate, elapsed);
+        Self {
+            travel: self.steady * elapsed + (self.turning * ahead + self.axis.cross(self.turning) * aside),
+            middle: self.middle.turned_about(self.axis, sin, cos),
+            half: self.half.turned_about(self.axis, sin, cos),
+            turning: self.turning.turned_about(self.axis, sin, cos),
+            ..self
         }
     }
 }
@@ -185,7 +213,7 @@ fn join<S: Simd>(carrier: &Moving<S>, rider: &Moving<S>) -> (Group<S>, Frame<S>)
     let circling = (turning.dot(turning) + half_turning.dot(half_turning) + (both + both)).sqrt();
     let own_circling = own_turning.flat_dot(own_turning).sqrt();
     let group = Group {
-        start: basis.local(rider.origin - carrier.origin + rider.middle),
+        start: basis.local(rider.origin - carrier.origin + (rider.travel - carrier.travel + rider.middle)),
         steady,
         turning,
         inward: axis.cross(turning),
@@ -204,6 +232,7 @@ fn join<S: Simd>(carrier: &Moving<S>, rider: &Moving<S>) -> (Group<S>, Frame<S>)
         speed: steady.flat_dot(steady).sqrt() + circling + own_circling,
         acceleration: rider.rate * circling + carrier.rate * own_circling,
         time: splat(simd, 0.0),
+        end: carrier.horizon,
     };
     let weapon_carries = sign.simd_lt(0.0);
     let [x, y, z] = basis.0;
@@ -211,7 +240,7 @@ fn join<S: Simd>(carrier: &Moving<S>, rider: &Moving<S>) -> (Group<S>, Frame<S>)
         x,
         y,
         z,
-        origin: carrier.origin,
+        origin: carrier.origin + carrier.travel,
         steady: carrier.steady,
         spin: axis * rider.rate,
         sign,

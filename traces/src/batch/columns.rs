@@ -97,6 +97,6 @@ macro_rules! columns {
 
 columns!(
     Groups of Group: start steady turning inward half half_turning half_inward core_middle core_half,
-    own_turning_x own_turning_y rate own_rate per_half per_core_half skins speed acceleration time
+    own_turning_x own_turning_y rate own_rate per_half per_core_half skins speed acceleration time end
 );
 columns!(Frames of Frame: x y z origin steady spin, sign target_radius);

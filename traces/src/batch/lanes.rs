@@ -85,6 +85,13 @@ impl<S: Simd> Wide3<S> {
         own_frame!(self.x.token(), Self::new(self.x * cos - self.y * sin, self.y * cos + self.x * sin, self.z))
     }
 
+    /// Turned about the unit `axis` by the angle of this sine and cosine.
+    #[inline(always)]
+    pub fn turned_about(self, axis: Self, sin: Wide<S>, cos: Wide<S>) -> Self {
+        let across = axis.cross(self);
+        self + (across * sin - axis.cross(across) * (cos - 1.0))
+    }
+
     /// Zero in the lanes that `mask` leaves out.
     #[inline(always)]
     pub fn only(self, mask: Mask<S>) -> Self {

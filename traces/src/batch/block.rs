@@ -2,19 +2,18 @@
 
 use fearless_simd::prelude::*;
 
-use super::Pair;
 use super::columns::{BLOCK, Bits, Column, Column3, Frames, Groups};
-use super::lanes::{Wide, own_frame, splat};
+use super::lanes::{Wide, own_frame};
 use super::load::Rows;
-use crate::{Status, Touch};
+use crate::Touch;
 
-/// A pair that has not ended after this many iterations is left to [`sweep`](crate::sweep), which also copes with a long slide.
+/// A pair that has not ended after this many iterations is left to the search of one pair, which also copes with a long slide.
 const MOST_ROUNDS: usize = 24;
 
 /// The working memory of the search.
 #[derive(Clone, Debug)]
 pub(super) struct Block {
-    rows: Rows,
+    pub rows: Rows,
     /// The pairs in their order. The search leaves each one's time of contact here.
     loaded: Groups,
     frames: Frames,
@@ -23,6 +22,12 @@ pub(super) struct Block {
     ids: [u8; BLOCK],
     /// The contacts: point, normal and velocity, and depth.
     found: ([Column3; 3], Column),
+}
+
+/// What the search of a block found, with a bit for each pair. The others are clear.
+pub(super) struct Verdicts {
+    pub touching: Bits,
+    pub unsettled: Bits,
 }
 
 impl Block {
@@ -35,41 +40,31 @@ impl Block {
         found: ([Column3::ZERO; 3], Column::ZERO),
     };
 
-    /// Appends the answers for at most [`BLOCK`] pairs. Lanes beyond them hold old pairs, whose results are masked out.
+    /// Searches the first `count` pairs of the rows. Lanes beyond them hold old pairs, whose results are masked out.
     #[inline(always)]
-    pub fn sweep<S: Simd>(
-        &mut self,
-        simd: S,
-        pairs: &[Pair],
-        dt: f32,
-        answers: &mut Vec<Result<Option<Touch>, Status>>,
-    ) {
-        let unsound = self.load(simd, pairs, dt);
-        let (touching, unfinished) = self.search(simd, unsound, pairs.len(), dt);
-        let crossing = self.contacts(simd, pairs.len()) & touching;
+    pub fn sweep<S: Simd>(&mut self, simd: S, count: usize) -> Verdicts {
+        let unsound = self.load(simd, count);
+        let (touching, unfinished) = self.search(simd, unsound, count);
+        let crossing = self.contacts(simd, touching, count) & touching;
+        Verdicts { touching, unsettled: (unsound | unfinished | crossing) & below(count) }
+    }
 
-        let first = answers.len();
-        answers.resize(first + pairs.len(), Ok(None));
-        let (answers, ([point, normal, velocity], depth)) = (&mut answers[first..], &self.found);
-        for id in bits(touching) {
-            let (time, depth) = (self.loaded.time.0[id], depth.0[id]);
-            let (point, normal, velocity) = (point.at(id), normal.at(id), velocity.at(id));
-            answers[id] = Ok(Some(Touch { time, point, normal, velocity, depth }));
-        }
-        for id in bits((unsound | unfinished | crossing) & below(pairs.len())) {
-            answers[id] = pairs[id].sweep(dt);
-        }
+    /// The contact of a pair that touches, which was searched over `span`.
+    #[inline(always)]
+    pub fn touch(&self, id: usize, span: (f32, f32)) -> Touch {
+        let ([point, normal, velocity], depth) = &self.found;
+        let (time, depth) = ((span.0 + self.loaded.time.0[id]).min(span.1), depth.0[id]);
+        Touch { time, point: point.at(id), normal: normal.at(id), velocity: velocity.at(id), depth }
     }
 
     /// Returns the pairs that lanes cannot take: bad ones, boxes and discs.
     #[inline(always)]
-    fn load<S: Simd>(&mut self, simd: S, pairs: &[Pair], dt: f32) -> Bits {
+    fn load<S: Simd>(&mut self, simd: S, count: usize) -> Bits {
         own_frame!(simd, {
-            self.rows.fill(pairs);
             self.ids = std::array::from_fn(|id| id as u8);
             let mut unsound = 0;
-            for first in firsts::<S>(pairs.len()) {
-                let (group, frame, sound) = self.rows.load::<S>(first, splat(simd, 1.0 / dt));
+            for first in firsts::<S>(count) {
+                let (group, frame, sound) = self.rows.load(simd, first);
                 unsound |= Bits::from((!sound).to_bitmask()) << first;
                 self.loaded.write(first, &group);
                 self.live.write(first, &group);
@@ -81,7 +76,7 @@ impl Block {
 
     /// Returns the pairs that touch, and those whose search has not ended.
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, unsound: Bits, count: usize, dt: f32) -> (Bits, Bits) {
+    fn search<S: Simd>(&mut self, simd: S, unsound: Bits, count: usize) -> (Bits, Bits) {
         own_frame!(simd, {
             let (mut touching, mut count) = (0, self.drop_lanes(unsound, count));
             for _ in 0..MOST_ROUNDS {
@@ -91,7 +86,7 @@ impl Block {
                 let (mut touched, mut passed) = (0, 0);
                 for first in firsts::<S>(count) {
                     let mut group = self.live.read(simd, first);
-                    let (touch, pass) = group.advance(splat(simd, dt));
+                    let (touch, pass) = group.advance();
                     self.live.time.write::<S>(first, group.time);
                     touched |= Bits::from(touch.to_bitmask()) << first;
                     passed |= Bits::from(pass.to_bitmask()) << first;
@@ -109,11 +104,11 @@ impl Block {
 
     /// Fills `found`, and returns the pairs whose axes cross.
     #[inline(always)]
-    fn contacts<S: Simd>(&mut self, simd: S, count: usize) -> Bits {
+    fn contacts<S: Simd>(&mut self, simd: S, touching: Bits, count: usize) -> Bits {
         own_frame!(simd, {
             let ([point, normal, velocity], depth) = &mut self.found;
             let mut crossing = 0;
-            for first in firsts::<S>(count) {
+            for first in firsts::<S>(count).filter(|first| touching >> first & below(Wide::<S>::LEN) != 0) {
                 let group = self.loaded.read(simd, first);
                 let contacts = group.contacts(&self.frames.read(simd, first), group.time);
                 point.write(first, contacts.point);
@@ -153,7 +148,7 @@ fn below(count: usize) -> Bits {
 
 /// The numbers of the set bits, from the lowest.
 #[inline(always)]
-fn bits(mut mask: Bits) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mut mask: Bits) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize % BLOCK);
         mask &= mask.wrapping_sub(1);

@@ -39,8 +39,9 @@ pub(super) struct Group<S: Simd> {
     /// Bounds for the rider's ends against the carrier's origin: on speed in X and Y, and on acceleration.
     pub speed: Wide<S>,
     pub acceleration: Wide<S>,
-    /// The shapes do not touch before this.
+    /// The shapes do not touch before this, and the search ends at that. Both count from its start.
     pub time: Wide<S>,
+    pub end: Wide<S>,
 }
 
 /// What else it takes to give a contact in world space.
@@ -78,7 +79,7 @@ struct Instant<S: Simd> {
 
 /// The sine and cosine of the angle turned by `time`, and the integrals of the cosine and the sine up to then.
 #[inline(always)]
-fn phase<S: Simd>(simd: S, rate: Wide<S>, time: Wide<S>) -> [Wide<S>; 4] {
+pub(super) fn phase<S: Simd>(simd: S, rate: Wide<S>, time: Wide<S>) -> [Wide<S>; 4] {
     own_frame!(simd, {
         let half_angle = rate * time * 0.5;
         let (sinc, cos) = sinc_cos(half_angle);
@@ -137,15 +138,15 @@ impl<S: Simd> Group<S> {
         }
     }
 
-    /// One iteration. Gives masks of the lanes that touch at their `time`, and of those that are clear until `end`.
+    /// One iteration. Gives masks of the lanes that touch at their `time`, and of those that are clear until their `end`.
     #[inline(always)]
-    pub fn advance(&mut self, end: Wide<S>) -> (Mask<S>, Mask<S>) {
+    pub fn advance(&mut self) -> (Mask<S>, Mask<S>) {
         let Instant { middle, velocity, half, half_velocity, apart, core_half, between, .. } = self.at(self.time);
         let flat_squared = between.flat_dot(between);
         let distance = (flat_squared + between.z * between.z).sqrt();
         let touching = distance.simd_le(self.skins + TOLERANCE);
 
-        let horizon = end - self.time;
+        let horizon = self.end - self.time;
         let both = middle.flat_dot(half).abs();
         let farthest = (middle.flat_dot(middle) + half.flat_dot(half) + (both + both)).sqrt() + self.speed * horizon;
         let bend = flat_squared.sqrt() * self.own_rate * (self.own_rate * farthest + (self.speed + self.speed))
@@ -154,7 +155,7 @@ impl<S: Simd> Group<S> {
         let slope = between.dot(velocity) + between.flat_cross(middle) * self.own_rate;
         let (rise, lean) = (between.dot(half), between.dot(half_velocity) + between.flat_cross(half) * self.own_rate);
         let ends = [above::<S>(height + rise, slope + lean, bend), above::<S>(height - rise, slope - lean, bend)];
-        let step = only(end.token(), !touching, ends[0].min(ends[1]));
+        let step = only(horizon.token(), !touching, ends[0].min(ends[1]));
         self.time += step;
         (touching, step.simd_ge(horizon) & !touching)
     }
