@@ -22,7 +22,7 @@ pub use bot::{Bot, Habits};
 pub use clips::{ClipInfo, Correction, Footfall, Limb, Style, Use, Window};
 pub use error::{Error, Refusal};
 pub use event::{Blow, Cause, Event, FighterId, Harm, Struck};
-pub use fight::{Fight, Fire, Job, Line, Missile};
+pub use fight::{Fight, Fire, Job, Line, Missile, Work};
 pub use fighter::{Detail, Fighter, Held};
 pub use intent::{Intent, Pace, Target};
 #[cfg(feature = "ron")]

@@ -22,6 +22,9 @@ pub fn yaw(rotation: Quat) -> f32 {
 
 /// The same angle from -π to π.
 pub fn wrap(angle: f32) -> f32 {
+    if (-PI..PI).contains(&angle) {
+        return angle;
+    }
     (angle + PI).rem_euclid(TAU) - PI
 }
 

@@ -70,8 +70,11 @@ impl Probe<'_> {
         if !(depth > 1e-4 * self.range && depth <= 2.001 * self.range) {
             return None;
         }
-        let tilt = math::clamp_angle(math::arc(self.up, hit.normal), self.max_slope);
-        Some(Surface::new(origin - self.up * depth, tilt * self.up))
+        // Up to 1.4 rad, this is more than the cosine of the steepest slope.
+        let is_gentle = |normal: &Vec3| normal.dot(self.up) >= 1.0 - 0.4 * self.max_slope * self.max_slope;
+        let clamped = || math::clamp_angle(math::arc(self.up, hit.normal), self.max_slope) * self.up;
+        let normal = hit.normal.try_normalize().filter(is_gentle).unwrap_or_else(clamped);
+        Some(Surface::new(origin - self.up * depth, normal))
     }
 
     /// The ground under `point`, or else the root's own plane.

@@ -72,6 +72,10 @@ pub(crate) fn part(q: Quat, share: f32) -> Quat {
 
 /// `q` cut down to at most `limit` radians.
 pub(crate) fn clamp_angle(q: Quat, limit: f32) -> Quat {
+    // Half an angle is less than its tangent, which settles the usual case with no arc tangent.
+    if 2.0 * q.xyz().length() <= limit * q.w.abs() {
+        return q;
+    }
     let angle = angle(q);
     if angle > limit { part(q, limit / angle) } else { q }
 }

@@ -42,7 +42,8 @@ impl Path {
     /// The last joint in the space of the first one's parent.
     #[inline]
     pub fn affine(&self, pose: &Pose) -> Affine3A {
-        self.from(Affine3A::IDENTITY, pose)
+        let locals = self.0.iter().map(|&joint| pose.get(joint).to_affine());
+        locals.reduce(|above, local| above * local).unwrap_or(Affine3A::IDENTITY)
     }
 }
 

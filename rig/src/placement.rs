@@ -2,7 +2,7 @@
 
 use std::ops::Mul;
 
-use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3, Vec4};
 
 use crate::Transform;
 
@@ -97,12 +97,14 @@ impl From<Placement> for (Vec3, Quat) {
 
 /// Drops the scale.
 impl From<Transform> for Placement {
+    #[inline]
     fn from(transform: Transform) -> Self {
         Self::new(transform.translation, transform.rotation)
     }
 }
 
 impl From<Placement> for Transform {
+    #[inline]
     fn from(placement: Placement) -> Self {
         Self::new(placement.position, placement.rotation)
     }
@@ -117,7 +119,7 @@ impl From<Affine3A> for Placement {
         let skew = (x.cross(y) - z * scale).length_squared() + (y.cross(z) - x * scale).length_squared();
         // The usual, uniform scale takes a short cut.
         let rotation = if skew < 1e-10 * square * square {
-            Quat::from_mat3a(&(matrix.matrix3 / scale)).normalize()
+            rotation_of(&matrix.matrix3, scale)
         } else {
             Transform::from_affine(matrix).rotation
         };
@@ -125,7 +127,26 @@ impl From<Affine3A> for Placement {
     }
 }
 
+/// The rotation in a matrix of the uniform `scale`, with no branch that depends on it.
+///
+/// Each row of this symmetric matrix is a multiple of the quaternion, and the one with the largest diagonal is the most
+/// exact (Shepperd 1978).
+#[inline]
+fn rotation_of(&Mat3A { x_axis: x, y_axis: y, z_axis: z }: &Mat3A, scale: f32) -> Quat {
+    let (xy, xz, yz) = (x.y + y.x, x.z + z.x, y.z + z.y);
+    let (wx, wy, wz) = (y.z - z.y, z.x - x.z, x.y - y.x);
+    let rows = [
+        Vec4::new((scale + x.x) - (y.y + z.z), xy, xz, wx),
+        Vec4::new(xy, (scale - x.x) + (y.y - z.z), yz, wy),
+        Vec4::new(xz, yz, (scale - x.x) - (y.y - z.z), wz),
+        Vec4::new(wx, wy, wz, (scale + x.x) + (y.y + z.z)),
+    ];
+    let largest = if z.z <= 0.0 { usize::from(y.y > x.x) } else { 2 + usize::from(x.x + y.y > 0.0) };
+    Quat::from_vec4(rows[largest].normalize())
+}
+
 impl From<Placement> for Affine3A {
+    #[inline]
     fn from(placement: Placement) -> Self {
         Self::from_rotation_translation(placement.rotation, placement.position)
     }

@@ -12,22 +12,41 @@ impl Graph {
     ///
     /// A stepped curve, such as the frame of a face, is not blended: it is that of the heavier side.
     pub fn curve_value(&self, state: &GraphState, curve: CurveId, default: f32) -> f32 {
-        if curve.0 >= self.curves.len() || !self.owns(state) {
-            return default;
+        self.curve_values(state, [(curve, default)])[0]
+    }
+
+    /// As [`Graph::curve_value`] for several curves, each with its default, in about the time of one.
+    pub fn curve_values<const N: usize>(&self, state: &GraphState, curves: [(CurveId, f32); N]) -> [f32; N] {
+        if !self.owns(state) {
+            return curves.map(|(_, default)| default);
         }
-        let value = state.inertia.apply_to_curve(curve.0, self.own_curve(state, curve.0));
-        value.sum + if value.share < 1.0 { default * (1.0 - value.share) } else { 0.0 }
+        let own = Moment::new(self, state, 0.0).output(&mut Curves::new(self, curves.map(|(curve, _)| curve.0)));
+        std::array::from_fn(|index| {
+            let ((CurveId(curve), default), own) = (curves[index], own[index]);
+            let value = if curve < self.curves.len() { state.inertia.apply_to_curve(curve, own) } else { own };
+            value.sum + if value.share < 1.0 { default * (1.0 - value.share) } else { 0.0 }
+        })
     }
 
     /// A curve as the nodes give it, without inertia.
     pub(super) fn own_curve(&self, state: &GraphState, curve: usize) -> Partial {
-        Moment::new(self, state, 0.0).output(&mut OneCurve { curve, stepped: self.curves[curve].stepped })
+        Moment::new(self, state, 0.0).output(&mut Curves::new(self, [curve]))[0]
     }
 }
 
-struct OneCurve {
-    curve: usize,
-    stepped: bool,
+struct Curves<const N: usize> {
+    curves: [usize; N],
+    stepped: [bool; N],
+}
+
+impl<const N: usize> Curves<N> {
+    fn new(graph: &Graph, curves: [usize; N]) -> Self {
+        Self { curves, stepped: curves.map(|curve| graph.curves.get(curve).is_some_and(|known| known.stepped)) }
+    }
+
+    fn weight(&self, index: usize, weight: f32) -> f32 {
+        if self.stepped[index] { weight.round() } else { weight }
+    }
 }
 
 /// The weighted sum over the clips that have the curve, and their share of the weight.
@@ -44,37 +63,39 @@ impl Partial {
     }
 }
 
-impl Canvas for OneCurve {
-    type Value = Partial;
+impl<const N: usize> Canvas for Curves<N> {
+    type Value = [Partial; N];
 
-    fn fixed(&mut self, _: &Pose) -> Partial {
-        Partial::default()
+    fn fixed(&mut self, _: &Pose) -> Self::Value {
+        [Partial::default(); N]
     }
 
-    fn clip(&mut self, clip: &ClipData, time: f32) -> Partial {
+    fn clip(&mut self, clip: &ClipData, time: f32) -> Self::Value {
         let value = |index: usize| Partial { sum: clip.clip.curves()[index].sample(time), share: 1.0 };
-        clip.curves[self.curve].map(value).unwrap_or_default()
+        self.curves.map(|curve| clip.curves.get(curve).copied().flatten().map(value).unwrap_or_default())
     }
 
-    fn copy(&mut self, value: Partial) -> Partial {
+    fn copy(&mut self, value: Self::Value) -> Self::Value {
         value
     }
 
-    fn mix(&mut self, base: Partial, over: Partial, weight: f32, mask: Option<&Mask>) -> Partial {
-        let weight = if self.stepped { weight.round() } else { weight };
-        let kept = 1.0 - if mask.is_some() { weight * over.share } else { weight };
-        Partial { sum: base.sum * kept + over.sum * weight, share: base.share * kept + over.share * weight }
+    fn mix(&mut self, base: Self::Value, over: Self::Value, weight: f32, mask: Option<&Mask>) -> Self::Value {
+        std::array::from_fn(|index| {
+            let (over, weight) = (over[index], self.weight(index, weight));
+            let kept = 1.0 - if mask.is_some() { weight * over.share } else { weight };
+            Partial::default().plus(base[index], kept).plus(over, weight)
+        })
     }
 
-    fn add(&mut self, base: Partial, add: Partial, _: &Pose, weight: f32, _: Option<&Mask>) -> Partial {
-        Partial { sum: base.sum + add.sum * if self.stepped { weight.round() } else { weight }, ..base }
+    fn add(&mut self, base: Self::Value, add: Self::Value, _: &Pose, weight: f32, _: Option<&Mask>) -> Self::Value {
+        std::array::from_fn(|index| base[index].plus(Partial { share: 0.0, ..add[index] }, self.weight(index, weight)))
     }
 
-    fn mirror(&mut self, inner: impl FnOnce(&mut Self) -> Partial) -> Partial {
+    fn mirror(&mut self, inner: impl FnOnce(&mut Self) -> Self::Value) -> Self::Value {
         inner(self)
     }
 
-    fn modify(&mut self, value: Partial, _: JointId, _: &Transform) -> Partial {
+    fn modify(&mut self, value: Self::Value, _: JointId, _: &Transform) -> Self::Value {
         value
     }
 }

@@ -2,16 +2,18 @@
 
 mod debug;
 mod grid;
+mod job;
 mod missiles;
 mod senses;
 mod strikes;
 mod tick;
 
 pub use debug::Line;
+pub(crate) use job::Scratch;
+pub use job::{Job, Work};
 pub use missiles::{Fire, Missile};
-pub use tick::Job;
 
-use crate::fighter::{Scratch, Touch};
+use crate::fighter::Touch;
 use crate::math::{is_sound, yaw};
 use crate::{
     CapsuleMover, Cause, Detail, Error, Event, Fighter, FighterId, Harm, Intent, Kind, Mover, Refusal, Target,

@@ -5,7 +5,6 @@ use crate::fighter::{Mark, Neighbour, Senses};
 use crate::math::level;
 use crate::{Detail, Fighter, FighterId, Style, Target};
 use sinew_combat::Phase;
-use sinew_ragdoll::BodyPart;
 use sinew_rig::Threat;
 use sinew_rig::glam::Vec3;
 
@@ -111,7 +110,7 @@ impl Fight {
         if let Some(target) = self.target_of(own) {
             let is_low: bool = own.loadout().style() == Style::Thrown || own.aims_low;
             senses.facing = Some(target.position());
-            senses.watched = Some(target.middle_of(BodyPart::Head));
+            senses.watched = Some(target.head());
             senses.missile_target = Some(target.chest().lerp(target.position(), if is_low { LOW_SHOT } else { 0.0 }));
             senses.mark = own.mark_on(target);
         } else if let Target::Point(point) = own.intent.target {

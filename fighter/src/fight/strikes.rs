@@ -29,7 +29,7 @@ impl Fight {
         for &index in &near {
             let Some(other) = &mut self.fighters[index] else { continue };
             other.predict(&mut self.scratch.own, self.dt);
-            other.add_to_scene(&mut self.scratch.scene, incoming);
+            other.add_to_scene(&mut self.scratch.scene, incoming, &mut self.scratch.own);
         }
         self.scratch.near = near;
     }
@@ -56,7 +56,7 @@ impl Fight {
                 );
                 let Some(attacker) = &mut self.fighters[index] else { continue };
                 attacker.predict(&mut self.scratch.own, self.dt);
-                attacker.sweep(&window, &self.scratch.scene, &level, &mut self.scratch.hits);
+                attacker.sweep(&window, &self.scratch.scene, &level, &mut self.scratch.hits, &mut self.scratch.own);
                 for hit in &self.scratch.hits {
                     if let Some((other, side)) = beaten_weapon(hit) {
                         self.fighters[other]
@@ -113,8 +113,8 @@ impl Fight {
             let moves_on: Option<usize> =
                 target.filter(|_| blow.outcome != Outcome::Clash && !matches!(blow.struck, Struck::Body(..)));
             let carry = moves_on
-                .and_then(|index| self.at(index))
-                .map(|own| own.motion_after(blow.struck, verdict.contact.time, self.dt));
+                .and_then(|index| self.fighters[index].as_ref())
+                .map(|own| own.motion_after(blow.struck, verdict.contact.time, self.dt, &mut self.scratch.own));
             let left: f32 = self.dt - verdict.contact.time;
             let stop = |own: &mut Fighter| {
                 own.stop_strike(

@@ -1,9 +1,9 @@
 //! One tick, phase by phase: where the crates are put together.
 
 use super::Fight;
-use crate::fighter::{Progress, Scratch};
-use crate::{Event, Fighter, Mover, Refusal};
-
+use super::job::{self, Job, Scratch};
+use crate::fighter::Progress;
+use crate::{Event, Refusal};
 use sinew_ragdoll::World;
 use sinew_ragdoll::host::Host;
 
@@ -17,30 +17,6 @@ pub enum Stage {
     Decided,
     Struck,
     Driven,
-}
-
-/// Work on some fighters that touches no others, and only reads the world. Run it on any thread.
-///
-/// The result is the same however the jobs are cut and ordered. The next phase does the work of any that is not run.
-#[derive(Debug)]
-pub struct Job<'a> {
-    fighters: &'a mut [Option<Fighter>],
-    scratch: &'a mut Scratch,
-    mover: &'a dyn Mover,
-    dt: f32,
-}
-
-impl Job<'_> {
-    /// Does the work.
-    pub fn run(self, world: &dyn World) {
-        for fighter in self.fighters.iter_mut().flatten() {
-            if std::mem::take(&mut fighter.progress.to_animate) {
-                fighter.animate(world, self.mover, self.dt, self.scratch);
-            } else if std::mem::take(&mut fighter.progress.to_show) {
-                fighter.show(world);
-            }
-        }
-    }
 }
 
 impl Fight {
@@ -120,12 +96,12 @@ impl Fight {
         adjust: impl FnOnce(&mut sinew_rig::Pose, sinew_rig::Transform),
     ) -> Result<(), Refusal> {
         self.enter(Stage::Decided, Stage::Decided)?;
-        let fighter = self.fighters.get_mut(id.index()).and_then(Option::as_mut).filter(|own| own.id == id);
-        let fighter: &mut Fighter = fighter.ok_or(Refusal::StaleId(id))?;
-        if std::mem::take(&mut fighter.progress.to_animate) {
-            fighter.animate(host, &*self.mover, self.dt, &mut self.scratch.own);
+        self.get(id).ok_or(Refusal::StaleId(id))?;
+        let alone = &mut self.fighters[id.index()..=id.index()];
+        job::animate(alone, host, &*self.mover, self.dt, &mut self.scratch.own, &mut |_| ());
+        if let [Some(fighter)] = alone {
+            fighter.adjust_pose(adjust);
         }
-        fighter.adjust_pose(adjust);
         Ok(())
     }
 

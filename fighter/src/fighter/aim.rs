@@ -5,7 +5,7 @@
 
 use super::Fighter;
 use crate::Attack;
-use crate::kind::{Bend, Strike, mark};
+use crate::kind::{Bend, Solution, Strike, mark};
 use crate::math::{easing, heading, level, placement, smoothstep, wrap};
 use sinew_combat::Phase;
 use sinew_rig::glam::{FloatExt, Vec3};
@@ -105,7 +105,7 @@ impl Fighter {
         let chosen =
             self.aim.plan.filter(|plan| plan.key == (self.rules.swing(), index)).and_then(|plan| plan.mark.body);
         let body: usize = chosen.or_else(|| Some(self.choose_part(strike, target)?.body))?;
-        Some(Mark { body: Some(body), point: mark(target.hurt_shapes().get(body)?.world(), self.position()) })
+        Some(Mark { body: Some(body), point: mark(target.hurt_shapes().get(body)?, self.position()) })
     }
 
     /// Advances the aim through this tick, before the root has moved.
@@ -133,8 +133,7 @@ impl Fighter {
         let (mark, since, size) = (self.senses.mark?, self.rules.clock_at(0.0), self.body().size);
         let (limits, own) = (&self.kind.0.stats.aim, self.own_travel(attack, strike));
         let to_mark: Vec3 = self.motion.root.inverse_transform_point(mark.point);
-        let along: f32 = strike.best_along(to_mark.y);
-        let solution = strike.solve(along, to_mark.y);
+        let (along, solution) = strike.best_along(to_mark.y);
         let gap: f32 = level(to_mark).length() - level(own.transform_point(solution.point)).length();
         if since >= strike.aimed_by() || heading(to_mark).abs() > limits.turn + HOPELESS_ANGLE {
             return None;
@@ -165,17 +164,15 @@ impl Fighter {
         let (root, own) = (self.motion.root, self.own_travel(attack, strike));
         let to_mark: Vec3 = root.inverse_transform_point(plan.mark.point);
         let height: f32 = to_mark.y - self.footwork.pelvis_offset();
-        let gap = |along: f32| {
-            level(to_mark).length() - level(own.transform_point(strike.solve(along, height).point)).length()
-        };
+        let gap = |solution: Solution| level(to_mark).length() - level(own.transform_point(solution.point)).length();
+        let mut solution: Solution = strike.solve(plan.along, height);
         // What it cannot make up by retreating, it makes up by striking nearer the grip.
-        let (excess, span) =
-            (gap(plan.along) + plan.retreat, strike.span_length(strike.solve(plan.along, height).bend));
+        let (excess, span) = (gap(solution) + plan.retreat, strike.span_length(solution.bend));
         if excess < 0.0 && span > 0.1 * self.body().size {
             plan.along = (plan.along + excess / span).max(0.1);
+            solution = strike.solve(plan.along, height);
         }
-        let solution = strike.solve(plan.along, height);
-        let advance: f32 = gap(plan.along).clamp(-plan.retreat, plan.lunge);
+        let advance: f32 = gap(solution).clamp(-plan.retreat, plan.lunge);
         let way: Vec3 = level(to_mark).normalize_or(Vec3::Z);
         let turn: f32 =
             wrap(heading(way) - heading(own.transform_point(solution.point))).clamp(-plan.turn, plan.turn) * fraction;

@@ -1,15 +1,15 @@
 //! From the rules' state to the animated pose: the graph, the root's move, and then IK from the ground up.
 
 use super::footwork::Stance;
-use super::{Detail, Fighter, Scratch};
+use super::{Detail, Fighter, Surroundings};
 use crate::kind::{Role, hold};
 use crate::math::{direction, easing, smoothstep, wrap};
 use crate::{Event, Mover, Pace};
 use sinew_combat::Phase;
 use sinew_ragdoll::State;
-use sinew_ragdoll::host::Host;
+use sinew_ragdoll::host::{Filter, Host};
 use sinew_rig::glam::{FloatExt, Quat, Vec3};
-use sinew_rig::{Pose, Side};
+use sinew_rig::{ModelPose, Pose, Side};
 
 /// The stance is held fully at a walk, and by this much at a run.
 const RUNNING_STANCE: f32 = 0.2;
@@ -27,33 +27,67 @@ const DODGE_TURN: f32 = 12.0;
 const BOW_AIM: f32 = 0.4;
 /// A shot with no target goes toward a point this many body heights ahead.
 const BLIND_SHOT: f32 = 6.0;
+/// The corners of the box that its mover and its feet mostly keep to, from its root, in body heights.
+const SURROUNDINGS: [Vec3; 2] = [Vec3::new(-0.6, -0.4, -0.6), Vec3::new(0.6, 1.2, 0.6)];
+/// Where the level in that box was too intricate to keep, it is not asked for again for this many seconds.
+const LOOK_AGAIN: f32 = 0.5;
+
+/// What the graph's curves say of the pose that it has just made.
+#[derive(Clone, Copy, Debug)]
+pub struct Curves {
+    /// Whether each foot is on the ground.
+    contacts: [bool; 2],
+    /// How far a gait has turned the hips from where the upper body was posed to face, in radians to the right.
+    chest_turn: f32,
+}
 
 impl Fighter {
-    /// Plays what the rules say that it is doing, moves its root, and bends the pose to the world.
-    pub(crate) fn animate(&mut self, host: &dyn Host, mover: &dyn Mover, dt: f32, scratch: &mut Scratch) {
+    /// The first step: plays what the rules say that it is doing, and works out where that takes its root. Gives nothing if
+    /// it is not to be moved and bent in this tick.
+    pub(crate) fn play(&mut self, dt: f32, scratch: &mut sinew_anim_graph::Scratch) -> Option<Curves> {
         self.motion.root_before = self.motion.root;
         let warp = self.update_aim(dt);
         let turn: f32 = self.steer(dt) + warp.turn;
         self.update_graph(dt);
         let (travel, own_turn) = self.root_motion(dt);
-        let (shift, turn) = (self.motion.velocity * dt + travel + warp.shift, turn + own_turn);
+        self.motion.defer(self.motion.velocity * dt + travel + warp.shift, turn + own_turn);
         if self.progress.is_skipped {
-            return self.motion.defer(shift, turn);
+            return None;
         }
-        let _ = self.kind.0.graph.pose(&self.graph, &mut scratch.graph, &mut self.animated);
+        let _ = self.kind.0.graph.pose(&self.graph, scratch, &mut self.animated);
+        self.shown.forget_model();
         if self.state().is_down() {
-            return self.motion = super::motion::Motion::at(self.ragdoll.root());
+            self.motion = super::motion::Motion::at(self.ragdoll.root());
+            return None;
         }
-        let stagger: Vec3 = self.ragdoll.take_root_motion();
-        self.walk(host, mover, shift + stagger, turn, dt);
+        Some(self.read_curves())
+    }
 
-        self.square_chest();
+    /// The second: moves its root through the level, which it leaves in `surroundings`.
+    pub(crate) fn advance(&mut self, host: &dyn Host, mover: &dyn Mover, dt: f32, surroundings: &mut Surroundings) {
+        self.look_around(host, dt, surroundings);
+        let stagger: Vec3 = self.ragdoll.take_root_motion();
+        self.walk(&surroundings.over(host), mover, stagger, dt);
+    }
+
+    /// The third: bends the trunk to its aim, and the legs to the ground.
+    pub(crate) fn stand(&mut self, host: &dyn Host, curves: Curves, dt: f32, spare: &mut Pose) {
+        self.square_chest(curves.chest_turn);
         self.aim.bend.apply(&self.kind.0.body, &self.kind.0.stats.aim, &mut self.animated);
-        self.place_feet(host, dt, &mut scratch.pose);
+        self.place_feet(host, curves.contacts, dt, spare);
+    }
+
+    /// The last: turns the head and places the arms, and takes the finished pose to model space.
+    pub(crate) fn reach_out(&mut self, host: &dyn Host, dt: f32) {
         self.aim_bow();
         self.watch(dt);
         self.place_guard(dt);
-        hold(&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, self.holding(), &mut self.animated);
+        let (data, holding) = (&self.kind.0, self.holding());
+        let model: &mut ModelPose = self.shown.model_for_animation();
+        hold(&data.body, &data.arms[self.hands.loadout].hands, holding, &mut self.animated, model);
+        if self.detail == Detail::Full {
+            self.footwork.measure_strain(&data.body, model, dt);
+        }
         self.ride_support(host, dt);
     }
 
@@ -61,7 +95,36 @@ impl Fighter {
     pub(crate) fn adjust_pose(&mut self, adjust: impl FnOnce(&mut Pose, sinew_rig::Transform)) {
         if !self.progress.is_skipped {
             adjust(&mut self.animated, self.motion.root);
+            self.shown.forget_model();
         }
+    }
+
+    fn look_around(&mut self, host: &dyn Host, dt: f32, surroundings: &mut Surroundings) {
+        self.look_again_in -= dt;
+        if self.look_again_in > 0.0 {
+            return surroundings.forget();
+        }
+        let (body, position) = (self.body(), self.position());
+        let [min, max] = SURROUNDINGS.map(|corner| position + corner * body.height);
+        let is_simple: bool = surroundings.gather(host, min, max, Filter::heavier_than(body.mass));
+        self.look_again_in = if is_simple { 0.0 } else { LOOK_AGAIN };
+    }
+
+    fn read_curves(&self) -> Curves {
+        let (data, handles) = (&self.kind.0, &self.kind.0.handles);
+        let whole_body: f32 = handles.body_slot.map_or(0.0, |slot| data.graph.slot_weight(&self.graph, slot));
+        let hips: f32 = if whole_body < 1.0 { data.body.hips_heading(&self.animated) } else { 0.0 };
+        let wanted =
+            [(handles.contacts[0], STANDING_CONTACT), (handles.contacts[1], STANDING_CONTACT), (handles.hips, hips)];
+        let [left, right, posed_for] = match wanted {
+            [(Some(a), x), (Some(b), y), (Some(c), z)] => {
+                data.graph.curve_values(&self.graph, [(a, x), (b, y), (c, z)])
+            }
+            _ => wanted.map(|(curve, default)| {
+                curve.map_or(default, |curve| data.graph.curve_value(&self.graph, curve, default))
+            }),
+        };
+        Curves { contacts: [left > 0.5, right > 0.5], chest_turn: wrap(posed_for - hips) * (1.0 - whole_body) }
     }
 
     /// The graph runs in the time of its clips, which is the fight's over the body's pace.
@@ -102,37 +165,33 @@ impl Fighter {
     }
 
     /// Turns the trunk back to where it was posed to face, over hips that a gait has turned to its own way.
-    fn square_chest(&mut self) {
-        let (data, body) = (&self.kind.0, &self.kind.0.body);
-        let whole_body: f32 = data.handles.body_slot.map_or(0.0, |slot| data.graph.slot_weight(&self.graph, slot));
-        let Some(curve) = data.handles.hips.filter(|_| whole_body < 1.0) else { return };
-        let actual: f32 = body.hips_heading(&self.animated);
-        let turn: f32 = wrap(data.graph.curve_value(&self.graph, curve, actual) - actual) * (1.0 - whole_body);
+    fn square_chest(&mut self, turn: f32) {
+        let body = &self.kind.0.body;
         if turn.abs() > 1e-3 {
+            let half: Quat = Quat::from_rotation_y(0.5 * turn);
             for role in [sinew_rig::Role::Spine, sinew_rig::Role::UpperChest] {
-                body.rotate(&mut self.animated, body.humanoid.joint(role), Quat::from_rotation_y(0.5 * turn));
+                body.rotate(&mut self.animated, body.humanoid.joint(role), half);
             }
         }
     }
 
-    fn place_feet(&mut self, host: &dyn Host, dt: f32, spare: &mut Pose) {
+    fn place_feet(&mut self, host: &dyn Host, contacts: [bool; 2], dt: f32, spare: &mut Pose) {
         if self.detail == Detail::Low {
             return self.footwork = Default::default();
         }
         let data = &self.kind.0;
-        let is_down = |curve| data.graph.curve_value(&self.graph, curve, STANDING_CONTACT) > 0.5;
         let has_risen: bool = self.cues.running.is_none_or(|own| own.time > GET_UP_FEET * own.clip.duration);
         let stance = Stance {
             body: &data.body,
             host,
             root: self.motion.root,
-            contacts: data.handles.contacts.map(|curve| curve.is_none_or(is_down)),
+            contacts,
             is_standing: self.state() != State::GettingUp || has_risen,
             dt,
         };
         if self.shown.has_regained_feet(self.ragdoll.state()) {
             spare.clone_from(&self.shown.pose);
-            self.footwork.restart(&Stance { root: self.shown.root, ..stance }, spare);
+            self.footwork.restart(&Stance { root: self.shown.root, ..stance }, spare, &mut self.shown.model);
         }
         let landed: [bool; 2] = self.footwork.update(&stance, &mut self.animated);
         let is_upright: bool = self.state() == State::Upright;

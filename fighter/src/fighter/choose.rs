@@ -1,9 +1,9 @@
 //! Turns a button into a move: the attack that can reach the target, or the dodge that goes the right way.
 
 use super::Fighter;
-use crate::kind::{Choice, Role, Strike};
+use crate::kind::{Choice, Gear, Role, Strike};
 use crate::math::{level, wrap};
-use crate::{Attack, Form};
+use crate::{Attack, Form, Limb};
 use sinew_combat::{Action, Input, Phase};
 use sinew_rig::Capsule;
 use sinew_rig::glam::Vec3;
@@ -42,18 +42,18 @@ impl Fighter {
 
     /// The part of `target` that a strike is best aimed at from here.
     pub(super) fn choose_part(&self, strike: &Strike, target: &Fighter) -> Option<Choice> {
-        let from_root = |shape: &sinew_ragdoll::HurtShape| (shape.part, shape.world().translated(-self.position()));
+        let shield = |gear: &Gear| {
+            let center: Vec3 = target.striker_transform(Limb::hand(gear.side)).translation - self.position();
+            if let Form::Shield { radius, .. } = gear.item.form {
+                Some(Capsule::new(center, center, radius))
+            } else {
+                None
+            }
+        };
         // A shield that guards will move to meet the blow, wherever that is aimed.
-        let cover =
-            target.items().filter(|held| held.in_hand && target.rules.phase() != Phase::Guard).find_map(|held| {
-                let (&Form::Shield { radius, .. }, centre) =
-                    (&held.item.form, held.transform.translation - self.position())
-                else {
-                    return None;
-                };
-                Some(Capsule::new(centre, centre, radius))
-            });
-        strike.choose(self.body().size, target.hurt_shapes().iter().map(from_root), cover)
+        let is_still: bool = target.holding().items && target.rules.phase() != Phase::Guard;
+        let cover: Option<Capsule> = target.arms().hands.gear.iter().flatten().filter(|_| is_still).find_map(shield);
+        strike.choose(self.body().size, (target.body(), target.hurt_shapes()), self.position(), cover)
     }
 
     /// The next attack in turn that is of the weight asked for and can land. Height counts before weight, and weight
@@ -77,11 +77,20 @@ impl Fighter {
     /// least of those of the attacks that it would choose among. It is 0 with a loadout that has no attacks.
     pub fn reach(&self, target: &Fighter, heavy: bool) -> f32 {
         let root: Vec3 = target.position() - self.position();
-        let ranked = self.arms().moves.attacks.iter().filter_map(|attack| {
-            let choice: Choice = self.choose_part(&attack.strikes[0], target)?;
-            Some(((!choice.is_level, attack.is_heavy != heavy), choice.reach(root)))
-        });
-        ranked.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(0.0, |(_, reach)| reach)
+        let least = |heavy: bool| {
+            let attacks = self.arms().moves.attacks.iter().filter(|attack| attack.is_heavy == heavy);
+            let choices = attacks.filter_map(|attack| self.choose_part(&attack.strikes[0], target));
+            let ranked = choices.map(|choice| (!choice.is_level, choice.reach(root)));
+            ranked.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
+        };
+        // Height counts before weight.
+        match least(heavy) {
+            Some((false, reach)) => reach,
+            own => least(!heavy)
+                .filter(|(is_off_level, _)| !is_off_level || own.is_none())
+                .or(own)
+                .map_or(0.0, |own| own.1),
+        }
     }
 
     /// The dodge that is nearest to the way of travel, or to straight back.

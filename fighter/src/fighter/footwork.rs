@@ -4,11 +4,11 @@
 //! left a locked foot behind, that foot takes a step, and the other waits for it if it can.
 
 use crate::kind::Body;
-use crate::math::{heading, level, wrap};
+use crate::math::level;
 use sinew_ik::{FeetState, Ray, Target};
 use sinew_ragdoll::host::{Filter, Host};
-use sinew_rig::glam::Vec3;
-use sinew_rig::{Pose, Side, Transform, math};
+use sinew_rig::glam::{Affine3A, Vec3};
+use sinew_rig::{ModelPose, Placement, Pose, Side, Transform, math};
 use std::f32::consts::PI;
 
 /// An animated sole comes down below the first height and lifts above the second, in leg lengths.
@@ -38,6 +38,8 @@ struct Foot {
     strain: f32,
     /// Seconds for which the strain has hardly changed.
     steady_for: f32,
+    /// Heel and ball as this tick's animation has them, in model space.
+    animated: [Vec3; 2],
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,24 +74,27 @@ impl Footwork {
     }
 
     /// Starts afresh, with the feet locked where `pose` has them. They then step to wherever the animation has them.
-    pub fn restart(&mut self, stance: &Stance<'_>, pose: &mut Pose) {
+    pub fn restart(&mut self, stance: &Stance<'_>, pose: &mut Pose, model: &mut ModelPose) {
         *self = Self::default();
         self.update(&Stance { contacts: [true; 2], ..*stance }, pose);
+        let _ = model.update(stance.body.skeleton(), pose);
+        self.measure_strain(stance.body, model, stance.dt);
     }
 
     /// Places the feet of a freshly animated pose, and returns which of them came down.
     pub fn update(&mut self, stance: &Stance<'_>, pose: &mut Pose) -> [bool; 2] {
         let (body, before) = (stance.body, self.feet);
-        let animated: [[Vec3; 2]; 2] = Side::BOTH.map(|side| body.sole(pose, side));
         // The more strained foot has the first say.
         let first: Side = if before[1].strain > before[0].strain + EQUAL_STRAIN { Side::Right } else { Side::Left };
         for side in [first, first.opposite()] {
-            let height: f32 = animated[side as usize][0].y.min(animated[side as usize][1].y);
-            let lift: f32 = self.decide(stance, side, height);
+            let ankle: Affine3A = pose.model_affine(body.skeleton(), body.humanoid.leg(side)[2]);
+            let [heel, ball] = body.sole_on(ankle, side);
+            self.feet[side as usize].animated = [heel, ball];
+            let lift: f32 = self.decide(stance, side, heel.y.min(ball.y));
             if lift > 0.0 && stance.is_standing {
-                let ankle: Transform = body.placement(pose, body.humanoid.leg(side)[2]);
+                let ankle: Placement = ankle.into();
                 let _ = body.legs[side as usize]
-                    .solve(pose, Target::at(ankle.translation + Vec3::Y * lift).rotation(ankle.rotation));
+                    .solve(pose, Target::at(ankle.position + Vec3::Y * lift).rotation(ankle.rotation));
             }
             let _ = self.state.set_contact(side as usize, Some(self.feet[side as usize].is_down));
         }
@@ -100,12 +105,16 @@ impl Footwork {
             Some(ray.hit(hit.distance, hit.normal))
         };
         let _ = body.feet.update(&mut self.state, pose, stance.root, stance.dt, ground);
-        for side in Side::BOTH {
-            let (foot, strain) = (&mut self.feet[side as usize], strain(body, pose, side, animated[side as usize]));
-            let is_steady: bool = (strain - foot.strain).abs() < stance.dt;
-            (foot.strain, foot.steady_for) = (strain, if is_steady { foot.steady_for + stance.dt } else { 0.0 });
-        }
         [0, 1].map(|side| stance.is_standing && self.feet[side].is_down && !before[side].is_down)
+    }
+
+    /// Notes how far the animation has left each foot behind, given the finished pose.
+    pub fn measure_strain(&mut self, body: &Body, model: &ModelPose, dt: f32) {
+        for (side, foot) in Side::BOTH.into_iter().zip(&mut self.feet) {
+            let strain: f32 = strain(body, model, side, foot.animated);
+            let is_steady: bool = (strain - foot.strain).abs() < dt;
+            (foot.strain, foot.steady_for) = (strain, if is_steady { foot.steady_for + dt } else { 0.0 });
+        }
     }
 
     /// Says whether a foot is down, and returns how far it is to be lifted above its animated `height`, in metres.
@@ -131,11 +140,12 @@ impl Footwork {
 }
 
 /// How far a placed foot is from where the animation has its sole.
-fn strain(body: &Body, pose: &Pose, side: Side, animated: [Vec3; 2]) -> f32 {
-    let placed: [Vec3; 2] = body.sole(pose, side);
-    let distance: f32 = level(placed[0].midpoint(placed[1]) - animated[0].midpoint(animated[1])).length();
-    let angle: f32 = wrap(heading(placed[1] - placed[0]) - heading(animated[1] - animated[0])).abs();
+fn strain(body: &Body, model: &ModelPose, side: Side, animated: [Vec3; 2]) -> f32 {
     let [hip, _, ankle] = body.humanoid.leg(side);
-    let is_stretched: bool = body.position(pose, hip).distance(body.position(pose, ankle)) > OVERSTRETCHED * body.leg;
+    let placed: [Vec3; 2] = body.sole_on(model.affine(ankle), side);
+    let distance: f32 = level(placed[0].midpoint(placed[1]) - animated[0].midpoint(animated[1])).length();
+    let [own, wanted] = [placed, animated].map(|[heel, ball]| level(ball - heel));
+    let angle: f32 = math::atan2(own.cross(wanted).y.abs(), own.dot(wanted));
+    let is_stretched: bool = model.position(hip).distance(model.position(ankle)) > OVERSTRETCHED * body.leg;
     (distance / (STRAIN_DISTANCE * body.leg) * if is_stretched { 1.5 } else { 1.0 }).max(angle / STRAIN_ANGLE)
 }

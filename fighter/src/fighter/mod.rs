@@ -9,12 +9,15 @@ mod hands;
 mod motion;
 mod reel;
 mod show;
+mod surroundings;
 mod sweep;
 
 pub use hands::Held;
 
 pub(crate) use aim::Mark;
+pub(crate) use animate::Curves;
 pub(crate) use motion::Neighbour;
+pub(crate) use surroundings::Surroundings;
 pub(crate) use sweep::{Incoming, Touch, beaten_weapon, contact};
 
 use crate::kind::{Arms, Body};
@@ -73,6 +76,8 @@ pub struct Fighter {
     pub(crate) aims_low: bool,
     /// The way of the dodge that was last asked for, in world space.
     dodge_way: Vec3,
+    /// Seconds until it next asks for its [`Surroundings`].
+    look_again_in: f32,
     /// For the left limbs and the right.
     tracers: [Tracer; 2],
     /// The animation with IK: what the ragdoll is pulled toward.
@@ -105,19 +110,6 @@ pub(crate) struct Progress {
     pub to_show: bool,
 }
 
-/// Working memory. It never affects a result.
-#[derive(Debug)]
-pub(crate) struct Scratch {
-    graph: sinew_anim_graph::Scratch,
-    pose: Pose,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        Self { graph: Default::default(), pose: Pose::identity(0) }
-    }
-}
-
 impl Fighter {
     /// A fighter with its first loadout in hand, and its ragdoll in `world`.
     pub(crate) fn spawn(
@@ -132,7 +124,8 @@ impl Fighter {
         data.handles.loadout.map(|loadout| graph.set(loadout, 0));
         let _ = data.graph.update(&mut graph, 2.0 + (id.index % 8) as f32 * IDLE_OFFSET);
         let _ = data.graph.pose(&graph, &mut Default::default(), &mut animated);
-        crate::kind::hold(&data.body, &data.arms[0].hands, crate::kind::Holding::FIRM, &mut animated);
+        let mut shown = show::Shown::new(&data.body, id);
+        crate::kind::hold(&data.body, &data.arms[0].hands, crate::kind::Holding::FIRM, &mut animated, &mut shown.model);
         let mut ragdoll: Ragdoll = data.body.ragdoll.spawn(world, id.index, root, &animated)?;
         // The fight keeps those who stand apart. If their trunks met as well, a lunge would stagger whoever makes it.
         let mut settings: Settings = *ragdoll.settings();
@@ -160,8 +153,9 @@ impl Fighter {
             attacks_begun: 0,
             aims_low: false,
             dodge_way: Vec3::ZERO,
+            look_again_in: 0.0,
             tracers: std::array::from_fn(|_| Tracer::new(u32::MAX)),
-            shown: show::Shown::new(&data.body),
+            shown,
             animated,
         };
         fighter.note_shown();
@@ -204,7 +198,7 @@ impl Fighter {
 
     /// The pose to draw, for the skeleton of its kind's [model](Kind::model).
     pub fn pose(&self) -> &Pose {
-        &self.shown.pose
+        if self.shown.is_animation { &self.animated } else { &self.shown.pose }
     }
 
     /// That pose in model space, for skinning.
@@ -234,11 +228,16 @@ impl Fighter {
 
     /// The middle of its chest, standing or lying, in world space.
     pub fn chest(&self) -> Vec3 {
-        self.middle_of(BodyPart::Chest)
+        self.shown.chest
     }
 
-    pub(crate) fn middle_of(&self, part: BodyPart) -> Vec3 {
-        self.shown.shapes[self.body().ragdoll.body(part).unwrap_or(0)].world().center()
+    pub(crate) fn head(&self) -> Vec3 {
+        self.shown.head
+    }
+
+    fn middle_of(&self, part: BodyPart) -> Vec3 {
+        let shape: &HurtShape = &self.shown.shapes[self.body().ragdoll.body(part).unwrap_or(0)];
+        shape.placement * shape.local.center()
     }
 
     /// What a blow can strike: its bodies, as they are drawn.

@@ -100,9 +100,12 @@ impl Motion {
 
     /// The rigid motion that takes the root along with a support that goes from `from` to `to`. It stays upright.
     fn ride(&self, from: Placement, to: Placement) -> Option<Transform> {
+        if from == to {
+            return None;
+        }
         let turn: Quat = Quat::from_rotation_y(yaw(to.rotation * from.rotation.conjugate()));
         let position: Vec3 = to * (from.inverse() * self.root.translation);
-        (from != to).then(|| Transform::new(position - turn * self.root.translation, turn))
+        Some(Transform::new(position - turn * self.root.translation, turn))
     }
 }
 
@@ -136,10 +139,9 @@ impl Fighter {
         self.motion.velocity += level(velocity);
     }
 
-    /// Turns, and goes as far along `shift` as the level and the others allow, in the world as it is before its step.
-    pub(super) fn walk(&mut self, host: &dyn Host, mover: &dyn Mover, shift: Vec3, turn: f32, dt: f32) {
-        self.motion.defer(shift, turn);
-        let wanted: Vec3 = std::mem::take(&mut self.motion.deferred);
+    /// Goes as much of its deferred way and of `shift` as the level and the others allow, in the world before its step.
+    pub(super) fn walk(&mut self, host: &dyn Host, mover: &dyn Mover, shift: Vec3, dt: f32) {
+        let wanted: Vec3 = std::mem::take(&mut self.motion.deferred) + shift;
         let (position, grounded) = (self.position(), self.motion.support.is_some());
         let below: Vec3 = if grounded { self.motion.drift } else { self.velocity_below(host) };
         if self.motion.below.replace(below).is_none() {

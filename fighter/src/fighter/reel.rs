@@ -123,7 +123,7 @@ impl Fighter {
             let _ = combat.interrupt(self.id.in_rules(), 2.0 * dt);
         }
         if !self.is_alive() && !self.ragdoll.is_dead() {
-            let head: f32 = self.middle_of(BodyPart::Head).y - self.position().y;
+            let head: f32 = self.head().y - self.position().y;
             let standing: f32 = self.body().rest_shape(BodyPart::Head).map_or(0.0, |head| head.center().y);
             let is_acting = |own: super::cue::Running| {
                 own.time < LONGEST_DEATH.min(own.clip.duration) && head > STANDING * standing
@@ -149,7 +149,7 @@ impl Fighter {
             return;
         }
         let standing: f32 = self.body().rest_shape(BodyPart::Head).map_or(0.0, |head| head.center().y);
-        if self.middle_of(BodyPart::Head).y - self.position().y > RISEN_HEIGHT * standing {
+        if self.head().y - self.position().y > RISEN_HEIGHT * standing {
             self.ragdoll.shorten_get_up(0.0);
         }
     }
@@ -161,6 +161,7 @@ impl Fighter {
         let Some(root) = self.ragdoll.get_up(world, &get_up.first, length / speed * self.body().pace) else { return };
         self.motion = Motion::at(root);
         self.animated.clone_from(&get_up.first);
+        self.shown.forget_model();
         clip.inspect(|&clip| self.react(clip, speed));
         self.note_shown();
     }
@@ -180,6 +181,7 @@ impl Fighter {
         data.handles.loadout.map(|loadout| self.graph.set(loadout, self.hands.loadout as i32));
         let _ = data.graph.update(&mut self.graph, 1.0);
         let _ = data.graph.pose(&self.graph, &mut Default::default(), &mut self.animated);
+        self.shown.forget_model();
         let _ = self.ragdoll.reset(world, root, &self.animated);
         self.note_shown();
     }

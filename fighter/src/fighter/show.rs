@@ -3,18 +3,24 @@
 //! While a window is open the animation alone is shown, so that what is drawn is what hits. Planted feet stay planted, a
 //! second hand stays on its hilt, and no blade enters its owner, however physics shakes the body.
 
-use super::{Detail, Fighter, Scratch};
+use super::{Detail, Fighter};
+use crate::fight::Scratch;
 use crate::kind::{Body, hold};
-use crate::{Event, Limb};
+use crate::math::placement;
+use crate::{Event, FighterId, Limb};
 use sinew_ik::Target;
-use sinew_ragdoll::{HurtShape, State, Status, World};
+use sinew_ragdoll::{BodyPart, HurtShape, State, Status, World};
+use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Placement, Pose, Side, Transform};
+use smallvec::SmallVec;
 
 /// Seconds of a clip in which physics fades out before a window, and back in after it.
 const FADE_OUT: f32 = 0.14;
 const FADE_IN: f32 = 0.15;
 /// Seconds in which a man's legs pass to physics as he staggers.
 const LEG_FADE: f32 = 0.1;
+/// In a tick of up to this many seconds, a body is taken to move in a straight line.
+const STRAIGHT_TICK: f32 = 1.0 / 59.0;
 
 /// What a limb swept in the last tick.
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +35,23 @@ pub struct Sweep {
 #[derive(Clone, Debug)]
 pub struct Shown {
     pub root: Transform,
+    /// Whether the animated pose is shown as it is. Then `pose` and `physics_offset` are not kept up.
+    pub is_animation: bool,
     pub pose: Pose,
+    /// Between ticks, what is shown. Within one it is working memory, and mostly holds the animated pose already.
     pub model: ModelPose,
+    model_is_animated: bool,
     pub shapes: Vec<HurtShape>,
+    /// The middles of the chest and the head, in world space.
+    pub chest: Vec3,
+    pub head: Vec3,
     /// Each limb's striker, in world space.
     pub strikers: [Transform; 4],
     /// Where the shapes and the strikers are expected at the end of this tick.
     pub next_shapes: Vec<Placement>,
     pub next_strikers: [Transform; 4],
+    /// The shapes half way through a long tick. Empty where a straight line will do.
+    pub midway_shapes: Vec<Placement>,
     /// For the left limbs and the right.
     pub sweeps: [Option<Sweep>; 2],
     /// How the pose differs from the animated one, as an additive pose.
@@ -49,15 +64,20 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn new(body: &Body) -> Self {
+    pub fn new(body: &Body, id: FighterId) -> Self {
         let (skeleton, bodies) = (body.skeleton(), body.ragdoll.bodies().len());
         Self {
             root: Transform::IDENTITY,
             pose: Pose::new(skeleton),
             model: ModelPose::new(skeleton),
-            shapes: Vec::with_capacity(bodies),
+            is_animation: true,
+            model_is_animated: false,
+            shapes: body.ragdoll.hurt_shapes(id.index, Transform::IDENTITY, skeleton.rest_model()).collect(),
+            chest: Vec3::ZERO,
+            head: Vec3::ZERO,
             strikers: [Transform::IDENTITY; 4],
             next_shapes: Vec::with_capacity(bodies),
+            midway_shapes: Vec::new(),
             next_strikers: [Transform::IDENTITY; 4],
             sweeps: [None; 2],
             physics_offset: Pose::identity(skeleton.len()),
@@ -65,6 +85,24 @@ impl Shown {
             legs: 1.0,
             has_physical_feet: false,
         }
+    }
+
+    /// The model pose, for a caller that makes it that of the animated pose.
+    pub fn model_for_animation(&mut self) -> &mut ModelPose {
+        self.model_is_animated = true;
+        &mut self.model
+    }
+
+    /// Notes that the animated pose has changed.
+    pub fn forget_model(&mut self) {
+        self.model_is_animated = false;
+    }
+
+    fn model_of_animation(&mut self, body: &Body, animated: &Pose) -> &ModelPose {
+        if !std::mem::replace(&mut self.model_is_animated, true) {
+            let _ = self.model.update(body.skeleton(), animated);
+        }
+        &self.model
     }
 
     /// Whether a fighter in `state` has just taken its feet back from physics, after a stagger or a get-up.
@@ -93,21 +131,43 @@ impl Fighter {
         }
         let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
         shown.next_shapes.clear();
+        shown.midway_shapes.clear();
         if self.ragdoll.state().is_down() || self.progress.is_skipped {
             let carried: Placement = Placement::at(self.ragdoll.ground_velocity() * dt);
             shown.next_shapes.extend(shown.shapes.iter().map(|shape| carried * shape.placement));
             return shown.next_strikers = shown.strikers.map(|striker| Transform::from(carried) * striker);
         }
-        scratch.pose.clone_from(&self.animated);
-        let _ = scratch.pose.add(&shown.physics_offset, 1.0 - shown.animation);
-        // The model pose is written afresh when the tick is shown.
-        let _ = shown.model.update(body.skeleton(), &scratch.pose);
+        if shown.is_animation || shown.animation >= 1.0 {
+            shown.model_of_animation(body, &self.animated);
+        } else {
+            scratch.pose.clone_from(&self.animated);
+            let _ = scratch.pose.add(&shown.physics_offset, 1.0 - shown.animation);
+            let _ = shown.model.update(body.skeleton(), &scratch.pose);
+            shown.forget_model();
+        }
         let root: Transform = self.motion.root;
-        shown
-            .next_shapes
-            .extend(body.ragdoll.hurt_shapes(self.id.index, root, &shown.model).map(|shape| shape.placement));
-        shown.next_strikers =
-            hands.strikers.each_ref().map(|own| root * own.mount.on(shown.model.affine(own.mount.joint)));
+        shown.next_shapes.extend(body.ragdoll.map().placements(root, &shown.model));
+        shown.next_strikers = hands.strikers.each_ref().map(|own| root * own.mount.in_model(&shown.model));
+        if dt > STRAIGHT_TICK {
+            self.predict_midway(scratch, dt);
+        }
+    }
+
+    /// Puts each shape half way between its two ends, and as far off that line as the animation is off its own.
+    fn predict_midway(&mut self, scratch: &mut Scratch, dt: f32) {
+        let (data, shown) = (&self.kind.0, &mut self.shown);
+        shown.forget_model();
+        let [start, middle, end]: [SmallVec<[Placement; 20]>; 3] = [0.0, 0.5, 1.0].map(|fraction| {
+            scratch.pose.clone_from(&self.animated);
+            let _ =
+                data.graph.pose_at(&self.graph, fraction * dt / data.body.pace, &mut scratch.graph, &mut scratch.pose);
+            let _ = shown.model.update(data.body.skeleton(), &scratch.pose);
+            data.body.ragdoll.map().placements(self.motion.root_at(fraction), &shown.model).collect()
+        });
+        let ends = shown.shapes.iter().zip(&shown.next_shapes).enumerate();
+        shown.midway_shapes.extend(ends.map(|(body, (from, &to))| {
+            middle[body] * start[body].lerp(end[body], 0.5).inverse() * from.placement.lerp(to, 0.5)
+        }));
     }
 
     /// Has the bodies pulled toward the animated pose in the world's next step. False if they are no longer in the world.
@@ -121,42 +181,64 @@ impl Fighter {
     }
 
     /// Reads the step that the world has taken.
-    pub(crate) fn show(&mut self, world: &dyn World) {
+    pub(crate) fn read_bodies(&mut self, world: &dyn World) {
         for event in self.ragdoll.update(world) {
             self.events.push(Event::Body(self.id, event));
         }
-        self.note_shown();
     }
 
-    pub(super) fn note_shown(&mut self) {
+    /// Works out the pose to draw, and its hurt shapes and strikers.
+    pub(crate) fn note_shown(&mut self) {
+        let (is_down, is_dormant) = (self.state().is_down(), self.ragdoll.is_dormant());
+        let is_striking: bool =
+            self.shown.animation >= 1.0 && (!is_down || self.shown.sweeps.iter().any(Option::is_some));
+        self.shown.root = if is_striking { self.motion.root } else { self.ragdoll.root() };
+        if is_striking || is_dormant {
+            self.show_animated_pose();
+        } else {
+            self.show_physics();
+        }
+        let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
+        shown.has_physical_feet = shown.legs < 1.0;
+        let shapes = shown.shapes.iter_mut().map(|shape| &mut shape.placement);
+        if is_dormant && shown.root == self.ragdoll.root() {
+            shapes.zip(self.ragdoll.hurt_shapes()).for_each(|(own, shape)| *own = shape.placement);
+        } else {
+            shapes.zip(body.ragdoll.map().placements(shown.root, &shown.model)).for_each(|(own, new)| *own = new);
+        }
+        shown.strikers = hands.strikers.each_ref().map(|own| shown.root * own.mount.in_model(&shown.model));
+        (self.shown.chest, self.shown.head) = (self.middle_of(BodyPart::Chest), self.middle_of(BodyPart::Head));
+    }
+
+    fn show_animated_pose(&mut self) {
+        self.shown.is_animation = true;
+        self.shown.model_of_animation(&self.kind.0.body, &self.animated);
+        if self.shown.legs < 1.0 {
+            // The feet start from here once it has them back.
+            self.shown.pose.clone_from(&self.animated);
+        }
+    }
+
+    fn show_physics(&mut self) {
         let (holding, is_down) = (self.holding(), self.state().is_down());
         let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
-        shown.root = self.ragdoll.root();
-        if shown.animation >= 1.0 && (!is_down || shown.sweeps.iter().any(Option::is_some)) {
-            shown.root = self.motion.root;
-            shown.pose.clone_from(&self.animated);
+        shown.pose.clone_from(self.ragdoll.pose());
+        if is_down {
+            let _ = shown.model.update(body.skeleton(), &shown.pose);
         } else {
-            shown.pose.clone_from(self.ragdoll.pose());
-        }
-        if !is_down && shown.animation < 1.0 && !self.ragdoll.is_dormant() {
             let _ = shown.pose.mix(&self.animated, shown.animation);
-            for side in Side::BOTH.into_iter().filter(|_| shown.legs > 0.0 && self.detail == Detail::Full) {
-                let ankle: Transform = shown.root.inverse()
-                    * self.motion.root
-                    * body.placement(&self.animated, body.humanoid.leg(side)[2]);
-                let _ = body.legs[side as usize]
-                    .solve(&mut shown.pose, Target::at(ankle.translation).rotation(ankle.rotation).weight(shown.legs));
+            let (to_shown, weight) = (placement(shown.root).inverse() * placement(self.motion.root), shown.legs);
+            for side in Side::BOTH.into_iter().filter(|_| weight > 0.0 && self.detail == Detail::Full) {
+                let ankle = shown.model_of_animation(body, &self.animated).affine(body.humanoid.leg(side)[2]);
+                let ankle: Placement = to_shown * Placement::from(ankle);
+                let target: Target = Target::at(ankle.position).rotation(ankle.rotation).weight(weight);
+                let _ = body.legs[side as usize].solve(&mut shown.pose, target);
             }
-            hold(body, hands, holding, &mut shown.pose);
+            hold(body, hands, holding, &mut shown.pose, &mut shown.model);
         }
-        shown.has_physical_feet = shown.legs < 1.0;
+        (shown.is_animation, shown.model_is_animated) = (false, false);
         shown.physics_offset.clone_from(&shown.pose);
         let _ = shown.physics_offset.subtract(&self.animated);
-        let _ = shown.model.update(body.skeleton(), &shown.pose);
-        shown.shapes.clear();
-        shown.shapes.extend(body.ragdoll.hurt_shapes(self.id.index, shown.root, &shown.model));
-        shown.strikers =
-            hands.strikers.each_ref().map(|own| shown.root * own.mount.on(shown.model.affine(own.mount.joint)));
     }
 
     /// Shows the animation alone in this tick, so that a blade that was stopped meets what stopped it on screen too.
@@ -169,7 +251,7 @@ impl Fighter {
         self.shown.sweeps.iter().flatten().map(|sweep| (sweep.limb, [sweep.start, sweep.end]))
     }
 
-    pub(crate) fn ik_targets(&self) -> impl Iterator<Item = sinew_rig::glam::Vec3> {
+    pub(crate) fn ik_targets(&self) -> impl Iterator<Item = Vec3> {
         let ankles = Side::BOTH.map(|side| {
             self.motion.root.transform_point(self.body().position(&self.animated, self.body().humanoid.leg(side)[2]))
         });

@@ -2,6 +2,7 @@
 
 use super::Fighter;
 use super::show::Sweep;
+use crate::fight::Scratch;
 use crate::kind::Striker;
 use crate::math::placement;
 use crate::{Limb, Struck};
@@ -141,7 +142,7 @@ impl Fighter {
     }
 
     /// Adds its body, shield and weapons to a scene, moving from where they were shown to where they are expected.
-    pub(crate) fn add_to_scene(&self, scene: &mut Scene, incoming: Incoming) {
+    pub(crate) fn add_to_scene(&self, scene: &mut Scene, incoming: Incoming, scratch: &mut Scratch) {
         let (hands, holds, dt) = (&self.arms().hands, self.holding().items, scene.dt());
         let is_guarding: bool = self.rules.phase() == Phase::Guard;
         let is_covering: bool = incoming == Incoming::BareLimb && hands.guard.is_none() && is_guarding;
@@ -157,7 +158,10 @@ impl Fighter {
                 BodyPart::Hand(_) if incoming == Incoming::BareLimb => continue,
                 _ => Hurt::body(owner(self.id.index, Side::Left), shape.body as u32, solid),
             };
-            let _ = scene.add(hurt, Motion::straight(shape.placement, to));
+            let _ = match self.shown.midway_shapes.get(shape.body) {
+                Some(&midway) => scene.add_through(hurt, &[shape.placement, midway, to]),
+                None => scene.add(hurt, Motion::straight(shape.placement, to)),
+            };
         }
         // A blow that a dodge slips is not stopped by what the dodger holds.
         for side in Side::BOTH.into_iter().filter(|_| holds && !self.rules.is_invulnerable()) {
@@ -169,7 +173,7 @@ impl Fighter {
                 Some(shield) => scene.add(Hurt::shield(owner, 0, shield), motion),
                 None if !striker.is_weapon || self.state().is_down() => continue,
                 None if self.rules.window().is_some() => {
-                    let path = self.path(limb, dt);
+                    let mut path = self.path(limb, dt, scratch);
                     scene.add_blade(owner, LAYER, &striker.weapon, |time| placement(path(time)))
                 }
                 None if !is_guarding && incoming != Incoming::Missile => {
@@ -184,18 +188,25 @@ impl Fighter {
     }
 
     /// Sweeps a limb over this tick, and leaves what it touched in `hits`.
-    pub(crate) fn sweep(&mut self, window: &OpenWindow, scene: &Scene, level: &HostLevel<'_>, hits: &mut Hits) {
+    pub(crate) fn sweep(
+        &mut self,
+        window: &OpenWindow,
+        scene: &Scene,
+        level: &HostLevel<'_>,
+        hits: &mut Hits,
+        scratch: &mut Scratch,
+    ) {
         let (side, limb, dt) = (window.limb.side() as usize, window.limb, scene.dt());
         let mut tracer: Tracer = std::mem::replace(&mut self.tracers[side], Tracer::new(u32::MAX));
         let swing: u32 = self.rules.swing().wrapping_mul(STRIKES_PER_SWING).wrapping_add(window.index);
         let _ = tracer.set_window(swing, Some(window.seconds.clone()));
         let sweep: Sweep = {
-            let path = self.path(limb, dt);
+            let mut path = self.path(limb, dt, scratch);
             let _ =
                 tracer.sweep(&self.arms().hands.striker(limb).weapon, |time| placement(path(time)), scene, level, hits);
             // A weapon that was already inside what stopped it is shown at the surface.
             let stopped = hits.stop().map(|hit| Transform::from_translation(hit.normal * hit.depth) * path(hit.time));
-            let end = tracer.placement().map_or(path(dt), |end| Transform::new(end.position, end.rotation));
+            let end = tracer.placement().map_or_else(|| path(dt), |end| Transform::new(end.position, end.rotation));
             Sweep {
                 limb,
                 start: path(window.seconds.start),
@@ -208,11 +219,13 @@ impl Fighter {
 
     /// A striker in world space over this tick: along the animated arc, offset so that it starts where it was shown and
     /// ends where it is expected.
-    fn path(&self, limb: Limb, dt: f32) -> impl Fn(f32) -> Transform + '_ {
+    fn path<'a>(&'a self, limb: Limb, dt: f32, scratch: &'a mut Scratch) -> impl FnMut(f32) -> Transform + 'a {
         let (data, mount) = (&self.kind.0, self.arms().hands.striker(limb).mount);
-        let animated = move |time: f32| {
-            self.motion.root_at(time / dt)
-                * mount.on(data.graph.joint_at(&self.graph, mount.joint, time / data.body.pace))
+        scratch.pose.clone_from(&self.animated);
+        // Eight joints at a time, the whole pose is made sooner than the hand's ancestors are one by one.
+        let mut animated = move |time: f32| {
+            let _ = data.graph.pose_at(&self.graph, time / data.body.pace, &mut scratch.graph, &mut scratch.pose);
+            self.motion.root_at(time / dt) * mount.model(&data.body, &scratch.pose)
         };
         let start: Transform = animated(0.0).inverse() * self.shown.strikers[limb as usize];
         let end: Transform = animated(dt).inverse() * self.shown.next_strikers[limb as usize];
@@ -220,12 +233,15 @@ impl Fighter {
     }
 
     /// How the shield or weapon that stopped a blow at `time` moves on until it is shown at the end of the tick.
-    pub(crate) fn motion_after(&self, struck: Struck, time: f32, dt: f32) -> Transform {
+    pub(crate) fn motion_after(&self, struck: Struck, time: f32, dt: f32, scratch: &mut Scratch) -> Transform {
         let (Struck::Shield(side) | Struck::Weapon(side)) = struck else { return Transform::IDENTITY };
         let limb: Limb = Limb::hand(side);
         let (start, expected) = (self.shown.strikers[limb as usize], self.shown.next_strikers[limb as usize]);
-        let then: Transform =
-            if self.rules.window().is_some() { self.path(limb, dt)(time) } else { start.lerp(expected, time / dt) };
+        let then: Transform = if self.rules.window().is_some() {
+            self.path(limb, dt, scratch)(time)
+        } else {
+            start.lerp(expected, time / dt)
+        };
         (if self.state().is_down() { expected } else { self.animated_striker(limb) }) * then.inverse()
     }
 
@@ -252,6 +268,7 @@ impl Fighter {
     /// Puts a limb's striker at `place` in world space. A shield that is flung up can carry a blade out of the arm's
     /// reach, and a hand that fell short would leave the blade inside the shield, so the trunk leans after it.
     fn put_striker(&mut self, limb: Limb, place: Transform) {
+        self.shown.forget_model();
         let (body, pose, side) = (&self.kind.0.body, &mut self.animated, limb.side());
         let striker: &Striker = self.kind.0.arms[self.hands.loadout].hands.striker(limb);
         let solver = &(if limb.is_foot() { &body.legs } else { &body.arms })[side as usize];

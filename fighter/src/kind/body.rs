@@ -8,7 +8,10 @@ use sinew_ik::{Aim, AimLimit, Feet, FeetSettings, TwoBone};
 use sinew_ragdoll::{BodyPart, HurtShape, RagdollDef};
 use sinew_retarget::{Retargeter, standard_form, with_standard_hierarchy};
 use sinew_rig::glam::{Affine3A, Quat, Vec3};
-use sinew_rig::{Capsule, Humanoid, JointId, Model, Pose, Role, Side, Skeleton, SkinnedMesh, Transform, mannequin};
+use sinew_rig::{
+    Capsule, Humanoid, JointId, Model, ModelPose, Placement, Pose, Role, Side, Skeleton, SkinnedMesh, Transform,
+    mannequin,
+};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
@@ -50,9 +53,14 @@ impl Mount {
         self.on(pose.model_affine(body.skeleton(), self.joint))
     }
 
+    /// The same, given the whole pose in model space.
+    pub fn in_model(&self, model: &ModelPose) -> Transform {
+        self.on(model.affine(self.joint))
+    }
+
     /// The same, given the joint's matrix.
     pub fn on(&self, joint: Affine3A) -> Transform {
-        Transform::from_affine(joint * self.offset.to_affine()).with_scale(Vec3::ONE)
+        Placement::from(joint * self.offset.to_affine()).into()
     }
 }
 
@@ -81,8 +89,16 @@ pub struct Body {
     /// The weapons and shields that the file puts in its hands.
     pub props: Vec<Prop>,
     pub ragdoll: RagdollDef,
+    /// The bodies that strikes are aimed at, each with the reluctance to do so, from the least.
+    pub marks: Vec<(usize, f32)>,
     /// The head and the trunk, each in its joint's space.
     bulk: Vec<(JointId, Capsule)>,
+    /// Heel and ball, each in its foot's space.
+    soles: [[Vec3; 2]; 2],
+    /// Model +X at rest, in the space of the hips.
+    hips_left: Vec3,
+    /// Whether a joint has a negative scale. Without one, scales have no part in rotations.
+    has_mirrors: bool,
 }
 
 impl Body {
@@ -108,7 +124,16 @@ impl Body {
         // Footwork steps long before these limits, which only catch what it cannot.
         let mut settings: FeetSettings = feet.settings();
         (settings.max_drift, settings.max_twist, settings.release_time) = (0.6, 1.6, STEP_TIME * size.sqrt());
+        let has_mirrors: bool = skeleton.rest_pose().iter().any(|local| local.scale.min_element() < 0.0);
+        let sole = |side: Side| {
+            let to_foot: Affine3A = rest.affine(humanoid.leg(side)[2]).inverse();
+            feet.sole(skeleton.rest_pose(), side as usize).unwrap_or_default().map(|end| to_foot.transform_point3(end))
+        };
         Ok(Self {
+            has_mirrors,
+            marks: super::strike::marks(&ragdoll),
+            soles: Side::BOTH.map(sole),
+            hips_left: rest.rotation(humanoid.joint(Role::Hips)).conjugate() * Vec3::X,
             height,
             mass,
             size,
@@ -142,6 +167,14 @@ impl Body {
         pose.model_affine(self.skeleton(), joint).translation.into()
     }
 
+    /// A joint's rotation in model space.
+    fn rotation(&self, pose: &Pose, joint: JointId) -> Quat {
+        if self.has_mirrors {
+            return self.placement(pose, joint).rotation;
+        }
+        self.skeleton().ancestors(joint).fold(pose.rotation(joint), |below, above| pose.rotation(above) * below)
+    }
+
     /// How far a joint has turned from its rest rotation, in model space.
     pub fn turn(&self, pose: &Pose, joint: JointId) -> Quat {
         self.placement(pose, joint).rotation * self.skeleton().rest_model().rotation(joint).conjugate()
@@ -149,7 +182,13 @@ impl Body {
 
     /// Turns a joint, with all that hangs from it, by a rotation in model space.
     pub fn rotate(&self, pose: &mut Pose, joint: JointId, rotation: Quat) {
-        let _ = pose.set_model_rotation(self.skeleton(), joint, rotation * self.placement(pose, joint).rotation);
+        if self.has_mirrors {
+            let _ = pose.set_model_rotation(self.skeleton(), joint, rotation * self.rotation(pose, joint));
+            return;
+        }
+        let above: Quat = self.skeleton().parent(joint).map_or(Quat::IDENTITY, |parent| self.rotation(pose, parent));
+        let inside: Quat = Quat::from_vec4((above.conjugate() * rotation.xyz()).extend(rotation.w));
+        let _ = pose.set_rotation(joint, inside * pose.rotation(joint));
     }
 
     /// Moves the whole figure, over a root at rest, by a rigid motion in model space.
@@ -161,12 +200,17 @@ impl Body {
 
     /// The way that the hips face, in radians to the left.
     pub fn hips_heading(&self, pose: &Pose) -> f32 {
-        heading(level(self.turn(pose, self.humanoid.joint(Role::Hips)) * Vec3::X).cross(Vec3::Y))
+        heading(level(self.rotation(pose, self.humanoid.joint(Role::Hips)) * self.hips_left).cross(Vec3::Y))
     }
 
     /// Heel and ball, in model space.
     pub fn sole(&self, pose: &Pose, side: Side) -> [Vec3; 2] {
-        self.feet.sole(pose, side as usize).unwrap_or_default()
+        self.sole_on(pose.model_affine(self.skeleton(), self.humanoid.leg(side)[2]), side)
+    }
+
+    /// The same, given the foot's matrix.
+    pub fn sole_on(&self, foot: Affine3A, side: Side) -> [Vec3; 2] {
+        self.soles[side as usize].map(|end| foot.transform_point3(end))
     }
 
     pub fn sole_height(&self, pose: &Pose, side: Side) -> f32 {
@@ -175,10 +219,10 @@ impl Body {
     }
 
     /// The head and the trunk, in model space.
-    pub fn bulk(&self, pose: &Pose) -> SmallVec<[Capsule; 4]> {
+    pub fn bulk(&self, model: &ModelPose) -> SmallVec<[Capsule; 4]> {
         let placed = |&(joint, capsule): &(JointId, Capsule)| {
-            let model: Affine3A = pose.model_affine(self.skeleton(), joint);
-            Capsule::new(model.transform_point3(capsule.a), model.transform_point3(capsule.b), capsule.radius)
+            let matrix: Affine3A = model.affine(joint);
+            Capsule::new(matrix.transform_point3(capsule.a), matrix.transform_point3(capsule.b), capsule.radius)
         };
         self.bulk.iter().map(placed).collect()
     }

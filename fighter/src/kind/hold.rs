@@ -6,9 +6,10 @@
 use super::body::Body;
 use super::gear::{Gear, Hands};
 use crate::Limb;
+use crate::math::placement;
 use sinew_ik::{Target, shared_reach};
-use sinew_rig::glam::{Mat3, Quat, Vec3};
-use sinew_rig::{Capsule, Pose, Side, Transform};
+use sinew_rig::glam::{Affine3A, Mat3, Quat, Vec3, Vec3A};
+use sinew_rig::{Capsule, ModelPose, Placement, Pose, Side, Transform};
 
 /// The arm is solved at most this many times, and before each the hand is pushed at most this many.
 const PASSES: usize = 5;
@@ -45,8 +46,11 @@ struct Overlap {
     push: Vec3,
 }
 
-fn deepest(overlaps: impl Iterator<Item = Overlap>) -> Option<Overlap> {
-    overlaps.max_by(|a, b| a.push.length_squared().total_cmp(&b.push.length_squared()))
+fn deeper(a: Option<Overlap>, b: Option<Overlap>) -> Option<Overlap> {
+    match (&a, &b) {
+        (Some(first), Some(second)) if first.push.length_squared() >= second.push.length_squared() => a,
+        _ => b.or(a),
+    }
 }
 
 /// One arm of one pose.
@@ -58,79 +62,96 @@ struct Arm<'a> {
     bulk: &'a [Capsule],
 }
 
-/// Corrects both arms of `pose`. It changes nothing in a pose that is already right.
-pub fn hold(body: &Body, hands: &Hands, holding: Holding, pose: &mut Pose) {
-    let bulk = body.bulk(pose);
+/// Corrects both arms of `pose`. It changes nothing in a pose that is already right. It leaves `model` as that pose in
+/// model space.
+pub fn hold(body: &Body, hands: &Hands, holding: Holding, pose: &mut Pose, model: &mut ModelPose) {
+    let _ = model.update(body.skeleton(), pose);
+    let bulk = body.bulk(model);
     let shared: Option<&Gear> = hands.two_handed().filter(|_| holding.items && holding.second_hand > 0.0);
     for side in Side::BOTH {
         let arm = Arm { body, hands, side, holding, bulk: &bulk };
         match shared {
             Some(gear) if gear.side != side => {}
-            _ => arm.correct(pose, shared),
+            _ => arm.correct(pose, model, shared),
         }
     }
 }
 
 impl Arm<'_> {
     /// `shared` is what this hand holds, if the other holds it too.
-    fn correct(&self, pose: &mut Pose, shared: Option<&Gear>) {
+    fn correct(&self, pose: &mut Pose, model: &mut ModelPose, shared: Option<&Gear>) {
         let (body, striker) = (self.body, self.hands.striker(Limb::hand(self.side)));
-        let slop: f32 = SLOP * body.size;
+        let [_, elbow, wrist] = body.humanoid.arm(self.side);
+        let mut solve = |side: Side, target: Target, model: &mut ModelPose| {
+            let _ = body.arms[side as usize].solve(pose, target);
+            let _ = model.update(body.skeleton(), pose);
+        };
         for pass in 0..PASSES {
-            let [elbow, wrist] = [1, 2].map(|index| body.placement(pose, body.humanoid.arm(self.side)[index]));
-            let wrist: Transform = wrist.with_scale(Vec3::ONE);
-            let start: Transform = striker.mount.model(body, pose);
-            let (in_hand, mut held): (Transform, Transform) = (start.inverse() * wrist, start);
-            for _ in 0..PUSHES {
-                let drawn_in: Vec3 = shared.map_or(Vec3::ZERO, |gear| self.draw_in(pose, gear, held, in_hand));
-                held.translation += drawn_in * self.holding.second_hand;
-                let Some(overlap) = self.deepest_overlap(held, in_hand) else { break };
-                held = self.pushed(held, &overlap);
-            }
-            let elbow_push: Option<Overlap> = self.overlap(Capsule::new(elbow.translation, elbow.translation, 0.0));
-            let moved: bool = !held.abs_diff_eq(start, 0.5 * slop);
+            let (elbow, start): (Vec3, Transform) = (model.position(elbow), striker.mount.in_model(model));
+            let held: Transform = self.freed(model, shared, start);
+            let elbow_push: Option<Overlap> = self.overlap(Capsule::new(elbow, elbow, 0.0));
+            let moved: bool = !held.abs_diff_eq(start, 0.5 * SLOP * body.size);
             if !moved && (elbow_push.is_none() || pass > 0) {
                 break;
             }
-            let (hand, pole) =
-                (held * in_hand, elbow.translation + elbow_push.map_or(Vec3::ZERO, |overlap| overlap.push));
-            let _ = body.arms[self.side as usize]
-                .solve(pose, Target::at(hand.translation).rotation(hand.rotation).pole_at(pole));
+            let hand: Transform = held * start.inverse() * Placement::from(model.affine(wrist)).into();
+            let pole: Vec3 = elbow + elbow_push.map_or(Vec3::ZERO, |overlap| overlap.push);
+            solve(self.side, Target::at(hand.translation).rotation(hand.rotation).pole_at(pole), model);
         }
         if let Some(gear) = shared {
-            let hand: Transform = self.second_hand(pose, gear, striker.mount.model(body, pose));
+            let hand: Transform = self.second_hand(model, gear, striker.mount.in_model(model));
             let elbow: Vec3 = Vec3::new(self.side.opposite().sign(), -1.0, -0.3);
             let target: Target = Target::at(hand.translation).rotation(hand.rotation).pole(elbow);
-            let _ = body.arms[self.side.opposite() as usize].solve(pose, target.weight(self.holding.second_hand));
+            solve(self.side.opposite(), target.weight(self.holding.second_hand), model);
         }
+    }
+
+    /// The grip at `held`, pushed out of the body and the floor, and drawn within reach of a second hand.
+    fn freed(&self, model: &ModelPose, shared: Option<&Gear>, mut held: Transform) -> Transform {
+        let wrist: Vec3 = placement(held).inverse_transform_point(model.position(self.body.humanoid.arm(self.side)[2]));
+        for _ in 0..PUSHES {
+            let drawn_in: Vec3 = shared.map_or(Vec3::ZERO, |gear| self.draw_in(model, gear, held, wrist));
+            held.translation += drawn_in * self.holding.second_hand;
+            let Some(overlap) = self.deepest_overlap(placement(held).into(), wrist) else { break };
+            held = self.pushed(held, &overlap);
+        }
+        held
     }
 
     /// Where `capsule` is deepest inside the head or the trunk.
     fn overlap(&self, capsule: Capsule) -> Option<Overlap> {
-        let overlap = |solid: &Capsule| {
+        let (start, along) = (Vec3A::from(capsule.a), Vec3A::from(capsule.b - capsule.a));
+        let (per_length, mut found) = (along / along.length_squared().max(f32::MIN_POSITIVE), None);
+        for solid in self.bulk {
+            let apart: f32 = capsule.radius + solid.radius + BODY_GAP * self.body.size;
+            // Most are clear of the ball around the solid.
+            let (center, ball) = (Vec3A::from(solid.center()) - start, apart + 0.5 * solid.a.distance(solid.b));
+            if center.distance_squared(along * center.dot(per_length).clamp(0.0, 1.0)) > ball * ball {
+                continue;
+            }
             let (point, inside) = capsule.closest_points(*solid);
-            let depth: f32 = capsule.radius + solid.radius + BODY_GAP * self.body.size - point.distance(inside);
-            let outward: Vec3 = (point - inside).normalize_or(Vec3::X * self.side.sign());
-            (depth > SLOP * self.body.size).then_some(Overlap { point, push: outward * depth })
-        };
-        deepest(self.bulk.iter().filter_map(overlap))
+            let depth: f32 = apart - point.distance(inside);
+            if depth > SLOP * self.body.size {
+                let outward: Vec3 = (point - inside).normalize_or(Vec3::X * self.side.sign());
+                found = deeper(found, Some(Overlap { point, push: outward * depth }));
+            }
+        }
+        found
     }
 
-    /// The deepest overlap of the hand or its weapon, when the grip is at `held` and the wrist at `held * in_hand`.
-    fn deepest_overlap(&self, held: Transform, in_hand: Transform) -> Option<Overlap> {
-        let striker = self.hands.striker(Limb::hand(self.side));
-        let parts = if striker.is_weapon && self.holding.items { &striker.parts[..] } else { &[] };
-        let blades = parts
-            .iter()
-            .map(|part| Capsule::new(held.transform_point(part.from), held.transform_point(part.to), part.radius));
-        let below_floor = blades.clone().filter_map(|blade| {
+    /// The deepest overlap of the hand or its weapon, when the grip is at `held` and has the `wrist` in its space.
+    fn deepest_overlap(&self, held: Affine3A, wrist: Vec3) -> Option<Overlap> {
+        let (striker, grip) = (self.hands.striker(Limb::hand(self.side)), Vec3::from(held.translation));
+        let hand: Option<Overlap> = self.overlap(Capsule::new(held.transform_point3(wrist), grip, 0.0));
+        let mut found: Option<Overlap> = hand.map(|overlap| Overlap { point: grip, ..overlap });
+        for part in striker.parts.iter().filter(|_| striker.is_weapon && self.holding.items) {
+            let blade = Capsule::new(held.transform_point3(part.from), held.transform_point3(part.to), part.radius);
             let depth: f32 = FLOOR_GAP * self.body.size - blade.bottom();
             let point: Vec3 = if blade.a.y < blade.b.y { blade.a } else { blade.b };
-            (depth > SLOP * self.body.size).then_some(Overlap { point, push: Vec3::Y * depth })
-        });
-        let hand = Capsule::new(held.transform_point(in_hand.translation), held.translation, 0.0);
-        let hand: Option<Overlap> = self.overlap(hand).map(|overlap| Overlap { point: held.translation, ..overlap });
-        deepest(blades.filter_map(|blade| self.overlap(blade)).chain(below_floor).chain(hand))
+            let below_floor = (depth > SLOP * self.body.size).then_some(Overlap { point, push: Vec3::Y * depth });
+            found = deeper(deeper(found, self.overlap(blade)), below_floor);
+        }
+        found
     }
 
     /// Moves and turns the grip as a push at one point moves a rigid body.
@@ -146,26 +167,25 @@ impl Arm<'_> {
     }
 
     /// The shortest move of a two-handed weapon that brings it within reach of both arms.
-    fn draw_in(&self, pose: &Pose, gear: &Gear, held: Transform, in_hand: Transform) -> Vec3 {
-        let arm = |side: Side| (self.body.position(pose, self.body.humanoid.arm(side)[0]), STRAIGHTEST * self.body.arm);
-        let wrists: [Vec3; 2] = [(held * in_hand).translation, self.second_hand(pose, gear, held).translation];
+    fn draw_in(&self, model: &ModelPose, gear: &Gear, held: Transform, wrist: Vec3) -> Vec3 {
+        let arm = |side: Side| (model.position(self.body.humanoid.arm(side)[0]), STRAIGHTEST * self.body.arm);
+        let wrists: [Vec3; 2] = [held.transform_point(wrist), self.second_hand(model, gear, held).translation];
         shared_reach([arm(self.side), arm(self.side.opposite())], wrists)
     }
 
     /// The other wrist in model space when its fist is round a weapon at `held`: as near as may be to where it is, and
     /// rolled about the hilt so that the knuckles point away from its shoulder.
-    fn second_hand(&self, pose: &Pose, gear: &Gear, held: Transform) -> Transform {
+    fn second_hand(&self, model: &ModelPose, gear: &Gear, held: Transform) -> Transform {
         let (body, side) = (self.body, self.side.opposite());
         let [from, to] = gear.item.second_hand().unwrap_or_default();
         let [shoulder, _, wrist] = body.humanoid.arm(side);
-        let (fist, wrist) =
-            (body.fists[side as usize].model(body, pose), body.placement(pose, wrist).with_scale(Vec3::ONE));
-        let (shoulder, along) = (body.position(pose, shoulder) - held.translation, held.rotation * Vec3::Y);
+        let (fist, wrist) = (body.fists[side as usize].in_model(model), Placement::from(model.affine(wrist)));
+        let (shoulder, along) = (model.position(shoulder) - held.translation, held.rotation * Vec3::Y);
         let spare: f32 = body.arm * body.arm - shoulder.reject_from_normalized(along).length_squared();
         let furthest: f32 = shoulder.dot(along) + spare.max(0.0).sqrt();
         let place: Vec3 = along * (fist.translation - held.translation).dot(along).min(furthest).clamp(from, to);
         let knuckles: Vec3 = (place - shoulder).reject_from_normalized(along).normalize_or(held.rotation * Vec3::Z);
         let rotation: Quat = Quat::from_mat3(&Mat3::from_cols(along.cross(knuckles), along, knuckles));
-        Transform::new(held.translation + place, rotation) * fist.inverse() * wrist
+        Transform::new(held.translation + place, rotation) * fist.inverse() * wrist.into()
     }
 }

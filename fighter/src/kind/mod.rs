@@ -26,7 +26,7 @@ pub(crate) use gear::{Gear, Hands, Striker};
 pub(crate) use graph::{CONTACT_CURVES, HIPS_CURVE, STEP_MARKS};
 pub(crate) use hold::{Holding, hold};
 pub(crate) use moves::Role;
-pub(crate) use strike::{Bend, Choice, Strike, mark};
+pub(crate) use strike::{Bend, Choice, Solution, Strike, mark};
 
 use crate::{Asset, ClipInfo, Form, Loadout, Stats};
 use sinew_anim_graph::{Graph, GraphDef, MontageId};

@@ -67,9 +67,9 @@ impl Attack {
         // The opponent stands out of reach, so that the part of it which is chosen is one that can be reached from far.
         let distance: f32 = strikes[0].reach(strikes[0].solve(1.0, 0.7 * body.height)) + body.radius;
         let opponent = Transform::new(Vec3::Z * distance, sinew_rig::glam::Quat::from_rotation_y(std::f32::consts::PI));
-        let shapes = body.ragdoll.hurt_shapes(0, opponent, body.skeleton().rest_model());
+        let shapes: Vec<_> = body.ragdoll.hurt_shapes(0, opponent, body.skeleton().rest_model()).collect();
         let reach: f32 = strikes[0]
-            .choose(body.size, shapes.map(|shape| (shape.part, shape.world())), None)
+            .choose(body.size, (body, &shapes), Vec3::ZERO, None)
             .map_or(0.0, |choice| choice.reach(opponent.translation));
         Self {
             name: part.name.clone(),

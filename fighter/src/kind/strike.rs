@@ -6,12 +6,13 @@ use super::body::Body;
 use super::gear::Hands;
 use super::hold::{Holding, hold};
 use crate::clips::Take;
-use crate::math::{heading, level, smoothstep};
+use crate::math::{level, smoothstep};
 use crate::{AimLimits, Limb, Window};
 use sinew_ik::Target;
-use sinew_ragdoll::BodyPart;
-use sinew_rig::glam::{FloatExt, Quat, Vec3};
-use sinew_rig::{Capsule, Pose, Role, Side, Transform};
+use sinew_ragdoll::{BodyPart, HurtShape, RagdollDef};
+use sinew_rig::glam::{FloatExt, Quat, Vec2, Vec3, Vec3Swizzles};
+use sinew_rig::{Capsule, ModelPose, Pose, Role, Side, Transform};
+use std::array::from_fn;
 
 /// The table has this many amounts of bend, from -1 to 1.
 const BENDS: usize = 17;
@@ -25,6 +26,14 @@ const BITE: f32 = 0.2;
 const SHORT_OF_AXIS: f32 = 0.4;
 /// The reluctance to strike at a part behind a shield. That for the chest is otherwise 0, and for a thigh 0.8.
 const COVERED: f32 = 0.9;
+/// The tip is aimed in its place if that comes this many metres nearer to the height of the mark.
+const TIP_GAIN: f32 = 1e-3;
+/// A full bend counts as a miss by this fraction of the distance struck, which settles ties.
+const BEND_COST: f32 = 0.01;
+/// The reluctance for a full bend, and for each of a man's metres that a strike is too high or low, or falls short.
+const BENT: f32 = 0.6;
+const OFF_LEVEL: f32 = 20.0;
+const SHORT: f32 = 4.0;
 /// Above this amount of bend the hips begin to sink.
 const CROUCH_FROM: f32 = 0.25;
 /// Aiming ends this many seconds before the moment.
@@ -103,6 +112,11 @@ pub struct Strike {
     pub lunge: f32,
     /// The ends of the striker's span at that moment, in model space, for each amount of bend.
     spans: [[Vec3; 2]; BENDS],
+    /// Their heights: of all the bases, and of all the tips.
+    heights: [[f32; BENDS]; 2],
+    /// No point of them is further from the root than this, and none reaches further than that, in metres.
+    radius: f32,
+    furthest_reach: f32,
     /// The striker over the window with no bend, from where the clip starts.
     path: [Transform; PATH_POINTS],
 }
@@ -119,17 +133,17 @@ impl Strike {
     /// `since` is when the strike before it ended, in seconds of the clip.
     pub fn new(body: &Body, hands: &Hands, limits: &AimLimits, take: &Take, window: Window, since: f32) -> Self {
         let striker = hands.striker(window.limb);
-        let mut pose: Pose = Pose::new(body.skeleton());
+        let (mut pose, mut model) = (Pose::new(body.skeleton()), ModelPose::new(body.skeleton()));
         let mut posed = |time: f32, bend: Bend| -> [Transform; 2] {
             let root: Transform = take.sample(time, &mut pose);
             bend.apply(body, limits, &mut pose);
-            hold(body, hands, Holding::FIRM, &mut pose);
+            hold(body, hands, Holding::FIRM, &mut pose, &mut model);
             [root, striker.mount.model(body, &pose)]
         };
         let aimed: Vec3 = striker.span[0].lerp(striker.span[1], 1.0 - BITE);
         let time_at = |fraction: f32| window.from.lerp(window.to, fraction);
         // The first and the last fifth of the window are left as margins.
-        let times: [f32; 25] = std::array::from_fn(|index| time_at(0.2 + 0.65 * index as f32 / 24.0));
+        let times: [f32; 25] = from_fn(|index| time_at(0.2 + 0.65 * index as f32 / 24.0));
         let ahead: [f32; 25] = times
             .map(|time| posed(time, Bend::default()))
             .map(|[root, held]| (root.rotation * held.transform_point(aimed)).z);
@@ -138,16 +152,21 @@ impl Strike {
 
         let [root, held] = posed(moment, Bend::default());
         let forward: Vec3 = level(held.transform_point(aimed)).normalize_or(Vec3::Z);
-        let spans = std::array::from_fn(|index| {
+        let spans: [[Vec3; 2]; BENDS] = from_fn(|index| {
             let [_, held] = posed(moment, Bend::new(window.limb, forward, amount(index as f32)));
             striker.span.map(|end| held.transform_point(end))
         });
-        let path = std::array::from_fn(|index| {
+        let path = from_fn(|index| {
             let [root, held] = posed(time_at(index as f32 / (PATH_POINTS - 1) as f32), Bend::default());
             root * held
         });
         let lunge: f32 = limits.lunge.min(LUNGE_SPEED * (moment - AIM_LEAD - since).max(0.0)) * body.size;
-        Self { window, moment, root, forward, lunge, spans, path }
+        let heights: [[f32; BENDS]; 2] = [0, 1].map(|end| spans.map(|span| span[end].y));
+        let most =
+            |measure: &dyn Fn(Vec3) -> f32| spans.as_flattened().iter().map(|&end| measure(end)).fold(0.0, f32::max);
+        let (radius, furthest_reach) =
+            (most(&Vec3::length), most(&|end| level(root.transform_point(end)).length()) + lunge);
+        Self { window, moment, root, forward, lunge, spans, heights, radius, furthest_reach, path }
     }
 
     /// When aiming is to be complete, in seconds of the clip.
@@ -157,9 +176,11 @@ impl Strike {
 
     /// The fraction of the way along the striker's span that is aimed at `height` metres when there is room. At the very
     /// limits of the bend, only the point gets there.
-    pub fn best_along(&self, height: f32) -> f32 {
-        let miss = |along: f32| (self.solve(along, height).point.y - height).abs();
-        if miss(1.0) + 1e-3 < miss(1.0 - BITE) { 1.0 } else { 1.0 - BITE }
+    pub fn best_along(&self, height: f32) -> (f32, Solution) {
+        let miss = |solution: Solution| (solution.point.y - height).abs();
+        let biting: Solution = self.solve(1.0 - BITE, height);
+        let with_tip = (miss(biting) > TIP_GAIN).then(|| self.solve(1.0, height));
+        with_tip.filter(|&tip| miss(tip) + TIP_GAIN < miss(biting)).map_or((1.0 - BITE, biting), |tip| (1.0, tip))
     }
 
     /// The least bend that brings the point `along` the span to `height` metres, or else the one that comes nearest.
@@ -171,9 +192,22 @@ impl Strike {
                 if from.y == to.y { 0.0 } else { ((height - from.y) / (to.y - from.y)).clamp(0.0, 1.0) };
             Solution { bend: amount(index as f32 + fraction), point: from.lerp(to, fraction) }
         };
-        // A hair of cost on the bend settles ties.
-        let cost = |own: &Solution| (own.point.y - height).abs() + 0.01 * own.bend.abs() * own.point.length();
-        (1..BENDS - 1).map(between).fold(between(0), |best, next| if cost(&next) < cost(&best) { next } else { best })
+        let cost = |own: Solution| (own.point.y - height).abs() + BEND_COST * own.bend.abs() * own.point.length();
+        // Only the few stretches of the table that miss about the least can be the best.
+        let above: [f32; BENDS] = from_fn(|index| self.heights[0][index].lerp(self.heights[1][index], along) - height);
+        let misses: [f32; BENDS - 1] = from_fn(|index| {
+            let (from, to) = (above[index], above[index + 1]);
+            greatest(greatest(-greatest(from, to), -greatest(-from, -to)), 0.0)
+        });
+        let limit: f32 =
+            BEND_COST * self.radius - misses.into_iter().fold(f32::MIN, |most, miss| greatest(most, -miss));
+        let mut best: (f32, Solution) = (f32::INFINITY, Solution { bend: 0.0, point: point(BENDS / 2) });
+        for solution in (0..BENDS - 1).filter(|&index| misses[index] <= limit).map(between) {
+            if cost(solution) < best.0 {
+                best = (cost(solution), solution);
+            }
+        }
+        best.1
     }
 
     /// The ends of the span at the nearest amount of bend that the table has.
@@ -205,34 +239,54 @@ impl Strike {
     pub fn choose(
         &self,
         size: f32,
-        parts: impl Iterator<Item = (BodyPart, Capsule)>,
+        target: (&Body, &[HurtShape]),
+        from: Vec3,
         cover: Option<Capsule>,
     ) -> Option<Choice> {
-        let judge = |(body, (part, capsule)): (usize, (BodyPart, Capsule))| {
-            let reluctance: f32 = match part {
-                BodyPart::Chest => 0.0,
-                BodyPart::Head | BodyPart::Abdomen => 0.1,
-                BodyPart::Pelvis => 0.2,
-                BodyPart::Thigh(_) => 0.8,
-                BodyPart::Shin(_) => 1.2,
-                _ => return None,
-            };
-            let point: Vec3 = mark(capsule, Vec3::ZERO);
-            let solution: Solution = self.solve(self.best_along(point.y), point.y);
-            let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * capsule.radius).max(0.0);
-            let spare: f32 = self.reach(solution) - level(point).length();
-            // The line along which the striker lies as it lands, once the attacker has turned to the part.
-            let turn: Quat = Quat::from_rotation_y(heading(point) - heading(solution.point));
-            let [base, _] = self.span(solution.bend);
-            let back: Vec3 =
-                (turn * (base - solution.point)).try_normalize().unwrap_or(-level(point).normalize_or_zero());
-            let approach = Capsule::new(point + back * size, point, 0.0);
-            let reluctance: f32 =
-                reluctance + if cover.is_some_and(|cover| cover.gap(approach) < 0.0) { COVERED } else { 0.0 };
-            let cost: f32 = reluctance + 0.6 * solution.bend.abs() + (20.0 * too_high + 4.0 * (-spare).max(0.0)) / size;
-            Some((cost, Choice { body, point, spare, is_level: too_high == 0.0 }))
-        };
-        parts.enumerate().filter_map(judge).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, choice)| choice)
+        let mut best: Option<(f32, Choice)> = None;
+        for &(body, reluctance) in &target.0.marks {
+            let to_beat: f32 = best.map_or(f32::INFINITY, |(cost, _)| cost);
+            if reluctance >= to_beat {
+                break;
+            }
+            let judged = self.judge(size, &target.1[body], from, cover, to_beat - reluctance);
+            best = judged.map(|(cost, choice)| (cost + reluctance, choice)).or(best);
+        }
+        best.map(|(_, choice)| choice)
+    }
+
+    /// The reluctance to aim at `shape` for where it is, if that is less than `to_beat`.
+    fn judge(
+        &self,
+        size: f32,
+        shape: &HurtShape,
+        from: Vec3,
+        cover: Option<Capsule>,
+        to_beat: f32,
+    ) -> Option<(f32, Choice)> {
+        let point: Vec3 = mark(shape, from) - from;
+        let shortfall = |reach: f32| SHORT * (level(point).length() - reach).max(0.0) / size;
+        if shortfall(self.furthest_reach) >= to_beat {
+            return None;
+        }
+        let (_, solution) = self.best_along(point.y);
+        let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * shape.local.radius).max(0.0);
+        let reach: f32 = self.reach(solution);
+        let open: f32 = BENT * solution.bend.abs() + OFF_LEVEL * too_high / size + shortfall(reach);
+        let is_covered = |cover: Capsule| open < to_beat && cover.gap(self.approach(size, solution, point)) < 0.0;
+        let cost: f32 = open + if cover.is_some_and(is_covered) { COVERED } else { 0.0 };
+        let choice =
+            Choice { body: shape.body, point, spare: reach - level(point).length(), is_level: too_high == 0.0 };
+        (cost < to_beat).then_some((cost, choice))
+    }
+
+    /// The line along which the striker lies as it lands on `point`, once the attacker has turned to that.
+    fn approach(&self, size: f32, solution: Solution, point: Vec3) -> Capsule {
+        let [own, wanted] = [solution.point, point].map(|point| point.zx().normalize_or(Vec2::X));
+        let back: Vec3 = self.span(solution.bend)[0] - solution.point;
+        let turned: Vec2 = Vec2::new(own.dot(wanted), own.perp_dot(wanted)).rotate(back.zx());
+        let back: Vec3 = Vec3::new(turned.y, back.y, turned.x).normalize_or(-level(point).normalize_or_zero());
+        Capsule::new(point + back * size, point, 0.0)
     }
 }
 
@@ -260,8 +314,34 @@ impl Choice {
 }
 
 /// The point of `capsule` that an attacker at `from` aims at.
-pub fn mark(capsule: Capsule, from: Vec3) -> Vec3 {
-    capsule.center() + level(from - capsule.center()).clamp_length_max(SHORT_OF_AXIS * capsule.radius)
+pub fn mark(shape: &HurtShape, from: Vec3) -> Vec3 {
+    let center: Vec3 = shape.placement * shape.local.center();
+    center + level(from - center).clamp_length_max(SHORT_OF_AXIS * shape.local.radius)
+}
+
+/// The bodies that strikes are aimed at, each with the reluctance to do so, from the least.
+pub fn marks(ragdoll: &RagdollDef) -> Vec<(usize, f32)> {
+    let all = ragdoll.bodies().iter().enumerate();
+    let mut marks: Vec<(usize, f32)> = all.filter_map(|(body, def)| Some((body, reluctance(def.part)?))).collect();
+    marks.sort_by(|a, b| a.1.total_cmp(&b.1));
+    marks
+}
+
+/// How unwilling a fighter is to aim at a part. `None` for one that it never aims at.
+fn reluctance(part: BodyPart) -> Option<f32> {
+    match part {
+        BodyPart::Chest => Some(0.0),
+        BodyPart::Head | BodyPart::Abdomen => Some(0.1),
+        BodyPart::Pelvis => Some(0.2),
+        BodyPart::Thigh(_) => Some(0.8),
+        BodyPart::Shin(_) => Some(1.2),
+        _ => None,
+    }
+}
+
+/// One instruction, where `f32::max` takes four to look after NaN.
+fn greatest(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 fn amount(index: f32) -> f32 {

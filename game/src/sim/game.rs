@@ -6,7 +6,7 @@ use crate::Error;
 use rapier3d::prelude::PhysicsWorld;
 use rayon::prelude::*;
 use sinew_fighter::host::Host;
-use sinew_fighter::{Bot, Event, Fight, Fighter, FighterId, Intent, Kind, Rules, Transform, clone_world};
+use sinew_fighter::{Bot, Event, Fight, Fighter, FighterId, Intent, Kind, Limb, Rules, Transform, Work, clone_world};
 use sinew_rig::glam::Vec3;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
@@ -71,6 +71,12 @@ impl Game {
 
     /// The first step of a tick: takes every fighter's intent, and poses them all.
     pub fn decide(&mut self, players: &[Intent]) {
+        self.think(players);
+        self.fight.decide(&self.world).expect(IN_ORDER);
+        self.run_jobs();
+    }
+
+    fn think(&mut self, players: &[Intent]) {
         let (fight, world) = (&self.fight, &self.world);
         self.members.par_iter_mut().enumerate().with_min_len(2 * BATCH).for_each(|(index, member)| {
             let pressed: Intent = players.get(index).copied().unwrap_or_default();
@@ -81,8 +87,6 @@ impl Game {
                 self.fight.set_intent(*id, Intent::default()).expect("a member is in the fight");
             }
         }
-        self.fight.decide(&self.world).expect(IN_ORDER);
-        self.run_jobs();
     }
 
     /// The second: sweeps and blows.
@@ -100,6 +104,41 @@ impl Game {
     pub fn finish(&mut self) {
         self.run_jobs();
         self.fight.after_physics(&self.world).expect(IN_ORDER);
+        self.count();
+    }
+
+    /// Plays one tick with its jobs on this thread, and calls `done` with the name of each stretch of work as it ends.
+    pub fn tick_profiled(&mut self, done: &mut dyn FnMut(&'static str)) {
+        self.think(&[]);
+        done("bots");
+        self.fight.decide(&self.world).expect(IN_ORDER);
+        done("rules_and_senses");
+        self.profile_jobs(done);
+        self.strike();
+        done("sweeps");
+        self.fight.drive(&mut self.world).expect(IN_ORDER);
+        done("drive");
+        self.world.step();
+        done("physics_step");
+        self.profile_jobs(done);
+        self.fight.after_physics(&self.world).expect(IN_ORDER);
+        self.count();
+        done("events");
+    }
+
+    fn profile_jobs(&mut self, done: &mut dyn FnMut(&'static str)) {
+        let name = |work: Work| match work {
+            Work::Graph => "graph",
+            Work::Mover => "mover",
+            Work::Feet => "feet",
+            Work::Arms => "arms",
+            Work::Bodies => "read_bodies",
+            _ => "shown_pose",
+        };
+        self.fight.jobs(usize::MAX).for_each(|job| job.run_profiled(&self.world, &mut |work| done(name(work))));
+    }
+
+    fn count(&mut self) {
         self.tally.note(&self.fight);
         let health = |member: &Member| health(&self.fight[member.id]);
         let all = self.members.par_iter().with_min_len(2 * BATCH).map(health);
@@ -155,9 +194,9 @@ impl Game {
     }
 }
 
-/// The widest gap in a fighter's joints in metres, and whether its pose and its bodies are finite.
+/// The widest gap in a fighter's joints in metres, and whether the ends of its limbs and its bodies are finite.
 fn health(fighter: &Fighter) -> (f32, bool) {
-    let is_finite: bool = fighter.pose().iter().chain([fighter.root()]).all(|joint| joint.is_finite());
+    let is_finite: bool = Limb::ALL.into_iter().all(|limb| fighter.tip(limb).is_finite());
     if fighter.ragdoll().is_dormant() {
         return (0.0, is_finite);
     }

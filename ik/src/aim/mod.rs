@@ -6,6 +6,7 @@ pub use sight::{AimLimit, Pivot, Sight};
 
 use glam::{Affine3A, Vec3};
 use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Skeleton};
+use smallvec::SmallVec;
 
 use crate::Status;
 use crate::error::{self, Error};
@@ -98,28 +99,28 @@ impl Aim {
         if pose.len() != self.joint_count {
             return Status::Mismatch;
         }
-        let mut pivots = [Pivot::new(Vec3::ZERO, 0.0); MAX_JOINTS];
-        let mut parents = [(JointId::new(0), Affine3A::IDENTITY); MAX_JOINTS];
-        let (mut placed, mut count) = (Affine3A::IDENTITY, 0);
+        let mut pivots: SmallVec<[Pivot; MAX_JOINTS]> = SmallVec::new();
+        let mut parents: SmallVec<[(JointId, Affine3A); MAX_JOINTS]> = SmallVec::new();
+        let mut placed = Affine3A::IDENTITY;
         for &(joint, share) in &self.path {
             let parent = placed;
             placed = parent * pose.get(joint).to_affine();
             if let Some(share) = share {
-                (pivots[count], parents[count]) = (Pivot::new(placed.translation.into(), share), (joint, parent));
-                count += 1;
+                pivots.push(Pivot::new(placed.translation.into(), share));
+                parents.push((joint, parent));
             }
         }
         let (origin, forward) = self.ray_on(&placed);
-        let reach = Sight::new(origin, forward).limit(self.limit).aim(&mut pivots[..count], target, weight);
+        let reach = Sight::new(origin, forward).limit(self.limit).aim(&mut pivots, target, weight);
         if reach.is_refusal() || weight <= 0.0 {
             return reach;
         }
-        for (pivot, (joint, parent)) in pivots.iter().zip(&parents).take(count) {
+        for (pivot, (joint, parent)) in pivots.iter().zip(&parents) {
             path::turn_joint(pose, *joint, parent, pivot.turn);
         }
         // Under an uneven scale a turn is not quite the turn that was asked for.
-        let (origin, forward) = self.ray(pose);
-        if weight >= 1.0 && !sight::is_on_target(origin, forward, target) { reach.and(Status::Limited) } else { reach }
+        let misses = |(origin, forward): (Vec3, Vec3)| !sight::is_on_target(origin, forward, target);
+        if weight >= 1.0 && misses(self.ray(pose)) { reach.and(Status::Limited) } else { reach }
     }
 
     fn ray_on(&self, carrier: &Affine3A) -> (Vec3, Vec3) {

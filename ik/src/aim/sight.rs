@@ -129,7 +129,7 @@ impl Sight {
         };
         let (mut centre, offset) = (last.position, self.origin - last.position);
         let mut turn = [Vec3::ZERO; 2];
-        let mut too_close = false;
+        let (mut too_close, mut last) = (false, (centre, Quat::IDENTITY));
         // The turn is exact for a fixed last joint, but the joints before it move it. A few rounds settle that.
         for round in 0..24 {
             let to = target - centre;
@@ -137,13 +137,14 @@ impl Sight {
             let depth = (along * along + to.length_squared() - offset.length_squared()).max(0.0).sqrt() - along;
             too_close = to.length_squared() < offset.length_squared() || to.length_squared() < 1e-12;
             turn = self.limit.turn(forward, offset + forward * depth.max(1e-6), to);
-            let moved = spread(pivots, turn, 1.0 / total).0;
+            last = spread(pivots, turn, 1.0 / total);
+            let moved = last.0;
             if moved.distance_squared(centre) <= 1e-10 * to.length_squared() {
                 break;
             }
             centre = if round < 3 { moved } else { centre.midpoint(moved) };
         }
-        let (centre, whole) = spread(pivots, turn, 1.0 / total);
+        let (centre, whole) = last;
         let on_target = is_on_target(centre + whole * offset, whole * forward, target);
         if weight < 1.0 {
             spread(pivots, turn, weight.max(0.0) / total);

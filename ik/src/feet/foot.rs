@@ -271,7 +271,7 @@ impl FootState {
             }
             (turn, sole)
         };
-        let (turn, sole) = place(self, tick.probe);
+        let (mut turn, mut sole) = place(self, tick.probe);
         if self.is_planted() {
             // The ground may have moved or gone.
             let (fraction, gap) = self.support.nearest(sole, up);
@@ -284,9 +284,13 @@ impl FootState {
             self.hold = Hold::Landing;
         }
         self.support = Support::find(tick.probe, sole, edge);
-        let tilt = math::clamp_angle(math::arc(self.normal, self.support.surface.normal), TILT_SPEED * tick.dt);
-        self.normal = (tilt * self.normal).normalize();
-        let (turn, sole) = place(self, tick.probe);
+        if self.normal != self.support.surface.normal {
+            let tilt = math::clamp_angle(math::arc(self.normal, self.support.surface.normal), TILT_SPEED * tick.dt);
+            self.normal = (tilt * self.normal).normalize();
+            (turn, sole) = place(self, tick.probe);
+        } else if stays {
+            self.pin(&mut sole, tick.probe);
+        }
         self.rise = if self.is_held() { 0.0 } else { self.rise_ahead(foot, sole, stride.velocity, tick.probe) };
         (turn, sole)
     }
@@ -393,7 +397,8 @@ impl FootState {
 
     /// The foot's turn, and its sole with that turn and the horizontal offset.
     fn place(&self, foot: &Foot, up: Vec3) -> (Quat, Sole) {
-        let turn = math::arc(up, self.normal) * Quat::from_axis_angle(up, self.yaw);
+        let yaw = Quat::from_axis_angle(up, self.yaw);
+        let turn = if self.normal == up { yaw } else { math::arc(up, self.normal) * yaw };
         let middle = along(foot.sole, 0.5);
         (turn, foot.sole.map(|point| middle + self.shift + turn * (point - middle)))
     }

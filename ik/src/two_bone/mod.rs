@@ -142,8 +142,13 @@ impl TwoBone {
             return Err(Status::Mismatch);
         }
         let above = self.above.affine(pose);
-        let inverse = path::invert(&above).ok_or(Status::BadNumber)?;
-        Ok(self.place(pose, &inverse).joints.map(|joint| above * joint))
+        if !above.matrix3.determinant().recip().is_finite() {
+            return Err(Status::BadNumber);
+        }
+        let upper = above * pose.get(self.joints[0]).to_affine();
+        let lower = self.between[0].from(upper, pose) * pose.get(self.joints[1]).to_affine();
+        let parent = self.detached.as_ref().map_or_else(|| self.between[1].from(lower, pose), |path| path.affine(pose));
+        Ok([upper, lower, parent * pose.get(self.joints[2]).to_affine()])
     }
 
     /// Turns the three joints to model-space `rotations`.
@@ -180,10 +185,10 @@ impl TwoBone {
     /// Turns the end joint by `turn` and shares its roll out. All three arguments are in model space.
     fn turn_end(&self, pose: &mut Pose, lower: &Affine3A, parent: &Affine3A, turn: Quat) {
         let end = self.joints[2];
-        let placed = *parent * pose.get(end).to_affine();
         if self.twists.is_empty() {
             return path::turn_joint(pose, end, parent, turn);
         }
+        let placed = *parent * pose.get(end).to_affine();
         let axis = Vec3::from(placed.translation - lower.translation).normalize_or_zero();
         let roll = math::swing_twist(turn, axis).1;
         for twist in &self.twists {

@@ -167,7 +167,18 @@ impl<T: TrackValue> Track<T> {
 
     /// The value at `time` seconds; NaN counts as before the first key. `None` without keys or where they are unusable.
     pub fn sample(&self, time: f32) -> Option<T> {
-        self.between_keys(&self.times, self.times.partition_point(|&t| t <= time), time)
+        self.between_keys(&self.times, self.next_key(time), time)
+    }
+
+    /// The first key after `time`. Most keys are evenly spaced from 0, and then a guess spares the search.
+    #[inline]
+    fn next_key(&self, time: f32) -> usize {
+        let spans = self.times.len().saturating_sub(1);
+        let guess = self.times.last().map_or(0, |last| (time / last * spans as f32) as u16 as usize);
+        match self.times.get(guess..guess + 2) {
+            Some(&[before, after]) if before <= time && time < after => guess + 1,
+            _ => self.times.partition_point(|&t| t <= time),
+        }
     }
 
     /// The value before key `next`. `times` are the track's own, or a copy that other tracks share.

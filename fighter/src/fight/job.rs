@@ -1,0 +1,112 @@
+//! The work of a tick that can be spread over threads.
+
+use crate::fighter::{Curves, Surroundings};
+use crate::{Fighter, Mover};
+use sinew_ragdoll::World;
+use sinew_ragdoll::host::Host;
+use sinew_rig::Pose;
+
+/// This many fighters go through each kind of work together, which keeps its code and their data in the cache.
+const BATCH: usize = 8;
+
+/// A kind of work in a [`Job`], for a profiler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Work {
+    /// Aiming, steering, and the animation graph with its pose.
+    Graph,
+    /// The [`Mover`] and its casts.
+    Mover,
+    /// The bend of the trunk, ground queries and the IK of the legs.
+    Feet,
+    /// The gaze, the guard, the hold of the hands, and the pose in model space.
+    Arms,
+    /// Reading the ragdoll after the world's step.
+    Bodies,
+    /// The pose to draw, and its hurt shapes.
+    Show,
+}
+
+/// Working memory. It never affects a result.
+#[derive(Debug)]
+pub struct Scratch {
+    pub graph: sinew_anim_graph::Scratch,
+    surroundings: [Surroundings; BATCH],
+    pub pose: Pose,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { graph: Default::default(), surroundings: Default::default(), pose: Pose::identity(0) }
+    }
+}
+
+/// Work on some fighters that touches no others, and only reads the world. Run it on any thread.
+///
+/// The result is the same however the jobs are cut and ordered. The next phase does the work of any that is not run.
+#[derive(Debug)]
+pub struct Job<'a> {
+    pub(super) fighters: &'a mut [Option<Fighter>],
+    pub(super) scratch: &'a mut Scratch,
+    pub(super) mover: &'a dyn Mover,
+    pub(super) dt: f32,
+}
+
+impl Job<'_> {
+    /// Does the work.
+    pub fn run(self, world: &dyn World) {
+        self.run_profiled(world, &mut |_| ());
+    }
+
+    /// Does the work, and calls `done` each time that it has done one kind of it for a few fighters.
+    pub fn run_profiled(self, world: &dyn World, done: &mut dyn FnMut(Work)) {
+        for batch in self.fighters.chunks_mut(BATCH) {
+            if batch.iter().flatten().any(|fighter| fighter.progress.to_animate) {
+                animate(batch, world, self.mover, self.dt, self.scratch, done);
+            } else if batch.iter().flatten().any(|fighter| fighter.progress.to_show) {
+                show(batch, world, done);
+            }
+        }
+    }
+}
+
+/// Moves and poses those of a batch that have not been yet.
+pub fn animate(
+    batch: &mut [Option<Fighter>],
+    host: &dyn Host,
+    mover: &dyn Mover,
+    dt: f32,
+    scratch: &mut Scratch,
+    done: &mut dyn FnMut(Work),
+) {
+    let mut posed: [Option<(&mut Fighter, Curves, &mut Surroundings)>; BATCH] = Default::default();
+    for ((fighter, place), around) in batch.iter_mut().flatten().zip(&mut posed).zip(&mut scratch.surroundings) {
+        if std::mem::take(&mut fighter.progress.to_animate) {
+            *place = fighter.play(dt, &mut scratch.graph).map(|curves| (fighter, curves, around));
+        }
+    }
+    done(Work::Graph);
+    posed.iter_mut().flatten().for_each(|(fighter, _, around)| fighter.advance(host, mover, dt, around));
+    done(Work::Mover);
+    for (fighter, curves, around) in posed.iter_mut().flatten() {
+        fighter.stand(&around.over(host), *curves, dt, &mut scratch.pose);
+    }
+    done(Work::Feet);
+    posed.iter_mut().flatten().for_each(|(fighter, ..)| fighter.reach_out(host, dt));
+    done(Work::Arms);
+}
+
+fn show(batch: &mut [Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {
+    batch
+        .iter_mut()
+        .flatten()
+        .filter(|fighter| fighter.progress.to_show)
+        .for_each(|fighter| fighter.read_bodies(world));
+    done(Work::Bodies);
+    for fighter in batch.iter_mut().flatten() {
+        if std::mem::take(&mut fighter.progress.to_show) {
+            fighter.note_shown();
+        }
+    }
+    done(Work::Show);
+}
