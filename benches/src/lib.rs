@@ -3,6 +3,7 @@
 //! Each module of [`metrics`] measures one crate through its public API and adds its figures to a [`Report`]. Work that
 //! a criterion target shares with the report is public in that module. [`workload`] is what ozz-animation is timed on too.
 
+pub mod avx2;
 pub mod baseline;
 pub mod chart;
 pub mod metrics;

@@ -5,7 +5,7 @@ use clap::{Args, Parser};
 use sinew_benches::baseline::{Baseline, write_whole};
 use sinew_benches::chart::{self, rounded};
 use sinew_benches::targets::Target;
-use sinew_benches::{Metric, Options, Report, metrics};
+use sinew_benches::{Metric, Options, Report, avx2, metrics};
 use sinew_rig::files::printable;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -113,6 +113,9 @@ impl Scope {
             let counts = report.metrics().iter().filter(|(id, _)| id.ends_with(".allocations"));
             let total: f64 = counts.map(|(_, metric)| metric.value).sum();
             report.add("all.tick.allocations", total, "count");
+        }
+        if self.peers && timed {
+            avx2::add_ratios(&mut report);
         }
         report.metrics().to_vec()
     }

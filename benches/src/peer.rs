@@ -58,7 +58,7 @@ impl Drop for Peer {
     }
 }
 
-fn cargo(verb: &str, package: &Path) -> Command {
+pub(crate) fn cargo(verb: &str, package: &Path) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     command.args([verb, "--quiet", "--manifest-path"]).arg(package.join("Cargo.toml"));
     command

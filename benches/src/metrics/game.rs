@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 /// Ticks that a battle plays before it is timed, by which time blows are landing and the first fighters are down.
-const WARM_UP: usize = 420;
+const WARM_UP: usize = 300;
 
 /// The mannequin.
 pub fn character() -> Arc<Character> {
@@ -20,9 +20,10 @@ fn duel(character: &Arc<Character>) -> Duel {
     Duel::new(DuelSetup::new(character, 0, 1)).expect("the duel is valid")
 }
 
-/// A battle that is in full swing.
+/// A battle that is in full swing, with everyone at full detail.
 pub fn battle(character: &Arc<Character>, fighters: usize) -> Battle {
     let mut game = Battle::new(character, fighters, 1).expect("the battle is valid");
+    game.set_focus(Vec3::ZERO, f32::INFINITY);
     (0..WARM_UP).for_each(|_| game.tick(&[]));
     game
 }
@@ -43,43 +44,34 @@ pub(super) fn measure(report: &mut Report) {
     if !report.is_timed() {
         return;
     }
-    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("a thread starts");
-    let (one, two) = (pool(1), pool(2));
     // Allocations are counted for one thread, so all the work must be on it.
-    let heap = |fighters| {
-        one.install(|| {
-            let mut kept = None;
-            allocation_counter::measure(|| kept = Some(battle(&character, fighters))).bytes_current as f64
-        })
-    };
-    report.add("game.tick.bytes_per_fighter", (heap(500) - heap(50)) / 450.0, "bytes");
-
-    let mut costs = Vec::new();
-    for (fighters, ticks) in [(50, 600), (500, 60), (5000, 10)] {
-        let start = battle(&character, fighters);
-        let (mut alone, mut paired) = (Vec::new(), Vec::new());
-        for _ in 0..5 {
-            let [(one, one_hash), (two, two_hash)] = [&one, &two].map(|pool| pool.install(|| time(&start, ticks)));
-            assert_eq!(one_hash, two_hash, "the state depends on the number of threads");
-            alone.push(one);
-            paired.push(two);
-        }
-        let name = format!("game.tick.{fighters}");
-        costs.push([report.add_timing(&name, alone), report.add_timing(&format!("{name}.two_threads"), paired)]);
-    }
-    report.add("game.tick.growth", costs[1][0] / costs[0][0], "x");
-    report.add("game.tick.two_threads", costs[1][0] / costs[1][1], "x");
-    // The same with nobody far away, which tells the lower rates' share of the figures above.
-    let [few, many] = [(50, 600), (500, 60)].map(|(fighters, ticks)| {
-        let mut start = battle(&character, fighters);
-        start.set_focus(Vec3::ZERO, f32::INFINITY);
-        let times = (0..3).map(|_| one.install(|| time(&start, ticks)).0).collect();
-        report.add_timing(&format!("game.tick.{fighters}.all_near"), times)
+    let mut heaps: Vec<f64> = Vec::new();
+    let [few, many] = [(50, 300), (500, 30)].map(|(fighters, ticks)| {
+        let mut start: Option<Battle> = None;
+        let heap = pool(1).install(|| allocation_counter::measure(|| start = Some(battle(&character, fighters))));
+        heaps.push(heap.bytes_current as f64);
+        time_on_threads(report, &format!("game.tick.{fighters}"), &start.expect("it has been made"), ticks, 5)
     });
-    report.add("game.tick.growth.all_near", many / few, "x");
-    for (name, nanoseconds) in ["one_thread", "two_threads"].into_iter().zip(costs[1]) {
-        report.add(format!("game.frame.fighters.{name}"), (500.0 * 1e9 / 60.0 / nanoseconds).floor(), "count");
+    report.add("game.tick.bytes_per_fighter", (heaps[1] - heaps[0]) / 450.0, "bytes");
+    report.add("game.tick.growth", many[0] / few[0], "x");
+    report.add("game.tick.two_threads", many[0] / many[1], "x");
+}
+
+pub(super) fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("a thread starts")
+}
+
+/// Adds and returns `NAME.ns` and `NAME.two_threads.ns`: the wall time of a tick, as the best of some `rounds` of
+/// `ticks` from `start`.
+pub(super) fn time_on_threads(report: &mut Report, name: &str, start: &Battle, ticks: u32, rounds: usize) -> [f64; 2] {
+    let (pools, mut alone, mut paired) = ([1, 2].map(pool), Vec::new(), Vec::new());
+    for _ in 0..rounds {
+        let [(one, one_hash), (two, two_hash)] = pools.each_ref().map(|pool| pool.install(|| time(start, ticks)));
+        assert_eq!(one_hash, two_hash, "the state depends on the number of threads");
+        alone.push(one);
+        paired.push(two);
     }
+    [report.add_timing(name, alone), report.add_timing(&format!("{name}.two_threads"), paired)]
 }
 
 /// The wall time of a tick in nanoseconds, over `ticks` of a copy of `start`, and the state's hash after them.

@@ -94,8 +94,9 @@ fn two_bone(report: &mut Report) {
             black_box(black_box(&leg).corrections(target));
         }
     });
+    // This also finds the leg in model space and writes the pose, which ozz's job leaves to its caller.
     let (solver, mut pose) = (leg.solver(), leg.pose.clone());
-    report.time("ik.two_bone_on_pose", 5 * leg.targets.len(), || {
+    report.race("ik.two_bone_on_pose", "ozz", "two_bone", 5 * leg.targets.len(), || {
         for &target in (0..5).flat_map(|_| &leg.targets) {
             let _ = black_box(solver.solve(&mut pose, Target::at(target).pole(Vec3::Z)));
         }
@@ -122,7 +123,6 @@ fn guards(report: &mut Report) {
     let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
     let defenders = ["shield_l", "grip_l", "grip_r"].map(|socket| Defender::new(&skeleton, &humanoid, socket));
     report.add("ik.guard.covered_percent", defenders.iter().map(|d| d.covered(2000)).fold(100.0, f32::min), "%");
-    report.add("ik.guard.worst_turn_deg", defenders.iter().map(Defender::worst_turn).fold(0.0, f32::max), "deg");
 
     let valid = "the mannequin is a humanoid";
     let (feet, look) =

@@ -11,6 +11,7 @@ pub mod physanim;
 pub mod ragdoll;
 pub mod retarget;
 pub mod rig;
+mod speed;
 pub mod traces;
 
 use crate::Report;
@@ -18,7 +19,7 @@ use crate::Report;
 /// Adds one crate's figures to a report.
 pub type Measure = fn(&mut Report);
 
-/// Every crate by its folder's name, which also starts the ids of its figures.
+/// Every crate by its folder's name, which also starts the ids of its figures. `speed` is all of them together.
 pub const CRATES: &[(&str, Measure)] = &[
     ("rig", rig::measure),
     ("anim-graph", anim_graph::measure),
@@ -30,4 +31,5 @@ pub const CRATES: &[(&str, Measure)] = &[
     ("retarget", retarget::measure),
     ("fighter", fighter::measure),
     ("game", game::measure),
+    ("speed", speed::measure),
 ];

@@ -64,15 +64,16 @@ pub(super) fn measure(report: &mut Report) {
     report.add("retarget.foot.slide_mm", slide(&Settings::new()) * 1e3, "mm");
     report.add("retarget.foot.slide_without_ik_mm", slide(&Settings::new().with_ik(false)) * 1e3, "mm");
 
-    super::import::measure(report);
-
     let pair = Pair::default();
-    let (plain, with_ik, mut out) = (pair.retargeter(false), pair.retargeter(true), Pose::new(&pair.target.skeleton));
+    // By default, baking plants the feet and a single pose does not. Each slide above has its time here.
+    let plain = Retargeter::new(&pair.source, &pair.target).expect("both are humanoids");
+    report.time("retarget.bake", 1, || _ = black_box(plain.bake(&pair.source.clips[0])));
+    let (with_ik, mut out) = (pair.retargeter(true), Pose::new(&pair.target.skeleton));
     let mut run = |retargeter: &Retargeter, count: usize| {
         pair.poses.iter().cycle().take(count).for_each(|pose| _ = retargeter.pose(pose, black_box(&mut out)));
     };
     report.race("retarget.pose", "ozz", "pipeline", 2400, || run(&plain, 2400));
-    report.time("retarget.pose_with_ik", 1200, || run(&with_ik, 1200));
+    report.race("retarget.pose_with_ik", "ozz", "pipeline", 1200, || run(&with_ik, 1200));
     report.allocations("retarget.tick", || [&plain, &with_ik].into_iter().for_each(|retargeter| run(retargeter, 120)));
     let driven = out.iter().zip(pair.target.skeleton.rest_pose().iter()).filter(|(a, b)| !a.abs_diff_eq(*b, 1e-4));
     report.add("retarget.pose.joints_moved", driven.count() as f64, "count");

@@ -97,7 +97,7 @@ impl Swing {
         &self,
         weapon: &Weapon,
         rate: u32,
-        [exact, ends]: &mut [Scene; 2],
+        [posed, ends]: &mut [Scene; 2],
         hits: &mut Hits,
     ) -> [Vec<(usize, f64)>; 4] {
         let (mut tracers, mut found) = (tracers(), [const { Vec::new() }; 4]);
@@ -108,7 +108,7 @@ impl Swing {
         }
         let dt = 1.0 / f64::from(rate);
         for start in (0..(LENGTH / dt).round() as u32).map(|step| f64::from(step) * dt) {
-            let _ = exact.begin(dt as f32);
+            let _ = posed.begin(dt as f32);
             let _ = ends.begin(dt as f32);
             for part in 0..=SHIELD {
                 let hurt = match part {
@@ -116,13 +116,16 @@ impl Swing {
                     _ => Hurt::body(1, part as u32, shape(part)),
                 };
                 let place = |t: f32| self.part(part, start + f64::from(t)).rounded();
-                let _ = exact.add_along(hurt, place);
+                // As `sinew-fighter` gives them: straight between poses that are at most 1/60 s apart.
+                let legs = (60 / rate).max(1);
+                let poses: Vec<_> = (0..=legs).map(|leg| place(dt as f32 * (leg as f32 / legs as f32))).collect();
+                let _ = posed.add_through(hurt, &poses);
                 let _ = ends.add(hurt, Motion::straight(place(0.0), place(dt as f32)));
             }
             let path = |t: f32| self.weapon(start + f64::from(t)).rounded();
             for (index, (tracer, found)) in tracers.iter_mut().zip(&mut found).enumerate() {
                 let status = match index {
-                    0 | 1 => tracer.sweep(weapon, path, exact, &(), hits),
+                    0 | 1 => tracer.sweep(weapon, path, posed, &(), hits),
                     _ => tracer.sweep_to(weapon, path(dt as f32), ends, &(), hits),
                 };
                 assert!(status.is_ok(), "{status}");
