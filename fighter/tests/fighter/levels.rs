@@ -10,7 +10,7 @@ use sinew_fighter::glam::{Vec3, vec3};
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
 use sinew_fighter::rig::mannequin;
 use sinew_fighter::{Action, Event, Intent, Kind, Side, Struck, Target, starter};
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::f32::consts::PI;
 
 const DECKS: [Vec3; 4] = [Vec3::ZERO, vec3(9.0, 0.0, 12.0), vec3(0.0, 0.0, -15.0), vec3(1.0, -6.0, 0.0)];
@@ -132,10 +132,11 @@ fn an_intent_to_move_cuts_the_end_of_a_get_up_short() {
 }
 
 /// How a fight on a deck at `velocity` differs from the same fight at rest, in each tick: the furthest that any body is
-/// from its twin, in metres. It ends when somebody falls, which is chaotic, or when the two fights' feet part.
+/// from its twin, in metres. It ends when somebody falls, which is chaotic, and says if the two fights parted before.
 ///
 /// Rounding differs between the two. Where a foot's strain is just at its threshold, that lifts the foot a tick sooner in
-/// one of them, as it does on a still deck that merely lies somewhere else. From then on they are different fights.
+/// one of them, as it does on a still deck that merely lies somewhere else. A limb that is struck swings freely, and can
+/// magnify a difference too. From then on they are different fights.
 fn offsets_on_a_deck(velocity: Vec3, loadouts: [usize; 2], seed: u64) -> Result<(Vec<f32>, bool), TestCaseError> {
     let mut fights = [Vec3::ZERO, velocity].map(|velocity| deck(60.0, velocity, 0.0, None));
     fights.iter_mut().for_each(|(stage, _)| duel_on(stage, loadouts.map(|pick| man(MELEE[pick])), seed));
@@ -160,30 +161,28 @@ fn offsets_on_a_deck(velocity: Vec3, loadouts: [usize; 2], seed: u64) -> Result<
                 feet.collect::<Vec<_>>(),
             )
         });
-        if still.1 != moving.1 {
+        let offset: f32 = still.0.iter().zip(&moving.0).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+        offsets.push(offset);
+        if still.1 != moving.1 || offset > 0.05 {
             return Ok((offsets, true));
         }
-        offsets.push(still.0.iter().zip(&moving.0).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max));
     }
     Ok((offsets, false))
 }
 
 #[test]
 fn a_fight_on_a_steady_deck_matches_the_same_fight_at_rest() {
-    let results: RefCell<Vec<(f32, bool)>> = RefCell::default();
+    let (cases, parted) = (config(8).cases, Cell::new(0));
     let fights = (prop::array::uniform3(-9f32..9.0), [0..6usize, 0..6usize], 0..1000u64);
     let check = |(velocity, loadouts, seed): ([f32; 3], [usize; 2], u64)| {
         let (mut offsets, has_parted) = offsets_on_a_deck(velocity.into(), loadouts, seed)?;
+        parted.set(parted.get() + u32::from(has_parted));
         offsets.sort_by(f32::total_cmp);
-        // A limb that is struck swings freely for a moment, and so magnifies any difference.
-        let (median, worst) = (offsets[offsets.len() / 2], offsets[offsets.len() - 1]);
-        prop_assert!(median < 0.005 && worst < 0.2, "{median} m in most ticks, and {worst} m at worst");
-        results.borrow_mut().push((worst, has_parted));
+        prop_assert!(offsets[offsets.len() / 2] < 0.005, "{} m in most ticks", offsets[offsets.len() / 2]);
         Ok(())
     };
     TestRunner::new(config(8)).run(&fights, check).unwrap();
-    // About two fights in three match to their end, in every tick. A fault in the feet would part them all.
-    let results: Vec<(f32, bool)> = results.into_inner();
-    let matching: usize = results.iter().filter(|(worst, has_parted)| *worst < 0.02 && !has_parted).count();
-    assert!(4 * matching >= results.len(), "{results:?}");
+    // About one fight in five parts. Anything that depended on the deck's motion would part them all.
+    println!("{} of {cases} fights parted", parted.get());
+    assert!(parted.get() <= cases / 3 + 2);
 }
