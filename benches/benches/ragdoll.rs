@@ -2,8 +2,8 @@
 #![allow(missing_docs, reason = "criterion's macros make public functions")]
 
 use criterion::{BatchSize, BenchmarkId, Criterion, criterion_group, criterion_main};
-use sinew_benches::metrics::ragdoll::{Crowd, stage};
-use sinew_ragdoll::{RagdollDef, clone_world};
+use sinew_benches::metrics::ragdoll::{Crowd, Workload, physics, stage};
+use sinew_ragdoll::RagdollDef;
 
 fn ticks(c: &mut Criterion) {
     let mut group = c.benchmark_group("ragdoll");
@@ -14,10 +14,10 @@ fn ticks(c: &mut Criterion) {
             group.bench_function(BenchmarkId::new(name, count), |b| b.iter(|| crowd.tick()));
         }
         // The first second and a half of the workload: the drop, the landing and the topple.
-        for (name, powered) in [("powered_90_ticks", true), ("limp_90_ticks", false)] {
+        for (name, workload) in [("powered_90_ticks", Workload::Powered), ("limp_90_ticks", Workload::Limp)] {
             let fall = |crowd: &mut Crowd| (0..90).for_each(|_| crowd.tick());
             group.bench_function(BenchmarkId::new(name, count), |b| {
-                b.iter_batched_ref(|| Crowd::workload(count, powered), fall, BatchSize::PerIteration);
+                b.iter_batched_ref(|| Crowd::workload(workload, count), fall, BatchSize::PerIteration);
             });
         }
     }
@@ -26,7 +26,7 @@ fn ticks(c: &mut Criterion) {
 fn set_up(c: &mut Criterion) {
     c.bench_function("ragdoll/fit", |b| b.iter(|| RagdollDef::from_model(&stage::MODEL, 75.0)));
     let stage = stage::drop(0);
-    c.bench_function("ragdoll/snapshot", |b| b.iter(|| (clone_world(&stage.world), stage.ragdoll.clone())));
+    c.bench_function("ragdoll/snapshot", |b| b.iter(|| (physics::copy(&stage.world), stage.ragdoll.clone())));
 }
 
 criterion_group!(benches, ticks, set_up);

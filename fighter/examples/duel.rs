@@ -2,7 +2,7 @@
 
 use sinew_fighter::glam::{Quat, Vec3};
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
-use sinew_fighter::{Asset, Bot, Event, Fight, Intent, Kind, Loadout, Transform};
+use sinew_fighter::{Asset, Bot, Event, Fight, Intent, Kind, Loadout, SolverWorld, Transform};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, character, pack] = &std::env::args().collect::<Vec<_>>()[..] else {
@@ -13,8 +13,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let knight = builder.clone().height(1.8).loadout(Loadout::sword_and_shield()).build()?;
     let ogre = builder.height(2.6).loadout(Loadout::unarmed()).build()?;
 
-    // The physics world is yours.
-    let mut world = PhysicsWorld::new();
+    // The physics world is yours. Sinew's solver sits beside it, and simulates the bodies.
+    let mut world = SolverWorld::new(PhysicsWorld::new());
     world.insert_collider(ColliderBuilder::cuboid(50.0, 1.0, 50.0).translation(Vec3::NEG_Y), None);
 
     let mut fight = Fight::new(1.0 / 60.0)?;

@@ -35,7 +35,7 @@ pub use stats::{AimLimits, Stats};
 
 pub use sinew_combat::{Action, Mode, Outcome, Phase, Rules, Section};
 pub use sinew_ragdoll::host::{self, Host};
-pub use sinew_ragdoll::{BodyPart, State, World};
+pub use sinew_ragdoll::{BodyPart, ShapeList, Solver, SolverWorld, State, World};
 #[cfg(feature = "rapier")]
 pub use sinew_ragdoll::{clone_world, rapier3d};
 pub use sinew_rig::{Model, Side, Transform, glam};

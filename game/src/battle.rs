@@ -40,7 +40,7 @@ impl Battle {
         let half: f32 = columns * CELL / 2.0;
         let mut rules: Rules = Fight::default_rules();
         rules.mode = Mode::Timed(LENGTH);
-        let mut game: Game = Game::new(field(half).into(), rules, TICK)?;
+        let mut game: Game = Game::new(field(half).into(), rules, TICK, character.back_end())?;
 
         let (kind, mut random): (Kind, Random) = (character.kind("soldier")?, Random(seed));
         let types: [FighterType; 2] = [FighterType::named("soldier")?, FighterType::named("knight")?];

@@ -144,14 +144,16 @@ fn soak_arena() {
 #[ignore = "a soak; SINEW_SOAK_SECONDS sets its length"]
 fn soak_spawns() {
     let level = Level::parse(include_str!("../data/courtyard.ron")).unwrap();
-    let (mut game, mut random) =
-        (Game::new(level.into(), Fight::default_rules(), TICK).unwrap(), Random(variable("SINEW_SOAK_SEED", 1)));
+    let (mut game, mut random) = (
+        Game::new(level.into(), Fight::default_rules(), TICK, MANNEQUIN.back_end()).unwrap(),
+        Random(variable("SINEW_SOAK_SEED", 1)),
+    );
     let types = ["knight", "brute", "duellist", "archer"]
         .map(|key| (MANNEQUIN.kind(key).unwrap(), FighterType::named(key).unwrap()));
     for team in 0..2 {
         game.add(&types[0].0, &types[0].1, team, game.level.spawns[team as usize], Some(random.bits())).unwrap();
     }
-    let parts = |game: &Game| (game.world.bodies.len(), game.world.colliders.len());
+    let parts = |game: &Game| game.world.counts();
     game.tick(&[]);
     let (before, count) = (parts(&game), ticks() * 10_000 / 216_000);
     let peaks = without_growth("spawns", count, 1 << 19, |index| {
@@ -170,8 +172,9 @@ fn soak_spawns() {
         game.tally.remove_last();
         game.members.iter().for_each(|member| game.fight.heal(member.id, 1e3).unwrap());
         // The two who stay started with all their gear in hand, and each piece is a collider.
-        let (bodies, colliders) = parts(&game);
-        assert!(bodies == before.0 && colliders <= before.1, "{bodies} bodies, {colliders} colliders after {index}");
+        let [bodies, colliders, trees] = parts(&game);
+        let is_as_before: bool = bodies == before[0] && colliders <= before[1] && trees == before[2];
+        assert!(is_as_before, "{bodies} bodies, {colliders} colliders and {trees} trees after {index}");
     });
     let summary = game.summary();
     assert_eq!(summary.non_finite, 0);

@@ -165,6 +165,8 @@ pub struct Settings {
     pub substeps: u32,
     /// Whether a fallen body collides with itself and with other characters. Default true.
     pub fallen_collide: bool,
+    /// Whether its own limbs are among those. Default true.
+    pub self_collide: bool,
     /// Whether the trunk and head of a standing character are solid to those of others. Turn it off for animations in
     /// which two characters embrace or wrestle. Default true.
     pub standing_collide: bool,
@@ -188,6 +190,7 @@ impl Default for Settings {
             dormant_after: None,
             substeps: 8,
             fallen_collide: true,
+            self_collide: true,
             standing_collide: true,
             collides_with: u32::MAX,
             friction: 0.8,

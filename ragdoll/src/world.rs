@@ -46,6 +46,9 @@ pub trait World: Host {
     /// Adds `force` newtons at `point` of a body, for the step that [`drive_bodies`](Self::drive_bodies) has set up.
     fn add_body_force(&mut self, set: &BodySet, body: usize, point: Vec3, force: Vec3);
 
+    /// Adds to a body's velocity at its centre of mass (m/s) and to its spin (rad/s), at once, and wakes it.
+    fn add_body_velocity(&mut self, set: &BodySet, body: usize, linear: Vec3, angular: Vec3);
+
     /// Whether the bodies are asleep.
     fn bodies_asleep(&self, set: &BodySet) -> bool;
 

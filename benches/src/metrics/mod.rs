@@ -28,6 +28,7 @@ pub const CRATES: &[(&str, Measure)] = &[
     ("combat", combat::measure),
     ("physanim", physanim::measure),
     ("ragdoll", ragdoll::measure),
+    ("solver", ragdoll::race::measure),
     ("retarget", retarget::measure),
     ("fighter", fighter::measure),
     ("game", game::measure),

@@ -1,6 +1,6 @@
 //! The figures of `sinew-physanim`.
 //!
-//! Accuracy is measured on the mannequin's ragdoll in rapier, with the default motors, at every joint of the shown pose,
+//! Accuracy is measured on the mannequin's ragdoll on both back ends, with the default motors, at every joint of the shown pose,
 //! which is all physics. Each scene is described where it is built, in [`stage`].
 
 use sinew_physanim::glam::{Mat3, Quat, Vec3};
@@ -8,17 +8,12 @@ use sinew_physanim::{Body, Drive, Jiggle, Motor, Obstacle, Placement, VerletChai
 use sinew_rig::Transform;
 
 use super::ragdoll::stage::{self, DT};
+use super::ragdoll::{on_rapier, trials};
 use crate::Report;
 
 pub(super) fn measure(report: &mut Report) {
-    report.add("physanim.idle.drift_mm", stage::idle_drift(30.0) * 1e3, "mm");
-    report.add("physanim.run.error_cm", stage::run_error() * 100.0, "cm");
-    report.add("physanim.swing.tip_error_cm", stage::swing_error() * 100.0, "cm");
-    // A body that barely moves has not recovered from anything; it gets the whole length of the run.
-    let (moved, back) = stage::recovery(150.0);
-    report.add("physanim.hit.recovery_s", if moved >= 0.05 { back } else { 2.0 }, "s");
-    report.add("physanim.hit.moved_cm", moved * 100.0, "cm");
-    report.add("physanim.wall.jitter_mm_s", stage::wall_jitter() * 1e3, "mm/s");
+    trials::motors(report, "physanim");
+    on_rapier::trials::motors(report, "physanim.rapier");
 
     let (mut pins, mut muscles) = (Character::new(Motor::STIFF), Character::new(Motor::muscles(8.0, 1.0)));
     let mut tail = Tail::new(8);

@@ -103,8 +103,8 @@ fn a_refused_call_changes_nothing() {
 fn removed_bodies_are_reported_and_the_others_fight_on() {
     let mut stage: Stage = Stage::duel(60.0, [man("sword"); 2], 1);
     stage.run(0.5);
-    let (lost, body) = (stage.bots[0].0, stage.world.bodies.iter().next().unwrap().0);
-    stage.world.remove_body(body);
+    let (lost, tree) = (stage.bots[0].0, stage.world.solver.trees().next().unwrap().0);
+    stage.world.solver.remove(tree);
     for _ in 0..10 {
         assert_eq!(stage.fight.before_physics(&mut stage.world), Err(Refusal::BodiesRemoved(lost)));
         stage.world.step();

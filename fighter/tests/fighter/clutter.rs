@@ -76,7 +76,7 @@ pub fn deck(rate: f32, velocity: Vec3, spin: f32, random: Option<&mut Random>) -
     world.integration_parameters.dt = 1.0 / rate;
     let body = RigidBodyBuilder::kinematic_velocity_based().linvel(velocity).angvel(Vec3::Y * spin);
     let (deck, _) = world.insert(body, ColliderBuilder::trimesh(mesh.corners, mesh.triangles).unwrap().friction(0.8));
-    (Stage { world, fight: Fight::new(1.0 / rate).unwrap(), bots: Vec::new() }, deck)
+    (Stage { world: world.into(), fight: Fight::new(1.0 / rate).unwrap(), bots: Vec::new() }, deck)
 }
 
 /// Puts two bots in the middle of a deck that has not moved yet.

@@ -121,7 +121,10 @@ fn low_detail_fighters_still_hit_and_fall() {
 fn a_tick_allocates_only_to_grow_a_buffer_or_to_start_a_get_up() {
     let other: Kind = stage::man(2.2, Loadout::two_handed());
     let mut stage: Stage = Stage::duel(60.0, [man("sword-and-shield"), &other], 1);
-    stage.run(10.0);
+    for _ in 0..600 {
+        stage.tick();
+        stage.heal();
+    }
     let (mut allocating, mut blows) = (0, 0);
     for _ in 0..1200 {
         let before = allocation_counter::measure(|| {

@@ -7,7 +7,7 @@ use sinew_fighter::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
 use sinew_fighter::rig::{Capsule, Role, mannequin};
 use sinew_fighter::{
     Action, Asset, BodyPart, Bot, Event, Fight, Fighter, FighterId, Form, Intent, Kind, Limb, Loadout, Outcome, Side,
-    State, Target, Transform,
+    SolverWorld, State, Target, Transform,
 };
 use std::f32::consts::PI;
 use std::path::PathBuf;
@@ -39,14 +39,15 @@ pub fn man(height: f32, loadout: Loadout) -> Kind {
 }
 
 pub struct Stage {
-    pub world: PhysicsWorld,
+    pub world: SolverWorld<PhysicsWorld>,
     pub fight: Fight,
     pub bots: Vec<(FighterId, Bot)>,
 }
 
 impl Clone for Stage {
     fn clone(&self) -> Self {
-        Self { world: sinew_fighter::clone_world(&self.world), fight: self.fight.clone(), bots: self.bots.clone() }
+        let world = SolverWorld { host: sinew_fighter::clone_world(&self.world), solver: self.world.solver.clone() };
+        Self { world, fight: self.fight.clone(), bots: self.bots.clone() }
     }
 }
 
@@ -57,7 +58,7 @@ impl Stage {
         world.integration_parameters.dt = 1.0 / rate;
         world.insert_collider(ColliderBuilder::cuboid(60.0, 1.0, 60.0).translation(Vec3::NEG_Y).friction(0.8), None);
         world.step();
-        Self { world, fight: Fight::new(1.0 / rate).unwrap(), bots: Vec::new() }
+        Self { world: world.into(), fight: Fight::new(1.0 / rate).unwrap(), bots: Vec::new() }
     }
 
     pub fn spawn(&mut self, kind: &Kind, position: Vec3, heading: f32, team: u32) -> FighterId {

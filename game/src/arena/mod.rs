@@ -16,7 +16,7 @@ mod traps;
 #[cfg(feature = "render")]
 pub(crate) use screen::ArenaScreen;
 
-use crate::sim::{Character, FighterType, Game, Level, Match};
+use crate::sim::{BackEnd, Character, FighterType, Game, Level, Match};
 use crate::{Error, TICK};
 use bot::Bot;
 use hands::Hands;
@@ -118,14 +118,20 @@ impl Arena {
     /// A match of four, of whom the first `players` take [`ArenaInput`]s and bots play the rest.
     pub fn new(character: &Character, players: usize, seed: u64) -> Result<Self, Error> {
         let level: Level = Level::parse(include_str!("../../data/arena.ron"))?;
-        Self::start(level.into(), &character.kind("dummy")?, players, Random(seed))
+        Self::start(level.into(), &character.kind("dummy")?, players, Random(seed), character.back_end())
     }
 
-    fn start(level: Arc<Level>, kind: &Kind, players: usize, mut random: Random) -> Result<Self, Error> {
+    fn start(
+        level: Arc<Level>,
+        kind: &Kind,
+        players: usize,
+        mut random: Random,
+        back_end: BackEnd,
+    ) -> Result<Self, Error> {
         let things: Things = ron::from_str(include_str!("../../data/arena.things.ron"))?;
         let mut rules: Rules = Fight::default_rules();
         rules.mode = Mode::Timed(things.seconds);
-        let (mut game, mut mover) = (Game::new(level.clone(), rules.clone(), TICK)?, CapsuleMover::default());
+        let (mut game, mut mover) = (Game::new(level.clone(), rules.clone(), TICK, back_end)?, CapsuleMover::default());
         mover.filter = Level::OBSTACLES;
         game.fight.set_mover(mover);
         let mut dummy: FighterType = FighterType::named("dummy")?;
@@ -168,9 +174,13 @@ impl Arena {
     /// Ends this match, over or not, and starts another. The totals carry on.
     fn restart(&mut self) {
         // The same set-up has worked once already, so it cannot fail now.
-        if let Ok(mut next) =
-            Self::start(self.game.level.clone(), self.game.fighter(0).kind(), self.players, self.random)
-        {
+        if let Ok(mut next) = Self::start(
+            self.game.level.clone(),
+            self.game.fighter(0).kind(),
+            self.players,
+            self.random,
+            self.game.world.back_end,
+        ) {
             next.game.tally.carry_over(self.game.summary());
             *self = next;
         }

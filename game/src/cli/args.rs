@@ -2,7 +2,7 @@
 
 use crate::battle::Battle;
 use crate::duel::Opponent;
-use crate::sim::Sources;
+use crate::sim::{BackEnd, Sources};
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
 use sinew_fighter::Loadout;
@@ -19,15 +19,6 @@ pub enum Mode {
     Lab,
     /// Print what is found in your clips
     Inspect,
-}
-
-/// What simulates the ragdolls.
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-enum Physics {
-    /// rapier's rigid bodies
-    Rapier,
-    /// Sinew's own solver, which this version does not have
-    Sinew,
 }
 
 const PLAYER: &str = "Your fighter";
@@ -105,9 +96,9 @@ pub struct Args {
     /// The duel's ticks a second, from 30 to 240 [default: 60]
     #[arg(long, value_name = "HZ", value_parser = rate)]
     pub rate: Option<f32>,
-    /// What simulates the ragdolls [default: rapier]
-    #[arg(long, value_enum, value_name = "NAME")]
-    physics: Option<Physics>,
+    /// What simulates the ragdolls
+    #[arg(long, value_enum, value_name = "NAME", default_value_t)]
+    physics: BackEnd,
     /// Write what `sinew inspect` finds to a fighter file
     #[arg(long, value_name = "FILE.ron")]
     pub save: Option<PathBuf>,
@@ -159,10 +150,6 @@ impl Args {
             [Mode::Duel, Mode::Arena, Mode::Lab, Mode::Inspect].map(|mode| args.mode == mode);
         let plays: bool = args.bots || args.check_rollback || args.seconds.is_some() || args.size.is_some();
         let misplaced = [
-            (
-                args.physics == Some(Physics::Sinew),
-                "--physics sinew: this version has no solver of its own; use --physics rapier",
-            ),
             (!lab && args.station.is_some(), "--station is for `sinew lab`"),
             (!lab && args.clip.is_some(), "--clip is for `sinew lab`"),
             (!lab && args.fighters.is_some(), "--fighters is for `sinew lab`"),
@@ -201,6 +188,7 @@ impl Args {
             height: self.height,
             map: self.map.clone(),
             fighter: self.fighter.clone(),
+            physics: self.physics,
         }
     }
 
@@ -213,6 +201,7 @@ impl Args {
             height: self.opponent_height,
             map: self.opponent_map.clone(),
             fighter: self.opponent_fighter.clone(),
+            physics: BackEnd::default(),
         }
     }
 
@@ -227,7 +216,7 @@ impl Args {
             return own;
         }
         let figure: Sources = self.player().figure_alone();
-        Sources { character: figure.character, map: own.map.clone().or(figure.map), ..own }
+        Sources { character: figure.character, map: own.map.clone().or(figure.map), physics: self.physics, ..own }
     }
 
     /// How many people play in a mode.

@@ -96,7 +96,7 @@ impl Duel {
 
         let mut rules: Rules = Fight::default_rules();
         rules.mode = Mode::LastStanding;
-        let mut game: Game = Game::new(level.into(), rules, setup.time_step)?;
+        let mut game: Game = Game::new(level.into(), rules, setup.time_step, setup.player.back_end())?;
         for place in 0..2 {
             let mut own: FighterType = FighterType::named(keys[place])?;
             if place == 1 && !setup.rotates {

@@ -1,28 +1,32 @@
 //! A level from a data file, with its physics world and its mesh.
 
 use super::canvas::Canvas;
-use crate::sim::Level;
+use crate::sim::{BackEnd, Level, Physics};
 use crate::view::Scenery;
 use crate::{Error, TICK};
-use rapier3d::prelude::{PhysicsWorld, QueryFilter};
+use rapier3d::prelude::QueryFilter;
 use sinew_ik::{Ray, Surface};
 use sinew_ragdoll::groups;
 use sinew_rig::Transform;
 
 pub struct Set {
-    pub world: PhysicsWorld,
+    pub world: Physics,
     pub spawns: Vec<Transform>,
     scenery: Scenery,
 }
 
 impl Set {
-    pub fn new(file: &str) -> Result<Self, Error> {
+    pub fn new(file: &str, back_end: BackEnd) -> Result<Self, Error> {
         let level = Level::parse(file)?;
-        Ok(Self { world: level.world(TICK), scenery: Scenery::new(&level), spawns: level.spawns })
+        Ok(Self {
+            world: Physics::new(level.world(TICK), back_end),
+            scenery: Scenery::new(&level),
+            spawns: level.spawns,
+        })
     }
 
-    pub fn floor() -> Result<Self, Error> {
-        Self::new(include_str!("../../data/lab/floor.ron"))
+    pub fn floor(back_end: BackEnd) -> Result<Self, Error> {
+        Self::new(include_str!("../../data/lab/floor.ron"), back_end)
     }
 
     /// The ground that IK asks for.

@@ -1,6 +1,6 @@
 //! A user's files and choices, and the kinds of fighter that are built from them.
 
-use super::FighterType;
+use super::{BackEnd, FighterType};
 use crate::Error;
 use crate::terminal::warn;
 use sinew_fighter::{Asset, Kind, KindBuilder, Loadout};
@@ -27,12 +27,14 @@ pub struct Sources {
     pub map: Option<PathBuf>,
     /// A fighter file. The other fields overrule it, and the packs are added to its own.
     pub fighter: Option<PathBuf>,
+    /// What simulates its body. In a duel, the player's holds for both.
+    pub physics: BackEnd,
 }
 
 impl Sources {
     /// The same figure, with nothing else chosen.
     pub fn figure_alone(&self) -> Self {
-        Self { character: self.character.clone(), map: self.map.clone(), ..Self::default() }
+        Self { character: self.character.clone(), map: self.map.clone(), physics: self.physics, ..Self::default() }
     }
 }
 
@@ -75,6 +77,11 @@ impl Character {
             builder = builder.height(height);
         }
         Ok(Self { sources: sources.clone(), builder: builder.default_height(MAN_HEIGHT), kinds: Mutex::default() })
+    }
+
+    /// What simulates its body.
+    pub fn back_end(&self) -> BackEnd {
+        self.sources.physics
     }
 
     /// The kind for the type with this key in `fighters.ron`.

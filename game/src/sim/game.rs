@@ -1,12 +1,11 @@
 //! Fighters in a level: the physics world, the fight, the bots, and one tick of them all.
 
 use super::tally::Tally;
-use super::{FighterType, Level, Summary};
+use super::{BackEnd, FighterType, Level, Physics, Summary};
 use crate::Error;
-use rapier3d::prelude::PhysicsWorld;
 use rayon::prelude::*;
 use sinew_fighter::host::Host;
-use sinew_fighter::{Bot, Event, Fight, Fighter, FighterId, Intent, Kind, Limb, Rules, Transform, Work, clone_world};
+use sinew_fighter::{Bot, Event, Fight, Fighter, FighterId, Intent, Kind, Limb, Rules, Transform, Work};
 use sinew_rig::glam::Vec3;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
@@ -29,9 +28,10 @@ pub struct Member {
 }
 
 /// Fighters in a level. This is the whole state: a clone plays on to the same bits.
+#[derive(Clone)]
 pub struct Game {
     pub(crate) level: Arc<Level>,
-    pub(crate) world: PhysicsWorld,
+    pub(crate) world: Physics,
     pub(crate) fight: Fight,
     /// In the order of their ids' indices.
     pub(crate) members: Vec<Member>,
@@ -40,9 +40,15 @@ pub struct Game {
 
 impl Game {
     /// A level with nobody in it yet, in ticks of `dt` seconds.
-    pub(crate) fn new(level: Arc<Level>, rules: Rules, dt: f32) -> Result<Self, Error> {
+    pub(crate) fn new(level: Arc<Level>, rules: Rules, dt: f32, back_end: BackEnd) -> Result<Self, Error> {
         let fight: Fight = Fight::with_rules(dt, rules)?;
-        Ok(Self { world: level.world(dt), level, fight, members: Vec::new(), tally: Tally::default() })
+        Ok(Self {
+            world: Physics::new(level.world(dt), back_end),
+            level,
+            fight,
+            members: Vec::new(),
+            tally: Tally::default(),
+        })
     }
 
     /// Adds a fighter, played by a bot with the seed `bot` or else by the next of the players, who must come first.
@@ -94,7 +100,7 @@ impl Game {
         self.fight.strike(&self.world).expect(IN_ORDER);
     }
 
-    /// The third: the pull on every body, and rapier's step.
+    /// The third: the pull on every body, and the step.
     pub fn step_world(&mut self) {
         self.fight.drive(&mut self.world).expect(IN_ORDER);
         self.world.step();
@@ -203,18 +209,6 @@ fn health(fighter: &Fighter) -> (f32, bool) {
     let bodies =
         fighter.ragdoll().bodies().iter().all(|body| body.placement.is_valid() && body.linear_velocity.is_finite());
     (fighter.ragdoll().joint_gap(), is_finite && bodies)
-}
-
-impl Clone for Game {
-    fn clone(&self) -> Self {
-        Self {
-            level: self.level.clone(),
-            world: clone_world(&self.world),
-            fight: self.fight.clone(),
-            members: self.members.clone(),
-            tally: self.tally.clone(),
-        }
-    }
 }
 
 impl std::fmt::Debug for Game {

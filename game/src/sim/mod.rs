@@ -4,6 +4,7 @@
 mod character;
 mod game;
 mod level;
+mod physics;
 mod rollback;
 mod summary;
 mod tally;
@@ -12,6 +13,7 @@ mod types;
 pub use character::{Character, MAN_HEIGHT, Sources};
 pub use game::Game;
 pub use level::{Block, Level};
+pub use physics::{BackEnd, Physics};
 pub use rollback::{Match, RollbackCheck};
 pub use summary::{Counts, Score, Summary};
 pub use types::FighterType;

@@ -94,7 +94,7 @@ fn bad_flags_exit_with_2() {
         ("--height 5.1", "0.3 to 5"),
         ("--opponent-height 0", "0.3 to 5"),
         ("--loadout flail", "--loadout"),
-        ("--physics sinew", "--physics rapier"),
+        ("--physics jolt", "--physics"),
         ("arena --opponent-loadout spear", "--opponent-"),
         ("duel --save a.ron", "--save"),
         ("inspect --seconds 3", "inspect"),

@@ -295,7 +295,7 @@ impl ColliderState {
 
     pub(crate) fn is_valid(&self) -> bool {
         let size = self.linear_velocity.abs() + self.angular_velocity.abs() + self.surface_velocity.abs();
-        self.placement.is_valid() && in_range(size) && in_range(self.center) && (0.0..1e6).contains(&self.friction)
+        self.placement.is_valid() && in_range(size) && self.center.is_finite() && (0.0..1e6).contains(&self.friction)
     }
 
     /// The velocity of the point of it that is at `point`, in m/s.

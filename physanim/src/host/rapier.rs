@@ -139,7 +139,9 @@ impl Host for PhysicsWorld {
 
 fn state_of(handle: RigidBodyHandle, body: &RigidBody, placement: Placement, dt: f32) -> ColliderState {
     let (linear, angular) = velocity(body, dt);
-    let mut state = ColliderState::fixed(placement).with_velocity(body.center_of_mass(), linear, angular);
+    // An open mesh has no volume, and parry may put its centre of mass a thousand kilometres off.
+    let center = if angular == Vec3::ZERO && !body.is_dynamic() { placement.position } else { body.center_of_mass() };
+    let mut state = ColliderState::fixed(placement).with_velocity(center, linear, angular);
     state.body = Some(handle.into());
     if body.is_dynamic() {
         let inverse = body.mass_properties().effective_world_inv_inertia;

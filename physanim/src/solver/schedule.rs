@@ -13,6 +13,8 @@ use crate::host::Host;
 const MOST_TURN: f32 = 0.25;
 const MOST_TRAVEL: f32 = 0.07;
 const LONGEST: f32 = 1.0 / 55.0;
+/// A pinned tree is on its animation while no point strays from it faster than this, m/s.
+const ON_COURSE: f32 = 0.1;
 /// The counts to choose from. They are few, so that batches fill.
 const SUBSTEPS: [u32; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 /// An island does not fall asleep while anything in it is faster than this, m/s for a person; or a prop than this.
@@ -101,7 +103,10 @@ impl Solver {
             (spin, island.size, first) =
                 (spin.max(tree.speeds.spin), island.size.min(tree.whole.size), first.or(Some(tree)));
         }
-        let by_time = 1.0 / (LONGEST * (2.0 * island.size).sqrt().min(1.0));
+        // A tree that is on its animation follows it exactly in a step of any length.
+        let is_led =
+            slots.len() == 1 && first.is_some_and(|tree| tree.whole.hold >= 1.0 && tree.speeds.stray < ON_COURSE);
+        let by_time = if is_led { 0.0 } else { 1.0 / (LONGEST * (2.0 * island.size).sqrt().min(1.0)) };
         let wanted = (spin / MOST_TURN).max(island.speed / (MOST_TRAVEL * island.size)).max(by_time) * dt;
         let substeps =
             SUBSTEPS.into_iter().find(|count| *count as f32 >= wanted).unwrap_or(SUBSTEPS[SUBSTEPS.len() - 1]);

@@ -4,7 +4,6 @@ use std::borrow::BorrowMut;
 use std::ops::{Deref, DerefMut};
 
 use super::{Solver, TreeId};
-use crate::error::Status;
 use crate::glam::Vec3;
 use crate::host::{
     BodyId, Capsule, CastHit, ColliderId, ColliderState, Contact, Filter, Host, Piece, Push, ShapeList, Support,
@@ -43,21 +42,19 @@ impl Solver {
 }
 
 impl<S: BorrowMut<Solver>> SolverWorld<ShapeList, S> {
-    /// Steps the solver, and then the shapes. Returns the solver's status.
-    pub fn step(&mut self) -> Status {
-        let status = self.solver.borrow_mut().step(&mut self.host);
+    /// Steps the solver, and then the shapes. What [`Solver::step`] would refuse, a ragdoll's `drive` reports.
+    pub fn step(&mut self) {
+        let _ = self.solver.borrow_mut().step(&mut self.host);
         self.host.step();
-        status
     }
 }
 
 #[cfg(feature = "rapier")]
 impl<S: BorrowMut<Solver>> SolverWorld<rapier3d::prelude::PhysicsWorld, S> {
-    /// Steps the solver, and then rapier. Returns the solver's status.
-    pub fn step(&mut self) -> Status {
-        let status = self.solver.borrow_mut().step(&mut self.host);
+    /// Steps the solver, and then rapier. What [`Solver::step`] would refuse, a ragdoll's `drive` reports.
+    pub fn step(&mut self) {
+        let _ = self.solver.borrow_mut().step(&mut self.host);
         self.host.step();
-        status
     }
 }
 

@@ -13,6 +13,8 @@ use crate::world::World;
 
 /// How long a hand stays on the place of a blow that staggered a person, s.
 const CLUTCH_TIME: f32 = 1.0;
+/// A velocity or a spin that is given from outside must be under this, m/s or rad/s.
+const FASTEST: f32 = 1e4;
 
 impl Ragdoll {
     /// Strikes a body at `world_point` with `impulse` (world space, N·s). It reels; and by the
@@ -72,17 +74,36 @@ impl Ragdoll {
     /// Gives the whole body the velocity `linear` (m/s) at its pelvis, and the spin `angular` (rad/s) about that, in world
     /// space: for a throw, or a jump from a car. It changes no state, so pins that are on will undo it.
     pub fn set_velocity(&mut self, world: &mut dyn World, linear: Vec3, angular: Vec3) -> Status {
-        if !(linear.length() < 1e4 && angular.length() < 1e4) {
+        if !(linear.length() < FASTEST && angular.length() < FASTEST) {
             return Status::BadNumber;
         }
         self.wake(world);
         self.rest.reset();
-        let status = self.physics.read(world);
-        let pivot = self.physics.bodies[0].world_center();
-        self.physics.rewrite(world, &self.def, |_, body| {
-            body.with_velocity(linear + angular.cross(body.world_center() - pivot), angular)
-        });
-        status
+        let (status, pivot) = (self.physics.read(world), self.physics.bodies[0].world_center());
+        for (i, body) in self.physics.bodies.iter().enumerate() {
+            let wanted = linear + angular.cross(body.world_center() - pivot);
+            world.add_body_velocity(
+                &self.physics.set,
+                i,
+                wanted - body.linear_velocity,
+                angular - body.angular_velocity,
+            );
+        }
+        status.max(self.physics.read(world))
+    }
+
+    /// Adds to one body's velocity (m/s) and to its spin (rad/s), in world space: for wind, drag or a magnet. Unlike a
+    /// [`hit`](Self::hit), it weakens nothing.
+    pub fn add_velocity(&mut self, world: &mut dyn World, body: usize, linear: Vec3, angular: Vec3) -> Status {
+        if body >= self.targets.len() {
+            return Status::Mismatch;
+        }
+        if !(linear.length() < FASTEST && angular.length() < FASTEST) {
+            return Status::BadNumber;
+        }
+        self.wake(world);
+        world.add_body_velocity(&self.physics.set, body, linear, angular);
+        Status::Ok
     }
 
     /// Makes it limp, and keeps it down until [`reset`](Self::reset).

@@ -32,6 +32,7 @@ pub(super) struct Material {
     /// The user's groups that it meets.
     scenery: Group,
     fallen_collide: bool,
+    self_collide: bool,
 }
 
 impl Material {
@@ -119,7 +120,8 @@ impl Bodies {
     pub(super) fn set_collisions(&mut self, world: &mut PhysicsWorld, step: &BodyStep<'_>) {
         let (def, settings) = (&*step.def.0, step.settings);
         let scenery = OTHERS & Group::from_bits_retain(settings.collides_with);
-        let material = Material { friction: settings.friction, scenery, fallen_collide: settings.fallen_collide };
+        let (fallen_collide, self_collide) = (settings.fallen_collide, settings.self_collide);
+        let material = Material { friction: settings.friction, scenery, fallen_collide, self_collide };
         if self.material.replace(material) != Some(material) {
             self.collisions.fill(None);
         }
@@ -191,13 +193,18 @@ impl Bodies {
         for pair in (0..states.len()).filter(|other| *other != body).map(|other| [other, body]) {
             let [a, b] = pair.map(|i| self.handles()[i]);
             let present = world.bodies.contains(a) && world.bodies.contains(b);
-            if present && gap(def, states, pair) < 0.0 && world.impulse_joints.joints_between(a, b).next().is_none() {
+            let is_excused =
+                !self.material.is_some_and(|material| material.self_collide) || gap(def, states, pair) < 0.0;
+            if present && is_excused && world.impulse_joints.joints_between(a, b).next().is_none() {
                 self.disabled_pairs.push((pair, disable_pair(world, [a, b])));
             }
         }
     }
 
     pub(super) fn restore_pairs(&mut self, world: &mut PhysicsWorld, def: &Checked, states: &[Body]) {
+        if !self.material.is_some_and(|material| material.self_collide) {
+            return;
+        }
         self.disabled_pairs.retain(|(pair, joint)| {
             let parted = gap(def, states, *pair) > 0.0;
             if parted {

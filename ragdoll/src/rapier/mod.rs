@@ -65,6 +65,13 @@ impl World for PhysicsWorld {
         }
     }
 
+    fn add_body_velocity(&mut self, set: &BodySet, body: usize, linear: Vec3, angular: Vec3) {
+        if let Some(body) = set.rapier().and_then(|bodies| self.bodies.get_mut(*bodies.handles().get(body)?)) {
+            body.set_linvel(body.linvel() + linear, true);
+            body.set_angvel(body.angvel() + angular, true);
+        }
+    }
+
     fn bodies_asleep(&self, set: &BodySet) -> bool {
         set.rapier().is_some_and(|bodies| bodies.are_asleep(self))
     }

@@ -71,7 +71,7 @@ impl Bodies {
             self.collisions.copy_from_slice(step.collisions);
             status = tree.set_colliders(&self.colliders(&step));
         }
-        tree.set_self_collision(step.fallen && settings.fallen_collide);
+        tree.set_self_collision(step.fallen && settings.fallen_collide && settings.self_collide);
         tree.allow_sleep(sleeps);
         let _ = tree.set_spin_damping(match (step.fallen, sleeps) {
             (false, _) => 0.0,

@@ -76,6 +76,9 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
 
     fn drive_bodies(&mut self, set: &mut BodySet, step: BodyStep<'_>) -> Status {
         let dt = self.host.time_step();
+        if !self.host.gravity().is_finite() {
+            return Status::BadNumber;
+        }
         set.parts(self.solver.borrow_mut()).map_or(Status::LostBody, |(bodies, tree)| bodies.drive(tree, step, dt))
     }
 
@@ -83,6 +86,13 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
         let (solver, dt) = (self.solver.borrow_mut(), self.host.time_step());
         if let Some(id) = set.tree_id(solver) {
             let _ = solver[id].apply_impulse(body, point, force * dt);
+        }
+    }
+
+    fn add_body_velocity(&mut self, set: &BodySet, body: usize, linear: Vec3, angular: Vec3) {
+        let solver = self.solver.borrow_mut();
+        if let Some(id) = set.tree_id(solver) {
+            let _ = solver[id].add_velocity(body, linear, angular);
         }
     }
 

@@ -57,6 +57,7 @@ impl World for Puppets {
     fn set_activity(&mut self, _: &mut BodySet, _: &RagdollDef, _: Activity) {}
     fn write_bodies(&mut self, _: &mut BodySet, _: &RagdollDef, _: &[Body]) {}
     fn add_body_force(&mut self, _: &BodySet, _: usize, _: Vec3, _: Vec3) {}
+    fn add_body_velocity(&mut self, _: &BodySet, _: usize, _: Vec3, _: Vec3) {}
     fn body_contacts(&self, _: &BodySet, _: &mut dyn FnMut(BodyContact)) {}
     fn nearby_bodies(&self, _: &BodySet, _: Vec3, _: Vec3, _: u32, _: &mut dyn FnMut(NearbyBody)) {}
     fn detach_item(&mut self, _: &mut BodySet, _: &RagdollDef, _: ItemId) {}

@@ -15,6 +15,7 @@ mod life_cycle;
 #[path = "stage/on_solver.rs"]
 mod physics;
 mod properties;
+mod props;
 mod room;
 mod scale;
 mod scenery;

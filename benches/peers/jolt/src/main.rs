@@ -1,28 +1,46 @@
-//! The ragdoll workload on Jolt Physics, with its default solver settings on one thread.
+//! The ragdoll workloads on Jolt Physics, with its default solver settings on one thread.
 //!
-//! Jobs: `limp` and `powered` give nanoseconds per ragdoll and step; `limp.gap` and `powered.gap` give the median, over
-//! the ragdolls, of each one's widest joint gap in metres.
+//! A workload's name as a job gives nanoseconds per ragdoll and step. With `.gap`, `.depth` or `.limit` after it, it gives
+//! that figure of `quality.rs`, in metres or radians.
 
 #[path = "../../../src/metrics/ragdoll/figure.rs"]
 mod figure;
+#[path = "../../../src/metrics/ragdoll/quality.rs"]
+mod quality;
 
 use std::error::Error;
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use cpu_time::ThreadTime;
-use figure::{COUNT, Part, STEPS, Tie};
+use figure::{Part, STEPS, Tie, Workload};
 use oxijolt::*;
+use quality::{Frame, Quality};
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let mut watched: Option<(Workload, Quality)> = None;
     for job in std::io::stdin().lines() {
-        let answer = match job?.as_str() {
-            "limp" => run(false, false)?.0,
-            "powered" => run(true, false)?.0,
-            "limp.gap" => run(false, true)?.1,
-            "powered.gap" => run(true, true)?.1,
-            other => return Err(format!("unknown job `{other}`").into()),
+        let job = job?;
+        let (name, figure) = job.split_once('.').unwrap_or((&job, ""));
+        let (workload, _) = Workload::ALL.into_iter().find(|(_, own)| *own == name).ok_or(format!("unknown job `{job}`"))?;
+        if figure.is_empty() {
+            println!("{}", run(workload, None)?);
+            continue;
+        }
+        let quality = match watched.take() {
+            Some((last, quality)) if last == workload => quality,
+            _ => {
+                let mut quality = Quality::new(workload);
+                run(workload, Some(&mut quality))?;
+                quality
+            }
         };
-        println!("{answer}");
+        match figure {
+            "gap" => println!("{}", quality.gap),
+            "depth" => println!("{}", quality.depth),
+            "limit" => println!("{}", quality.limit),
+            _ => return Err(format!("unknown job `{job}`").into()),
+        }
+        watched = Some((workload, quality));
     }
     Ok(())
 }
@@ -62,32 +80,32 @@ fn joint(part: &Part) -> Option<RagdollJoint> {
     }
 }
 
-fn rotate(q: Quat, v: [f32; 3]) -> [f32; 3] {
-    let cross = |b: [f32; 3]| [q.y * b[2] - q.z * b[1], q.z * b[0] - q.x * b[2], q.x * b[1] - q.y * b[0]];
-    let (once, twice) = (cross(v), cross(cross(v)));
-    std::array::from_fn(|i| v[i] + 2.0 * (q.w * once[i] + twice[i]))
+fn to_glam(q: Quat) -> glam::Quat {
+    glam::Quat::from_xyzw(q.x, q.y, q.z, q.w)
 }
 
-fn widest_gap(parts: &[Part], pose: &SkeletonPose) -> f32 {
-    let carried = |body: usize, point: [f32; 3]| -> [f32; 3] {
-        let (bind, middle, now) = (rotation(&parts[body]), center(&parts[body]), &pose.joints[body]);
-        let local =
-            rotate(Quat::from_xyzw(-bind.x, -bind.y, -bind.z, bind.w), std::array::from_fn(|i| point[i] - middle[i]));
-        let [x, y, z] = rotate(now.rotation, local);
-        [x + now.translation.x, y + now.translation.y, z + now.translation.z]
+/// Each part's joint in the world, and its turn from the bind pose.
+fn frames(parts: &[Part], pose: &SkeletonPose) -> Vec<Frame> {
+    let offset = glam::vec3(pose.root_offset.x, pose.root_offset.y, pose.root_offset.z);
+    let frame = |(part, now): (&Part, &JointTransform)| {
+        let turn = to_glam(now.rotation) * to_glam(rotation(part)).inverse();
+        let middle = offset + glam::vec3(now.translation.x, now.translation.y, now.translation.z);
+        (middle - turn * glam::Vec3::from(part.direction) * 0.5 * part.length, turn)
     };
-    let gap = |(i, part): (usize, &Part)| {
-        let (a, b) = (carried(i, part.joint), carried(part.parent()?, part.joint));
-        Some((0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f32>().sqrt())
-    };
-    parts.iter().enumerate().filter_map(gap).fold(0.0, f32::max)
+    parts.iter().zip(&pose.joints).map(frame).collect()
 }
 
-fn run(powered: bool, watch_gaps: bool) -> Result<(f64, f64), Box<dyn Error>> {
+fn run(workload: Workload, mut quality: Option<&mut Quality>) -> Result<f64, Box<dyn Error>> {
     let parts = figure::parts();
     let mut world = PhysicsWorld::new(WorldSettings::default().single_threaded())?;
-    let floor = BodySettings::new_static().position(point([0.0, -1.0, 0.0])).friction(figure::FRICTION);
-    world.create_body(&Shape::new_box(Vec3::new(200.0, 1.0, 200.0))?, &floor)?;
+    let floor = BodySettings::new_static().friction(figure::FRICTION);
+    if workload == Workload::Mesh {
+        let (points, triangles) = figure::mesh();
+        let points: Vec<Vec3> = points.iter().map(|point| point.to_array().into()).collect();
+        world.create_body(&Shape::new_mesh(&points, &triangles)?.0, &floor)?;
+    } else {
+        world.create_body(&Shape::new_box(Vec3::new(200.0, 1.0, 200.0))?, &floor.position(point([0.0, -1.0, 0.0])))?;
+    }
 
     let names: Vec<String> = (0..parts.len()).map(|i| i.to_string()).collect();
     let joints =
@@ -106,28 +124,32 @@ fn run(powered: bool, watch_gaps: bool) -> Result<(f64, f64), Box<dyn Error>> {
     let settings = RagdollSettings::new_stabilized(&skeleton, &bodies.collect::<Vec<_>>())?;
 
     let mut ragdolls = Vec::new();
-    for (position, velocity) in (0..COUNT).map(figure::start) {
-        let joints =
-            parts.iter().map(|part| JointTransform { translation: center(part).into(), rotation: rotation(part) });
-        let pose = SkeletonPose { root_offset: point(position), joints: joints.collect() };
+    for start in (0..workload.count()).map(|i| workload.start(i)) {
+        let joints = parts.iter().map(|part| {
+            let [x, y, z, w] = (start.rotation * to_glam(rotation(part))).to_array();
+            let translation = (start.rotation * glam::Vec3::from(center(part))).to_array().into();
+            JointTransform { translation, rotation: Quat::from_xyzw(x, y, z, w) }
+        });
+        let pose = SkeletonPose { root_offset: point(start.position.into()), joints: joints.collect() };
         let id = world.create_ragdoll(&settings, Some(&pose), Activation::Activate)?;
         let mut ragdoll = world.ragdoll_mut(id)?;
-        ragdoll.set_linear_and_angular_velocity(velocity.into(), Vec3::ZERO)?;
-        if powered {
+        ragdoll.set_linear_and_angular_velocity(start.velocity.to_array().into(), Vec3::ZERO)?;
+        if workload.is_powered() {
             ragdoll.drive_to_pose_using_motors(&pose)?;
         }
         ragdolls.push(id);
     }
     world.optimize_broad_phase();
 
-    let (start, mut gaps) = (ThreadTime::now(), [0.0f32; COUNT]);
+    let start = ThreadTime::now();
     for _ in 0..STEPS {
         if !world.step(1.0 / 60.0)?.is_complete() {
             return Err("Jolt dropped contacts".into());
         }
-        for (gap, id) in gaps.iter_mut().zip(&ragdolls).filter(|_| watch_gaps) {
-            *gap = gap.max(widest_gap(&parts, &world.ragdoll(*id)?.pose()));
+        if let Some(quality) = &mut quality {
+            let poses = ragdolls.iter().map(|id| world.ragdoll(*id).map(|ragdoll| frames(&parts, &ragdoll.pose())));
+            quality.watch(&poses.collect::<Result<Vec<_>, _>>()?);
         }
     }
-    Ok((start.elapsed().as_secs_f64() * 1e9 / (COUNT * STEPS) as f64, figure::median(gaps).into()))
+    Ok(start.elapsed().as_secs_f64() * 1e9 / (ragdolls.len() * STEPS) as f64)
 }

@@ -1,16 +1,19 @@
-//! The ragdoll workload on Sinew.
+//! The ragdoll workloads on Sinew.
 
 use sinew_ragdoll::glam::Vec3;
-use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
+use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
 use sinew_ragdoll::{BodyDef, Capsule, Limit, Motor, Ragdoll, RagdollDef};
 use sinew_rig::{JointId, Pose, Skeleton, Transform};
 
-use super::figure::{self, Tie};
+use super::figure::{self, Start, Tie, Workload};
+use super::physics::{self, Physics};
+use super::quality::Frame;
 use super::stage;
 
 /// Characters in one world, all driven toward one pose.
 pub struct Crowd {
-    pub(super) world: PhysicsWorld,
+    /// Their world.
+    pub world: Physics,
     /// Each character, and its root.
     pub ragdolls: Vec<(Ragdoll, Transform)>,
     pose: Pose,
@@ -23,44 +26,39 @@ impl std::fmt::Debug for Crowd {
 }
 
 impl Crowd {
-    /// `count` of the workload's ragdolls, limp or with muscles that hold the bind pose. The settings are the defaults,
-    /// except that nothing sleeps and a ragdoll does not collide with itself, as the workload says.
-    pub fn workload(count: usize, powered: bool) -> Self {
-        let def = definition();
-        let mut crowd = Self::of(&def, count, Pose::new(def.skeleton()), 0.5);
+    /// The first `count` ragdolls of a workload. The settings are the defaults, except that nothing sleeps and a ragdoll
+    /// does not collide with itself, as the workload says.
+    pub fn workload(workload: Workload, count: usize) -> Self {
+        let (def, mut level) = (definition(), stage::floor());
+        if workload == Workload::Mesh {
+            let (points, triangles) = figure::mesh();
+            level = PhysicsWorld::new();
+            level
+                .insert_collider(ColliderBuilder::trimesh(points, triangles).unwrap().friction(figure::FRICTION), None);
+        }
+        let mut crowd = Self::of(level, &def, Pose::new(def.skeleton()), (0..count).map(|i| workload.start(i)));
         for (i, (ragdoll, _)) in crowd.ragdolls.iter_mut().enumerate() {
             let mut settings = *ragdoll.settings();
-            (settings.can_sleep, settings.fallen_collide, settings.friction) = (false, false, figure::FRICTION);
+            (settings.can_sleep, settings.self_collide, settings.friction) = (false, false, figure::FRICTION);
             // The muscles are to hold the pose on the floor too, with no fall taking them over.
             settings.thresholds.collapse = f32::INFINITY;
             ragdoll.set_settings(settings).unwrap();
-            if powered {
+            if workload.is_powered() {
                 let _ = ragdoll
                     .set_motors(&vec![Motor::muscles(figure::MOTOR.0, figure::MOTOR.1); def.bodies().len()], 0.0);
             } else {
                 ragdoll.kill();
             }
-            for handle in ragdoll.rigid_bodies() {
-                crowd.world.bodies[*handle].set_linvel(figure::start(i).1.into(), true);
-            }
+            let _ = ragdoll.set_velocity(&mut crowd.world, workload.start(i).velocity, Vec3::ZERO);
         }
         crowd
     }
 
-    /// With other than the default substeps: `calm` for the whole world, and `thrown` for a body that is thrown about.
-    pub fn with_substeps(mut self, calm: usize, thrown: u32) -> Self {
-        self.world.integration_parameters.num_solver_iterations = calm;
-        for (ragdoll, _) in &mut self.ragdolls {
-            let mut settings = *ragdoll.settings();
-            settings.substeps = thrown;
-            ragdoll.set_settings(settings).unwrap();
-        }
-        self
-    }
-
     /// `count` mannequins that stand still, a second after they were spawned.
     pub fn standing(count: usize, dormant: bool) -> Self {
-        let mut crowd = Self::of(&stage::DEF, count, stage::STANDING.pose(), 0.0);
+        let starts =
+            (0..count).map(|i| Workload::Limp.start(i)).map(|at| Start { position: at.position.with_y(0.0), ..at });
+        let mut crowd = Self::of(stage::floor(), &stage::DEF, stage::STANDING.pose(), starts);
         for (ragdoll, _) in &mut crowd.ragdolls {
             let mut settings = *ragdoll.settings();
             settings.dormant_after = dormant.then_some(0.5);
@@ -70,16 +68,22 @@ impl Crowd {
         crowd
     }
 
-    fn of(def: &RagdollDef, count: usize, pose: Pose, height: f32) -> Self {
-        let mut world = stage::floor();
-        let spawn = |i: usize| {
-            let root = Transform::from_translation(Vec3::from(figure::start(i).0).with_y(height));
-            (def.spawn(&mut world, i as u32, root, &pose).unwrap(), root)
+    fn of(level: PhysicsWorld, def: &RagdollDef, pose: Pose, starts: impl Iterator<Item = Start>) -> Self {
+        let mut world = physics::around(level);
+        let spawn = |(start, owner): (Start, u32)| {
+            let root = Transform::new(start.position, start.rotation);
+            (def.spawn(&mut world, owner, root, &pose).unwrap(), root)
         };
-        Self { ragdolls: (0..count).map(spawn).collect(), world, pose }
+        Self { ragdolls: starts.zip(0..).map(spawn).collect(), world, pose }
     }
 
-    /// A whole tick as a game has it: drive, rapier's step, and the update with its shown pose.
+    /// Each ragdoll's bodies as the simulation has them.
+    pub fn frames(&self) -> Vec<Vec<Frame>> {
+        let frames = |ragdoll: &Ragdoll| ragdoll.body_placements().map(|at| (at.position, at.rotation)).collect();
+        self.ragdolls.iter().map(|(ragdoll, _)| frames(ragdoll)).collect()
+    }
+
+    /// A whole tick as a game has it: drive, the step, and the update with its shown pose.
     pub fn tick(&mut self) {
         self.drive();
         self.step();
@@ -93,7 +97,7 @@ impl Crowd {
         }
     }
 
-    /// rapier's part.
+    /// The solver's step, and rapier's.
     pub fn step(&mut self) {
         self.world.step();
     }

@@ -1,4 +1,8 @@
-//! The ragdoll workload in plain numbers. The Jolt peer reads this file too.
+//! The ragdoll workloads in plain numbers. The Jolt peer reads this file too.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Quat, Vec3, vec3};
 
 /// Ragdolls in the world.
 pub const COUNT: usize = 100;
@@ -67,15 +71,83 @@ pub fn parts() -> Vec<Part> {
     parts
 }
 
-/// Where ragdoll `i` starts, and at what velocity.
-pub fn start(i: usize) -> ([f32; 3], [f32; 3]) {
-    let (sin, cos) = (i as f32).sin_cos();
-    ([4.0 * (i % 10) as f32 - 18.0, 0.5, 4.0 * (i / 10) as f32 - 18.0], [2.0 * cos, 0.0, 2.0 * sin])
+/// One of the races against Jolt. In none does a ragdoll sleep, or collide with itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workload {
+    /// Dropped on a box floor, with motors that hold the bind pose.
+    Powered,
+    /// The same, limp.
+    Limp,
+    /// Limp, from a metre higher, on a rolling triangle mesh.
+    Mesh,
+    /// Ten limp piles of ten on the box floor.
+    Pile,
+    /// The first ragdoll of `Powered`, alone.
+    Single,
 }
 
-/// The upper median.
-pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
-    let mut values: Vec<f32> = values.into_iter().collect();
-    values.sort_by(f32::total_cmp);
-    values[values.len() / 2]
+/// Where a ragdoll's model space is at the start, and how fast it moves.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Start {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub velocity: Vec3,
+}
+
+impl Workload {
+    /// Each, with its name in the report and in the peer's jobs.
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Powered, "powered"),
+        (Self::Limp, "limp"),
+        (Self::Mesh, "mesh"),
+        (Self::Pile, "pile"),
+        (Self::Single, "single"),
+    ];
+
+    /// How many ragdolls it has.
+    pub fn count(self) -> usize {
+        if self == Self::Single { 1 } else { COUNT }
+    }
+
+    /// Whether the motors are on.
+    pub fn is_powered(self) -> bool {
+        matches!(self, Self::Powered | Self::Single)
+    }
+
+    /// How ragdoll `i` starts.
+    pub fn start(self, i: usize) -> Start {
+        let (column, row) = ((i % 10) as f32, (i / 10) as f32);
+        if self == Self::Pile {
+            let rotation = Quat::from_rotation_y(2.4 * column) * Quat::from_rotation_x(-FRAC_PI_2);
+            let pelvis = vec3(6.0 * row - 27.0, 0.5 + 0.4 * column, 0.0);
+            return Start {
+                position: pelvis - rotation * Vec3::from(parts()[0].joint),
+                rotation,
+                velocity: Vec3::ZERO,
+            };
+        }
+        let ((sin, cos), height) = ((i as f32).sin_cos(), if self == Self::Mesh { 1.5 } else { 0.5 });
+        let position = vec3(4.0 * column - 18.0, height, 4.0 * row - 18.0);
+        Start { position, rotation: Quat::IDENTITY, velocity: 2.0 * vec3(cos, 0.0, sin) }
+    }
+}
+
+/// The mesh has so many squares of this size (m) along each side, and its middle is over the origin.
+pub const SQUARES: u32 = 100;
+/// See [`SQUARES`].
+pub const SQUARE: f32 = 0.5;
+
+/// One corner of the mesh's squares.
+pub fn mesh_point(column: u32, row: u32) -> Vec3 {
+    let [x, z] = [column, row].map(|i| (i as f32 - 0.5 * SQUARES as f32) * SQUARE);
+    vec3(x, 0.3 * x.sin() * (0.7 * z).cos(), z)
+}
+
+/// The mesh's points and its triangles, which face up.
+pub fn mesh() -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    let side = SQUARES + 1;
+    let corners = (0..SQUARES * SQUARES).map(|i| i / SQUARES * side + i % SQUARES);
+    let triangles = corners.flat_map(|i| [[i, i + side, i + 1], [i + 1, i + side, i + side + 1]]);
+    ((0..side * side).map(|i| mesh_point(i % side, i / side)).collect(), triangles.collect())
 }

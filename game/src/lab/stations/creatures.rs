@@ -40,7 +40,8 @@ pub fn open(setup: &Setup) -> Opened {
 
 impl Creatures {
     fn new(setup: &Setup) -> Result<Self, Error> {
-        let (species, mut set, mut random) = (Arc::new(Species::new()?), Set::floor()?, Random(setup.flags.seed));
+        let (species, mut set, mut random) =
+            (Arc::new(Species::new()?), Set::floor(setup.character.back_end())?, Random(setup.flags.seed));
         let mut creature = |paint| Creature::new(&species, false, paint, random.bits() as usize % SETS, random.bits());
         Ok(Self {
             carrier: creature([0.62, 0.17, 0.08, 1.0])?,
@@ -67,7 +68,6 @@ impl Creatures {
         world.bodies[self.hook].set_translation(palm, true);
         ragdoll.grab(world, hand, self.hook, palm)?;
         ragdoll.kill();
-        ragdoll.rigid_bodies().iter().for_each(|&body| world.bodies[body].set_linear_damping(0.9));
         self.hanging = Some(ragdoll);
         Ok(())
     }
@@ -120,9 +120,19 @@ impl Station for Creatures {
             let hook = &mut world.bodies[self.hook];
             hook.set_next_kinematic_translation(hook.translation().move_towards(clasp + sag, 4.0 * TICK));
             // The carrier's grip keeps it from spinning, so that its face stays in view.
-            let body = &mut world.bodies[ragdoll.rigid_bodies()[0]];
-            let astray = (*body.rotation() * Vec3::Z).cross(self.carrier.root.rotation * Vec3::Z);
-            body.apply_torque_impulse((astray * 8.0 - body.angvel().with_z(0.0).with_x(0.0)) * TICK, true);
+            let body = ragdoll.bodies()[0];
+            let astray = (body.placement.rotation * Vec3::Z).cross(self.carrier.root.rotation * Vec3::Z);
+            let torque = astray * 8.0 - body.angular_velocity * Vec3::Y;
+            let _ = ragdoll.add_velocity(world, 0, Vec3::ZERO, body.world_inertia().inverse() * torque * TICK);
+            // Drag keeps it from swinging.
+            for body in 0..ragdoll.bodies().len() {
+                let _ = ragdoll.add_velocity(
+                    world,
+                    body,
+                    ragdoll.bodies()[body].linear_velocity * (-0.9 * TICK),
+                    Vec3::ZERO,
+                );
+            }
             let _ = ragdoll.drive(world, self.partner.root, &self.partner.pose);
             world.step();
             let _ = ragdoll.update(world);

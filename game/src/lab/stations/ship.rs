@@ -25,7 +25,7 @@ const THROW: f32 = 0.5;
 const THROWS: [Vec3; 3] = [vec3(0.0, 0.0, -1.0), vec3(0.0, 0.0, 1.3), vec3(-2.2, 0.0, 2.4)];
 /// The second into the lap at which the first is swept under the table, and how fast.
 const SWEEP: f32 = 1.7;
-const SWEEP_VELOCITY: Vec3 = vec3(0.0, 0.0, -5.3);
+const SWEEP_VELOCITY: Vec3 = vec3(0.0, 0.0, -5.9);
 /// What the camera looks at in the cabin and on the deck, in the ship's space.
 const VIEWS: [Vec3; 2] = [vec3(0.0, 0.4, -3.9), vec3(0.0, 0.8, 3.8)];
 
@@ -40,7 +40,7 @@ struct Crew {
 impl Crew {
     fn new(setup: &Setup, ship: &Level, homes: &[Transform], name: &str, at: Placement) -> Result<Self, Error> {
         let empty = Level { spawns: Vec::new(), open_radius: f32::MAX, scale: 1.0, blocks: Vec::new() };
-        let mut game = Game::new(empty.into(), Fight::default_rules(), TICK)?;
+        let mut game = Game::new(empty.into(), Fight::default_rules(), TICK, setup.character.back_end())?;
         let hull = game.world.insert_body(RigidBodyBuilder::kinematic_position_based().pose(at.into()));
         for block in &ship.blocks {
             let shape = ColliderBuilder::cuboid(block.half_size.x, block.half_size.y, block.half_size.z);

@@ -39,7 +39,7 @@ impl Stairs {
     fn new(setup: &Setup) -> Result<Self, Error> {
         let rig: &Arc<Rig> = setup.rig()?;
         let (skeleton, humanoid) = (&rig.model.skeleton, &rig.humanoid);
-        let set = Set::new(include_str!("../../../data/lab/stairs.ron"))?;
+        let set = Set::new(include_str!("../../../data/lab/stairs.ron"), setup.character.back_end())?;
         let actor = Actor::new(rig, "idle_easy")?;
         let [shoulder, elbow, wrist] = humanoid.arm(Side::Left).map(|joint| skeleton.rest_model().position(joint));
         let along = (wrist - elbow).normalize_or(Vec3::X);

@@ -145,6 +145,22 @@ pub fn swing_error() -> f32 {
     (0..45).map(error).fold(0.0, f32::max)
 }
 
+/// The hardest `hit` on the chest that leaves the mannequin upright, to within a hundredth, N·s.
+pub fn hardest_upright_hit() -> f32 {
+    let stays_upright = |impulse: &f32| {
+        let mut stage = Stage::new();
+        stage.hit(BodyPart::Chest, Vec3::NEG_Z * *impulse);
+        stage.run(1.0);
+        stage.states().is_empty()
+    };
+    let (mut weak, mut hard) = (0.0, 400.0);
+    while hard - weak > 0.01 * hard {
+        let middle = 0.5 * (weak + hard);
+        *(if stays_upright(&middle) { &mut weak } else { &mut hard }) = middle;
+    }
+    weak
+}
+
 /// After `impulse` N·s on the chest: how far the chest moved (m), and when every joint was back within 1 cm for good (s).
 pub fn recovery(impulse: f32) -> (f32, f32) {
     let mut stage = Stage::new();

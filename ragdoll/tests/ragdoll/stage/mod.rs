@@ -3,9 +3,12 @@
 
 mod animations;
 mod measures;
+mod props;
 
 pub use animations::*;
 pub use measures::*;
+#[allow(unused_imports, reason = "only the solver is held to these")]
+pub use props::*;
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::LazyLock;

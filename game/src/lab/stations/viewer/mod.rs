@@ -207,7 +207,7 @@ impl Viewer {
             .and_then(|rest| rest.split(' ').nth(2)?.parse().ok());
         let root = Transform::new(APART * self.size(), Quat::from_rotation_y(PI / 2.0));
         Ok(Some(Showing::Attack(
-            Trial::new([&kind, &self.target], attack, root, self.distance)?.into(),
+            Trial::new([&kind, &self.target], attack, root, self.distance, self.character.back_end())?.into(),
             part,
             start.unwrap_or(0.0),
         )))

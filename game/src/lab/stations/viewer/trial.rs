@@ -2,7 +2,7 @@
 
 use crate::lab::canvas::{CYAN, Canvas, GREEN, RED, WHITE};
 use crate::lab::station::Overlay;
-use crate::sim::{FighterType, Game, Level, MAN_HEIGHT};
+use crate::sim::{BackEnd, FighterType, Game, Level, MAN_HEIGHT};
 use crate::view::{Stage, TEAM_COLORS};
 use crate::{Error, TICK};
 use sinew_fighter::{Attack, Event, Fight, Intent, Kind, Line, Outcome, Struck, Target, Transform};
@@ -34,9 +34,15 @@ pub struct Trial {
 
 impl Trial {
     /// The target stands at `fraction` of the attack's reach.
-    pub fn new([kind, target]: [&Kind; 2], attack: &Attack, start: Transform, fraction: f32) -> Result<Self, Error> {
+    pub fn new(
+        [kind, target]: [&Kind; 2],
+        attack: &Attack,
+        start: Transform,
+        fraction: f32,
+        back_end: BackEnd,
+    ) -> Result<Self, Error> {
         let level: Level = Level::parse(include_str!("../../../../data/lab/floor.ron"))?;
-        let mut game: Game = Game::new(level.into(), Fight::default_rules(), TICK)?;
+        let mut game: Game = Game::new(level.into(), Fight::default_rules(), TICK, back_end)?;
         let distance: f32 = (fraction * attack.reach).max(2.0 * kind.radius());
         let (facing, mut dummy) =
             (Transform::new(Vec3::Z * distance, Quat::from_rotation_y(PI)), FighterType::named("dummy")?);
