@@ -132,3 +132,15 @@ fn a_fighter_carries_on_when_bevy_spawns_the_same_scene_again() {
     stage.run(1.0);
     assert!(health < 99.0 && stage.get::<Vitals>(hero).health == health && stage.joint(hero, Role::Head).z > 0.3);
 }
+
+#[cfg(all(feature = "fbx", feature = "bvh"))]
+#[test]
+#[ignore = "needs the corpus"]
+fn corpus_packs_in_fbx_and_bvh() {
+    let mut stage: Stage = Stage::in_folder(&crate::stage::shared(), false);
+    let packs = ["corpus/fbx/Quaternius_Knight.fbx", "corpus/bvh/cmu_02_01_walk.bvh"].map(|file| stage.load(file));
+    let hero: Entity = stage.mannequin(Fighter { packs: packs.into(), ..default() });
+    let own: Vec<&sinew::ClipInfo> = kind(&stage, hero).clips().iter().filter(|clip| !clip.is_starter).collect();
+    assert!(own.iter().any(|clip| clip.usage == sinew::Use::Attack));
+    assert!(own.iter().any(|clip| clip.name == "cmu_02_01_walk" && clip.usage == sinew::Use::Gait));
+}

@@ -236,3 +236,17 @@ fn a_blast_throws_a_ragdoll_unless_it_is_behind_cover() {
     assert_eq!(pair.map(|own| *stage.get::<Posture>(own)), [Posture::Down, Posture::Upright]);
     assert!(stage.joint(pair[0], Role::Hips).z > 2.5);
 }
+
+#[test]
+fn a_new_mass_takes_effect() {
+    let mut stage: Stage = Stage::new();
+    let entity: Entity = stage.mannequin(Ragdoll::default());
+    stage.run(0.1);
+    assert!((stage.characters().ragdoll(entity).unwrap().def().mass() - 75.0).abs() < 5.0);
+    stage.get_mut::<Ragdoll>(entity).mass = Some(600.0);
+    stage.run(0.1);
+    // This would knock a man down.
+    stage.shove(entity, Vec3::NEG_Z * 280.0);
+    assert!(!stage.run_until(0.5, |stage| *stage.get::<Posture>(entity) != Posture::Upright));
+    assert_eq!(stage.characters().simulated_count(), 1);
+}

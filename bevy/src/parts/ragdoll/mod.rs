@@ -25,7 +25,7 @@ use sinew_rig::{Placement, Pose};
 #[reflect(Component, Default)]
 #[require(Character)]
 pub struct Ragdoll {
-    /// In kg. Default 75 for a man, and with the cube of the size. It is read when the bodies are made.
+    /// In kg. Default 75 for a man, and with the cube of the size. A change waits until it is upright.
     pub mass: Option<f32>,
     /// What keeps it up.
     pub support: Support,
@@ -127,6 +127,8 @@ pub(crate) struct Simulated {
     /// The seconds of a get-up that the game has asked for, and whether a frame has been animated since.
     request: Option<(f32, bool)>,
     get_up: Option<Rising>,
+    /// The bits of the setting that its bodies were made with.
+    mass: Option<u32>,
 }
 
 struct Rising {

@@ -31,6 +31,7 @@ pub(crate) fn show_ragdolls(
             placed: None,
             request: None,
             get_up: None,
+            mass: None,
         };
         commands.entity(entity).try_insert((simulated, Posture::Upright));
     }

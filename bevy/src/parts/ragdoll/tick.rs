@@ -5,12 +5,14 @@ use crate::events::send;
 use crate::hierarchy::Hierarchy;
 use crate::physics::{HostOf, Physics};
 use crate::problems::report;
-use crate::rig::{History, MAN_MASS};
+use crate::rig::{History, MAN_MASS, RigData};
 use crate::{Characters, Fell, GotUp, Posture, RagdollEvent, Rig, ToSinew};
 use bevy::prelude::*;
+use bevy::tasks::AsyncComputeTaskPool;
 use sinew_physanim::host::{Capsule, Filter, Host};
 use sinew_ragdoll::{BodyDef, Event, Lying, RagdollDef, State, World};
 use sinew_rig::{Placement, glam};
+use std::sync::Arc;
 
 /// An entity has been teleported if it moves further than this in a frame, in metres, and faster than this, in m/s.
 const JUMP_DISTANCE: f32 = 1.0;
@@ -46,13 +48,21 @@ pub(crate) fn drive_ragdolls<P: Physics>(
     // How far through this frame the tick ends.
     let fraction: f32 = (1.0 - fixed.overstep().as_secs_f32() / frame.delta_secs().max(1e-6)).clamp(0.0, 1.0);
     for (entity, rig, settings, mut simulated) in &mut entities {
-        let is_new: bool = !ragdolls.contains_key(&entity);
+        let mass: Option<u32> = settings.mass.map(f32::to_bits);
+        let is_new: bool =
+            ragdolls.get(&entity).is_none_or(|own| simulated.mass != mass && own.state() == State::Upright);
         if is_new {
+            simulated.mass = mass;
             let (owner, start) = (LONE_OWNER | entity.index_u32(), &simulated.frames.latest);
             let mut spawn = |def: RagdollDef| def.spawn(&mut world, owner, start.root.into(), &start.pose);
             match definition(rig, settings.mass).and_then(|def| spawn(def).map_err(|error| error.to_string())) {
-                Ok(ragdoll) => _ = ragdolls.insert(entity, ragdoll),
-                Err(why) => report(&mut commands, entity, format!("it cannot be a ragdoll: {why}")),
+                Ok(ragdoll) => {
+                    ragdolls.insert(entity, ragdoll).into_iter().for_each(|former| former.despawn(&mut world));
+                    // Baked now, the get-ups do not hold up the frame in which they are first needed.
+                    let data: Arc<RigData> = rig.data.clone();
+                    AsyncComputeTaskPool::get().spawn(async move { _ = data.get_ups() }).detach();
+                }
+                Err(why) => report(&mut commands, entity, format!("it gets no new bodies: {why}")),
             }
         }
         let Some(ragdoll) = ragdolls.get_mut(&entity) else { continue };
