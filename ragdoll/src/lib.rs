@@ -25,7 +25,7 @@ pub use hurt::HurtShape;
 pub use item::{Item, ItemId, ItemShape};
 #[cfg(feature = "traces")]
 pub use level::HostLevel;
-pub use ragdoll::{JointLimit, Ragdoll};
+pub use ragdoll::{Balance, JointLimit, Ragdoll};
 #[cfg(feature = "rapier")]
 pub use rapier::clone_world;
 #[cfg(feature = "rapier")]

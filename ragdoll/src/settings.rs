@@ -19,6 +19,17 @@ pub enum Support {
     /// Like `Animated`, but the feet stay planted and step when the root or a push leaves them behind, so a standing
     /// pose is enough to walk. Needs two legs.
     Stepping,
+    /// Like `Animated` until it is staggered, bumped or about to have its legs swept, or its ground jerks. From then
+    /// until it has recovered, it stands and steps on joint torques and the friction of its soles alone.
+    Reactive,
+    /// Like `Reactive`, but also on its own feet whenever its root stands still.
+    Balanced,
+}
+
+impl Support {
+    pub(crate) fn uses_own_feet(self) -> bool {
+        matches!(self, Self::Reactive | Self::Balanced)
+    }
 }
 
 /// When one state gives way to another. `f32::INFINITY` turns a threshold off.
@@ -46,7 +57,8 @@ pub struct Thresholds {
     pub drop_speed: f32,
     /// How long a fall through the air lasts before it goes limp, s. Default 1.5.
     pub long_fall: f32,
-    /// How many recovery steps in a row it may take before it falls. Default 6.
+    /// How many recovery steps in a row it may take before it falls. On its own feet, the count starts again
+    /// with each step that slows it. Default 6.
     pub steps: u32,
     /// The speed under which a body on the ground is settling, m/s. Default 0.5.
     pub settle_speed: f32,
@@ -117,17 +129,20 @@ pub struct Reflexes {
     pub fend: bool,
     /// Covers its head against an object aimed there, and in a fall too fast to catch.
     pub shield_head: bool,
-    /// Curls up when it tumbles.
+    /// Curls up when it tumbles. With `Support::Reactive` or `Balanced`, also to roll out of a fast fall.
     pub curl: bool,
     /// Reaches with a free hand for the place of a blow that staggered it.
     pub clutch: bool,
+    /// With `Support::Reactive` or `Balanced`, catches a rail or a ledge with a free hand in a fall, and hangs on for 1.6 s.
+    pub catch: bool,
 }
 
 impl Reflexes {
     /// Every reflex. The default.
-    pub const ALL: Self = Self { brace: true, fend: true, shield_head: true, curl: true, clutch: true };
+    pub const ALL: Self = Self { brace: true, fend: true, shield_head: true, curl: true, clutch: true, catch: true };
     /// No reflex: a falling body only tries to hold its animation.
-    pub const NONE: Self = Self { brace: false, fend: false, shield_head: false, curl: false, clutch: false };
+    pub const NONE: Self =
+        Self { brace: false, fend: false, shield_head: false, curl: false, clutch: false, catch: false };
 }
 
 impl Default for Reflexes {
@@ -143,6 +158,12 @@ impl Default for Reflexes {
 pub struct Settings {
     /// What keeps it up.
     pub support: Support,
+    /// How much a character on its own feet is helped by a force from outside, from 0 (not at all, the default) to 1
+    /// (it is hard to topple). [`Ragdoll::assist_impulse`](crate::Ragdoll::assist_impulse) reports the help.
+    pub assist: f32,
+    /// The most torque in the hips, knees and back of a character on its own feet, N·m. Its other joints are weaker
+    /// in proportion. Default `None`: a fit person's for its mass and size, which is 277 N·m at 75 kg and 1.8 m.
+    pub max_torque: Option<f32>,
     /// When states change.
     pub thresholds: Thresholds,
     /// What it does to protect itself.
@@ -182,6 +203,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             support: Support::default(),
+            assist: 0.0,
+            max_torque: None,
             thresholds: Thresholds::default(),
             reflexes: Reflexes::ALL,
             hit_response: HitResponse::default(),
@@ -224,6 +247,9 @@ impl Settings {
             "falling_muscles",
             "must have finite numbers of 0 or more",
         )?;
+        Error::unless((0.0..=1.0).contains(&self.assist), "assist", "must be from 0 to 1")?;
+        let torque = self.max_torque.unwrap_or(0.0);
+        Error::unless((0.0..1e12).contains(&torque), "max_torque", "must be finite, and 0 or more")?;
         Error::unless((0.0..1e6).contains(&self.joint_drag), "joint_drag", "must be from 0 to under 1000000")?;
         Error::unless((1..=64).contains(&self.substeps), "substeps", "must be from 1 to 64")?;
         Error::unless((0.0..1e3).contains(&self.friction), "friction", "must be from 0 to under 1000")

@@ -94,7 +94,18 @@ pub enum Event {
         /// What it received this tick, in world space, N·s.
         impulse: Vec3,
     },
-    /// A procedural step landed.
+    /// A hand caught a rail or a ledge in a fall. It lets go again soon, unless you [`grab`](crate::Ragdoll::grab) there.
+    #[non_exhaustive]
+    CaughtHold {
+        /// The hand's body.
+        hand: usize,
+        /// In world space.
+        point: Vec3,
+    },
+    /// It was given a support that stands on its own feet, and cannot have that, so pins carry it.
+    /// [`RagdollDef::check_balance`](crate::RagdollDef::check_balance) says why.
+    CannotBalance,
+    /// A procedural step landed. A creature's legs step in two groups, named by the side of their hindmost.
     Stepped(Side),
 }
 

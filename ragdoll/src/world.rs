@@ -176,7 +176,8 @@ pub struct BodyStep<'a> {
     ///
     /// The drive's own motors are limp meanwhile, so it only delivers blows. Gravity and joint limits act in full.
     pub joint_motors: &'a [JointMotor],
-    /// While it balances, the flat soles that stand in for the capsules of its feet. Empty otherwise.
+    /// While it balances, the flat soles that stand in for the capsules of its feet, and of shins that would
+    /// reach the ground. Empty otherwise.
     pub soles: &'a [Sole],
 }
 

@@ -1,6 +1,7 @@
 //! What is measured of each crate.
 
 pub mod anim_graph;
+pub mod balance;
 pub mod combat;
 pub mod fighter;
 pub mod game;
@@ -20,6 +21,7 @@ use crate::Report;
 pub type Measure = fn(&mut Report);
 
 /// Every crate by its folder's name, which also starts the ids of its figures. `speed` is all of them together.
+/// `balance` is the ragdolls' on their own feet.
 pub const CRATES: &[(&str, Measure)] = &[
     ("rig", rig::measure),
     ("anim-graph", anim_graph::measure),
@@ -29,6 +31,7 @@ pub const CRATES: &[(&str, Measure)] = &[
     ("physanim", physanim::measure),
     ("ragdoll", ragdoll::measure),
     ("solver", ragdoll::race::measure),
+    ("balance", balance::measure),
     ("retarget", retarget::measure),
     ("fighter", fighter::measure),
     ("game", game::measure),

@@ -2,6 +2,7 @@
 
 use crate::battle::Battle;
 use crate::duel::Opponent;
+use crate::lab::BalanceFlags;
 use crate::sim::{BackEnd, Sources};
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
@@ -21,6 +22,7 @@ pub enum Mode {
     Inspect,
 }
 
+const BALANCE: &str = "The lab's station `balance`";
 const PLAYER: &str = "Your fighter";
 const OPPONENT: &str = "The same for the duel's opponent, who is then the same in every round";
 
@@ -108,6 +110,21 @@ pub struct Args {
     /// The clip that the lab's viewer starts with
     #[arg(long, value_name = "NAME")]
     pub clip: Option<String>,
+    /// One push on the chest, from 1 s to 1.1 s, as the change of the whole body's velocity
+    #[arg(long, value_name = "M_PER_S", value_parser = push, help_heading = BALANCE)]
+    push: Option<f32>,
+    /// Its direction: 0 is forward, and 90 to the character's left
+    #[arg(long, value_name = "DEGREES", value_parser = degrees, allow_negative_numbers = true, help_heading = BALANCE)]
+    push_toward: Option<f32>,
+    /// How much a force from outside helps it to stay up [default: 0]
+    #[arg(long, value_name = "0..1", value_parser = assist, help_heading = BALANCE)]
+    assist: Option<f32>,
+    /// floor, stairs, missing-stair, slope, ice, kerb, sweep, deck, wall, rail, pelt, queue or death [default: floor]
+    #[arg(long, value_name = "NAME", help_heading = BALANCE)]
+    scene: Option<String>,
+    /// dog, beetle or soft, in place of the character
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["character", "height"], help_heading = BALANCE)]
+    creature: Option<String>,
     /// Save the last frame, with no window
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
@@ -136,7 +153,8 @@ impl Args {
     pub fn read() -> Self {
         let mut args = Self::parse();
         let for_duel: bool = args.describes_opponent() || args.opponent.is_some() || args.rate.is_some();
-        let for_lab: bool = args.station.is_some() || args.clip.is_some() || args.fighters.is_some();
+        let balances: bool = args.balance() != BalanceFlags::default();
+        let for_lab: bool = balances || args.station.is_some() || args.clip.is_some() || args.fighters.is_some();
         let implied = [
             (args.save.is_some(), Mode::Inspect),
             (for_lab, Mode::Lab),
@@ -151,6 +169,7 @@ impl Args {
         let plays: bool = args.bots || args.check_rollback || args.seconds.is_some() || args.size.is_some();
         let misplaced = [
             (!lab && args.station.is_some(), "--station is for `sinew lab`"),
+            (!lab && balances, "--push, --push-toward, --assist, --scene and --creature are for `sinew lab`"),
             (!lab && args.clip.is_some(), "--clip is for `sinew lab`"),
             (!lab && args.fighters.is_some(), "--fighters is for `sinew lab`"),
             (!duel && args.opponent.is_some(), "--opponent is for `sinew duel`"),
@@ -190,6 +209,12 @@ impl Args {
             fighter: self.fighter.clone(),
             physics: self.physics,
         }
+    }
+
+    /// What the flags say to the lab's station `balance`.
+    pub fn balance(&self) -> BalanceFlags {
+        let (scene, creature) = (self.scene.clone(), self.creature.clone());
+        BalanceFlags { push: self.push, toward: self.push_toward, assist: self.assist, scene, creature }
     }
 
     /// What the `--opponent-` flags say.
@@ -241,6 +266,19 @@ pub fn ticks(seconds: f64, dt: f32) -> u64 {
 
 fn height(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|metres| (0.3..=5.0).contains(metres)).ok_or("give a height in metres from 0.3 to 5")
+}
+
+fn push(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|speed| (0.0..=20.0).contains(speed)).ok_or("give a speed in m/s from 0 to 20")
+}
+
+fn degrees(text: &str) -> Result<f32, &'static str> {
+    let degrees: Option<f32> = text.parse().ok().filter(|degrees| (-360.0..=360.0).contains(degrees));
+    degrees.map(|degrees| degrees.rem_euclid(360.0)).ok_or("give an angle in degrees from -360 to 360")
+}
+
+fn assist(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|amount| (0.0..=1.0).contains(amount)).ok_or("give a number from 0 to 1")
 }
 
 fn rate(text: &str) -> Result<f32, &'static str> {

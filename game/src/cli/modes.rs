@@ -29,6 +29,7 @@ impl<'a> Modes<'a> {
                 fighters: args.fighters,
                 check_rollback: args.check_rollback && args.mode == Mode::Lab,
                 seed: args.seed,
+                balance: args.balance(),
             })?,
             Mode::Duel | Mode::Inspect => Box::new(DuelScreen::new(super::duel(args, players)?, args.check_rollback)),
         };

@@ -36,6 +36,15 @@ pub(super) const LIST: &[Entry] = &[
         open: stances::open,
     },
     Entry {
+        name: "balance",
+        title: "On its own feet",
+        about: "Joint torques and friction alone keep it up. Click to push. Red: centre of mass. Green: support. Cyan: capture point.",
+        overlays: &[Skeleton, Bodies, Limits, Balance],
+        shown: &[Balance],
+        humanoid: true,
+        open: balance::open,
+    },
+    Entry {
         name: "ledge",
         title: "Fall, tumble and get up",
         about: "A drop turns the walk into a fall. Reflexes protect the body, and a clip takes over from the heap.",

@@ -20,6 +20,7 @@ use crate::app::Screen;
 use crate::sim::{Character, Sources};
 use list::LIST;
 use rig::Rig;
+pub use stations::balance::BalanceFlags;
 use std::sync::{Arc, OnceLock};
 
 /// The stations' names.
@@ -41,6 +42,7 @@ pub struct Flags {
     pub fighters: Option<u32>,
     pub check_rollback: bool,
     pub seed: u64,
+    pub balance: BalanceFlags,
 }
 
 /// What a station is opened with.
@@ -68,11 +70,17 @@ type Opened = Result<Box<dyn station::Station>, Error>;
 /// The lab at the station that the flags name or need.
 pub fn open(flags: Flags) -> Result<Box<dyn Screen>, Error> {
     let sources: &Sources = &flags.sources;
+    let balances: bool = flags.balance != BalanceFlags::default() || flags.station.as_deref() == Some("balance");
     let needs = [
+        (
+            flags.balance != BalanceFlags::default(),
+            "each of --push, --push-toward, --assist, --scene and --creature",
+            "balance",
+        ),
         (!sources.clips.is_empty(), "--clips", "viewer"),
         (flags.clip.is_some(), "--clip", "viewer"),
         (sources.loadout.is_some(), "--loadout", "viewer"),
-        (sources.height.is_some(), "--height", "viewer"),
+        (sources.height.is_some() && !balances, "--height", "viewer"),
         (flags.fighters.is_some(), "--fighters", "crowd"),
         (flags.check_rollback, "--check-rollback", "crowd"),
     ];

@@ -73,4 +73,5 @@ pub enum Overlay {
     Limits,
     Traces,
     Graph,
+    Balance,
 }

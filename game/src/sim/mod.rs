@@ -15,7 +15,7 @@ pub use game::Game;
 pub use level::{Block, Level};
 pub use physics::{BackEnd, Physics};
 pub use rollback::{Match, RollbackCheck};
-pub use summary::{Counts, Score, Summary};
+pub use summary::{BalanceSummary, Counts, Score, Summary};
 pub use types::FighterType;
 
 /// The mannequin, with the kinds that tests have built from it.

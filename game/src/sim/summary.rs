@@ -59,6 +59,21 @@ pub struct Score {
     pub played: BTreeMap<String, u32>,
 }
 
+/// How the body at the lab's station `balance` has fared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BalanceSummary {
+    /// Whether it has been down.
+    pub fell: bool,
+    /// The steps that it has taken, those that tidy its stance included.
+    pub steps: u32,
+    /// The help that it has had from outside, in N·s.
+    pub assist_impulse_ns: f32,
+    /// Why it cannot stand on its own feet, if so. Pins then carry it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
 /// The result of a run. It serialises to the JSON of `--json`, and displays as a short table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -82,6 +97,9 @@ pub struct Summary {
     /// What a station of the lab shows in words: its title, labels and notes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<String>,
+    /// Only at the lab's station `balance`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub balance: Option<BalanceSummary>,
 }
 
 impl Summary {

@@ -119,6 +119,7 @@ pub(super) fn arc(from: Vec3, to: Vec3) -> Vec3 {
     axis.normalize_or_zero() * math::atan2(axis.length(), from.dot(to))
 }
 
-fn short_way(turn: Quat) -> Vec3 {
+/// The rotation vector of a turn, by the shorter way round.
+pub(super) fn short_way(turn: Quat) -> Vec3 {
     if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
 }

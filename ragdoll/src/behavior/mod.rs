@@ -8,27 +8,37 @@ mod crawl;
 mod figure;
 mod get_up;
 mod ground;
+mod hand_back;
+mod handhold;
+mod reeling;
 mod reflex;
 mod rest;
 mod room;
 mod senses;
 mod solidity;
+mod stepping;
 mod support;
 mod tracking;
+mod writhe;
 
-pub(crate) use balance::{Balance, Footing, Outcome};
+pub(crate) use balance::{Balancer, Condition, Footing, unbury};
 pub(crate) use crawl::Crawl;
 pub(crate) use figure::Figure;
 pub(crate) use get_up::{Blend, GetUp};
 pub(crate) use ground::Ground;
+pub(crate) use hand_back::HandBack;
+pub(crate) use handhold::Handhold;
+pub(crate) use reeling::Reeling;
 pub(crate) use reflex::Reflex;
 pub(crate) use rest::Rest;
 pub(crate) use room::{Survey, Trunk};
 pub(crate) use senses::{Jolts, Senses};
 use sinew_physanim::host::{CastHit, Filter};
 pub(crate) use solidity::{Push, Solidity};
+pub(crate) use stepping::{Outcome, RootPlace, Stepper};
 pub(crate) use support::{hold_up, support_motor};
 pub(crate) use tracking::{Tracking, Verdict};
+pub(crate) use writhe::Writhe;
 
 use crate::def::Checked;
 use crate::glam::Vec3;
@@ -49,6 +59,11 @@ pub(crate) struct Situation<'a> {
 }
 
 impl Situation<'_> {
+    /// The step as a person would feel it, s.
+    pub fn felt_dt(&self) -> f32 {
+        self.dt / self.def.anatomy.pace
+    }
+
     pub fn filter(&self, filter: Filter) -> Filter {
         filter.with_groups(self.settings.collides_with)
     }

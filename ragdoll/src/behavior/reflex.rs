@@ -21,6 +21,10 @@ const REELING_SPEED: f32 = 0.3;
 const FLAILING_SPEED: f32 = 0.5;
 /// A person who spins faster than this is tumbling, rad/s, until the spin has halved. One who only topples stays below.
 const TUMBLE: f32 = 4.5;
+/// One who goes along the ground faster than the first speed tucks and rolls, until he is slower than the second, m/s.
+const ROLL_SPEEDS: [f32; 2] = [3.2, 1.2];
+/// A fall within this cosine of straight ahead is a dive.
+const DIVE: f32 = 0.7;
 /// Arms cannot catch a fall that is faster than this, m/s.
 const TOO_FAST: f32 = 5.5;
 /// How far ahead an object or a wall is reacted to, and how far ahead the chest gives a fall its direction, s.
@@ -109,13 +113,8 @@ enum Incoming {
 }
 
 impl Situation<'_> {
-    fn is_free(&self, arm: Limb) -> bool {
+    pub(super) fn is_free(&self, arm: Limb) -> bool {
         !(self.physics.carries(arm.end) || self.physics.carries(arm.lower) || self.physics.gripping.contains(&arm.end))
-    }
-
-    /// The step as a person would feel it, s.
-    fn felt_dt(&self) -> f32 {
-        self.dt / self.def.anatomy.pace
     }
 }
 
@@ -282,10 +281,18 @@ impl Reflex {
             self.threat = -wall.normal;
         }
         let fends = (incoming != Incoming::Nothing && reflexes.fend) || (wall.is_some() && reflexes.brace);
+        let least = if self.curl > 0.5 { ROLL_SPEEDS[1] } else { ROLL_SPEEDS[0] } * anatomy.pace;
+        // A flat dive on the face has too little spin to go over, and is better caught by the hands.
+        let is_dive = self.curl < 0.5 && (figure.axes(0) * Vec3::X).dot(Vec3::Y.cross(heading)) > DIVE;
+        let rolls = at.settings.support.uses_own_feet()
+            && !is_dive
+            && flat(velocity).length() > least
+            && wall.is_none()
+            && lands();
         QUICK.advance(&mut self.brace, reflexes.brace, dt);
         QUICK.advance(&mut self.fend, fends, dt);
         QUICK.advance(&mut self.shield, reflexes.shield_head && (incoming == Incoming::AtHead || too_fast), dt);
-        QUICK.advance(&mut self.curl, reflexes.curl && tumbling && landed < 0.5, dt);
+        QUICK.advance(&mut self.curl, reflexes.curl && ((tumbling && landed < 0.5) || rolls), dt);
         (self.flail, self.clutch, self.wound, self.next_wound) = (0.0, 0.0, None, None);
     }
 

@@ -39,7 +39,7 @@ pub(crate) fn support_motor(support: Support, def: &Checked, body: usize) -> Opt
     let (limbs, heading) = match support {
         Support::Puppet => (PUPPET_LIMBS, def.anatomy.chest),
         Support::Balloon => (BALLOON_LIMBS, def.anatomy.head.unwrap_or(0)),
-        Support::Animated | Support::Stepping => return None,
+        Support::Animated | Support::Stepping | Support::Balanced | Support::Reactive => return None,
     };
     let mut motor = if def.is_trunk(body) || def.bodies[body].part == BodyPart::Head { TRUNK } else { limbs };
     if body == heading {
@@ -85,6 +85,6 @@ pub(crate) fn hold_up(at: &Situation<'_>, strength: f32, figure: &Figure<'_>, pu
                 pull(i, breeze * body.mass / center.mass, body.world_center());
             }
         }
-        Support::Animated | Support::Stepping => {}
+        Support::Animated | Support::Stepping | Support::Balanced | Support::Reactive => {}
     }
 }

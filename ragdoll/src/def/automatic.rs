@@ -13,7 +13,7 @@ const SHORTEST: f32 = 0.075;
 impl RagdollDef {
     /// A ragdoll of `mass` kg for any skeleton: a dog, a snake, a lamp. Runs of short bones share one body, and fingers
     /// and end markers get none. Every joint is a cone of 40° about its rest pose; edit the [`bodies`](Self::bodies) for
-    /// better. It has no reflexes and takes no steps until its bodies are given parts.
+    /// better. It has no reflexes until its bodies are given parts, and steps if it has four to eight legs.
     ///
     /// # Errors
     /// If the mass is not between 0.1 and 1,000,000 kg, or all joints are in one place.
@@ -32,7 +32,9 @@ impl RagdollDef {
         let mut open = vec![(top, None)];
         while let Some((joint, carrier)) = open.pop() {
             let apart = carrier.is_none_or(|body: usize| at(joint).distance(origins[body]) >= shortest);
-            let starts_limb = skeleton.parent(joint).is_some_and(|parent| tree.main_child(parent) != Some(joint));
+            let starts_limb = skeleton
+                .parent(joint)
+                .is_some_and(|parent| tree.main_child(parent) != Some(joint) || tree.has_twin(joint, parent));
             let worth_it = carrier.is_none() || tree.length[joint.index()] >= shortest;
             let mut carrier = carrier;
             if (apart || starts_limb) && worth_it && bodies.len() < Self::MAX_BODIES {
@@ -86,9 +88,18 @@ impl<'a> Tree<'a> {
         self.skeleton.parent(joint).map_or(0.0, |parent| rest.position(joint).distance(rest.position(parent)))
     }
 
-    /// The child with the most joints below it.
+    /// Whether another child of `parent` has a branch of the same build, as one of a pair of limbs has.
+    fn has_twin(&self, joint: JointId, parent: JointId) -> bool {
+        let (count, length) = (self.count[joint.index()], self.length[joint.index()]);
+        let is_alike = |other: usize| self.count[other] == count && (self.length[other] - length).abs() < 0.05 * length;
+        self.children[parent.index()].iter().any(|other| *other != joint && is_alike(other.index()))
+    }
+
+    /// The child with the most joints below it. A neck or a spine goes before a pair of limbs.
     fn main_child(&self, joint: JointId) -> Option<JointId> {
-        self.children[joint.index()].iter().rev().copied().max_by_key(|child| self.count[child.index()])
+        self.children[joint.index()].iter().rev().copied().max_by_key(|child| {
+            (self.count[child.index()] > 2 && !self.has_twin(*child, joint), self.count[child.index()])
+        })
     }
 
     /// The joint for the first body. Armature nodes and a root bone on the ground are passed over: they sit at the

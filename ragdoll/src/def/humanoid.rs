@@ -202,8 +202,9 @@ impl<'a> Plan<'a> {
         let sole = ankle + down * 0.04 * self.size;
         let shape = Capsule::new(sole - ahead * 0.02 * self.size, sole + ahead * (length - radius), radius);
         let rest = frame_of(down, hinge);
-        let range = Range::Cone { swing_y: 0.65, swing_z: 0.35, twist: 0.35 };
-        let joint = Joint { range, rest, zero: rest * Quat::from_rotation_y(0.15) };
+        // An ankle that bears weight bends 38° toward the shin, which a step backward or down a stair needs.
+        let range = Range::Cone { swing_y: 0.73, swing_z: 0.45, twist: 0.35 };
+        let joint = Joint { range, rest, zero: rest * Quat::from_rotation_y(0.07) };
         self.add(foot, BodyPart::Foot(side), shape, Some((shin, joint)));
     }
 

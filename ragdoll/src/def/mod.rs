@@ -1,6 +1,7 @@
 //! The definition of a ragdoll: its bodies, checked against a skeleton.
 
 mod anatomy;
+mod angles;
 mod automatic;
 mod body;
 #[cfg(any(feature = "serde", feature = "ron"))]
@@ -8,16 +9,21 @@ mod file;
 mod fit;
 mod humanoid;
 mod mass;
+mod stance;
+mod strength;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use anatomy::{Anatomy, Limb};
+pub(crate) use angles::{SwingTwist, hinge_angle};
 pub(crate) use body::is_valid_shape;
 pub use body::{BodyDef, BodyPart, Limit, Range};
 use sinew_physanim::{BodyMap, Motor, Placement, Profile};
 pub use sinew_rig::Capsule;
 use sinew_rig::{JointId, Model, Skeleton, Transform};
+pub(crate) use stance::{Leg, MAX_LEGS, Stance};
+pub(crate) use strength::{ARM_STRENGTH, LEG_STRENGTH};
 
 use crate::error::Error;
 use crate::glam::Quat;
@@ -56,6 +62,8 @@ pub(crate) struct Checked {
     /// Pairs that are not jointed but lie so close at rest that they must never collide.
     pub neighbours: Vec<[usize; 2]>,
     pub anatomy: Anatomy,
+    /// Or why it has nothing to stand on.
+    pub stance: Result<Stance, &'static str>,
     pub mass: f32,
     /// Whether each body stands on the ground: a shin, a foot, or an unnamed one that is that low at rest.
     pub feet: Vec<bool>,
@@ -134,6 +142,7 @@ impl RagdollDef {
             })
             .collect();
         let anatomy = Anatomy::new(&bodies, map.parents(), &rest);
+        let stance = Stance::new(&bodies, map.parents(), &rest, &anatomy);
         let (skeleton, mass) = (skeleton.clone(), bodies.iter().map(|body| body.mass).sum::<f32>());
         let is_foot = |(body, rest): (&BodyDef, &Placement)| match body.part {
             BodyPart::Shin(_) | BodyPart::Foot(_) => true,
@@ -157,6 +166,7 @@ impl RagdollDef {
             parent_axes,
             neighbours,
             anatomy,
+            stance,
             mass,
             feet,
             bulk,

@@ -5,7 +5,7 @@ use sinew_rig::{Pose, Transform};
 
 use super::fallen::Recovery;
 use super::{Ragdoll, is_near, is_root};
-use crate::behavior::{Balance, Ground, Jolts, Reflex, Tracking};
+use crate::behavior::{Ground, Jolts, Reflex, Stepper, Tracking};
 use crate::glam::Vec3;
 use crate::settings::Support;
 use crate::state::State;
@@ -34,7 +34,7 @@ impl Ragdoll {
         } else if speed >= thresholds.fall || (speed >= thresholds.stagger && self.state == State::GettingUp) {
             self.knock_down();
         } else if speed >= thresholds.stagger
-            && self.stagger(if before { push } else { self.blows })
+            && self.lose_balance(if before { push } else { self.blows })
             && self.settings.reflexes.clutch
         {
             let _ = self.clutch(body, world_point, CLUTCH_TIME * self.def.0.anatomy.pace);
@@ -55,10 +55,23 @@ impl Ragdoll {
     /// it has to step. Returns false, and does nothing, if it is not on its feet, is a puppet or a balloon, or the
     /// velocity is not finite.
     pub fn stagger(&mut self, velocity: Vec3) -> bool {
-        let steps = matches!(self.settings.support, Support::Animated | Support::Stepping);
+        let can = self.lose_balance(velocity);
+        if can && self.uses_own_feet() {
+            self.alert(velocity);
+        }
+        can
+    }
+
+    /// Starts a stagger from a blow that has given the bodies `velocity` already.
+    pub(super) fn lose_balance(&mut self, velocity: Vec3) -> bool {
+        let steps = !matches!(self.settings.support, Support::Puppet | Support::Balloon);
         let can = steps && matches!(self.state, State::Upright | State::Staggering) && velocity.length().is_finite();
         if can {
-            self.balance.push(velocity);
+            if self.uses_own_feet() {
+                self.alert(Vec3::ZERO)
+            } else {
+                self.stepper.push(velocity)
+            }
             self.enter(State::Staggering);
         }
         can
@@ -131,7 +144,7 @@ impl Ragdoll {
     /// How far a stagger has carried the character from its root, in world space, m. Add it to the next move of your
     /// character controller. If you never take it, the character walks back to its root before it is upright again.
     pub fn take_root_motion(&mut self) -> Vec3 {
-        self.balance.take_offset()
+        self.stepper.take_offset() + self.own_feet.take_offset()
     }
 
     /// Makes `pose` the base and its frames the targets, leaving the base that was in `spare`. If the frames are out of
@@ -185,12 +198,25 @@ impl Ragdoll {
         (self.dead, self.driven_state, self.fade, self.blows) = (false, State::Upright, 0.0, Vec3::ZERO);
         (self.reflex, self.motors_set, self.get_up) = (Reflex::default(), None, None);
         self.physics.drive.calm();
+        self.own_feet.heal();
+        self.writhe = Default::default();
         self.arrive(world, root)
     }
 
     fn arrive(&mut self, world: &mut dyn World, root: Transform) -> Status {
         (self.root, self.ground, self.arrived, self.asleep) = (root, Ground::default(), true, false);
-        (self.balance, self.jolts, self.tracking) = (Balance::default(), Jolts::default(), Tracking::default());
+        (self.stepper, self.jolts, self.tracking) = (Stepper::default(), Jolts::default(), Tracking::default());
+        // A body that was dying on its feet does not survive the journey.
+        if self.dead && !self.state.is_down() {
+            self.kill();
+        }
+        let balanced = self.own_feet.active;
+        self.own_feet.stop();
+        if balanced {
+            self.own_feet.hand_back.start();
+            (self.motors_set, self.fade) = (None, 0.0);
+        }
+        self.fall.handhold = Default::default();
         (self.fall.velocity, self.fall.rebound, self.fall.airborne) = (Vec3::ZERO, Vec3::ZERO, 0.0);
         if !matches!(self.fall.recovery, Recovery::Ready(_)) {
             self.stop_recovery();

@@ -4,7 +4,7 @@ use sinew_physanim::{Body, Motor};
 use sinew_rig::Transform;
 
 use super::Ragdoll;
-use crate::behavior::Balance;
+use crate::behavior::Stepper;
 use crate::glam::Vec3;
 use crate::physics::HOLDING_FREQUENCY;
 use crate::settings::Support;
@@ -29,7 +29,7 @@ impl Ragdoll {
             (root.rotation * (self.ground.rotation * self.root.rotation).conjugate()).xyz().length()
                 > 0.5 * ROOT_UNTURNED
         };
-        self.settings.support != Support::Animated
+        !matches!(self.settings.support, Support::Animated | Support::Reactive)
             && (moved.length() > ROOT_STILL * self.def.0.anatomy.size || turned())
     }
 
@@ -40,8 +40,14 @@ impl Ragdoll {
                 > SWAY_SPEED * self.def.0.anatomy.pace
         };
         let supported = match self.settings.support {
-            Support::Animated => !self.tracking.strayed && self.min_physics_weight == 0.0 && !self.balance.is_active(),
-            Support::Stepping => !self.tracking.strayed && !self.balance.is_stepping(),
+            _ if self.own_feet.active => {
+                self.settings.support == Support::Balanced && self.own_feet.balancer.is_steady()
+            }
+            Support::Balanced => !self.tracking.strayed && !self.stepper.is_active(),
+            Support::Animated | Support::Reactive => {
+                !self.tracking.strayed && self.min_physics_weight == 0.0 && !self.stepper.is_active()
+            }
+            Support::Stepping => !self.tracking.strayed && !self.stepper.is_stepping(),
             Support::Puppet | Support::Balloon => !self.physics.bodies.iter().any(sways),
         };
         supported && self.state == State::Upright && !self.reflex.is_active() && !self.physics.drive.is_reacting()
@@ -74,7 +80,7 @@ impl Ragdoll {
             self.physics.check_grips(world, true);
         }
         if due && self.state == State::Upright && !self.physics.tied {
-            (self.dormant, self.balance, self.pending_dt) = (true, Balance::default(), Some(dt));
+            (self.dormant, self.stepper, self.pending_dt) = (true, Stepper::default(), Some(dt));
             self.earlier.copy_from_slice(&self.targets);
         } else if due || self.dormant {
             self.wake(world);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::fallen::{Fall, Recovery};
 use super::{Ragdoll, is_near, is_root, situation};
-use crate::behavior::{Balance, Figure, Footing, Jolts, Outcome, Push, Reflex, Senses, Tracking, ease, hold_up};
+use crate::behavior::{Figure, Jolts, Outcome, Push, Reflex, RootPlace, Senses, Stepper, Tracking, ease, hold_up};
 use crate::glam::Vec3;
 use crate::settings::Support;
 use crate::state::{Event, State};
@@ -26,11 +26,11 @@ const STRETCHED_OUT: f32 = 1.0 / 3.0;
 
 /// How the root moves in this tick, in world space.
 #[derive(Clone, Copy)]
-struct RootStep {
+pub(super) struct RootStep {
     root: Transform,
     velocity: Vec3,
     /// Its displacement over the ground, m.
-    moved: Vec3,
+    pub moved: Vec3,
 }
 
 impl Ragdoll {
@@ -64,11 +64,14 @@ impl Ragdoll {
 
         self.start_quiet();
         self.look(world, step);
+        self.watch_footing(world, dt);
         self.update_dormancy(world, dt);
         self.change_state();
         self.set_frame_velocity(step.velocity);
         status = status.max(root_status).max(self.animate(step.root, pose, dt));
+        let turn = step.root.rotation.angle_between(self.ground.rotation * self.root.rotation);
         self.root = step.root;
+        self.choose_support(world, step, turn, dt);
         if !self.dormant {
             self.behave(world, step.moved, dt);
             self.update_motors();
@@ -178,7 +181,7 @@ impl Ragdoll {
         if to.is_down() && !from.is_down() {
             let _ = self.physics.drive.set_frame_velocity(Vec3::ZERO);
             self.physics.drive.restart();
-            (self.balance, self.get_up, self.fall) = (Balance::default(), None, Fall::default());
+            (self.stepper, self.get_up, self.fall) = (Stepper::default(), None, Fall::default());
             (self.jolts, self.tracking) = (Jolts::default(), Tracking::default());
         }
         match to {
@@ -222,21 +225,41 @@ impl Ragdoll {
 
     /// Lets balance and reflexes bend the targets.
     fn behave(&mut self, world: &dyn World, moved: Vec3, dt: f32) {
+        if self.own_feet.active && self.stand_on_own_feet(world, dt) {
+            return;
+        }
         let (mut figure, at) = (Figure { def: &self.def.0, frames: &mut self.targets }, situation!(self, world, dt));
         let staggering = self.state == State::Staggering;
         let mut outcome = Outcome::Busy;
         match (self.state, &self.fall.recovery, &mut self.get_up) {
             (State::Upright | State::Staggering, ..) => {
                 let wanted = staggering || self.settings.support == Support::Stepping;
-                if wanted || self.balance.is_active() {
-                    outcome =
-                        self.balance.step(&mut figure, &at, wanted, Footing { floor: self.root.translation.y, moved });
+                if wanted || self.stepper.is_active() {
+                    outcome = self.stepper.step(
+                        &mut figure,
+                        &at,
+                        wanted,
+                        RootPlace { floor: self.root.translation.y, moved },
+                    );
                 }
                 if self.reflex.is_active() || staggering || !self.senses.movers.is_empty() {
-                    self.reflex.stand(&mut figure, &at, self.balance.velocity);
+                    self.reflex.stand(&mut figure, &at, self.stepper.velocity);
+                }
+                if self.own_feet.hand_back.is_active() {
+                    self.own_feet.hand_back.pose(&mut figure, &self.physics.bodies, at.felt_dt());
                 }
             }
-            (State::Falling, ..) => self.reflex.fall(&mut figure, &at, ease(self.fall.relaxed / STRETCHED_OUT)),
+            (State::Falling, ..) => {
+                self.reflex.fall(&mut figure, &at, ease(self.fall.relaxed / STRETCHED_OUT));
+                if self.settings.reflexes.catch && self.settings.support.uses_own_feet() && self.fall.relaxed == 0.0 {
+                    let caught = self.fall.handhold.update(&at);
+                    caught.into_iter().for_each(|(hand, point)| self.events.push(Event::CaughtHold { hand, point }));
+                    self.fall.handhold.pose(&mut figure, &at);
+                } else {
+                    self.fall.handhold.let_go();
+                }
+            }
+            (State::Settling, ..) if self.writhe.left > 0.0 => self.writhe.pose(&mut figure),
             (State::Settling, Recovery::Crawling(crawl), _) => crawl.pose(&mut figure, &at),
             (State::GettingUp, _, Some(get_up)) => get_up.fit_to_ground(&mut figure, &at, self.root.translation),
             _ => {}
@@ -245,7 +268,7 @@ impl Ragdoll {
             Outcome::Stepped(side) => self.events.push(Event::Stepped(side)),
             Outcome::Steady if staggering => self.enter(State::Upright),
             Outcome::Lost if staggering => self.knock_down(),
-            _ if staggering && self.balance.steps > self.thresholds.steps => self.knock_down(),
+            _ if staggering && self.stepper.steps > self.thresholds.steps => self.knock_down(),
             _ => {}
         }
     }
@@ -255,6 +278,8 @@ impl Ragdoll {
         let (at, mut pushes) = (situation!(self, world, dt), Pushes::new());
         if self.driven_state.is_down() {
             self.solidity.update_fallen(&at, &mut |push| pushes.push(push));
+            pushes
+                .extend(self.fall.handhold.pushes(&at).filter(|_| self.state == State::Falling).into_iter().flatten());
             if let Recovery::Crawling(crawl) = &self.fall.recovery {
                 pushes.extend(crawl.pushes(&at));
             }
@@ -275,6 +300,10 @@ impl Ragdoll {
         self.cancel_rebound(world);
         let mut pushes = self.update_collisions(world, dt);
         let fallen = self.driven_state.is_down();
+        if self.own_feet.active {
+            self.own_feet_pushes(&mut pushes, dt);
+        }
+        let stance = self.def.0.stance.as_ref().ok().filter(|_| self.own_feet.active);
         if !pushes.is_empty() && (self.is_crawling() || self.solidity.is_extracting(self.def.0.anatomy.pace)) {
             self.rest.reset();
         }
@@ -289,8 +318,8 @@ impl Ragdoll {
             fallen,
             disturbed: self.senses.crowded || self.state == State::Falling || self.physics.tied || !pushes.is_empty(),
             at_rest: fallen && self.rest.at_rest,
-            joint_motors: &[],
-            soles: &[],
+            joint_motors: if stance.is_some() { &self.own_feet.balancer.motors } else { &[] },
+            soles: stance.map_or(&[], |stance| &stance.soles),
         };
         let status = world.drive_bodies(&mut self.physics.set, step);
         if fallen {
@@ -311,4 +340,4 @@ impl Ragdoll {
 }
 
 /// Room for a balloon's, which has the most.
-type Pushes = SmallVec<[Push; 20]>;
+pub(super) type Pushes = SmallVec<[Push; 20]>;

@@ -1,8 +1,10 @@
 //! How a fall goes on: landing, coming to rest, and finding room to get up.
 
+use sinew_physanim::Status;
+
 use super::motors::SUPPORT_FADE;
 use super::{Ragdoll, situation};
-use crate::behavior::{Crawl, GetUp, Ramp, Survey, Trunk};
+use crate::behavior::{Crawl, GetUp, Handhold, Ramp, Survey, Trunk};
 use crate::glam::Vec3;
 use crate::physics::{CenterOfMass, added_velocity};
 use crate::state::{Event, Lying, State};
@@ -65,6 +67,7 @@ pub(super) struct Fall {
     landed: bool,
     pub relaxed: f32,
     pub recovery: Recovery,
+    pub handhold: Handhold,
     /// When it next looks for room, in seconds of settling.
     pub survey_at: f32,
     /// How often it has crawled, and the direction of the last crawl if that failed.
@@ -103,6 +106,36 @@ impl Ragdoll {
         matches!(self.fall.recovery, Recovery::Crawling(_))
     }
 
+    /// Has it writhe for `seconds` once it lies on the ground, alive or dying, and be ready to get up only after that.
+    /// It replaces any earlier call, and 0 ends it.
+    pub fn writhe(&mut self, seconds: f32) -> Status {
+        if !(0.0..=f32::MAX).contains(&seconds) {
+            return Status::BadNumber;
+        }
+        (self.writhe.left, self.motors_set) = (seconds / self.def.0.anatomy.pace, None);
+        if self.is_writhing() {
+            self.stop_recovery();
+            self.rest.reset();
+        }
+        Status::Ok
+    }
+
+    /// Whether it is doing as [`writhe`](Self::writhe) asked. Its state is then [`State::Settling`].
+    pub fn is_writhing(&self) -> bool {
+        self.state == State::Settling && self.writhe.left > 0.0
+    }
+
+    /// Whether its muscles work though it lies on the ground.
+    pub(super) fn works_on_ground(&self) -> bool {
+        self.is_crawling() || self.is_writhing()
+    }
+
+    fn update_writhing(&mut self, dt: f32) {
+        self.writhe.advance(dt / self.def.0.anatomy.pace);
+        self.rest.reset();
+        self.motors_set = None;
+    }
+
     /// Whether it lies where it cannot get up, as it said with [`Event::NoRoom`].
     pub fn has_no_room(&self) -> bool {
         matches!(self.fall.recovery, Recovery::NoRoom)
@@ -123,7 +156,8 @@ impl Ragdoll {
             (touch.on_trunk, CenterOfMass { velocity: center.velocity - self.fall.rebound, ..center });
         let jolt = center.velocity - std::mem::replace(&mut self.fall.velocity, center.velocity) - world.gravity() * dt;
         self.jolts.push(if self.asleep { Vec3::ZERO } else { jolt });
-        self.fall.airborne = if on_trunk.is_some() { 0.0 } else { self.fall.airborne + dt };
+        let hangs = self.state == State::Falling && self.fall.handhold.is_holding();
+        self.fall.airborne = if on_trunk.is_some() || hangs { 0.0 } else { self.fall.airborne + dt };
         let flying = self.fall.airborne > BOUNCE_TIME * pace;
 
         let chest = &self.physics.bodies[self.def.0.anatomy.chest];
@@ -139,11 +173,13 @@ impl Ragdoll {
         RELAXING.advance(&mut self.fall.relaxed, self.fall.landed && center < TUMBLING_SPEED * pace, dt / pace);
 
         let (jolt, limits) = (self.jolts.sum(dt).length(), self.thresholds);
-        let slow = on_trunk.is_some() && speeds.body < limits.settle_speed && self.clock > SHORTEST_FALL * pace;
+        let slow =
+            on_trunk.is_some() && !hangs && speeds.body < limits.settle_speed && self.clock > SHORTEST_FALL * pace;
         match self.state {
             State::Falling if jolt >= limits.limp || self.fall.airborne > limits.long_fall => self.enter(State::Limp),
             State::Falling | State::Limp if slow => self.enter(State::Settling),
             State::Settling if flying || jolt.min(speeds.body) > THROWN_SPEED * pace => self.enter(State::Limp),
+            State::Settling if self.is_writhing() => self.update_writhing(dt),
             State::Settling if !self.dead => self.recover(world, speeds, dt),
             _ => {}
         }
@@ -187,7 +223,7 @@ impl Ragdoll {
     /// An engine now and then finds a false, deep contact with a large shape, and throws a body that lay still. Scenery
     /// at rest can add no energy to a body, so this gives the velocity that its `impulse` added beyond reason.
     fn rebound(&self, center: CenterOfMass, impulse: Vec3) -> Vec3 {
-        let muscles = if self.state == State::Falling || self.is_crawling() {
+        let muscles = if self.state == State::Falling || self.works_on_ground() {
             MUSCLE_REBOUND * self.def.0.anatomy.pace
         } else {
             0.0

@@ -7,15 +7,18 @@ mod fallen;
 mod get_up;
 mod hands;
 mod motors;
+mod own_feet;
 mod update;
 
 use fallen::Fall;
 use motors::{MotorsSet, SUPPORT_FADE, scaled_response};
+pub use own_feet::Balance;
+use own_feet::OwnFeet;
 use sinew_physanim::host::ColliderId;
 use sinew_physanim::{Body, Motor, Placement, Status};
 use sinew_rig::{ModelPose, Pose, Transform};
 
-use crate::behavior::{Balance, GetUp, Ground, Jolts, Reflex, Rest, Senses, Solidity, Tracking};
+use crate::behavior::{GetUp, Ground, Jolts, Reflex, Rest, Senses, Solidity, Stepper, Tracking, Writhe};
 use crate::def::{RagdollDef, Range};
 use crate::error::Error;
 use crate::glam::Vec3;
@@ -107,10 +110,12 @@ pub struct Ragdoll {
     senses: Senses,
     tracking: Tracking,
     solidity: Solidity,
-    balance: Balance,
+    stepper: Stepper,
+    own_feet: OwnFeet,
     reflex: Reflex,
     get_up: Option<GetUp>,
     fall: Fall,
+    writhe: Writhe,
     rest: Rest,
     asleep: bool,
     jolts: Jolts,
@@ -199,10 +204,12 @@ impl RagdollDef {
             senses: Senses::default(),
             tracking: Tracking::default(),
             solidity: Solidity::new(count),
-            balance: Balance::default(),
+            stepper: Stepper::default(),
+            own_feet: OwnFeet::default(),
             reflex: Reflex::default(),
             get_up: None,
             fall: Fall::default(),
+            writhe: Writhe::default(),
             rest: Rest::new(count),
             asleep: false,
             jolts: Jolts::default(),
@@ -384,6 +391,14 @@ impl Ragdoll {
             )?;
             if settings.support != self.settings.support {
                 self.fade = SUPPORT_FADE;
+            }
+            let cannot =
+                |settings: &Settings| settings.support.uses_own_feet() && self.def.0.stance_for(settings).is_none();
+            if let Some(stance) = self.def.0.stance_for(&settings).filter(|_| settings.support.uses_own_feet()) {
+                self.own_feet.reserve(self.targets.len(), stance.legs.len());
+            }
+            if cannot(&settings) && !cannot(&self.settings) {
+                self.events.push(Event::CannotBalance);
             }
             (self.settings, self.thresholds) = (settings, settings.thresholds.for_size(self.def.size()));
             (self.quiet, self.motors_set) = (0.0, None);

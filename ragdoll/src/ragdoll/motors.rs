@@ -5,7 +5,7 @@ use sinew_physanim::{Gain, HitResponse, Motor, Status};
 use super::Ragdoll;
 use super::fallen::Recovery;
 use crate::behavior::{ease, support_motor};
-use crate::def::{BodyPart, Checked};
+use crate::def::{ARM_STRENGTH, BodyPart, Checked, LEG_STRENGTH};
 use crate::state::State;
 
 /// Seconds over which one support's motors give way to another's, and those of a fall and of a stagger come on.
@@ -14,10 +14,6 @@ const SETTLING_FADE: f32 = 0.6;
 const STAGGER_FADE: f32 = 0.1;
 /// Softer arms swing with the steps of a stagger.
 const STAGGERING_ARMS: Motor = Motor::pins(4.0, 0.8);
-/// About a person's strength, in N·m for each kg and metre of size: in arms and neck, and elsewhere. Stronger arms lever
-/// a body that lies on its back up onto its shoulders.
-const ARM_STRENGTH: f32 = 0.9;
-const LEG_STRENGTH: f32 = 3.5;
 /// The mass that a [`HitResponse`] is given for, kg.
 const PERSON_MASS: f32 = 75.0;
 /// Motors are no slower than for this pace, or the pins of a colossus would not carry it.
@@ -103,7 +99,7 @@ impl Ragdoll {
         let state = self.driven_state;
         let same = self.motors_set.filter(|set| (set.state, set.strength) == (state, self.strength));
         // The muscles of a falling or crawling body change all the time.
-        let changing = state == State::Falling || self.is_crawling();
+        let changing = state == State::Falling || self.works_on_ground();
         if same.is_some() && !changing {
             return;
         }
@@ -112,12 +108,19 @@ impl Ragdoll {
         let _ = self.physics.drive.set_strength(if standing { self.strength } else { 1.0 });
         for body in 0..self.targets.len() {
             let motor = self.motor(body);
-            let _ = self.physics.drive.set_motor(body, motor, if changing { 0.0 } else { self.fade });
+            let _ = self.physics.drive.set_motor(
+                body,
+                motor,
+                if changing || self.own_feet.active { 0.0 } else { self.fade },
+            );
         }
     }
 
     fn motor(&self, body: usize) -> Motor {
         let (def, standing) = (&*self.def.0, matches!(self.driven_state, State::Upright | State::Staggering));
+        if standing && self.own_feet.active {
+            return Motor::LIMP;
+        }
         if standing && self.motors[body] != Motor::STIFF {
             return self.motors[body];
         }
@@ -136,6 +139,7 @@ impl Ragdoll {
             (State::Staggering | State::GettingUp, _) => Motor::STIFF,
             (State::Falling, _) => muscles(1.0 - ease(self.fall.relaxed), self.fall.relaxed),
             (State::Settling, Recovery::Crawling(crawl)) => muscles(crawl.effort(), 1.0),
+            (State::Settling, _) if self.is_writhing() => muscles(self.writhe.effort(), 1.0),
             (State::Limp | State::Settling, _) => {
                 Motor::LIMP.with_muscle(Gain::OFF.with_drag(self.settings.joint_drag))
             }

@@ -3,7 +3,7 @@
 use sinew_physanim::Status;
 
 use super::{Ragdoll, situation};
-use crate::behavior::{Balance, Figure, Ramp, Verdict, ease, flat};
+use crate::behavior::{Figure, Ramp, Stepper, Verdict, ease, flat};
 use crate::glam::Vec3;
 use crate::settings::Support;
 use crate::state::{Event, Events, State};
@@ -19,6 +19,8 @@ const DORMANT_FADE: f32 = 0.25;
 const PUSHED: f32 = 0.01;
 /// The speed of the stagger for each metre that a push has moved it past its feet, 1/s.
 const PUSH_STAGGER: f32 = 4.0;
+/// What comes at it faster than this puts it on its own feet, if it uses them, m/s.
+const BUMP_SPEED: f32 = 0.4;
 /// The fraction of the impact that knocks down which staggers.
 const STAGGERING_IMPACT: f32 = 0.5;
 
@@ -56,8 +58,10 @@ impl Ragdoll {
     /// Whether it is doing anything but follow its animation.
     fn is_busy(&self) -> bool {
         self.state != State::Upright
-            || self.settings.support != Support::Animated
-            || self.balance.is_active()
+            || !matches!(self.settings.support, Support::Animated | Support::Reactive)
+            || self.own_feet.active
+            || self.own_feet.hand_back.is_active()
+            || self.stepper.is_active()
             || self.reflex.is_active()
     }
 
@@ -65,7 +69,7 @@ impl Ragdoll {
     fn update_standing(&mut self, world: &dyn World, dt: f32) {
         self.yield_to_pushes(world, dt);
         self.process_impacts(world, dt);
-        if !self.state.is_down() {
+        if !self.state.is_down() && !self.own_feet.active {
             self.check_tracking(world, dt);
         }
         if self.state == State::GettingUp && self.get_up_time_left().is_none_or(|left| left < 0.5 * dt) {
@@ -84,15 +88,18 @@ impl Ragdoll {
         {
             return;
         }
+        if self.uses_own_feet() && at.struck_by(BUMP_SPEED * def.anatomy.pace).is_some() {
+            return self.alert(Vec3::ZERO);
+        }
         let (figure, center) = (Figure { def, frames: &mut self.targets }, self.physics.center_of_mass(def).position);
         let offset = flat(center - figure.center_of_mass());
         if offset.length() <= PUSHED * def.anatomy.size || !(self.physics.tied || at.is_pushed()) {
             return;
         }
-        if self.state == State::Staggering {
-            self.balance.yield_to(offset, def.anatomy.size, dt);
-        } else if Balance::overhang(&figure, center) > 0.0 {
-            self.stagger(offset * PUSH_STAGGER / def.anatomy.pace);
+        if self.state == State::Staggering && !self.own_feet.hand_back.is_active() {
+            self.stepper.yield_to(offset, def.anatomy.size, dt);
+        } else if Stepper::overhang(&figure, center) > 0.0 {
+            self.lose_balance(offset * PUSH_STAGGER / def.anatomy.pace);
         }
     }
 
@@ -111,7 +118,7 @@ impl Ragdoll {
         } else if jolt.length() >= limits.impact {
             self.knock_down();
         } else if jolt.length() >= staggering && before < staggering {
-            self.stagger(jolt);
+            self.lose_balance(jolt);
         }
     }
 

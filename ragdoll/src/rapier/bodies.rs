@@ -29,6 +29,8 @@ const LOOK_AHEAD_SPEED: f32 = 60.0;
 const LAUNCH_SPEED: f32 = 1.0;
 /// [`Settings::substeps`](crate::Settings::substeps) counts for a step of this length, s.
 const REFERENCE_STEP: f32 = 1.0 / 60.0;
+/// A body on its own feet gets this many times the substeps: its whole weight has to pass through two light feet.
+const BALANCING_SUBSTEPS: f32 = 2.0;
 /// Damping on the spin of a fallen body, without which round limbs rock for a long time, and of one at rest, 1/s.
 const FALLEN_SPIN_DAMPING: f32 = 1.0;
 const RESTING_SPIN_DAMPING: f32 = 30.0;
@@ -72,6 +74,8 @@ pub(crate) struct Bodies {
     pub(super) items: Vec<AttachedItem>,
     pub(super) grips: Vec<GripJoints>,
     enabled: bool,
+    /// Whether its joints have rapier's motors on, and its feet their soles.
+    pub(super) balancing: bool,
     /// Whether the joints are in the world. rapier walks all joints at each step, those of disabled bodies too.
     joined: bool,
     /// Seconds until it counts as calm.
@@ -112,6 +116,7 @@ impl Bodies {
             items: Vec::new(),
             grips: Vec::new(),
             enabled: false,
+            balancing: false,
             joined: false,
             restless: CALM_TIME,
             resting: 0.0,
@@ -204,6 +209,10 @@ impl Bodies {
 
     pub(super) fn drive(&mut self, world: &mut PhysicsWorld, step: BodyStep<'_>) -> Status {
         let (def, dt) = (&*step.def.0, world.integration_parameters.dt);
+        let was_balancing = std::mem::replace(&mut self.balancing, !step.joint_motors.is_empty());
+        if was_balancing != self.balancing {
+            self.collisions.fill(None);
+        }
         self.set_collisions(world, &step);
         let status = self.rigid.step(world, step.drive, step.bodies, step.targets);
         let speed = if step.disturbed || step.drive.is_reacting() { f32::MAX } else { stray_speed(&step) };
@@ -216,6 +225,10 @@ impl Bodies {
             return status;
         }
         self.aim_joints(world, &step, speed, dt);
+        for (i, joint) in (1..).zip(&self.joints).filter(|_| was_balancing || self.balancing) {
+            let rotations = [def.parent(i), i].map(|body| step.bodies[body].placement.rotation);
+            joint.power(world, step.joint_motors.get(i), rotations, dt);
+        }
         self.restore_pairs(world, def, step.bodies);
         self.admit_level(world, &step);
         let velocity = step.bodies[0].linear_velocity + added_velocity(step.drive, step.bodies);
@@ -244,6 +257,7 @@ impl Bodies {
         let (dt, own) = (world.integration_parameters.dt, world.integration_parameters.num_solver_iterations);
         let (restless, sleeps) = (self.restless > 0.0, step.at_rest && step.settings.can_sleep);
         let substeps = if restless { step.settings.substeps as f32 } else { own as f32 };
+        let substeps = if self.balancing { BALANCING_SUBSTEPS * step.settings.substeps as f32 } else { substeps };
         // A small body lives faster, so a step is longer to it.
         let length = dt / (REFERENCE_STEP * step.def.0.anatomy.pace.min(1.0));
         let look_ahead = (LOOK_AHEAD_SPEED + step.ground_velocity.length().round()) * dt;

@@ -1,8 +1,8 @@
 //! What each body collides with, and how it is kept from passing through thin walls.
 
 use rapier3d::prelude::{
-    Aabb, ColliderBuilder, ColliderHandle, GenericJointBuilder, Group, ImpulseJointHandle, InteractionGroups,
-    JointAxesMask, PhysicsWorld, QueryFilter, RigidBodyHandle, SharedShape,
+    Aabb, CoefficientCombineRule, ColliderBuilder, ColliderHandle, GenericJointBuilder, Group, ImpulseJointHandle,
+    InteractionGroups, JointAxesMask, PhysicsWorld, QueryFilter, RigidBodyHandle, SharedShape,
 };
 use sinew_physanim::Body;
 
@@ -10,7 +10,7 @@ use super::Bodies;
 use crate::def::{Capsule, Checked};
 use crate::glam::Vec3;
 use crate::groups::{self, FALLEN, ITEM, OTHERS, STANDING, TRUNK, both_agree};
-use crate::world::{BodyStep, Collision};
+use crate::world::{BodyStep, Collision, Sole};
 
 /// The fraction of its radius that a fallen body's collider keeps; the rest becomes contact skin.
 ///
@@ -81,6 +81,15 @@ pub(super) fn shape(def: &Checked, body: usize, collision: Collision) -> SharedS
     }
 }
 
+/// A hull needs some thickness, so half of the balls' radius goes into that.
+fn sole_shape(sole: &Sole) -> SharedShape {
+    let [a, b, c, _] = sole.corners;
+    let (half, normal) = (0.5 * sole.radius, (b - a).cross(c - b).normalize_or_zero());
+    let points = [normal, -normal].map(|side| sole.corners.map(|corner| corner + side * half));
+    SharedShape::round_convex_hull(points.as_flattened(), half)
+        .unwrap_or_else(|| SharedShape::capsule(a, c, sole.radius))
+}
+
 /// Keeps two bodies from colliding. rapier honours the contact flag of a disabled joint, which costs the solver nothing
 /// and needs no hook in the caller's step.
 pub(super) fn disable_pair(world: &mut PhysicsWorld, [a, b]: [RigidBodyHandle; 2]) -> ImpulseJointHandle {
@@ -133,8 +142,10 @@ impl Bodies {
             let fallen = matches!(collision, Collision::Fallen { .. });
             if let Some(collider) = world.colliders.get_mut(self.colliders[body]) {
                 collider.set_collision_groups(material.groups(collision));
-                collider.set_friction(material.friction);
-                collider.set_shape(shape(def, body, collision));
+                let sole = step.soles.iter().find(|sole| sole.body == body);
+                collider.set_friction(sole.map_or(material.friction, |sole| sole.friction));
+                collider.set_friction_combine_rule(sole.map_or_else(Default::default, |_| CoefficientCombineRule::Min));
+                collider.set_shape(sole.map_or_else(|| shape(def, body, collision), sole_shape));
                 collider.set_contact_skin(if fallen { (1.0 - CORE) * def.bodies[body].shape.radius } else { 0.0 });
             }
             let solid = collision == Collision::Fallen { items: true };

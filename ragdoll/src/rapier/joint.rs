@@ -8,16 +8,18 @@
 //! rapier builds and solves a row for each limited axis in every substep, though the row does nothing until the limit
 //! is passed. So a limit that the joint cannot reach in this step is left out.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
 use rapier3d::prelude::{
-    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyHandle,
+    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel, PhysicsWorld,
+    RigidBodyHandle,
 };
 use sinew_physanim::Placement;
 use sinew_rig::math;
 
-use crate::def::{Limit, Range};
+use crate::def::{Limit, Range, SwingTwist, hinge_angle};
 use crate::glam::{Quat, Vec2, Vec3};
+use crate::world::JointMotor;
 
 /// How fast limits that were widened close again, rad/s: slow enough not to throw the limb.
 const CLOSING: f32 = 1.5;
@@ -43,45 +45,9 @@ pub(super) struct JointStep {
     pub dt: f32,
 }
 
-/// A rotation in a joint's axes, as a twist about X followed by a swing about an axis across it.
-#[derive(Clone, Copy, Debug)]
-struct SwingTwist {
-    pub twist: f32,
-    /// The angle of the swing, the cosine of half of it, and the Y and Z of its unit axis.
-    pub swing: f32,
-    cos_half: f32,
-    axis: Vec2,
-}
-
-impl SwingTwist {
-    pub fn of(q: Quat) -> Self {
-        let q = if q.w < 0.0 { -q } else { q };
-        let cos_half = (q.w * q.w + q.x * q.x).sqrt();
-        let turn = Vec2::new(q.w, q.x).normalize_or(Vec2::X);
-        let across = Vec2::new(q.y * turn.x - q.z * turn.y, q.z * turn.x + q.y * turn.y);
-        let sin_half = across.length();
-        Self {
-            twist: 2.0 * math::atan2(q.x, q.w),
-            swing: 2.0 * math::atan2(sin_half, cos_half),
-            cos_half,
-            axis: if sin_half > 1e-6 { across / sin_half } else { Vec2::X },
-        }
-    }
-
-    /// How far an ellipse with these half axes lets this swing go.
-    pub fn edge(&self, half_axes: Vec2) -> f32 {
-        (self.axis / half_axes).length_recip()
-    }
-}
-
 /// How far a swing may go sideways in a round cone that ends at `edge`.
 fn aside(edge: f32, swing: f32) -> f32 {
     (edge * edge - swing * swing).max(0.0).sqrt().max(LEAST_ASIDE)
-}
-
-/// The angle about X of a hinge's rotation, within π of `middle`.
-fn hinge_angle(q: Quat, middle: f32) -> f32 {
-    (2.0 * math::atan2(q.x, q.w) - middle + PI).rem_euclid(TAU) - PI + middle
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -209,6 +175,25 @@ impl Joint {
         }
         if let Some(joint) = world.impulse_joints.get_mut(self.handle, false) {
             self.write(&mut joint.data, limit, parent_axes, cone);
+        }
+    }
+
+    /// Turns rapier's motors on the joint off, or has them do for a step what `motor` does. `parent` and `child` are the
+    /// bodies' rotations. The spring and the feed-forward torque become part of the velocity that a damper aims for, so
+    /// that the joint's frames are free to follow its limits. Each axis has the whole cap.
+    pub fn power(&self, world: &mut PhysicsWorld, motor: Option<&JointMotor>, [parent, child]: [Quat; 2], dt: f32) {
+        let Some(joint) = world.impulse_joints.get_mut(self.handle, motor.is_some()) else { return };
+        joint.data.motor_axes = JointAxesMask::empty();
+        let Some(motor) = motor else { return };
+        let error = parent * motor.target * child.conjugate();
+        let error = if error.w < 0.0 { -error } else { error }.to_scaled_axis();
+        let damping = motor.damping + motor.stiffness * dt;
+        let velocity = (motor.torque + error * motor.stiffness + motor.velocity * motor.damping) / damping;
+        let velocity = (parent * joint.data.local_frame1.rotation).conjugate() * velocity;
+        for (axis, velocity) in [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ].into_iter().zip(velocity.to_array())
+        {
+            joint.data.set_motor_model(axis, MotorModel::ForceBased).set_motor_velocity(axis, velocity, damping);
+            joint.data.set_motor_max_force(axis, motor.max_torque);
         }
     }
 

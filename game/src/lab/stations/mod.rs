@@ -1,5 +1,6 @@
 //! The stations, and the names that most of them use.
 
+pub mod balance;
 pub mod controls;
 pub mod creatures;
 pub mod crowd;

@@ -1,4 +1,4 @@
-//! Keeping the feet under the body.
+//! Assisted stepping: keeping the feet under a body that pins carry.
 //!
 //! The character is taken as an inverted pendulum of constant height. Its *capture point*, `position + velocity / ω`
 //! with `ω² = g / height`, is where it would have to stand to come to rest (Pratt and others, 2006). While that point is
@@ -79,7 +79,7 @@ const SLIDE_STOPPED: f32 = 0.1;
 
 /// The root in this tick, in world space.
 #[derive(Clone, Copy)]
-pub(crate) struct Footing {
+pub(crate) struct RootPlace {
     /// Its height, m.
     pub floor: f32,
     /// How far it goes over the ground, m.
@@ -119,10 +119,12 @@ pub(crate) enum Outcome {
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Balance {
+pub(crate) struct Stepper {
     /// How far the character has gone from the root that it is given, and how much of that was handed over last tick.
     offset: Vec3,
     taken: Vec3,
+    /// Whether the game has been offered that offset already, and has not moved the root by it.
+    refused: bool,
     pub velocity: Vec3,
     /// Whether the pendulum is running.
     recovering: bool,
@@ -133,14 +135,16 @@ pub(crate) struct Balance {
     last_leg: Option<usize>,
     /// How much of all this is applied, 0 to 1.
     weight: f32,
+    /// Whether it has just taken over a body, whose hips are as low as its stance needs already.
+    is_fresh: bool,
     crouch: f32,
     lean: Vec3,
 }
 
-impl Balance {
+impl Stepper {
     pub fn push(&mut self, velocity: Vec3) {
         self.velocity = (self.velocity + flat(velocity)).clamp_length_max(FASTEST);
-        (self.recovering, self.steps) = (true, 0);
+        (self.recovering, self.steps, self.refused) = (true, 0, false);
     }
 
     /// Lets the pendulum of a body of this `size` give way to something that has moved it by `offset` from its target.
@@ -149,7 +153,22 @@ impl Balance {
         self.recovering = true;
     }
 
+    /// Takes a body that is at rest at `offset` from its root, with its ankles where they are if it has two.
+    pub fn take_over(&mut self, offset: Vec3, ankles: Option<[Vec3; 2]>) {
+        *self = Self {
+            offset,
+            feet: Some(ankles.unwrap_or_default()),
+            weight: 1.0,
+            refused: true,
+            is_fresh: true,
+            ..Self::default()
+        };
+    }
+
     pub fn take_offset(&mut self) -> Vec3 {
+        if self.refused {
+            return Vec3::ZERO;
+        }
         self.taken += self.offset;
         std::mem::take(&mut self.offset)
     }
@@ -163,7 +182,7 @@ impl Balance {
     }
 
     /// Moves the figure, which comes in as animated. With `wanted` false it fades back to that animation.
-    pub fn step(&mut self, figure: &mut Figure<'_>, at: &Situation<'_>, wanted: bool, footing: Footing) -> Outcome {
+    pub fn step(&mut self, figure: &mut Figure<'_>, at: &Situation<'_>, wanted: bool, footing: RootPlace) -> Outcome {
         let (size, pace, dt) = (at.def.anatomy.size, at.def.anatomy.pace, at.dt);
         self.ride(at.ground);
         let Some(legs) = at.def.anatomy.legs else { return self.slide(figure, dt) };
@@ -293,7 +312,8 @@ impl Balance {
         });
         let needed = needed.fold(CROUCH_PER_LEAN * self.lean.length() * size, f32::max).min(MOST_CROUCH * size);
         let rate = CROUCH_RATES[usize::from(needed <= self.crouch)];
-        self.crouch += (needed - self.crouch) * (rate * dt / pace).min(1.0);
+        let follow = if std::mem::take(&mut self.is_fresh) { 1.0 } else { (rate * dt / pace).min(1.0) };
+        self.crouch += (needed - self.crouch) * follow;
         figure.shift(Vec3::NEG_Y * self.crouch * weight);
         for (leg, foot) in legs.into_iter().zip(feet) {
             figure.plant(leg, foot);

@@ -1,0 +1,204 @@
+//! Where the feet are, what they stand on, and where they can be put down.
+
+use sinew_physanim::host::CastHit;
+use smallvec::SmallVec;
+
+use crate::behavior::ground::WALKABLE;
+use crate::behavior::{Situation, flat};
+use crate::def::{Leg, MAX_LEGS};
+use crate::glam::{Quat, Vec3, Vec4, vec3};
+
+/// A point of a sole can push on ground that is within this, in sizes.
+const TOUCHING: f32 = 0.008;
+/// Once one does, so can those within this many times that: a foot is light, and pressing on them brings them down.
+const NEARLY_TOUCHING: f32 = 11.0;
+/// Steps are planned as if those within this many times that were down.
+const SOON_TOUCHING: f32 = 32.0;
+/// How far above and below a sole its ground is looked for, in sizes.
+const PROBE_ABOVE: f32 = 0.08;
+const PROBE_BELOW: f32 = 0.6;
+/// Ground that is this much lower than the rest under a sole is another stair, in sizes.
+const UNEVEN: f32 = 0.025;
+/// A corner that overhangs an edge looks for it at these fractions of the way to the sole's other end.
+const OVERHANGS: [f32; 3] = [0.25, 0.5, 0.75];
+/// The highest and the lowest that a foot is put, in lengths of the leg. What is higher is not seen, and trips it.
+const STEP_UP: f32 = 0.3;
+const STEP_DOWN: f32 = 0.6;
+/// A person's stair, which a body of that height expects even if its legs are short, in heights of the body.
+const STAIR: f32 = 0.125;
+/// Footholds are tried at these distances from the wanted place, in lengths of the sole.
+const SHIFTS: [f32; 7] = [0.0, 0.17, -0.17, 0.34, -0.34, 0.55, -0.55];
+/// What an overhanging corner and an unsupported middle count for, as such distances.
+const OVERHANG_COST: f32 = 0.63;
+const TEETER_COST: f32 = 0.84;
+/// The room that is left between a sole and a riser, as a fraction of its size.
+const RISER_MARGIN: f32 = 1.2;
+
+pub(super) type Feet = SmallVec<[Foot; MAX_LEGS]>;
+
+/// A plane to stand on, in world space.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Surface {
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+impl Surface {
+    fn of(hit: CastHit) -> Self {
+        Self { point: hit.point, normal: hit.normal }
+    }
+
+    pub fn height_of(self, point: Vec3) -> f32 {
+        (point - self.point).dot(self.normal)
+    }
+
+    /// The point of it that is straight under or over `point`.
+    pub fn under(self, point: Vec3) -> Vec3 {
+        point - Vec3::Y * (self.height_of(point) / self.normal.y)
+    }
+}
+
+/// One foot now, in world space.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Foot {
+    /// The middle of the sole's underside, and the sole's left, up and front.
+    pub center: Vec3,
+    pub axes: Quat,
+    pub hip: Vec3,
+    /// `None` over a drop.
+    pub ground: Option<Surface>,
+    /// For each corner: the point of the sole that would bear it, and the gap under that, m.
+    pub corners: [(Vec3, f32); 4],
+    touching: f32,
+}
+
+impl Foot {
+    pub fn sense(at: &Situation<'_>, leg: &Leg) -> Self {
+        let (size, frame) = (at.def.anatomy.size, at.physics.bodies[leg.foot].placement);
+        let balls = leg.sole.corners.map(|corner| frame * corner);
+        let probe = |ball: Vec3| at.ground_under(ball, PROBE_ABOVE * size, PROBE_BELOW * size);
+        let center = frame * leg.center;
+        let hits = balls.map(probe);
+        let highest = |a: &Surface, b: &Surface| b.height_of(center).total_cmp(&a.height_of(center));
+        let ground = hits.into_iter().flatten().max_by(highest);
+        let corner = |i: usize| {
+            let Some(ground) = ground else { return (balls[i], f32::MAX) };
+            let bears = |hit: &Surface| ground.height_of(hit.point).abs() < UNEVEN * size;
+            let inward = OVERHANGS.iter().map(|part| balls[i].lerp(balls[3 - i], *part));
+            let mut tries = std::iter::once((balls[i], hits[i])).chain(inward.map(|ball| (ball, probe(ball))));
+            let found = tries.find_map(|(ball, hit)| Some((ball, hit.filter(bears)?)));
+            found.map_or((balls[i], f32::MAX), |(ball, hit)| {
+                (ball - hit.normal * leg.sole.radius, hit.height_of(ball) - leg.sole.radius)
+            })
+        };
+        Self {
+            center,
+            axes: frame.rotation * leg.axes,
+            hip: at.physics.bodies[leg.hip].placement.position,
+            ground,
+            corners: std::array::from_fn(corner),
+            touching: TOUCHING * size,
+        }
+    }
+
+    /// The points at which it can push on the ground.
+    pub fn pads(&self) -> impl Iterator<Item = Vec3> + '_ {
+        let within = if self.touches() { self.touching * NEARLY_TOUCHING } else { self.touching };
+        self.corners.iter().filter(move |(_, gap)| *gap < within).map(|(point, _)| *point)
+    }
+
+    /// The middle of the points that touch the ground, or else of the sole.
+    pub fn pivot(&self) -> Vec3 {
+        let touching = || self.corners.iter().filter(|(_, gap)| *gap < self.touching).map(|(point, _)| *point);
+        if self.touches() { touching().sum::<Vec3>() / touching().count() as f32 } else { self.center }
+    }
+
+    /// Those at which it can soon: all that have ground under them, but for a heel that is held high.
+    pub fn outline(&self) -> impl Iterator<Item = Vec3> + '_ {
+        let within = self.gap() + self.touching * SOON_TOUCHING;
+        self.corners.iter().filter(move |(_, gap)| *gap < within).map(|(point, _)| *point)
+    }
+
+    /// The middle of as much of the sole as has ground under it.
+    pub fn borne(&self) -> Vec3 {
+        let borne = || self.corners.iter().filter(|(_, gap)| *gap < f32::MAX).map(|(point, _)| *point);
+        self.ground.map_or(self.center, |ground| ground.under(borne().sum::<Vec3>() / borne().count().max(1) as f32))
+    }
+
+    pub fn touches(&self) -> bool {
+        self.gap() < self.touching
+    }
+
+    /// The gap under its lowest point, m.
+    pub fn gap(&self) -> f32 {
+        self.corners.iter().fold(f32::MAX, |least, (_, gap)| least.min(*gap))
+    }
+
+    /// Where its middle would be on the ground.
+    pub fn place(&self) -> Vec3 {
+        self.ground.map_or(self.center, |ground| ground.under(self.center))
+    }
+
+    /// Its turn about +Y.
+    pub fn heading(&self) -> Quat {
+        heading_of(self.axes)
+    }
+}
+
+/// The turn about +Y of something whose left stays about level, however far it is pitched.
+pub(super) fn heading_of(axes: Quat) -> Quat {
+    let front = flat(axes * Vec3::X).cross(Vec3::Y).normalize_or(Vec3::Z);
+    Quat::from_vec4(Vec4::new(0.0, front.x, 0.0, 1.0 + front.z).normalize_or(Vec4::Y))
+}
+
+impl Situation<'_> {
+    /// The walkable ground within `above` and `below` metres of a point. A ray that starts in a wall finds none.
+    fn ground_under(&self, point: Vec3, above: f32, below: f32) -> Option<Surface> {
+        let hit = self.cast(point + Vec3::Y * above, Vec3::NEG_Y, above + below)?;
+        (hit.distance > 0.0 && hit.normal.y > WALKABLE).then(|| Surface::of(hit))
+    }
+
+    /// The highest stair that it expects, m.
+    pub(super) fn stair(&self) -> f32 {
+        STAIR * self.def.anatomy.height.min(2.5 * self.def.anatomy.size)
+    }
+
+    /// The ground that a leg could step on at `point`, from a stance at about that height.
+    pub(super) fn ground_for(&self, leg: &Leg, point: Vec3) -> Option<Surface> {
+        let stair = self.stair();
+        self.ground_under(point, (STEP_UP * leg.reach).max(stair), (STEP_DOWN * leg.reach).max(2.0 * stair))
+    }
+
+    /// The place near `wanted` where a sole with this heading lies best: on one stair, and clear of the next.
+    pub(super) fn foothold(&self, leg: &Leg, wanted: Vec3, heading: Quat) -> Option<Surface> {
+        let (uneven, length) = (UNEVEN * self.def.anatomy.size, 2.0 * (leg.half.z + leg.sole.radius));
+        let half = (leg.half + leg.sole.radius) * RISER_MARGIN;
+        let corners =
+            [(1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, z)| heading * (half * vec3(x, 0.0, z)));
+        // Gives the surface, what its flaws count for, and the direction away from the corners that overhang.
+        let judge = |point: Vec3| {
+            let (middle, hits) =
+                (self.ground_for(leg, point), corners.map(|corner| self.ground_for(leg, point + corner)));
+            let lower = |a: &Surface, b: &Surface| b.height_of(point).total_cmp(&a.height_of(point));
+            let top = hits.into_iter().chain([middle]).flatten().max_by(lower)?;
+            let misses = |hit: Option<Surface>| hit.is_none_or(|hit| top.height_of(hit.point).abs() > uneven);
+            let overhanging = || (0..4).filter(|i| misses(hits[*i]));
+            let cost = OVERHANG_COST * overhanging().count() as f32 + if misses(middle) { TEETER_COST } else { 0.0 };
+            Some((Surface { point: top.under(point), ..top }, cost, -overhanging().map(|i| corners[i]).sum::<Vec3>()))
+        };
+        let (surface, cost, inward) = judge(wanted)?;
+        let (mut best, direction) = ((surface, cost), inward.normalize_or(heading * Vec3::Z));
+        for shift in SHIFTS.into_iter().skip(1) {
+            if shift.abs() >= best.1 {
+                break;
+            }
+            if let Some((surface, cost, _)) = judge(wanted + direction * shift * length)
+                && cost + shift.abs() < best.1
+            {
+                best = (surface, cost + shift.abs());
+            }
+        }
+        Some(best.0)
+    }
+}
