@@ -9,20 +9,21 @@ use sinew_rig::{JointId, Pose};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Table sizes: one that holds any ordinary figure and is quick to clear, and the limit.
-const SMALL: usize = 192;
-const LARGE: usize = 4096;
+const SMALL: usize = 256;
+const LARGE: usize = 6144;
 /// The slots that every table starts with: no turn, the source's space as the target sees it, and the root's yaw.
 const STILL: usize = 0;
 const FACING: usize = 1;
 const YAW: usize = 2;
 
-/// Fills the next two slots with a source joint's rotation in model space and its turn.
+/// Fills the next two slots with a source joint's rotation in model space and, if anything uses that, its turn.
 #[derive(Clone, Copy, Debug)]
 struct Read {
     joint: JointId,
     parent: usize,
     mirror: Vec4,
     undo: Quat,
+    turn_is_used: bool,
 }
 
 /// Each step fills the next slot, after those of the reads.
@@ -48,14 +49,15 @@ enum Step {
     },
 }
 
-/// Sets one local rotation of the target from its own turn and that of the nearest joint above that has one.
+/// Fills the next slot with a target joint's rotation in model space, `after` its `turn`, and sets its local one.
 #[derive(Clone, Copy, Debug)]
 struct Write {
     joint: JointId,
     turn: usize,
-    above: usize,
-    before: Quat,
     after: Quat,
+    /// Its parent's rotation in model space: this slot, and then `between` unless the parent is written too.
+    above: usize,
+    between: Option<Quat>,
     mirror: Vec4,
 }
 
@@ -99,18 +101,34 @@ impl Turns {
             };
             slots.insert(joint, slot);
         }
-        if turns.last_slot() >= LARGE {
-            return Err(Error::invalid("map", format!("it pairs too many joints; about {} fit", LARGE / 4)));
+        if turns.last_slot() + slots.len() >= LARGE {
+            return Err(Error::invalid("map", format!("it pairs too many joints; about {} fit", LARGE / 6)));
         }
-        let write = |(&joint, &turn): (&JointId, &usize)| Write {
-            joint,
-            turn,
-            above: slot_at(&slots, target.skeleton.parent(joint)),
-            before: target.above(joint).rotation.conjugate(),
-            after: target.rotation(joint),
-            mirror: mirror(&target.above(joint)),
-        };
-        Ok(Self { writes: slots.iter().map(write).collect(), hips: slot_at(&slots, Some(target.hips)), ..turns })
+        let written: BTreeMap<JointId, usize> = slots.keys().copied().zip(turns.last_slot() + 1..).collect();
+        for (&joint, &turn) in &slots {
+            let parent = target.skeleton.parent(joint);
+            let (above, between) = match parent.and_then(|parent| written.get(&parent)) {
+                Some(&slot) => (slot, None),
+                None => (turns.use_slot(slot_at(&slots, parent)), Some(target.above(joint).rotation)),
+            };
+            // A source joint's turn is its rotation and a constant, which goes into ours.
+            let (turn, undo) = turns.read_of(turn).map_or((turn, Quat::IDENTITY), |read| (turn - 1, read.undo));
+            let (after, mirror) = ((undo * target.rotation(joint)).normalize(), mirror(&target.above(joint)));
+            turns.writes.push(Write { joint, turn, after, above, between, mirror });
+        }
+        turns.hips = turns.use_slot(slot_at(&slots, Some(target.hips)));
+        Ok(turns)
+    }
+
+    /// The read whose turn is in `slot`.
+    fn read_of(&mut self, slot: usize) -> Option<&mut Read> {
+        self.reads.get_mut(slot.checked_sub(YAW + 1)? / 2)
+    }
+
+    /// Sees that the turn in `slot` is worked out.
+    fn use_slot(&mut self, slot: usize) -> usize {
+        self.read_of(slot).into_iter().for_each(|read| read.turn_is_used = true);
+        slot
     }
 
     /// Adds the reads of the source, and gives the slot of each joint's turn.
@@ -126,13 +144,19 @@ impl Turns {
         for joint in above.chain(wanted.iter().copied()).collect::<BTreeSet<_>>() {
             let parent = source.skeleton.parent(joint).map_or(FACING, |parent| slots[&parent] - 1);
             let undo = (self.facing * source.rotation(joint)).conjugate();
-            self.reads.push(Read { joint, parent, mirror: mirror(&source.above(joint)), undo });
+            self.reads.push(Read { joint, parent, mirror: mirror(&source.above(joint)), undo, turn_is_used: false });
             slots.insert(joint, self.last_slot());
         }
         slots
     }
 
     fn push(&mut self, step: Step) -> usize {
+        let inputs = match step {
+            Step::Aim { turn, .. } => [turn; 2],
+            Step::Between { from, to, .. } => [from, to],
+            Step::Twist { bone, other, .. } => [bone, other],
+        };
+        inputs.into_iter().for_each(|slot| _ = self.use_slot(slot));
         self.steps.push(step);
         self.last_slot()
     }
@@ -143,7 +167,7 @@ impl Turns {
 
     /// Writes the target's rotations, and gives the turn of its hips.
     pub fn pose(&self, source: &Figure, from: &Pose, onto: &mut Pose, yaw: Quat) -> Quat {
-        if self.last_slot() < SMALL {
+        if self.last_slot() + self.writes.len() < SMALL {
             self.run::<SMALL>(source, from, onto, yaw)
         } else {
             self.run::<LARGE>(source, from, onto, yaw)
@@ -157,7 +181,10 @@ impl Turns {
         let mut slot = YAW;
         for read in &self.reads {
             let rotation = table[read.parent] * Quat::from_vec4(Vec4::from(from.rotation(read.joint)) * read.mirror);
-            (table[slot + 1], table[slot + 2]) = (rotation, rotation * read.undo);
+            table[slot + 1] = rotation;
+            if read.turn_is_used {
+                table[slot + 2] = rotation * read.undo;
+            }
             slot += 2;
         }
         for step in &self.steps {
@@ -174,7 +201,10 @@ impl Turns {
             };
         }
         for write in &self.writes {
-            let local = (write.before * table[write.above].conjugate()) * (table[write.turn] * write.after);
+            slot += 1;
+            table[slot] = table[write.turn] * write.after;
+            let local =
+                write.between.map_or(table[write.above], |rest| table[write.above] * rest).conjugate() * table[slot];
             let _ = onto.set_rotation(write.joint, Quat::from_vec4(Vec4::from(local) * write.mirror));
         }
         table[self.hips]
