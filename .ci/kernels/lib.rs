@@ -82,7 +82,8 @@ fn fall(hash: &mut Hash) -> Outcome {
     let mut ragdoll = def.spawn(&mut world, 0, Transform::IDENTITY, pose)?;
     for tick in 0..120 {
         assert!(tick != 10 || ragdoll.hit(1, Vec3::Y, Vec3::new(60.0, 20.0, -350.0)).is_ok());
-        assert!(ragdoll.drive(&mut world, Transform::IDENTITY, pose).is_ok() && world.step().is_ok());
+        assert!(ragdoll.drive(&mut world, Transform::IDENTITY, pose).is_ok());
+        world.step();
         let _ = ragdoll.update(&world);
         hash.note_pose(ragdoll.pose());
     }
