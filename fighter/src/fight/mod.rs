@@ -196,7 +196,7 @@ impl Fight {
 
     /// Sets how much work a fighter is worth. This is input: a replay must give the same.
     pub fn set_detail(&mut self, id: FighterId, detail: Detail) -> Result<(), Refusal> {
-        self.fighter_mut(id)?.detail = detail;
+        self.fighter_mut(id)?.set_detail(detail);
         Ok(())
     }
 

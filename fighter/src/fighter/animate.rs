@@ -186,10 +186,10 @@ impl Fighter {
             host,
             root: self.motion.root,
             contacts,
-            is_standing: self.state() != State::GettingUp || has_risen,
+            is_standing: (self.state() != State::GettingUp || has_risen) && self.ragdoll.balance().is_none(),
             dt,
         };
-        if self.shown.has_regained_feet(self.ragdoll.state()) {
+        if self.shown.has_regained_feet(self.has_animated_feet()) {
             spare.clone_from(&self.shown.pose);
             self.footwork.restart(&Stance { root: self.shown.root, ..stance }, spare, &mut self.shown.model);
         }

@@ -25,7 +25,7 @@ use crate::{Attack, Error, Event, FighterId, Intent, Kind, Limb};
 use sinew_anim_graph::GraphState;
 use sinew_combat::Phase;
 use sinew_ik::GuardState;
-use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, World};
+use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, Support, World};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Threat, Transform};
 use sinew_traces::Tracer;
@@ -33,6 +33,9 @@ use smallvec::SmallVec;
 
 /// Each fighter starts this many seconds further into its idle than the one before, so that a crowd does not sway as one.
 const IDLE_OFFSET: f32 = 0.37;
+
+/// How much a staggering fighter is helped to stay up: enough that the blow decides whether it falls, and not chance.
+const ASSIST: f32 = 0.5;
 
 /// How much work a fighter is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +45,7 @@ pub enum Detail {
     #[default]
     Full,
     /// For one who is far from the camera. It has no IK for feet or gaze, and the jolt of a block does not wake its ragdoll.
+    /// Its staggers are acted, and not left to its own feet.
     /// While that is dormant and no blow is near, it is moved and posed in every fourth tick. Its rules run in every tick.
     Low,
 }
@@ -55,6 +59,8 @@ pub struct Fighter {
     pub(crate) rules: sinew_combat::Fighter,
     pub(crate) intent: Intent,
     pub(crate) detail: Detail,
+    /// Whether low detail has taken it off its own feet.
+    acts_staggers: bool,
     pub(crate) opponent: Option<FighterId>,
     pub(crate) senses: Senses,
     pub(crate) progress: Progress,
@@ -130,6 +136,14 @@ impl Fighter {
         // The fight keeps those who stand apart. If their trunks met as well, a lunge would stagger whoever makes it.
         let mut settings: Settings = *ragdoll.settings();
         settings.standing_collide = false;
+        // rapier's joints are too soft to stand on, so there a stagger is acted.
+        #[cfg(feature = "rapier")]
+        let balances: bool = ragdoll.rigid_bodies().is_empty();
+        #[cfg(not(feature = "rapier"))]
+        let balances: bool = true;
+        if balances && ragdoll.def().check_balance(&settings).is_ok() {
+            (settings.support, settings.assist) = (Support::Reactive, ASSIST);
+        }
         ragdoll.set_settings(settings)?;
         let mut fighter = Self {
             id,
@@ -137,6 +151,7 @@ impl Fighter {
             rules,
             intent: Intent::default(),
             detail: Detail::Full,
+            acts_staggers: false,
             opponent: None,
             senses: Senses::default(),
             progress: Progress::default(),

@@ -7,7 +7,7 @@ use crate::kind::Reaction;
 use crate::math::level;
 use crate::{Blow, Cause, Event, Limb, Struck};
 use sinew_combat::{Combat, Outcome, Phase};
-use sinew_ragdoll::{BodyPart, Lying, State, World};
+use sinew_ragdoll::{BodyPart, Lying, Settings, State, Support, World};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{Side, Transform};
 use sinew_traces::Hit;
@@ -20,6 +20,13 @@ const STAGGER_SPEED: f32 = 0.5;
 const BLADE_SHARE: f32 = 0.33;
 /// A death clip plays for at most this many seconds before physics takes over.
 const LONGEST_DEATH: f32 = 0.7;
+/// With no such clip, a man stays on his feet for at most this many seconds.
+const CRUMPLING_TIME: f32 = 1.3;
+/// A leg is as hurt as can be once blows on it have taken this fraction of the fighter's health.
+const LAMING: f32 = 0.4;
+/// A man who falls with less than this fraction of his health writhes for this many seconds.
+const WOUNDED: f32 = 0.25;
+const WRITHING_TIME: f32 = 1.6;
 /// A get-up is sped up toward this many seconds of its clip, by at most this factor.
 const GET_UP_TIME: f32 = 2.2;
 const FASTEST_GET_UP: f32 = 2.0;
@@ -31,6 +38,12 @@ impl Fighter {
     /// Takes a blow on the body, the shield or the weapon, from an attacker who stands at `from`.
     pub(crate) fn take_blow(&mut self, blow: &Blow, from: Option<Vec3>) {
         let breaks: bool = (blow.poise_broken || blow.lethal) && !self.state().is_down();
+        if let Struck::Body(body, _) = blow.struck
+            && let Some(injury) = self.ragdoll.leg_injury(body)
+        {
+            let _ =
+                self.ragdoll.set_leg_injury(body, (injury + blow.damage / (LAMING * self.rules.def().health)).min(1.0));
+        }
         match (blow.struck, blow.cause) {
             _ if blow.outcome == Outcome::Dodged => {}
             // Physics has already delivered the push of a thrown thing.
@@ -55,7 +68,7 @@ impl Fighter {
             }
             _ => {}
         }
-        if blow.lethal && (self.cues.running.is_none() || self.state() != State::Upright) {
+        if blow.lethal && !self.ragdoll.is_dead() && (self.cues.running.is_none() || self.state() != State::Upright) {
             self.ragdoll.kill();
         }
     }
@@ -72,15 +85,31 @@ impl Fighter {
         clips.get((self.cues.reactions as usize + self.id.index()) % clips.len().max(1)).copied()
     }
 
-    /// Starts a death clip, if there is one and the blow is too light to throw the body down.
+    /// Starts a death clip, or has it crumple on its own feet, if the blow is too light to throw the body down.
     fn die_standing(&mut self, blow: &Blow) -> bool {
         let is_light: bool =
             blow.impulse.length() < self.body().mass * self.falling_speed() && self.state() == State::Upright;
         self.cues.running = None;
-        self.next_of(&self.kind.0.reactions.deaths)
-            .filter(|_| is_light)
-            .inspect(|&clip| self.react(clip, 1.0))
-            .is_some()
+        match self.next_of(&self.kind.0.reactions.deaths) {
+            Some(clip) if is_light => self.react(clip, 1.0),
+            None if is_light && self.ragdoll.settings().support == Support::Reactive => {
+                self.ragdoll.crumple(CRUMPLING_TIME * self.body().pace)
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Low detail takes it off its own feet, and full detail puts it back. Any other support is the user's, and stays.
+    pub(crate) fn set_detail(&mut self, detail: Detail) {
+        let mut settings: Settings = *self.ragdoll.settings();
+        (self.acts_staggers, settings.support) =
+            match (std::mem::replace(&mut self.detail, detail), detail, settings.support) {
+                (Detail::Full, Detail::Low, Support::Reactive) => (true, Support::Animated),
+                (Detail::Low, Detail::Full, Support::Animated) if self.acts_staggers => (false, Support::Reactive),
+                _ => return,
+            };
+        let _ = self.ragdoll.set_settings(settings);
     }
 
     /// The speed of the whole body at which it falls, in m/s.
@@ -110,10 +139,14 @@ impl Fighter {
 
     /// Tells the rules whether it is down, lets physics finish a death, and starts a get-up.
     pub(crate) fn settle(&mut self, world: &dyn World, combat: &mut Combat, dt: f32) {
+        let is_wounded: bool = self.is_alive() && self.rules.health() < WOUNDED * self.rules.def().health;
+        let writhes: bool = is_wounded && self.ragdoll.settings().support == Support::Reactive;
+        let pace: f32 = self.body().pace;
         for event in &mut self.events {
             let Event::Body(id, sinew_ragdoll::Event::Changed { from, to }) = *event else { continue };
             if to.is_down() && !from.is_down() {
                 *event = Event::Fell(id);
+                let _ = self.ragdoll.writhe(if writhes { WRITHING_TIME * pace } else { 0.0 });
             } else if from == State::GettingUp {
                 *event = Event::GotUp(id);
             }

@@ -105,13 +105,18 @@ impl Shown {
         &self.model
     }
 
-    /// Whether a fighter in `state` has just taken its feet back from physics, after a stagger or a get-up.
-    pub fn has_regained_feet(&self, state: State) -> bool {
-        self.has_physical_feet && state == State::Upright
+    /// Whether a fighter has just taken its feet back from physics, after a stagger or a get-up.
+    pub fn has_regained_feet(&self, has_animated_feet: bool) -> bool {
+        self.has_physical_feet && has_animated_feet
     }
 }
 
 impl Fighter {
+    /// Whether its feet are where the animation puts them, and not where physics does.
+    pub(super) fn has_animated_feet(&self) -> bool {
+        self.state() == State::Upright && self.ragdoll.balance().is_none()
+    }
+
     /// Sets how much of this tick's pose is the animation's.
     pub(crate) fn weigh_animation(&mut self, dt: f32) {
         let pace: f32 = self.body().pace;
@@ -120,7 +125,7 @@ impl Fighter {
         let needed: f32 = if self.open_windows(dt).next().is_some() { 1.0 } else { coming };
         self.shown.animation = (self.shown.animation - dt / (FADE_IN * pace)).max(needed).max(0.0);
         let most: f32 = dt / (LEG_FADE * pace);
-        self.shown.legs = if self.state() == State::Upright { 1.0 } else { (self.shown.legs - most).max(0.0) };
+        self.shown.legs = if self.has_animated_feet() { 1.0 } else { (self.shown.legs - most).max(0.0) };
         self.shown.sweeps = [None; 2];
     }
 

@@ -303,6 +303,14 @@ impl Ragdoll {
             _ if self.dead && (footing == Footing::Lost || own.balancer.dying == 1.0) => self.kill(),
             Footing::Lost => self.knock_down(),
             Footing::Reeling => self.enter(State::Staggering),
+            // A game gets its character back once that is safe, and need not wait while it tidies its stance.
+            _ if self.settings.support == Support::Reactive
+                && !self.dead
+                && own.wary == 0.0
+                && own.balancer.is_safe() =>
+            {
+                self.enter(State::Upright)
+            }
             Footing::Swaying | Footing::Steady => {}
         }
         true

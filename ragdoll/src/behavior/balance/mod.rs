@@ -41,6 +41,7 @@ const WEIGHT_SHIFT: f32 = 2.9;
 const FAVOURING: f32 = 0.35;
 /// How it gets ready when it is off balance, and relaxes again.
 const ALARM: Ramp = Ramp { on: 0.15, off: 0.6 };
+const SAFE_ALARM: f32 = 0.8;
 /// The trunk leans by this for each m/s: with a stagger to the side or forward, and against one backward, which lets a
 /// leg reach behind. It does so up to this angle (rad), at this rate (1/s).
 const LEAN_SIDEWAYS: f32 = 0.11;
@@ -161,6 +162,11 @@ impl Balancer {
 
     pub fn is_stepping(&self) -> bool {
         self.gait.swing.is_some() || self.gait.tidying.is_some()
+    }
+
+    /// Whether it has needed no step to save itself for a moment.
+    pub fn is_safe(&self) -> bool {
+        self.alarm < SAFE_ALARM
     }
 
     pub fn is_steady(&self) -> bool {
