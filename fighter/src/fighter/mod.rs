@@ -25,7 +25,7 @@ use crate::{Attack, Error, Event, FighterId, Intent, Kind, Limb};
 use sinew_anim_graph::GraphState;
 use sinew_combat::Phase;
 use sinew_ik::GuardState;
-use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, Support, World};
+use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, World};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Threat, Transform};
 use sinew_traces::Tracer;
@@ -33,9 +33,6 @@ use smallvec::SmallVec;
 
 /// Each fighter starts this many seconds further into its idle than the one before, so that a crowd does not sway as one.
 const IDLE_OFFSET: f32 = 0.37;
-
-/// How much a staggering fighter is helped to stay up: enough that the blow decides whether it falls, and not chance.
-const ASSIST: f32 = 0.5;
 
 /// How much work a fighter is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -136,14 +133,6 @@ impl Fighter {
         // The fight keeps those who stand apart. If their trunks met as well, a lunge would stagger whoever makes it.
         let mut settings: Settings = *ragdoll.settings();
         settings.standing_collide = false;
-        // rapier's joints are too soft to stand on, so there a stagger is acted.
-        #[cfg(feature = "rapier")]
-        let balances: bool = ragdoll.rigid_bodies().is_empty();
-        #[cfg(not(feature = "rapier"))]
-        let balances: bool = true;
-        if balances && ragdoll.def().check_balance(&settings).is_ok() {
-            (settings.support, settings.assist) = (Support::Reactive, ASSIST);
-        }
         ragdoll.set_settings(settings)?;
         let mut fighter = Self {
             id,
