@@ -250,3 +250,17 @@ fn a_new_mass_takes_effect() {
     assert!(!stage.run_until(0.5, |stage| *stage.get::<Posture>(entity) != Posture::Upright));
     assert_eq!(stage.characters().simulated_count(), 1);
 }
+
+#[test]
+fn a_ragdoll_on_its_own_feet_recovers_over_its_entity() {
+    let mut stage: Stage = Stage::new();
+    let entity: Entity = stage.mannequin(Ragdoll { support: sinew_bevy::Support::Reactive, assist: 0.5, ..default() });
+    stage.play_starter(entity, "idle_easy");
+    stage.run(0.3);
+    stage.shove(entity, Vec3::NEG_Z * 80.0);
+    assert!(stage.run_until(0.2, |stage| *stage.get::<Posture>(entity) == Posture::Staggering));
+    assert!(stage.run_until(4.0, |stage| *stage.get::<Posture>(entity) == Posture::Upright));
+    stage.run(0.5);
+    let (root, hips) = (stage.position(entity), stage.joint(entity, Role::Hips));
+    assert!(root.z < -0.1 && hips.xz().distance(root.xz()) < 0.15, "the entity is at {root}, and the hips at {hips}");
+}

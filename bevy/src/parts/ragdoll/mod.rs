@@ -29,6 +29,8 @@ pub struct Ragdoll {
     pub mass: Option<f32>,
     /// What keeps it up.
     pub support: Support,
+    /// How much it is helped while on its own feet, from 0 to 1. Default 0.
+    pub assist: f32,
     /// Multiplies its motors' frequencies. At 0 it collapses. Default 1.
     pub strength: f32,
     /// The blow that staggers it, as the speed that this would give its whole body, in m/s. Default 0.8.
@@ -61,6 +63,10 @@ reflected_enum! {
         Balloon,
         /// Its feet stay planted, and step when the entity leaves them behind.
         Stepping,
+        /// Like `Animated` until it is staggered, and then on its own feet until it has recovered.
+        Reactive,
+        /// Like `Reactive`, but also on its own feet whenever the entity stands still.
+        Balanced,
     }
 }
 
@@ -70,6 +76,7 @@ impl Default for Ragdoll {
         Self {
             mass: None,
             support: Support::Animated,
+            assist: 0.0,
             strength: 1.0,
             stagger: thresholds.stagger,
             fall: thresholds.fall,
@@ -87,7 +94,7 @@ impl Ragdoll {
         let mut settings: Settings = *ragdoll.settings();
         (settings.thresholds.stagger, settings.thresholds.fall) = (self.stagger, self.fall);
         (settings.support, settings.dormant_after) = (self.support.into(), self.dormant_after);
-        settings.collides_with = self.collides_with;
+        (settings.collides_with, settings.assist) = (self.collides_with, self.assist);
         settings.reflexes = if self.reflexes { Reflexes::ALL } else { Reflexes::NONE };
         ragdoll.set_settings(settings).map_err(|error| error.to_string())?;
         let is_taken: bool = ragdoll.set_strength(self.strength).is_ok();
