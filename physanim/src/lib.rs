@@ -27,7 +27,7 @@ pub use body::{Body, Correction};
 pub use drive::Drive;
 pub use error::{Error, Status};
 pub use hit::HitResponse;
-pub use map::BodyMap;
+pub use map::{BodyMap, Frames};
 pub use motor::{Gain, Motor, Unreal};
 pub use profile::Profile;
 #[cfg(feature = "rapier")]

@@ -95,8 +95,12 @@ impl Physics {
 
     /// The height of its lowest point, m.
     pub fn lowest(&self, def: &Checked) -> f32 {
-        let bottoms = def.bodies.iter().zip(&self.bodies).map(|(def, body)| def.shape.placed(body.placement).bottom());
-        bottoms.fold(f32::MAX, f32::min)
+        def.bodies.iter().zip(&self.bodies).fold(f32::MAX, |lowest, (def, body)| {
+            // The world's up in the body's frame.
+            let [x, y, z, w] = body.placement.rotation.to_array();
+            let up = Vec3::new(2.0 * (x * y + w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z - w * x));
+            lowest.min(body.placement.position.y + up.dot(def.shape.a).min(up.dot(def.shape.b)) - def.shape.radius)
+        })
     }
 
     /// A kinematic body counts with the mass that the definition gives it.
@@ -114,6 +118,7 @@ impl Physics {
 }
 
 /// What the drive adds to the velocity of the centre of mass at the start of the step: mostly blows. In m/s.
+#[cfg(feature = "rapier")]
 pub(crate) fn added_velocity(drive: &Drive, bodies: &[Body]) -> Vec3 {
     let momentum = drive.corrections().iter().zip(bodies).map(|(change, body)| change.add_linear_velocity * body.mass);
     momentum.sum::<Vec3>() / bodies.iter().map(|body| body.mass).sum::<f32>().max(f32::MIN_POSITIVE)

@@ -77,6 +77,14 @@ impl Pose {
         block.vector(Block::SCALE, lane)
     }
 
+    /// Whether every joint's scale is positive, and the same along its three axes to within a hundredth of a percent.
+    pub fn has_uniform_scales(&self) -> bool {
+        self.blocks.iter().all(|block| {
+            let [x, y, z] = [0, 1, 2].map(|axis| &block.0[Block::SCALE + axis].0);
+            (0..LANES).fold(true, |all, i| all & ((y[i] - x[i]).abs() + (z[i] - x[i]).abs() < 1e-4 * x[i]))
+        })
+    }
+
     /// Every local transform, in joint order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Transform> + '_ {
         (0..self.len).map(|index| self.blocks[index / LANES].get(index % LANES))

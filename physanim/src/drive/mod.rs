@@ -45,6 +45,14 @@ struct Part {
     reaction: Reaction,
 }
 
+impl Part {
+    /// Whether its target has not moved in the last two steps.
+    fn is_still(&self) -> bool {
+        let motion = self.linear.abs() + self.angular.abs() + self.linear_change.abs() + self.angular_change.abs();
+        motion == Vec3::ZERO && self.target == Some(self.start)
+    }
+}
+
 /// A change of motor: `done` goes from 0 to 1 at `rate` a second. Most steps have none, so it is kept apart.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -53,6 +61,18 @@ struct Fade {
     to: Motor,
     done: f32,
     rate: f32,
+}
+
+/// What is different from the step before.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Changes {
+    /// Any motor, or the strength that acts on it.
+    pub motors: bool,
+    /// Any target, or its velocity.
+    pub targets: bool,
+    /// Whether the corrections hold blows.
+    pub blows: bool,
 }
 
 /// Pulls the bodies of one character toward their targets, in any physics engine.
@@ -68,6 +88,8 @@ pub struct Drive {
     /// The blows that wait for the next step, if `struck`.
     blows: Vec<Blow>,
     struck: bool,
+    /// What the solver has yet to hear of.
+    changes: Changes,
     strength: f32,
     response: HitResponse,
     /// The velocity of whatever the character rides on.
@@ -102,6 +124,7 @@ impl Drive {
             fades: vec![Fade::default(); count],
             blows: vec![Blow::default(); count],
             struck: false,
+            changes: Changes { motors: true, targets: true, blows: false },
             strength: 1.0,
             response: HitResponse::default(),
             frame_velocity: Vec3::ZERO,
@@ -126,6 +149,7 @@ impl Drive {
             part.fading = true;
         }
         if seconds == 0.0 {
+            self.changes.motors |= part.fading;
             (part.motor, part.fading) = (motor, false);
         }
         Status::Ok
@@ -154,7 +178,7 @@ impl Drive {
         if !(0.0..=1000.0).contains(&strength) {
             return Status::BadNumber;
         }
-        self.strength = strength;
+        self.changes.motors |= std::mem::replace(&mut self.strength, strength) != strength;
         Status::Ok
     }
 
@@ -223,6 +247,7 @@ impl Drive {
     pub fn calm(&mut self) {
         self.parts.iter_mut().for_each(|part| part.reaction = Reaction::default());
         self.blows.fill(Blow::default());
+        self.changes.motors = true;
     }
 
     fn joints_between(&self, mut a: usize, mut b: usize) -> usize {
@@ -334,6 +359,7 @@ impl Drive {
     /// off. [`target_velocity`](Self::target_velocity) then says how to start them again without a jolt.
     pub fn follow(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
         self.corrections.fill(Correction::NONE);
+        self.changes.motors = true;
         self.advance(bodies, targets, dt).inspect(|_| self.follow_arcs(bodies)).unwrap_or_else(|status| status)
     }
 
@@ -346,7 +372,9 @@ impl Drive {
         if status != Status::Ok {
             return Err(status);
         }
+        let may_stand = self.frame_velocity.length_squared() < JUMP_SPEED * JUMP_SPEED;
         for (((part, fade), body), target) in self.parts.iter_mut().zip(&mut self.fades).zip(bodies).zip(targets) {
+            self.changes.motors |= part.fading || part.reaction.is_active();
             if part.fading {
                 fade.done = (fade.done + fade.rate * dt).min(1.0);
                 part.motor = fade.from.lerp(fade.to, fade.done * fade.done * (3.0 - 2.0 * fade.done));
@@ -354,8 +382,14 @@ impl Drive {
             }
             part.reaction.advance(self.response.peak, dt);
 
+            if part.target == Some(*target) && may_stand && part.is_still() {
+                continue;
+            }
+            self.changes.targets = true;
             let end = if target.is_valid() {
-                Placement::new(target.position, target.rotation.normalize())
+                // A unit quaternion keeps its bits, so that a target which stays is seen to.
+                let is_unit = (target.rotation.length_squared() - 1.0).abs() < 1e-6;
+                Placement::new(target.position, if is_unit { target.rotation } else { target.rotation.normalize() })
             } else {
                 status = status.max(Status::BadNumber);
                 part.target.unwrap_or(body.placement)

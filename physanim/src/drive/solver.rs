@@ -1,6 +1,6 @@
 //! The drive as the solver uses it. Pins and muscles are then part of the solver's own step.
 
-use super::Drive;
+use super::{Changes, Drive};
 use crate::Placement;
 use crate::body::{Body, Correction};
 use crate::error::Status;
@@ -27,12 +27,20 @@ impl Drive {
         bodies: &[Body],
         targets: &[Placement],
         dt: f32,
-    ) -> Result<Status, Status> {
-        let status = self.advance(bodies, targets, dt).inspect_err(|_| self.corrections.fill(Correction::NONE))?;
-        for (out, part) in self.corrections.iter_mut().zip(&self.parts) {
-            *out = Correction { gravity_scale: 1.0 - part.motor.position.hold(self.strength), ..Correction::NONE };
+    ) -> Result<(Status, Changes), Status> {
+        let status = self.advance(bodies, targets, dt)?;
+        let blows = self.struck;
+        let before = std::mem::replace(&mut self.changes, Changes { blows, ..Changes::default() });
+        if before.motors || before.blows {
+            for (out, part) in self.corrections.iter_mut().zip(&self.parts) {
+                *out = Correction { gravity_scale: 1.0 - part.motor.position.hold(self.strength), ..Correction::NONE };
+            }
         }
-        Ok(status.max(self.deliver_blows(bodies)))
+        Ok((status.max(self.deliver_blows(bodies)), Changes { blows, ..before }))
+    }
+
+    pub(crate) fn is_struck(&self) -> bool {
+        self.struck
     }
 
     #[inline]

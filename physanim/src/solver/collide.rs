@@ -3,10 +3,12 @@
 //! A contact is made before the surfaces meet, as far ahead as they could close in the substep, and only forbids closing
 //! more than the gap. So nothing passes through a thin wall, and it is stopped in one piece.
 
+use super::bounds::Bounds;
 use super::contact::{Meeting, Other, key_of, mix};
 use super::couple::Couplings;
 use super::group::Member;
 use super::narrow::{self, Near};
+use super::scenery::Form;
 use super::tree::Tree;
 use crate::Placement;
 use crate::glam::{Quat, Vec3, Vec3A};
@@ -15,6 +17,9 @@ use crate::glam::{Quat, Vec3, Vec3A};
 const LINK_CONTACTS: usize = 8;
 /// A point that is no further than this out of another contact's plane is hidden behind that contact, m for a person.
 const HIDDEN: f32 = 1e-3;
+
+/// Two normals whose product is over this are much the same.
+const ALIGNED: f32 = 0.95;
 
 /// How far ahead contacts are made.
 #[derive(Clone, Copy, Debug)]
@@ -37,20 +42,20 @@ pub(super) struct Candidate {
     friction: f32,
     key: u32,
     neighbor: usize,
+    /// Whether it is at an end of its capsule.
+    is_end: bool,
 }
 
 impl Candidate {
     /// Whether this makes `other` needless. At the seam of two triangles or two boxes, a body that slides over it would
     /// otherwise bump into the next one's edge.
     fn hides(&self, other: &Self, margin: f32, size: f32) -> bool {
-        let (apart, is_end) = (self.near.on_axis.distance(other.near.on_axis), |it: &Self| it.near.feature < 2);
-        let is_parallel = self.near.normal.dot(other.near.normal) > 0.995;
-        let within = if is_end(self) && is_end(other) {
-            0.0
-        } else if is_parallel {
-            0.5 * other.radius
-        } else {
-            other.radius + margin
+        let apart = self.near.on_axis.distance(other.near.on_axis);
+        // A link that lies along a face needs the edge at its end, over which it may tip.
+        let within = match self.near.normal.dot(other.near.normal) {
+            _ if other.is_end => 0.0,
+            ALIGNED.. => 0.5 * other.radius,
+            _ => other.radius + margin,
         };
         apart <= within + HIDDEN * size && (other.point - self.point).dot(self.near.normal) < HIDDEN * size
     }
@@ -86,6 +91,9 @@ pub(super) fn with_scenery(
     if members[own].tree.surroundings.neighbors.is_empty() {
         return;
     }
+    if on_one_plane(&mut members[own].tree, horizon) {
+        return;
+    }
     move_neighbors(members, own, horizon.time);
     let mut next = 0;
     while let Some(link) = members[own].tree.colliders.get(next).map(|collider| collider.link) {
@@ -117,6 +125,42 @@ pub(super) fn with_scenery(
     }
 }
 
+/// The same for a tree that is near nothing but one plane which does not turn, as on most floors. Returns false, and does
+/// nothing, for any other.
+fn on_one_plane(tree: &mut Tree, horizon: Horizon) -> bool {
+    let ([neighbor], [surface]) = (&tree.surroundings.neighbors[..], &tree.surroundings.surfaces[..]) else {
+        return false;
+    };
+    let Form::Plane { normal, offset } = surface.form else { return false };
+    if neighbor.is_loose || neighbor.angular != Vec3::ZERO {
+        return false;
+    }
+    let (neighbor, key, rising) = (*neighbor, surface.key, normal.dot(neighbor.linear.into()));
+    let offset = offset + surface.rounding + rising * horizon.time;
+    let velocity = neighbor.linear + neighbor.surface_velocity.reject_from_normalized(normal.into());
+    let other = Some(Other::Collider(neighbor.id));
+    for index in 0..tree.colliders.len() {
+        let (collider, placed) = (&tree.colliders[index], &tree.placed[index]);
+        let (link, ends, radius) = (collider.link, [placed.a, placed.b], placed.radius);
+        let margin = ((rising - placed.velocity.dot(normal)).max(0.0) + placed.sweep) * horizon.dt + horizon.slack;
+        let gaps = [ends[0].dot(normal) - offset - radius, ends[1].dot(normal) - offset - radius];
+        let is_exempt = || tree.links[link].is_immovable || tree.links[link].partner == Some(neighbor.body);
+        if gaps[0].min(gaps[1]) > margin || collider.scenery < neighbor.scenery || is_exempt() {
+            continue;
+        }
+        // In a chain of capsules, as round a sole, one ends where the next starts.
+        let is_shared = |at: usize| tree.colliders[at].link == link && tree.colliders[at].shape.a == collider.shape.b;
+        let count = if (index.saturating_sub(3)..(index + 2).min(tree.colliders.len())).any(is_shared) { 1 } else { 2 };
+        let friction = (collider.friction * neighbor.friction).sqrt();
+        for end in (0..count).filter(|end| gaps[*end] <= margin) {
+            let (key, point) = (mix(key, index as u32 * 16 + end as u32), (ends[end] - normal * radius).into());
+            let meeting = Meeting { link, key, other, point, normal: normal.into(), gap: gaps[end], friction };
+            tree.add_contact(&meeting, velocity, horizon.dt);
+        }
+    }
+    true
+}
+
 /// Adds the points at which one collider is near the scenery. Returns how far it looked, m.
 #[inline]
 fn find_candidates(tree: &Tree, index: usize, horizon: Horizon, candidates: &mut Vec<Candidate>) -> f32 {
@@ -133,8 +177,7 @@ fn find_candidates(tree: &Tree, index: usize, horizon: Horizon, candidates: &mut
         let (mut ends, mut bounds) = ([placed.a, placed.b], placed.bounds.grown(margin));
         if let Some(moved) = neighbor.moved {
             ends = ends.map(|end| moved.inverse_transform_point(end.into()).into());
-            bounds =
-                super::bounds::Bounds::new(ends[0].min(ends[1]), ends[0].max(ends[1])).grown(placed.radius + margin);
+            bounds = Bounds::new(ends[0].min(ends[1]), ends[0].max(ends[1])).grown(placed.radius + margin);
         }
         let friction = (collider.friction * neighbor.friction).sqrt();
         for surface in &around.surfaces[neighbor.surfaces.0..neighbor.surfaces.1] {
@@ -143,13 +186,23 @@ fn find_candidates(tree: &Tree, index: usize, horizon: Horizon, candidates: &mut
             }
             let skin = placed.radius + surface.rounding;
             surface.form.near(&around.points, ends, skin + margin, &mut |mut near| {
+                let is_end = near.on_axis.distance_squared(ends[0]).min(near.on_axis.distance_squared(ends[1])) < 1e-10;
                 if let Some(moved) = neighbor.moved {
                     (near.on_axis, near.normal) =
                         ((moved * Vec3::from(near.on_axis)).into(), moved.rotation * near.normal);
                 }
-                let (gap, key) = (near.distance - skin, mix(surface.key, index as u32 * 8 + near.feature));
+                let (gap, key) = (near.distance - skin, mix(surface.key, index as u32 * 16 + near.feature));
                 let point = near.on_axis - near.normal * (near.distance - surface.rounding);
-                candidates.push(Candidate { near, gap, point, radius: placed.radius, friction, key, neighbor: number });
+                candidates.push(Candidate {
+                    near,
+                    gap,
+                    point,
+                    radius: placed.radius,
+                    friction,
+                    key,
+                    neighbor: number,
+                    is_end,
+                });
             });
         }
     }

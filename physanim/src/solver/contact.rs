@@ -108,14 +108,15 @@ pub(super) struct Memory {
     present: [u64; 4],
     /// Where the last one was found. Contacts come in much the same order each time.
     next: usize,
-    /// Whether the level or a prop bore on the tree.
+    /// Whether anything else bore on the tree, and whether something did that does not give way.
     pub is_supported: bool,
+    pub is_grounded: bool,
 }
 
 impl Memory {
     pub fn clear(&mut self) {
         self.forces.clear();
-        (self.present, self.next, self.is_supported) = ([0; 4], 0, false);
+        (self.present, self.next, self.is_supported, self.is_grounded) = ([0; 4], 0, false, false);
     }
 
     fn insert(&mut self, key: u32, force: Vec3) {
@@ -123,6 +124,7 @@ impl Memory {
         self.present[key as usize >> 30] |= 1 << (key >> 24 & 63);
     }
 
+    #[inline]
     pub fn force(&mut self, key: u32) -> Vec3 {
         if self.present[key as usize >> 30] & 1 << (key >> 24 & 63) == 0 {
             return Vec3::ZERO;
@@ -138,26 +140,28 @@ impl Memory {
 impl Tree {
     /// The weight of a contact between a link and something that does not give way, kg.
     pub(super) fn contact_weight(&self, link: usize) -> f32 {
-        (PRESSING * self.mass).min(LINK_RATIO * self.links[link].mass)
+        (PRESSING * self.burden).min(LINK_RATIO * self.links[link].mass)
     }
 
     /// Adds a contact with something that moves at `velocity` whatever the tree does.
+    #[inline]
     pub(super) fn add_contact(&mut self, meeting: &Meeting, velocity: Vec3, dt: f32) {
         let (normal, force) = (meeting.normal, self.memory.force(meeting.key));
         let weight = self.contact_weight(meeting.link);
-        let friction_weight = if meeting.friction < 0.0 { weight } else { weight.min(RUBBING * self.mass) };
+        let friction_weight = if meeting.friction < 0.0 { weight } else { weight.min(RUBBING * self.burden) };
         let load = force.dot(normal) * dt;
         let parting = meeting.parting_speed(self.whole.size, dt) + load / weight;
-        let goal = velocity + normal * parting + (force * dt - normal * load) / friction_weight;
+        let goal = velocity + normal * parting + (force * dt - normal * load) * friction_weight.recip();
         let arm = meeting.point - self.links[meeting.link].motion.position;
         let constraint =
             Constraint { arm, normal, goal, weight, friction_weight, friction: meeting.friction, load: load.max(0.0) };
         self.push_contact(meeting, constraint, force, false);
     }
 
+    #[inline]
     pub(super) fn push_contact(&mut self, meeting: &Meeting, constraint: Constraint, force: Vec3, is_coupled: bool) {
         let Meeting { link, key, other, .. } = *meeting;
-        let remembered = force.length();
+        let remembered = force.abs().element_sum();
         self.contacts.push(Contact {
             link,
             key,
@@ -172,6 +176,7 @@ impl Tree {
 
     /// Remembers the impulses of a substep of `dt` seconds, and adds them to the step's touches.
     pub(super) fn record_contacts(&mut self, dt: f32) {
+        let (rate, is_first) = (dt.recip(), self.touches.is_empty());
         self.memory.clear();
         for contact in &self.contacts {
             let (normal, is_grip) = (contact.constraint.normal, contact.constraint.friction < 0.0);
@@ -180,14 +185,18 @@ impl Tree {
                 continue;
             }
             let most =
-                (GROWTH * contact.remembered + FIRST_ACCELERATION * self.mass).min(MOST_ACCELERATION * self.mass);
-            self.memory.insert(contact.key, (contact.impulse / dt).clamp_length_max(most));
-            self.memory.is_supported |= contact.other.is_some() || is_grip;
+                (GROWTH * contact.remembered + FIRST_ACCELERATION * self.burden).min(MOST_ACCELERATION * self.burden);
+            self.memory.insert(contact.key, (contact.impulse * rate).clamp_length_max(most));
+            self.memory.is_supported |= contact.other.is_some() || is_grip || self.links.len() == 1;
+            self.memory.is_grounded |= !contact.is_coupled;
             let Some(other) = contact.other else { continue };
             // The link has moved on since, so this is where the point of contact is now, or nearly.
             let point = self.origin + self.links[contact.link].motion.position + contact.constraint.arm;
             let (impulse, friction) = (normal * pressed, contact.impulse - normal * pressed);
-            match self.touches.iter_mut().rev().find(|touch| touch.link == contact.link && touch.other == other) {
+            // In the first substep, a link's contacts with the scenery come one after another.
+            let earlier = self.touches.iter_mut().rev();
+            let mut earlier = earlier.take_while(|touch| !is_first || contact.is_coupled || touch.link == contact.link);
+            match earlier.find(|touch| touch.link == contact.link && touch.other == other) {
                 Some(touch) => {
                     touch.point = touch.point.lerp(point, pressed / (pressed + touch.impulse.length()));
                     (touch.impulse, touch.friction) = (touch.impulse + impulse, touch.friction + friction);

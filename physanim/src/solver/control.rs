@@ -35,22 +35,49 @@ impl Tree {
     /// and delivers the drive's blows. This takes the place of [`Drive::step`]; call it before each step.
     ///
     /// The targets are in world space, as they should be at the **end** of the step. The joints' anchors follow them.
-    /// `bodies` is brought up to date. The drive's corrections then hold only its blows and each link's gravity scale.
+    /// `bodies` is a copy of [`bodies`](Self::bodies), which is renewed if the tree was changed or struck since the last
+    /// step. The drive's corrections then hold only its blows and each link's gravity scale.
     pub fn drive(&mut self, drive: &mut Drive, bodies: &mut [Body], targets: &[Placement], dt: f32) -> Status {
         if bodies.len() != self.links.len() {
             return Status::Mismatch;
         }
-        self.switch_links(drive);
-        bodies.iter_mut().zip(self.bodies()).for_each(|(body, own)| *body = own);
-        let status = match drive.step_for_solver(bodies, targets, dt) {
-            Ok(status) => status,
+        if self.is_roused || drive.is_struck() {
+            self.read(bodies);
+        }
+        let (status, changes) = match drive.step_for_solver(bodies, targets, dt) {
+            Ok(done) => done,
             Err(status) => return status,
         };
-        let (origin, first) = (self.origin, drive.aim(0));
-        let (mut is_pinned, mut is_active, mut moves, mut hold, mut lurch) = (false, false, false, 0.0f32, 0.0f32);
+        let was_pinned = self.is_pinned;
+        if changes.motors || self.is_roused {
+            self.set_motors(drive);
+        }
+        // A tree that was given other bodies has other anchors, too.
+        let moves = changes.targets || self.is_roused;
+        self.speeds.lurch = 0.0;
+        if moves || self.is_pinned {
+            self.set_targets(drive, was_pinned);
+        }
+        self.whole.follows = if moves || self.is_pinned || self.has_muscles { 1.0 } else { 0.0 };
+        if self.is_pinned || self.has_muscles || (changes.motors && drive.is_reacting()) {
+            self.may_sleep = false;
+            if self.is_asleep() {
+                self.wake();
+            }
+        }
+        for (i, blow) in drive.corrections().iter().enumerate().filter(|_| changes.blows) {
+            let _ = self.add_velocity(i, blow.add_linear_velocity, blow.add_angular_velocity);
+        }
+        status
+    }
+
+    fn set_motors(&mut self, drive: &Drive) {
+        let mut switched = false;
+        (self.is_pinned, self.has_muscles, self.whole.hold) = (false, false, 0.0);
         for (i, link) in self.links.iter_mut().enumerate() {
             let aim = drive.aim(i);
             let (motor, strength) = (aim.motor, drive.strength() * aim.vigour);
+            switched |= std::mem::replace(&mut link.is_immovable, !motor.simulated) == motor.simulated;
             link.muscle = spring(&motor.muscle, strength);
             link.pins = if link.is_immovable {
                 Pins { position: RIGID, rotation: RIGID, position_hold: 1.0, rotation_hold: 1.0 }
@@ -62,20 +89,33 @@ impl Tree {
                     rotation_hold: motor.rotation.hold(drive.strength()),
                 }
             };
+            self.whole.hold = self.whole.hold.max(link.pins.position_hold).max(link.pins.rotation_hold);
+            self.has_muscles |= link.muscle.stiffness > 0.0;
+        }
+        self.is_pinned = self.whole.hold > 0.0;
+        if switched {
+            self.weigh();
+        }
+    }
+
+    fn set_targets(&mut self, drive: &Drive, was_pinned: bool) {
+        let (origin, first, mut lurch) = (self.origin, drive.aim(0), 0.0f32);
+        for (i, link) in self.links.iter_mut().enumerate() {
+            let aim = drive.aim(i);
             let (from, to) = if i == 0 { (origin, origin) } else { (first.start.position, first.end.position) };
-            let target = Target {
+            let is_flipped = aim.end.rotation.dot(aim.start.rotation) < 0.0;
+            link.target = Target {
                 from_position: aim.start.position - from,
                 from_rotation: aim.start.rotation,
                 to_position: aim.end.position - to,
-                to_rotation: aim.end.rotation * aim.end.rotation.dot(aim.start.rotation).signum(),
+                to_rotation: if is_flipped { -aim.end.rotation } else { aim.end.rotation },
             };
-            moves |=
-                i > 0 && (target.to_position, target.to_rotation) != (link.target.to_position, link.target.to_rotation);
-            link.target = target;
-
+            if !self.is_pinned {
+                continue;
+            }
             // The drive may have followed the targets alone meanwhile, or started afresh.
             let (linear, angular) = aim.earlier_velocity;
-            link.pace = if self.is_pinned {
+            link.pace = if was_pinned {
                 Velocity {
                     linear: linear + (link.pace.linear - link.chord.linear),
                     angular: angular + (link.pace.angular - link.chord.angular),
@@ -84,40 +124,10 @@ impl Tree {
                 Velocity { linear, angular }
             };
             link.chord = Velocity { linear: aim.velocity.0, angular: aim.velocity.1 };
-            if link.pins.position_hold + link.pins.rotation_hold > 0.0 {
-                (is_pinned, hold) = (true, hold.max(link.pins.position_hold).max(link.pins.rotation_hold));
-                lurch = lurch.max(aim.velocity.0.distance(linear) + aim.velocity.1.distance(angular) * link.reach);
-            }
-            is_active |= link.muscle.stiffness > 0.0;
+            let turning = aim.velocity.1.distance_squared(angular) * link.reach * link.reach;
+            lurch = lurch.max(aim.velocity.0.distance_squared(linear) + turning);
         }
-        // A tree that was given other bodies has other anchors, too.
-        let follows = is_pinned || is_active || moves || self.is_roused;
-        (self.is_pinned, self.whole.hold, self.speeds.lurch) = (is_pinned, hold, lurch);
-        self.whole.follows = if follows { 1.0 } else { 0.0 };
-        if is_pinned || is_active || drive.is_reacting() {
-            self.may_sleep = false;
-            if self.is_asleep() {
-                self.wake();
-            }
-        }
-        for (i, blow) in drive.corrections().iter().enumerate() {
-            if (blow.add_linear_velocity, blow.add_angular_velocity) != (Vec3::ZERO, Vec3::ZERO) {
-                let _ = self.add_velocity(i, blow.add_linear_velocity, blow.add_angular_velocity);
-            }
-        }
-        status
-    }
-
-    /// Makes links immovable, or movable again, as their motors say.
-    fn switch_links(&mut self, drive: &Drive) {
-        let mut switched = false;
-        for (i, link) in self.links.iter_mut().enumerate() {
-            let immovable = drive.motor(i).is_some_and(|motor| !motor.simulated);
-            switched |= std::mem::replace(&mut link.is_immovable, immovable) != immovable;
-        }
-        if switched {
-            self.weigh();
-        }
+        self.speeds.lurch = (2.0 * lurch).sqrt();
     }
 
     /// Sets a motor in the joint above each link, beside any muscle; the first is unused. They act until the next call.

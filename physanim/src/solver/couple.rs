@@ -5,13 +5,13 @@
 //! overlap will not close, the weight is raised, so what is left unsolved shows as a little drag and not as sinking.
 
 use super::contact::{Meeting, Other, mix};
-use super::group::{Bench, Member};
+use super::group::{Bench, Member, Seat};
 use super::state::Constraint;
-use crate::glam::Vec3;
+use crate::glam::{Vec3, Vec3A};
 
 /// A coupling starts with this many times the geometric mean of its links' masses, but no more than this many times the
 /// lighter one's.
-const WEIGHT: f32 = 3.0;
+const WEIGHT: f32 = 5.0;
 const LIGHTER_RATIO: f32 = 20.0;
 /// From this pass on, a weight may change by this factor in each.
 const ADAPT_FROM: u32 = 1;
@@ -23,46 +23,52 @@ struct Side {
     member: usize,
     /// Its place among its tree's contacts.
     contact: usize,
-    /// The velocity of its point, and the impulse on it, after the last pass.
-    velocity: Vec3,
-    impulse: Vec3,
+    seat: Seat,
+    /// The velocity of its point when the two last agreed, and the goal that it was then given.
+    velocity: Vec3A,
+    goal: Vec3A,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Coupling {
     sides: [Side; 2],
     /// The direction in which the first side is pushed.
-    normal: Vec3,
+    normal: Vec3A,
     /// The least velocity of the first side relative to the second.
-    parting: Vec3,
+    parting: Vec3A,
     friction: f32,
     /// The weight that each side sees, and the most that it may grow to.
     weight: f32,
     heaviest: f32,
     /// The impulse on the first side that the two have agreed on.
-    impulse: Vec3,
+    impulse: Vec3A,
+    /// Whether that is none, and was none before. Nothing then needs doing until a side has used up its half of the gap.
+    is_idle: bool,
 }
 
 impl Coupling {
-    /// Agrees on the impulse for the sides' present velocities. Returns each side's next goal, and by how much the
+    /// Agrees on the impulse for the sides' present velocities, and gives each its next goal. Returns by how much the
     /// velocities miss the contact, m/s.
-    fn agree(&mut self) -> ([Vec3; 2], f32) {
-        let [first, second] = self.sides.map(|side| side.velocity);
+    #[inline]
+    fn agree(&mut self) -> f32 {
+        let (first, second, give) = (self.sides[0].velocity, self.sides[1].velocity, self.weight.recip());
         let (before, excess) = (self.impulse, first - second - self.parting);
         let wanted = before - excess * (0.5 * self.weight);
         let pressed = wanted.dot(self.normal);
-        let mut spare = Vec3::ZERO;
+        let mut spare = Vec3A::ZERO;
         self.impulse = if self.friction < 0.0 {
             wanted
         } else if pressed > 0.0 {
             self.normal * pressed + (wanted - self.normal * pressed).clamp_length_max(self.friction * pressed)
         } else {
             // Each side may close half of what is left.
-            spare = self.normal * (pressed / self.weight);
-            Vec3::ZERO
+            spare = self.normal * (pressed * give);
+            Vec3A::ZERO
         };
-        let lead = (2.0 * self.impulse - before) / self.weight + spare;
-        ([first + lead, second - lead], self.impulse.distance(before) * 2.0 / self.weight)
+        let lead = (2.0 * self.impulse - before) * give + spare;
+        (self.sides[0].goal, self.sides[1].goal) = (first + lead, second - lead);
+        self.is_idle = self.friction >= 0.0 && (self.impulse, before) == (Vec3A::ZERO, Vec3A::ZERO);
+        self.impulse.distance(before) * 2.0 * give
     }
 }
 
@@ -117,63 +123,79 @@ impl Couplings {
             let is_falling = !trees[i].memory.is_supported && !trees[i].is_pinned;
             let fall = if is_falling { trees[i].whole.gravity * dt } else { Vec3::ZERO };
             let contact = trees[i].contacts.len() + usize::from(i == 1 && pair[0] == pair[1]);
-            Side { member: pair[i], contact, velocity: links[i].velocity_at(arms[i]) + fall, impulse: Vec3::ZERO }
+            let velocity = (links[i].velocity_at(arms[i]) + fall).into();
+            Side { member: pair[i], contact, seat: Seat::default(), velocity, goal: velocity }
         };
-        let (sides, impulse) = ([side(0), side(1)], force * dt);
-        let mut coupling =
-            Coupling { sides, normal, parting, friction, weight, heaviest: heaviest.max(weight), impulse };
-        let (goals, _) = coupling.agree();
+        let (sides, impulse, heaviest) = ([side(0), side(1)], (force * dt).into(), heaviest.max(weight));
+        let (normal, parting) = (normal.into(), parting.into());
+        let mut coupling = Coupling { sides, normal, parting, friction, weight, heaviest, impulse, is_idle: false };
+        coupling.agree();
         let load = coupling.impulse.dot(normal).max(0.0);
         for i in 0..2 {
-            let (arm, normal, goal) = (arms[i], meetings[i].normal, goals[i]);
+            let (arm, normal, goal) = (arms[i], meetings[i].normal, coupling.sides[i].goal.into());
             let constraint = Constraint { arm, normal, goal, weight, friction_weight: weight, friction, load };
             members[pair[i]].tree.push_contact(meetings[i], constraint, force, true);
         }
         self.0.push(coupling);
     }
 
+    /// Finds each side's place in the batches.
+    pub fn seat(&mut self, members: &[Member], bench: &Bench<'_>) {
+        for side in self.0.iter_mut().flat_map(|coupling| &mut coupling.sides) {
+            side.seat = bench.seat(&members[side.member], side.contact);
+        }
+    }
+
     /// Has the couplings in `range` agree after pass `number`. Returns whether all are within `tolerance` m/s.
     pub fn exchange(&mut self, range: (usize, usize), bench: &mut Bench<'_>, number: u32, tolerance: f32) -> bool {
         let mut is_settled = true;
         for coupling in &mut self.0[range.0..range.1] {
-            let mut moved = 0.0f32;
-            for side in &mut coupling.sides {
-                let (velocity, impulse) = bench.reaction(side.member, side.contact);
-                moved = moved.max(velocity.distance_squared(side.velocity));
-                (side.velocity, side.impulse) = (velocity, impulse);
+            let [first, second] = &mut coupling.sides;
+            let now = [bench.velocity(&first.seat), bench.velocity(&second.seat)];
+            let is_clear =
+                (now[0] - first.goal).dot(coupling.normal).min((second.goal - now[1]).dot(coupling.normal)) > 0.0;
+            if coupling.is_idle && is_clear {
+                continue;
             }
-            let was_idle = coupling.sides.iter().all(|side| side.impulse == Vec3::ZERO);
-            let (mut goals, missed) = coupling.agree();
-            let moved = if was_idle { 0.0 } else { moved.sqrt() };
+            let moved = now[0].distance_squared(first.velocity).max(now[1].distance_squared(second.velocity)).sqrt();
+            (first.velocity, second.velocity) = (now[0], now[1]);
+            let missed = coupling.agree();
             is_settled &= missed.max(moved) <= tolerance;
             if number >= ADAPT_FROM && missed > tolerance.max(moved) && coupling.weight < coupling.heaviest {
                 coupling.weight *= ADAPT;
-                goals = [0, 1].map(|i| coupling.sides[i].velocity.lerp(goals[i], 1.0 / ADAPT));
+                coupling.sides.iter_mut().for_each(|side| side.goal = side.velocity.lerp(side.goal, 1.0 / ADAPT));
             }
-            for (side, goal) in coupling.sides.iter().zip(goals) {
-                bench.aim(side.member, side.contact, goal, coupling.weight);
+            for side in &coupling.sides {
+                bench.aim(&side.seat, side.goal, coupling.weight);
             }
         }
         is_settled
     }
 
-    /// Makes the impulses equal and opposite. What a side received beyond that is taken off its whole tree, mostly the
-    /// heavier one, so momentum is kept however few the passes were.
-    pub fn settle(&self, members: &mut [Member]) {
-        for Coupling { sides: [first, second], .. } in &self.0 {
-            if (first.impulse, second.impulse) == (Vec3::ZERO, Vec3::ZERO) {
+    /// Makes the impulses in `range` equal and opposite. In an island that `is_free` of the level, what a side received
+    /// beyond that is taken off its whole tree, mostly the heavier one, so momentum is kept however few the passes were.
+    pub fn settle(&self, range: (usize, usize), members: &mut [Member], bench: &Bench<'_>, is_free: bool) {
+        for Coupling { sides: [first, second], .. } in
+            self.0[range.0..range.1].iter().filter(|it| !it.is_idle || is_free)
+        {
+            let received = [bench.impulse(&first.seat), bench.impulse(&second.seat)];
+            if received == [Vec3::ZERO; 2] {
                 continue;
             }
             let [a, b] = [first, second].map(|side| members[side.member].tree.mass);
-            let impulse = (first.impulse * b - second.impulse * a) / (a + b);
-            for (side, impulse) in [(first, impulse), (second, -impulse)] {
+            // The host is to move a prop just as it moved here.
+            let is_prop = members[second.member].prop.is_some();
+            let impulse = if is_prop { -received[1] } else { (received[0] * b - received[1] * a) / (a + b) };
+            for (side, impulse, received) in [(first, impulse, received[0]), (second, -impulse, received[1])] {
                 let tree = &mut *members[side.member].tree;
-                let (contact, lacking) = (&mut tree.contacts[side.contact], impulse - side.impulse);
+                let (contact, lacking) = (&mut tree.contacts[side.contact], impulse - received);
                 let arm =
                     tree.links[contact.link].motion.position - tree.links[0].motion.position + contact.constraint.arm;
                 contact.impulse = impulse;
-                tree.nudge.linear += lacking;
-                tree.nudge.angular += arm.cross(lacking);
+                if is_free {
+                    tree.nudge.linear += lacking;
+                    tree.nudge.angular += arm.cross(lacking);
+                }
             }
         }
     }

@@ -11,18 +11,18 @@ use super::lanes::{self, Kernel, Lane, MOST_LANES, Substep};
 use super::prop::Prop;
 use super::state::Motion;
 use super::tree::{Activity, LinkState, Tree};
-use crate::glam::Vec3;
+use crate::glam::{Vec3, Vec3A};
 
 /// The most passes in a substep, for a tree alone and for an island with couplings.
 const PASSES: u32 = 12;
-const COUPLED_PASSES: u32 = 24;
+const COUPLED_PASSES: u32 = 12;
 /// A coupling is close enough if it would be off by this much after the substep, m for a person; or by this share of the
 /// island's speed.
-const COUPLING_TOLERANCE: f32 = 2e-4;
-const SPEED_TOLERANCE: f32 = 0.02;
+const COUPLING_TOLERANCE: f32 = 4e-4;
+const SPEED_TOLERANCE: f32 = 0.05;
 /// Contacts are made this far ahead at the least, m for a person; and further by this share of the island's speed, which
 /// an impact may give to any link.
-pub(super) const SLACK: f32 = 0.02;
+pub(super) const SLACK: f32 = 0.012;
 pub(super) const WHIP: f32 = 0.7;
 /// A sleeping tree wakes if a step would give a link this much of a free fall's speed.
 const WAKING_FALL: f32 = 0.5;
@@ -70,24 +70,36 @@ struct Seats {
 }
 
 /// The batches in a substep, as the couplings see them.
-pub(super) struct Bench<'a> {
-    members: &'a [Member],
-    seats: &'a mut [Seats],
+pub(super) struct Bench<'a>(&'a mut [Seats]);
+
+/// Where a contact is in the batches.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Seat {
+    batch: usize,
+    lane: Lane,
+    slot: usize,
+    /// The velocity that the kernel works relative to, for its link.
+    drift: Vec3A,
 }
 
 impl Bench<'_> {
-    #[inline]
-    pub fn reaction(&self, member: usize, contact: usize) -> (Vec3, Vec3) {
-        let member = &self.members[member];
-        let contact = &member.tree.contacts[contact];
-        self.seats[member.batch].kernel.reaction(contact.link, contact.slot, member.lane)
+    pub fn seat(&self, member: &Member, contact: usize) -> Seat {
+        let (batch, lane, contact) = (member.batch, member.lane, &member.tree.contacts[contact]);
+        Seat { batch, lane, slot: contact.slot, drift: self.0[batch].kernel.drift(contact.link, lane) }
     }
 
     #[inline]
-    pub fn aim(&mut self, member: usize, contact: usize, goal: Vec3, weight: f32) {
-        let member = &self.members[member];
-        let contact = &member.tree.contacts[contact];
-        self.seats[member.batch].kernel.aim(contact.link, contact.slot, member.lane, goal, weight);
+    pub fn velocity(&self, seat: &Seat) -> Vec3A {
+        self.0[seat.batch].kernel.velocity(seat.slot, seat.lane) + seat.drift
+    }
+
+    pub fn impulse(&self, seat: &Seat) -> Vec3 {
+        self.0[seat.batch].kernel.impulse(seat.slot, seat.lane)
+    }
+
+    #[inline]
+    pub fn aim(&mut self, seat: &Seat, goal: Vec3A, weight: f32) {
+        self.0[seat.batch].kernel.aim(seat.slot, seat.lane, goal - seat.drift, weight);
     }
 }
 
@@ -152,8 +164,13 @@ impl Job {
                 seats.kernel.begin(step, &mut self.members, &seats.lanes);
                 seats.live = (1 << seats.lanes.len()) - 1;
             }
+            self.couplings.seat(&self.members, &Bench(&mut self.seats));
             self.solve(group, step.dt);
-            self.couplings.settle(&mut self.members);
+            for island in &self.islands[group.islands.clone()] {
+                let is_held = |member: &Member| member.tree.memory.is_grounded || member.tree.whole.hold >= 1.0;
+                let is_free = !self.members[island.members.clone()].iter().any(is_held);
+                self.couplings.settle(island.couplings, &mut self.members, &Bench(&mut self.seats), is_free);
+            }
             for seats in &mut self.seats[..self.batches] {
                 seats.kernel.end(&mut self.members, &seats.lanes);
             }
@@ -233,12 +250,7 @@ impl Job {
                 let (members, is_coupled) =
                     (&self.members[island.members.clone()], island.couplings.1 > island.couplings.0);
                 let tolerance = COUPLING_TOLERANCE * island.size / dt + SPEED_TOLERANCE * island.speed;
-                let agreed = self.couplings.exchange(
-                    island.couplings,
-                    &mut Bench { members: &self.members, seats },
-                    number,
-                    tolerance,
-                );
+                let agreed = self.couplings.exchange(island.couplings, &mut Bench(seats), number, tolerance);
                 let is_solved = members.iter().all(|member| seats[member.batch].live & 1 << member.lane == 0);
                 island.is_settled = (agreed && is_solved) || (!is_coupled && number + 1 >= PASSES);
                 for member in members {

@@ -1,6 +1,6 @@
 //! Where a capsule is near one convex piece: enough points for it to lie still on.
 
-use super::scenery::Form;
+use super::scenery::{Form, Triangle};
 use crate::Placement;
 use crate::glam::{Vec3, Vec3A};
 use crate::host::Shape;
@@ -39,7 +39,7 @@ impl Form {
                     report(Near { on_axis: b, normal, distance: b.dot(normal) - offset, feature: 1 });
                 }
             }
-            Self::Triangle { corners, normal, offset } => triangle(corners, (normal, offset), [a, b], reach, report),
+            Self::Triangle(ref own) => triangle(own, [a, b], reach, report),
             Self::Capsule(other) => {
                 segments([a, b], [other.a.into(), other.b.into()], reach + other.radius, &mut |near| {
                     report(Near { distance: near.distance - other.radius, ..near });
@@ -102,46 +102,45 @@ pub(super) fn segments([a, b]: [Vec3A; 2], [c, d]: [Vec3A; 2], reach: f32, repor
 }
 
 /// The side that the segment's middle is on counts as the outside.
-fn triangle(
-    corners: [Vec3A; 3],
-    (face, offset): (Vec3A, f32),
-    ends: [Vec3A; 2],
-    reach: f32,
-    report: &mut impl FnMut(Near),
-) {
-    let side = (ends[0].midpoint(ends[1]).dot(face) - offset).signum();
-    let (normal, heights) = (face * side, ends.map(|end| (end.dot(face) - offset) * side));
-    if heights[0].min(heights[1]) > reach {
+fn triangle(triangle: &Triangle, ends: [Vec3A; 2], reach: f32, report: &mut impl FnMut(Near)) {
+    let (face, heights) = (triangle.normal, [ends[0].dot(triangle.normal), ends[1].dot(triangle.normal)]);
+    let side = if heights[0] + heights[1] < 2.0 * triangle.offset { -1.0 } else { 1.0 };
+    let (normal, heights) =
+        (face * side, [(heights[0] - triangle.offset) * side, (heights[1] - triangle.offset) * side]);
+    let lower = usize::from(heights[1] < heights[0]);
+    if heights[lower] > reach {
         return;
     }
-    let edges = [[corners[0], corners[1]], [corners[1], corners[2]], [corners[2], corners[0]]];
-    // How far inside each edge each end is, times the edge's length.
-    let inside = edges.map(|[from, to]| ends.map(|end| (end - from).dot(face.cross(to - from))));
-    let is_over = |share: f32| inside.iter().all(|[a, b]| a + (b - a) * share >= 0.0);
-    let lower = usize::from(heights[1] < heights[0]);
-    if heights[lower] < 0.0 && is_over(heights[0] / (heights[0] - heights[1])) {
+    // How far inside each of the three edges each end is, and how far outside one could be and still be within reach.
+    let inside = [triangle.inward * ends[0] - triangle.edges, triangle.inward * ends[1] - triangle.edges];
+    let aside = (reach * reach - heights[lower].max(0.0).powi(2)).sqrt();
+    if inside[0].max(inside[1]).cmplt(Vec3A::splat(-aside)).any() {
+        return;
+    }
+    let is_over = |inside: Vec3A| inside.cmpge(Vec3A::ZERO).all();
+    if heights[lower] < 0.0 && is_over(inside[0].lerp(inside[1], heights[0] / (heights[0] - heights[1]))) {
         return report(Near { on_axis: ends[lower], normal, distance: heights[lower], feature: lower as u32 });
     }
-    for end in (0..2).filter(|end| heights[*end] >= 0.0 && is_over(*end as f32)) {
+    for end in (0..2).filter(|end| heights[*end] >= 0.0 && is_over(inside[*end])) {
         report(Near { on_axis: ends[end], normal, distance: heights[end], feature: end as u32 });
     }
-    for (feature, (edge, [a, b])) in (2..).zip(edges.into_iter().zip(inside)) {
-        // An edge counts only for a part of the segment that lies beyond it.
-        if a.min(b) >= 0.0 || a.max(b) < -reach * edge[0].distance(edge[1]) {
-            continue;
-        }
-        let (s, t) = nearest_shares(ends, edge);
-        let on_axis = ends[0].lerp(ends[1], s);
-        let between = on_axis - edge[0].lerp(edge[1], t);
-        let distance = between.length();
-        let leans_in = between.dot(face.cross(edge[1] - edge[0])) > 1e-3 * distance * edge[0].distance(edge[1]);
-        if distance <= reach && !leans_in {
-            report(Near {
-                on_axis,
-                normal: if distance > CROSSING { between / distance } else { normal },
-                distance,
-                feature,
-            });
+    // An edge counts only for a part of the segment that lies beyond it.
+    let beyond = inside[0].min(inside[1]).cmplt(Vec3A::ZERO).bitmask();
+    for i in (0..3).filter(|i| beyond >> i & 1 != 0) {
+        let edge = [triangle.corners[i], triangle.corners[(i + 1) % 3]];
+        let (along, nearest) = (edge[1] - edge[0], nearest_shares(ends, edge).0);
+        // An end may come down on the edge next, though another point is nearer now.
+        let shares = [(0.0, inside[0][i] < 0.0), (1.0, inside[1][i] < 0.0), (nearest, nearest > 0.0 && nearest < 1.0)];
+        for (feature, (s, _)) in (2 + 3 * i as u32..).zip(shares).filter(|(_, (_, counts))| *counts) {
+            let on_axis = if s == 1.0 { ends[1] } else { ends[0] + (ends[1] - ends[0]) * s };
+            let between = on_axis - (edge[0] + along * share((on_axis - edge[0]).dot(along), along.length_squared()));
+            if between.length_squared() <= reach * reach {
+                let distance = between.length();
+                if (triangle.inward * between)[i] <= 1e-3 * distance {
+                    let normal = if distance > CROSSING { between / distance } else { normal };
+                    report(Near { on_axis, normal, distance, feature });
+                }
+            }
         }
     }
 }

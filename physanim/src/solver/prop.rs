@@ -13,12 +13,20 @@ use crate::{Body, Placement};
 
 /// A prop that cannot turn about an axis has the inertia of its mass at this radius, m.
 const LOCKED_RADIUS: f32 = 30.0;
+/// A prop may have to bear this many times its own mass.
+const BURDEN: f32 = 50.0;
 /// A support with a smaller gap than this is touching, m. Engines keep that much between bodies, or let them sink by it.
 const TOUCHING: f32 = 2e-3;
 /// A push that changes a prop's velocity by less than this is left out, so that it can sleep, m/s.
 const LEAST_PUSH: f32 = 1e-4;
 /// A supported prop that is still is not woken for less than this, m/s.
 const WAKING_PUSH: f32 = 0.02;
+
+/// Flesh is not round under a load. A prop that has this share of its weight on trees, and turns slower than this (rad/s),
+/// has its spin damped by this (1/s), or it would rock on them for ever.
+const BORNE: f32 = 0.3;
+const ROCKING_SPIN: f32 = 1.0;
+const ROCKING_DAMPING: f32 = 30.0;
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -50,7 +58,7 @@ impl Prop {
             .with_velocity(velocity, state.angular_velocity);
         let memory = std::mem::take(&mut tree.memory);
         tree.rebuild(&[Link::new(None, body)]);
-        (tree.memory, tree.whole.size) = (memory, 1.0);
+        (tree.memory, tree.whole.size, tree.burden) = (memory, 1.0, BURDEN * mass);
         tree.refresh();
         self.center = tree.links[0].motion.position;
 
@@ -124,6 +132,10 @@ impl Prop {
         let touched = self.from_trees != [Vec3::ZERO; 2] && !tree.is_lost;
         let [impulse, angular_impulse] = [0, 1].map(|i| self.from_trees[i] + self.from_level[i] * share);
         let after = tree.links[0].motion;
+        let is_borne = self.from_trees[0].dot(weight) < -BORNE * weight.length_squared();
+        let damping =
+            if is_borne && after.angular.length() < ROCKING_SPIN { (ROCKING_DAMPING * dt).min(1.0) } else { 0.0 };
+        let angular_impulse = angular_impulse - tree.links[0].inertia * after.angular * damping;
         let stays = self.start == Vec3::ZERO
             && borne > 0.0
             && after.linear.length().max(after.angular.length() * 0.3) < WAKING_PUSH;

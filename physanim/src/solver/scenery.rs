@@ -4,7 +4,7 @@ use super::bounds::Bounds;
 use super::contact::{key_of, mix};
 use super::link::Scenery;
 use crate::Placement;
-use crate::glam::{DQuat, DVec3, Mat3A, Vec3, Vec3A};
+use crate::glam::{DQuat, DVec3, Mat3A, Quat, Vec3, Vec3A};
 use crate::host::{BodyId, Capsule, ColliderId, ColliderState, Filter, Host, Piece, Shape};
 
 /// One of the host's colliders, from the tree's origin.
@@ -30,7 +30,11 @@ pub(super) struct Neighbor {
 }
 
 impl Neighbor {
+    #[inline]
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        if self.angular == Vec3::ZERO {
+            return self.linear;
+        }
         let center = self.moved.map_or(self.center, |moved| moved * self.center);
         self.linear + self.angular.cross(point - center)
     }
@@ -56,16 +60,23 @@ pub(super) enum Form {
         normal: Vec3A,
         offset: f32,
     },
-    Triangle {
-        corners: [Vec3A; 3],
-        normal: Vec3A,
-        offset: f32,
-    },
+    Triangle(Triangle),
     Capsule(Capsule),
     /// A box, a cylinder or a cone.
     Solid(Placement, Shape<'static>),
     /// With the first of its points, and the one after its last.
     Hull(Placement, usize, usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Triangle {
+    pub corners: [Vec3A; 3],
+    /// Its plane.
+    pub normal: Vec3A,
+    pub offset: f32,
+    /// `inward · point − edges` is how far a point is inside the edge that starts at each corner.
+    pub inward: Mat3A,
+    pub edges: Vec3A,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -181,7 +192,9 @@ impl Surroundings {
                 key = corners
                     .iter()
                     .fold(key_of(piece.collider.0), |key, at| mix(key, at.dot(Vec3::new(1.0, 0.7, 0.3)).to_bits()));
-                triangle(corners.map(|corner| position + rotation * corner.as_dvec3()))?
+                let is_turned = piece.placement.rotation != Quat::IDENTITY;
+                let place = |at: Vec3| position + if is_turned { rotation * at.as_dvec3() } else { at.as_dvec3() };
+                triangle(place(corners[0]), place(corners[1]), place(corners[2]))?
             }
             Shape::Capsule(capsule) => Form::Capsule(capsule.placed(placement)),
             Shape::Cylinder { half_height, radius } => Form::Solid(placement, Shape::Cylinder { half_height, radius }),
@@ -196,7 +209,7 @@ impl Surroundings {
                 Bounds::new(Vec3A::splat(-1e9), Vec3A::splat(1e9)),
                 near.center().dot(normal) - offset <= near.half().dot(normal.abs()),
             ),
-            Form::Triangle { corners: [a, b, c], normal, offset } => {
+            Form::Triangle(Triangle { corners: [a, b, c], normal, offset, .. }) => {
                 let is_near = (near.center().dot(normal) - offset).abs() <= near.half().dot(normal.abs());
                 (Bounds::new(a.min(b).min(c), a.max(b).max(c)).grown(piece.rounding), is_near)
             }
@@ -213,13 +226,17 @@ fn plane(normal: DVec3, point: DVec3) -> Form {
     Form::Plane { normal: normal.as_vec3a(), offset: normal.dot(point) as f32 }
 }
 
-fn triangle([a, b, c]: [DVec3; 3]) -> Option<Form> {
-    let normal = (b - a).cross(c - a).try_normalize()?;
-    Some(Form::Triangle {
-        corners: [a, b, c].map(|at| at.as_vec3a()),
-        normal: normal.as_vec3a(),
-        offset: normal.dot(a) as f32,
-    })
+fn triangle(a: DVec3, b: DVec3, c: DVec3) -> Option<Form> {
+    let exact = (b - a).cross(c - a).try_normalize()?;
+    let (normal, offset, [a, b, c]) =
+        (exact.as_vec3a(), exact.dot(a) as f32, [a.as_vec3a(), b.as_vec3a(), c.as_vec3a()]);
+    let inward = Mat3A::from_cols(normal.cross(b - a), normal.cross(c - b), normal.cross(a - c));
+    let lengths = inward.transpose();
+    let lengths =
+        (lengths.x_axis * lengths.x_axis + lengths.y_axis * lengths.y_axis + lengths.z_axis * lengths.z_axis).sqrt();
+    let inward = inward.mul_diagonal_scale(lengths.recip().into());
+    let edges = Vec3A::new(inward.x_axis.dot(a), inward.y_axis.dot(b), inward.z_axis.dot(c));
+    Some(Form::Triangle(Triangle { corners: [a, b, c], normal, offset, inward: inward.transpose(), edges }))
 }
 
 /// The plane of a box's face, if that is all of it that can be met from within `near`. So it is with most floors.

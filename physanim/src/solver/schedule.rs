@@ -10,8 +10,8 @@ use crate::host::Host;
 
 /// In a substep no link turns by more than this (rad), nothing closes on anything by more than this (m for a person), and
 /// no more than this time passes (s for a person). Contacts and limits are planes, which hold for small motions only.
-const MOST_TURN: f32 = 0.25;
-const MOST_TRAVEL: f32 = 0.07;
+const MOST_TURN: f32 = 0.2;
+const MOST_TRAVEL: f32 = 0.05;
 const LONGEST: f32 = 1.0 / 55.0;
 /// A pinned tree is on its animation while no point strays from it faster than this, m/s.
 const ON_COURSE: f32 = 0.1;

@@ -98,6 +98,8 @@ plain! {
         pub velocity: Vec3,
         /// Damping of each link's spin, 1/s.
         pub spin_damping: f32,
+        /// Dry friction in each joint, rad/s².
+        pub joint_friction: f32,
         /// 1 if the joints' anchors follow the targets, else 0.
         pub follows: f32,
         /// The greatest hold of any pin.

@@ -1,10 +1,12 @@
 //! One tree of links, between steps.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use super::bounds::Bounds;
 use super::contact::{Contact, Memory, Touch};
 use super::link::{Collider, Kind, Link};
 use super::scenery::Surroundings;
-use super::state::{Limit, Motion, Pins, Servo, Spring, Target, Velocity, Weight, Whole};
+use super::state::{Limit, Motion, Pins, Servo, Spring, Target, Tensor, Velocity, Weight, Whole};
 use crate::drive::misplaced;
 use crate::error::{Error, Status};
 use crate::glam::{Mat3, Vec3, Vec3A};
@@ -95,11 +97,16 @@ pub struct Tree {
     pub(super) links: Vec<LinkState>,
     /// Names the parents and the kinds of joint. Trees with the same can share a batch.
     pub(super) build: u64,
+    /// Names the masses and the limits. A lane that last held the same need not take them again.
+    pub(super) make: u64,
     /// Whole metres, near the tree. Positions are from here, so a tree is as exact at 10 km as at 1 m.
     pub(super) origin: Vec3,
     pub(super) mass: f32,
+    /// The mass that its contacts may have to bear: its own, or for a prop, also that of those who lie on it.
+    pub(super) burden: f32,
     pub(super) whole: Whole,
     pub(super) is_pinned: bool,
+    pub(super) has_muscles: bool,
     pub(super) has_servos: bool,
     pub(super) spin_damping: f32,
 
@@ -195,6 +202,7 @@ impl Tree {
     /// Works out what follows from the masses.
     pub(super) fn weigh(&mut self) {
         self.mass = self.links.iter().map(|link| link.mass).sum();
+        self.burden = self.mass;
         let inertia = self.mass * (LIMIT_RADIUS * self.whole.size).powi(2);
         for link in &mut self.links {
             (link.weight.mass, link.weight.inertia) = if link.is_immovable {
@@ -204,6 +212,21 @@ impl Tree {
             };
             link.limit.weight = inertia.min(LIMIT_RATIO * trace(link.inertia) / 3.0);
         }
+        let mut hasher = DefaultHasher::new();
+        for LinkState { weight, limit, .. } in &self.links {
+            let Tensor { xx, yy, zz, xy, xz, yz } = weight.inertia;
+            let (center, range) = (weight.center.extend(weight.mass), limit.range.extend(limit.weight));
+            let rows = [
+                center.into(),
+                range.into(),
+                limit.parent_axes.into(),
+                limit.axes.into(),
+                [xx, yy, zz, xy],
+                [xz, yz, 0.0, 0.0],
+            ];
+            rows.as_flattened().iter().for_each(|number: &f32| hasher.write_u32(number.to_bits()));
+        }
+        self.make = hasher.finish();
         self.is_stale = true;
     }
 
@@ -232,6 +255,18 @@ impl Tree {
     /// Each link's state. One that is not simulated has a mass of zero.
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = Body> + Clone + '_ {
         self.links.iter().map(|link| link.body(self.origin))
+    }
+
+    /// Brings a copy of [`bodies`](Self::bodies) up to date. This is quicker than making a new one.
+    pub fn read(&self, bodies: &mut [Body]) {
+        for (body, link) in bodies.iter_mut().zip(&self.links) {
+            if self.is_roused || body.mass != link.weight.mass {
+                *body = link.body(self.origin);
+            } else {
+                body.placement = Placement::new(link.motion.position + self.origin, link.motion.rotation);
+                (body.linear_velocity, body.angular_velocity) = (link.motion.linear, link.motion.angular);
+            }
+        }
     }
 
     /// One link's state.
@@ -298,6 +333,16 @@ impl Tree {
             return Status::BadNumber;
         }
         self.spin_damping = damping;
+        Status::Ok
+    }
+
+    /// Gives each joint dry friction, as the angular acceleration of its branch that it holds back, in rad/s². A little
+    /// stops the last swaying of a limb. Default 0.
+    pub fn set_joint_friction(&mut self, friction: f32) -> Status {
+        if !(0.0..1e6).contains(&friction) {
+            return Status::BadNumber;
+        }
+        self.whole.joint_friction = friction;
         Status::Ok
     }
 

@@ -82,6 +82,10 @@ impl Ground {
         if still_on { self.collider } else { below.map(|hit| hit.collider) }
     }
 
+    pub fn is_still(&self) -> bool {
+        (self.velocity, self.angular_velocity) == (Vec3::ZERO, Vec3::ZERO)
+    }
+
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.angular_velocity.cross(point - self.pivot)
     }

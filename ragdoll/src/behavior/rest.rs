@@ -7,7 +7,7 @@ use sinew_physanim::Body;
 
 use super::Ground;
 use crate::def::Checked;
-use crate::glam::Vec3;
+use crate::glam::{Vec3, Vec3A};
 
 /// It is at rest when no end of any body has moved this far over the ground (in sizes) in this time (s).
 const DISTANCE: f32 = 0.03;
@@ -21,7 +21,7 @@ const SLIDE: f32 = 0.02;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Rest {
     /// Where the ends of each body's capsule were, and the centre of mass, `seconds` ago.
-    anchors: Vec<[Vec3; 2]>,
+    anchors: Vec<[Vec3A; 2]>,
     center: Vec3,
     seconds: f32,
     pub at_rest: bool,
@@ -29,7 +29,7 @@ pub(crate) struct Rest {
 
 impl Rest {
     pub fn new(bodies: usize) -> Self {
-        Self { anchors: vec![[Vec3::ZERO; 2]; bodies], ..Self::default() }
+        Self { anchors: vec![[Vec3A::ZERO; 2]; bodies], ..Self::default() }
     }
 
     pub fn reset(&mut self) {
@@ -40,13 +40,24 @@ impl Rest {
     pub fn update(&mut self, def: &Checked, bodies: &[Body], center: Vec3, ground: &Ground, lain: f32, dt: f32) {
         let (size, pace) = (def.anatomy.size, def.anatomy.pace);
         let allowed = DISTANCE * size * (1.0 + lain / (PATIENCE * pace));
-        let ends = |i: usize| [def.bodies[i].shape.a, def.bodies[i].shape.b].map(|end| bodies[i].placement * end);
+        let ends = |i: usize| {
+            let (shape, at) = (&def.bodies[i].shape, &bodies[i].placement);
+            let position = Vec3A::from(at.position);
+            [position + at.rotation * Vec3A::from(shape.a), position + at.rotation * Vec3A::from(shape.b)]
+        };
         self.center = ground.carry(self.center);
         let mut moved = self.seconds == 0.0 || self.center.distance(center) > SLIDE * size;
-        for (i, anchors) in self.anchors.iter_mut().enumerate() {
-            *anchors = anchors.map(|anchor| ground.carry(anchor));
-            moved |= anchors.iter().zip(ends(i)).any(|(anchor, end)| anchor.distance(end) > allowed);
+        if !ground.is_still() {
+            self.anchors
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|anchor| *anchor = ground.carry((*anchor).into()).into());
         }
+        let has_strayed = |(i, [a, b]): (usize, &[Vec3A; 2])| {
+            let now = ends(i);
+            a.distance_squared(now[0]).max(b.distance_squared(now[1])) > allowed * allowed
+        };
+        moved = moved || self.anchors.iter().enumerate().any(has_strayed);
         self.seconds += dt;
         if moved || self.seconds >= TIME * pace {
             self.anchors.iter_mut().enumerate().for_each(|(i, anchors)| *anchors = ends(i));

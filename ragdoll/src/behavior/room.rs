@@ -20,7 +20,8 @@ const TIGHT: f32 = 0.6;
 const STEP_HEIGHT: f32 = 0.3;
 /// A ceiling may be this much lower than its head.
 const STOOP: f32 = 0.06;
-/// The head rises from this height to that one, over the place where it will stand.
+/// The head rises from this height to that one, over the place where it will stand. On all fours it is half-way up,
+/// and still where it lay.
 const LYING_HEIGHT: f32 = 0.22;
 const RISEN_HEIGHT: f32 = 1.2;
 /// How much of the way of the head or the legs may be in something, at its low end.
@@ -185,12 +186,14 @@ impl Situation<'_> {
         let mut found = self.standing_obstruction(stand);
         let up = self.slope(stand);
         let lying = |offset: Vec3| stand + offset + Vec3::Y * (LYING_HEIGHT * size - offset.dot(up) / up.y);
-        let cut = |from: Vec3, to: Vec3| {
+        let cut = |from: Vec3, to: Vec3, brush: f32| {
             let hit = self.cast_between(from, to, self.solid());
-            hit.map_or(0.0, |hit| ((from.distance(to) - hit.distance) / size - BRUSH).max(0.0))
+            hit.map_or(0.0, |hit| ((from.distance(to) - hit.distance) / size - brush).max(0.0))
         };
-        found.soft += cut(stand + Vec3::Y * (RISEN_HEIGHT * size).min(self.def.anatomy.height), lying(to_head));
-        found.legs = cut(lying(Vec3::ZERO), lying(-to_head.normalize_or_zero() * size));
+        let risen = stand + Vec3::Y * (RISEN_HEIGHT * size).min(self.def.anatomy.height);
+        let kneeling = lying(to_head).with_y(lying(to_head).y.midpoint(risen.y));
+        found.soft += cut(risen, kneeling, 0.0).max(cut(risen, lying(to_head), BRUSH));
+        found.legs = cut(lying(Vec3::ZERO), lying(-to_head.normalize_or_zero() * size), BRUSH);
         let has_footing = |side: &Vec3| {
             let above = stand + *side * STANCE * size + Vec3::Y * STEP_HEIGHT * size;
             self.floor_under(above, 2.0 * STEP_HEIGHT * size).is_some()

@@ -23,7 +23,9 @@ const CROWDING_TIME: f32 = 0.1;
 const RANKING_TIME: f32 = 0.3;
 /// A collision is spread over steps that last about this long together, s; and the most steps that this can be.
 const JOLT_TIME: f32 = 0.05;
-const JOLT_STEPS: usize = 12;
+const JOLT_STEPS: usize = 24;
+/// A landing on the feet lasts this long, since the legs give before the trunk comes down, s.
+const LANDING_TIME: f32 = 0.1;
 
 /// A rigid body that moves nearby, as it was before the step: afterwards, a collision has already slowed it.
 #[derive(Clone, Copy, Debug)]
@@ -166,12 +168,21 @@ pub(crate) struct Jolts([Vec3; JOLT_STEPS]);
 
 impl Jolts {
     pub fn push(&mut self, jolt: Vec3) {
-        self.0.rotate_right(1);
+        self.0.copy_within(..JOLT_STEPS - 1, 1);
         self.0[0] = jolt;
     }
 
     /// The sum over as long as one collision lasts, at steps of `dt` seconds.
     pub fn sum(&self, dt: f32) -> Vec3 {
-        self.0[..((JOLT_TIME / dt).round() as usize).clamp(2, JOLT_STEPS)].iter().sum()
+        self.over(JOLT_TIME, dt)
+    }
+
+    /// The same over as long as a landing lasts.
+    pub fn landing(&self, dt: f32) -> Vec3 {
+        self.over(LANDING_TIME, dt)
+    }
+
+    fn over(&self, seconds: f32, dt: f32) -> Vec3 {
+        self.0[..((seconds / dt + 0.5) as usize).clamp(2, JOLT_STEPS)].iter().sum()
     }
 }

@@ -288,7 +288,7 @@ impl Ragdoll {
         let getting_up = self.driven_state == State::GettingUp;
         self.solidity.update_standing(&at, &self.targets, |body| match body {
             // Limbs that are pulled along the ground catch on it, and on each other.
-            _ if getting_up && !at.def.is_trunk(body) => Collision::MarkedProps,
+            _ if getting_up && !at.def.is_trunk(body) && !at.def.bulk[body] => Collision::MarkedProps,
             _ if at.def.feet[body] && at.physics.is_held_up(body) => Collision::MarkedProps,
             _ if at.def.bulk[body] && at.settings.standing_collide => Collision::StandingTrunk,
             _ => Collision::Standing,

@@ -6,7 +6,7 @@ use super::motors::SUPPORT_FADE;
 use super::{Ragdoll, situation};
 use crate::behavior::{Crawl, GetUp, Handhold, Ramp, Survey, Trunk};
 use crate::glam::Vec3;
-use crate::physics::{CenterOfMass, added_velocity};
+use crate::physics::CenterOfMass;
 use crate::state::{Event, Lying, State};
 use crate::world::{BodyContact, BodyKind, World};
 
@@ -176,7 +176,11 @@ impl Ragdoll {
         let slow =
             on_trunk.is_some() && !hangs && speeds.body < limits.settle_speed && self.clock > SHORTEST_FALL * pace;
         match self.state {
-            State::Falling if jolt >= limits.limp || self.fall.airborne > limits.long_fall => self.enter(State::Limp),
+            State::Falling
+                if self.jolts.landing(dt).length() >= limits.limp || self.fall.airborne > limits.long_fall =>
+            {
+                self.enter(State::Limp)
+            }
             State::Falling | State::Limp if slow => self.enter(State::Settling),
             State::Settling if flying || jolt.min(speeds.body) > THROWN_SPEED * pace => self.enter(State::Limp),
             State::Settling if self.is_writhing() => self.update_writhing(dt),
@@ -236,13 +240,15 @@ impl Ragdoll {
 
     /// Notes how the body goes into the step, blows included.
     pub(super) fn launch(&mut self) {
-        let (bodies, drive) = (&self.physics.bodies, &self.physics.drive);
-        let center = self.physics.center_of_mass(&self.def.0);
-        let twice_energy = bodies.iter().zip(drive.corrections()).map(|(body, change)| {
-            body.mass * (body.linear_velocity + change.add_linear_velocity - self.ground.velocity).length_squared()
-        });
-        self.fall.speed_budget = (twice_energy.sum::<f32>() / center.mass).sqrt();
-        self.fall.velocity = center.velocity + added_velocity(drive, bodies);
+        let (mut mass, mut momentum, mut twice_energy) = (0.0, Vec3::ZERO, 0.0);
+        for (body, change) in self.physics.bodies.iter().zip(self.physics.drive.corrections()) {
+            let velocity = body.linear_velocity + change.add_linear_velocity;
+            mass += body.mass;
+            momentum += velocity * body.mass;
+            twice_energy += body.mass * velocity.distance_squared(self.ground.velocity);
+        }
+        let mass = f32::max(mass, f32::MIN_POSITIVE);
+        (self.fall.speed_budget, self.fall.velocity) = ((twice_energy / mass).sqrt(), momentum / mass);
     }
 
     /// Takes a false rebound off the bodies.

@@ -15,7 +15,7 @@ use motors::{MotorsSet, SUPPORT_FADE, scaled_response};
 pub use own_feet::Balance;
 use own_feet::OwnFeet;
 use sinew_physanim::host::ColliderId;
-use sinew_physanim::{Body, Motor, Placement, Status};
+use sinew_physanim::{Body, Frames, Motor, Placement, Status};
 use sinew_rig::{ModelPose, Pose, Transform};
 
 use crate::behavior::{GetUp, Ground, Jolts, Reflex, Rest, Senses, Solidity, Stepper, Tracking, Writhe};
@@ -78,9 +78,9 @@ pub struct Ragdoll {
     base: Pose,
     /// The base before this one, to go back to if the new one cannot be used.
     spare: Pose,
-    /// `base` in model space, whenever it is in use.
+    /// `base` in model space, and its bodies there, whenever it is in use.
     #[cfg_attr(feature = "serde", serde(skip))]
-    model: Option<ModelPose>,
+    model: Option<(ModelPose, Frames)>,
     targets: Vec<Placement>,
     shown: Pose,
     shown_frames: Vec<Placement>,
@@ -164,7 +164,9 @@ impl RagdollDef {
         let def = self.for_scale(root.scale.x)?;
         let mut model = ModelPose::new(def.skeleton());
         let _ = model.update(def.skeleton(), pose);
-        let targets: Vec<Placement> = def.map().placements(root, &model).collect();
+        let mut frames = Frames::default();
+        frames.update(def.map(), pose, &model);
+        let targets: Vec<Placement> = frames.placed(root).collect();
         Error::unless(is_near(&targets, root.translation), "pose", "puts a body over 1 km from the root")?;
         let count = targets.len();
         let mut ragdoll = Ragdoll {
@@ -184,7 +186,7 @@ impl RagdollDef {
             root_velocity: Vec3::ZERO,
             base: pose.clone(),
             spare: pose.clone(),
-            model: Some(model),
+            model: Some((model, frames)),
             shown_frames: targets.clone(),
             earlier: targets.clone(),
             targets,
@@ -431,13 +433,16 @@ impl Ragdoll {
     /// Brings `model` up to date with `base`.
     fn update_model(&mut self) {
         let skeleton = self.def.skeleton();
-        let _ = self.model.get_or_insert_with(|| ModelPose::new(skeleton)).update(skeleton, &self.base);
+        let (model, frames) = self.model.get_or_insert_with(|| (ModelPose::new(skeleton), Frames::default()));
+        let _ = model.update(skeleton, &self.base);
+        frames.update(self.def.map(), &self.base, model);
     }
 
     /// Sets the targets to `base` at `root`.
     fn pose_targets(&mut self, root: Transform) {
         self.update_model();
-        let frames = self.model.iter().flat_map(|model| self.def.0.map.placements(root, model));
-        self.targets.iter_mut().zip(frames).for_each(|(target, frame)| *target = frame);
+        if let Some((_, frames)) = &self.model {
+            self.targets.iter_mut().zip(frames.placed(root)).for_each(|(target, frame)| *target = frame);
+        }
     }
 }

@@ -153,20 +153,18 @@ impl Ragdoll {
         if self.model.is_none() {
             self.update_model();
         }
-        let Some(model) = &self.model else { return };
+        let Some((model, frames)) = &self.model else { return };
         self.shown_frames.iter_mut().zip(&self.physics.bodies).for_each(|(frame, body)| *frame = body.placement);
         let dormant_after = self.dormant_after().filter(|_| self.quiet > 0.0);
         let awake = dormant_after.map_or(1.0, |after| ease((after - self.quiet) / after.clamp(1e-6, DORMANT_FADE)));
+        let least = ease(self.min_physics_weight);
         let weight = |body: usize| {
             if self.driven_state.is_down() {
                 return 1.0;
             }
             let own = self.weights[body];
-            self.physics.drive.weight(body).max(ease(self.min_physics_weight))
-                * own.user
-                * (1.0 - ease(own.matched))
-                * awake
+            self.physics.drive.weight(body).max(least) * own.user * (1.0 - ease(own.matched)) * awake
         };
-        let _ = self.def.0.map.show(self.root, model, &mut self.shown_frames, weight, &mut self.shown);
+        let _ = self.def.0.map.show_frames(self.root, (model, frames), &mut self.shown_frames, weight, &mut self.shown);
     }
 }

@@ -70,7 +70,7 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
 
     fn read_bodies(&self, set: &mut BodySet, bodies: &mut [Body]) -> Status {
         let Some(tree) = set.tree(self.solver.borrow()).filter(|tree| !tree.is_lost()) else { return Status::LostBody };
-        bodies.iter_mut().zip(tree.bodies()).for_each(|(body, own)| *body = own);
+        tree.read(bodies);
         Status::Ok
     }
 

@@ -44,7 +44,9 @@ impl Quality {
                 self.gap = self.gap.max(anchor.distance(frames[own].0));
                 self.limit = self.limit.max(excess(part, turn.inverse() * frames[own].1));
             }
-            for other in (0..i).filter(|other| ragdolls[*other][0].0.distance(frames[0].0) < 2.5) {
+            // That workload does not ask for collisions between ragdolls, and the limbs of our upright ones have none.
+            let others = if self.workload.is_powered() { 0..0 } else { 0..i };
+            for other in others.filter(|other| ragdolls[*other][0].0.distance(frames[0].0) < 2.5) {
                 for (a, first) in axes[i].iter().zip(&self.parts) {
                     for (b, second) in axes[other].iter().zip(&self.parts).filter(|(b, _)| b[0].distance(a[0]) < 0.9) {
                         self.depth = self.depth.max(first.radius + second.radius - distance(*a, *b));

@@ -5,8 +5,8 @@ use fearless_simd::Simd;
 use super::algebra::{Matrix, Rotation, Symmetric, Vector};
 use super::number::{Mask, Real, Wide, own_frame, wide};
 use super::pass::{Branch, Elimination};
-use super::{Kernel, Lane, Substep};
-use crate::glam::Vec3;
+use super::{Kernel, Lane, MOST_LANES, Substep};
+use crate::glam::{Vec3, Vec3A};
 use crate::solver::group::Member;
 use crate::solver::link::Kind;
 use crate::solver::state;
@@ -19,7 +19,7 @@ wide!(Spring of state::Spring { stiffness: Real, damping: Real, max_acceleration
 wide!(Pins of state::Pins { position: Spring, rotation: Spring, position_hold: Real, rotation_hold: Real });
 wide!(Target of state::Target { from_position: Vector, from_rotation: Rotation, to_position: Vector, to_rotation: Rotation });
 wide!(Servo of state::Servo { target: Rotation, torque: Vector, stiffness: Real, damping: Real, max_torque: Real });
-wide!(Whole of state::Whole { gravity: Vector, velocity: Vector, spin_damping: Real, follows: Real, hold: Real, size: Real });
+wide!(Whole of state::Whole { gravity: Vector, velocity: Vector, spin_damping: Real, joint_friction: Real, follows: Real, hold: Real, size: Real });
 wide!(Constraint of state::Constraint { arm: Vector, normal: Vector, goal: Vector, weight: Real, friction_weight: Real, friction: Real, load: Real });
 
 impl<S: Simd> Velocity<S> {
@@ -153,6 +153,8 @@ pub(super) struct Batch<S: Simd> {
     pub aims: Vec<Aim<S>>,
     pub nodes: Vec<Node<S>>,
     pub slots: Vec<Slot<S>>,
+    /// The masses and limits that each lane holds.
+    makes: [Option<u64>; MOST_LANES],
     /// Scratch: a count for each link.
     counts: Vec<usize>,
 }
@@ -170,6 +172,7 @@ impl<S: Simd> Batch<S> {
             aims: Vec::new(),
             nodes: Vec::new(),
             slots: Vec::new(),
+            makes: [None; MOST_LANES],
             counts: Vec::new(),
         }
     }
@@ -269,9 +272,11 @@ impl<S: Simd> Kernel for Batch<S> {
         }));
         self.counts.resize(self.places.len(), 0);
         self.needs = Needs::default();
+        let mut is_new = 0u32;
         for (lane, member) in lanes.iter().enumerate() {
             let tree = &members[*member].tree;
             self.whole.set(lane, &tree.whole);
+            is_new |= u32::from(self.makes[lane].replace(tree.make) != Some(tree.make)) << lane;
             self.needs.targets |= tree.whole.follows > 0.0;
             self.needs.pins |= tree.is_pinned;
             self.needs.servos |= tree.has_servos;
@@ -281,8 +286,10 @@ impl<S: Simd> Kernel for Batch<S> {
         for (i, (link, aim)) in self.links.iter_mut().zip(&mut self.aims).take(self.places.len()).enumerate() {
             for (lane, member) in lanes.iter().enumerate() {
                 let own = &members[*member].tree.links[i];
-                link.weight.set(lane, &own.weight);
-                link.limit.set(lane, &own.limit);
+                if is_new >> lane & 1 != 0 {
+                    link.weight.set(lane, &own.weight);
+                    link.limit.set(lane, &own.limit);
+                }
                 link.motion.set(lane, &own.motion);
                 link.muscle.set(lane, &own.muscle);
                 if self.needs.targets {
@@ -309,14 +316,21 @@ impl<S: Simd> Kernel for Batch<S> {
         own_frame!(self.simd, self.run_pass(number, Mask::from_bits(self.simd, live))) & live
     }
 
-    fn reaction(&self, link: usize, slot: usize, lane: Lane) -> (Vec3, Vec3) {
-        let slot = &self.slots[slot];
-        (slot.velocity.get(lane) + self.links[link].drift.get(lane), slot.impulse.get(lane))
+    fn drift(&self, link: usize, lane: Lane) -> Vec3A {
+        self.links[link].drift.get(lane).into()
     }
 
-    fn aim(&mut self, link: usize, slot: usize, lane: Lane, goal: Vec3, weight: f32) {
+    fn velocity(&self, slot: usize, lane: Lane) -> Vec3A {
+        self.slots[slot].velocity.get(lane).into()
+    }
+
+    fn impulse(&self, slot: usize, lane: Lane) -> Vec3 {
+        self.slots[slot].impulse.get(lane)
+    }
+
+    fn aim(&mut self, slot: usize, lane: Lane, goal: Vec3A, weight: f32) {
         let constraint = &mut self.slots[slot].constraint;
-        constraint.goal.set(lane, &(goal - self.links[link].drift.get(lane)));
+        constraint.goal.set(lane, &goal.into());
         constraint.weight.set(lane, &weight);
         constraint.friction_weight.set(lane, &weight);
     }

@@ -13,7 +13,11 @@ const ANGLE_TOLERANCE: f32 = 2e-3;
 const CAP_TOLERANCE: f32 = 0.03;
 /// From this pass on, a contact's load changes by half the way only. Friction changes the load, which changes friction.
 const DAMPED_FROM: u32 = 3;
+/// Friction alone asks for no more than so many passes. What it then lacks makes a slide start a substep late.
+const FRICTION_PASSES: u32 = 3;
 const SEARCH_STEPS: u32 = 4;
+/// A step that is cut to less than this share is followed by another.
+const ENOUGH_STEP: f32 = 0.5;
 /// The shortest share of Newton's step that is taken.
 const LEAST_STEP: f32 = 0.01;
 
@@ -51,9 +55,12 @@ impl<S: Simd> Batch<S> {
             constraint.load = if number < DAMPED_FROM { load } else { (load + constraint.load) * 0.5 };
             let (slip, most) = (across.length(), constraint.friction * load);
             let misjudged = (slip * slot.rubbing - (slip * constraint.friction_weight).min(most)).abs();
-            let misjudged = misjudged.above(most * CAP_TOLERANCE + small) | (-pressed).above(small);
+            let mut is_wrong = (-pressed).above(small);
+            if number < FRICTION_PASSES {
+                is_wrong = is_wrong | misjudged.above(most * CAP_TOLERANCE + small);
+            }
             let is_contact = constraint.weight.is_positive() & !constraint.friction.is_negative();
-            wrong = wrong | (is_contact & ((acted & misjudged) | (!acted & along.above(tolerance))));
+            wrong = wrong | (is_contact & ((acted & is_wrong) | (!acted & along.above(tolerance))));
         }
         wrong
     }
@@ -103,7 +110,7 @@ impl<S: Simd> Batch<S> {
             node.trial.linear = node.solved.linear.lerp(node.trial.linear, share);
             node.trial.angular = node.solved.angular.lerp(node.trial.angular, share);
         }
-        one.same(1.0 - CAP_TOLERANCE).above(share).bits()
+        one.same(ENOUGH_STEP).above(share).bits()
     }
 
     #[inline(always)]

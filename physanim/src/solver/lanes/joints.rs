@@ -16,7 +16,14 @@ const CLOSING: f32 = 2.0;
 /// The room that a pinned link has beyond its target, where that is outside the limits, rad.
 const MARGIN: f32 = 0.05;
 /// A swing along the edge of its cone leaves the cone on the tangent. It may do so by this much in a substep, rad.
-const OVERRUN: f32 = 0.03;
+const OVERRUN: f32 = 0.015;
+
+/// No limited joint turns by more than this in a substep, rad. Its axes are those of the substep's start, and an impact
+/// on a foot would turn it so far that they no longer held.
+const MOST_TURN: f32 = 0.25;
+
+/// A joint with dry friction counts as stuck below this spin, rad/s.
+const STUCK: f32 = 1e-3;
 
 /// An axis, and how far the joint may turn about it each way, rad. Negative where it is beyond the limit.
 #[derive(Clone, Copy)]
@@ -96,12 +103,17 @@ impl<S: Simd> Batch<S> {
             damper += (aim.servo.damping + aim.servo.stiffness * dt) * dt;
             cap += aim.servo.max_torque * dt;
         }
+        // Dry friction is the damper that gives its torque at the present spin.
+        let (spin, friction) =
+            (link.motion.angular - self.links[parent].motion.angular, self.whole.joint_friction * inertia * dt);
+        damper += friction / spin.length().at_least(STUCK);
+        cap += friction;
         if self.places[i].kind == Kind::Hinge {
             let axis = self.nodes[i].rows[0].axis;
             push = axis * axis.dot(push);
         }
         // The share that would keep it within its cap if the branch were alone. The passes correct it.
-        let wanted = (push - (link.motion.angular - self.links[parent].motion.angular) * damper).length();
+        let wanted = (push - spin * damper).length();
         let share = (wanted - cap * (damper / inertia)).max(cap).factor_within(cap);
         self.nodes[i].torque = Torque { push, damper, cap, share };
     }
@@ -119,12 +131,13 @@ impl<S: Simd> Batch<S> {
             if kind == Kind::Hinge { hinge(turn, link.limit.range) } else { cone(turn, link.limit.range) }
         });
         let (axes, rate, spin) = (frame.matrix(), self.dt().recip(), link.motion.angular - above.angular);
+        let fastest = rate * MOST_TURN;
         for (row, room) in self.nodes[i].rows.iter_mut().zip(&rooms) {
             row.axis = axes.apply(room.axis);
             row.rate = row.axis.dot(spin);
             let (back, ahead) = (room.back * rate, room.ahead * rate);
             let (down, up) = ((back * CORRECTION).at_least(-CLOSING), (ahead * CORRECTION).at_least(-CLOSING));
-            (row.low, row.high) = (-back.max(down), ahead.max(up));
+            (row.low, row.high) = (-back.max(down).min(fastest), ahead.max(up).min(fastest));
             // A range of no width has to be narrowed from both ends.
             let is_locked = !(room.back + room.ahead).is_positive();
             row.low = row.high.or(is_locked & ahead.is_negative(), row.low);

@@ -17,7 +17,7 @@ use batch::Batch;
 use fearless_simd::Level;
 
 use super::group::Member;
-use crate::glam::Vec3;
+use crate::glam::{Vec3, Vec3A};
 
 /// The most lanes that any processor has.
 pub(super) const MOST_LANES: usize = 16;
@@ -56,11 +56,17 @@ pub(super) trait Kernel: Send + Sync {
     /// Improves the lanes whose bits are set in `live`, and returns those that need another pass.
     fn pass(&mut self, number: u32, live: u32) -> u32;
 
-    /// The velocity of a contact's point after the last pass, and the impulse on it.
-    fn reaction(&self, link: usize, slot: usize, lane: Lane) -> (Vec3, Vec3);
+    /// The velocity that a link's contacts are relative to in this substep.
+    fn drift(&self, link: usize, lane: Lane) -> Vec3A;
+
+    /// The velocity of a contact's point after the last pass.
+    fn velocity(&self, slot: usize, lane: Lane) -> Vec3A;
+
+    /// The impulse on it.
+    fn impulse(&self, slot: usize, lane: Lane) -> Vec3;
 
     /// Changes a contact's goal and weight for the next pass.
-    fn aim(&mut self, link: usize, slot: usize, lane: Lane, goal: Vec3, weight: f32);
+    fn aim(&mut self, slot: usize, lane: Lane, goal: Vec3A, weight: f32);
 
     /// Moves the trees on by the substep, and hands them their motion and their contacts' impulses.
     fn end(&mut self, members: &mut [Member], lanes: &[Lane]);

@@ -12,7 +12,7 @@ use super::number::{Mask, Real, Wide, own_frame};
 use crate::solver::link::Kind;
 
 /// So many passes take Newton's whole step. Later ones search along it, or the set of contacts could go round in circles.
-const FULL_STEPS: u32 = 2;
+const FULL_STEPS: u32 = 3;
 
 /// How a branch resists being moved at its joint: its cost at the spin `ω` and the velocity `v` there is
 /// `½·ωᵀ·angular·ω + ωᵀ·mixed·v + ½·vᵀ·linear·v`, less their products with `impulse`.
@@ -57,13 +57,17 @@ impl<S: Simd> Branch<S> {
     /// Sliding friction is a weight too: the one that gives the right impulse at the present speed. So it can bring a
     /// slide to a stop but never reverse it.
     #[inline(always)]
-    fn add_contact(&mut self, slot: &mut Slot<S>) {
+    fn add_contact(&mut self, slot: &mut Slot<S>, live: Mask<S>) {
         let constraint = &slot.constraint;
         let (normal, short) = (constraint.normal, constraint.goal - slot.velocity);
         let (along, is_grip) = (short.dot(normal), constraint.friction.is_negative());
+        let acts = along.is_positive() | is_grip;
+        if (acts & constraint.weight.is_positive() & live).bits() == 0 {
+            (slot.pressing, slot.rubbing) = (along.same(0.0), along.same(0.0));
+            return;
+        }
         let sticking = (short - normal * along).length() * constraint.friction_weight;
         let share = along.same(1.0).or(is_grip, sticking.factor_within(constraint.friction * constraint.load));
-        let acts = along.is_positive() | is_grip;
         (slot.pressing, slot.rubbing) = (constraint.weight.only(acts), (constraint.friction_weight * share).only(acts));
 
         let linear = Symmetric::along(normal, slot.pressing - slot.rubbing).plus_diagonal(slot.rubbing);
@@ -130,7 +134,7 @@ impl<S: Simd> Batch<S> {
     pub fn run_pass(&mut self, number: u32, live: Mask<S>) -> u32 {
         let count = self.places.len();
         for i in (0..count).rev() {
-            own_frame!(self.simd, self.fold(i));
+            own_frame!(self.simd, self.fold(i, live));
         }
         for i in 1..count {
             let parent = self.nodes[self.places[i].parent].trial;
@@ -151,7 +155,7 @@ impl<S: Simd> Batch<S> {
 
     /// Sums up the branch from a link on, and hands it to the parent. At the root, solves it.
     #[inline(always)]
-    fn fold(&mut self, i: usize) {
+    fn fold(&mut self, i: usize, live: Mask<S>) {
         let (place, node) = (self.places[i], &mut self.nodes[i]);
         let (mixed, linear) = (Matrix::cross(node.moment), Symmetric::diagonal(node.mass));
         let mut branch = Branch { angular: node.inertia, mixed, linear, impulse: node.momentum };
@@ -159,7 +163,7 @@ impl<S: Simd> Batch<S> {
             branch.add(&node.children);
         }
         for slot in &mut self.slots[place.slots.0..place.slots.1] {
-            branch.add_contact(slot);
+            branch.add_contact(slot, live);
         }
         if i == 0 {
             node.trial = branch.solve();

@@ -71,15 +71,14 @@ impl<S: Simd> Batch<S> {
     /// Sets a link's mass terms from its `free` velocity, and takes its present one as the first guess.
     #[inline(always)]
     fn set_free(&mut self, i: usize, free: Velocity<S>) {
-        let kept = (self.whole.spin_damping * self.dt() + 1.0).recip();
+        let damped = self.whole.spin_damping * self.dt() + 1.0;
         let (link, node) = (&self.links[i], &mut self.nodes[i]);
         let (mass, angular) = (link.weight.mass, link.motion.angular);
         let linear = (free.linear - link.drift) * mass;
         node.mass = mass;
         node.moment = link.lever * mass;
-        node.inertia = link.inertia + Symmetric::of_point(link.lever, mass);
-        node.momentum =
-            Velocity { linear, angular: link.inertia.apply(free.angular * kept) + link.lever.cross(linear) };
+        node.inertia = link.inertia * damped + Symmetric::of_point(link.lever, mass);
+        node.momentum = Velocity { linear, angular: link.inertia.apply(free.angular) + link.lever.cross(linear) };
         node.solved = Velocity { linear: link.motion.linear - link.drift - angular.cross(link.lever), angular };
         let (first, end) = self.places[i].slots;
         for slot in &mut self.slots[first..end] {

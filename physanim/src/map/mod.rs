@@ -1,5 +1,8 @@
 //! Between a skeleton's pose and the placements of its bodies.
 
+mod frames;
+
+pub use frames::Frames;
 use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton, Transform};
 
 use crate::Placement;
@@ -26,6 +29,8 @@ pub struct BodyMap {
     parents: Vec<Option<usize>>,
     /// For each joint of the skeleton, the body that it moves with.
     carriers: Vec<Option<usize>>,
+    /// Whether each body hangs from its parent in the skeleton too, and there are no more than 128.
+    is_nested: bool,
 }
 
 impl BodyMap {
@@ -70,7 +75,9 @@ impl BodyMap {
             let above = skeleton.parent(joint);
             Site { joint, above, carrier: above.and_then(|above| carriers[above.index()]) }
         };
-        Ok(Self { sites: joints.into_iter().map(site).collect(), parents, carriers })
+        let sites: Vec<Site> = joints.into_iter().map(site).collect();
+        let is_nested = sites.len() <= 128 && sites.iter().map(|site| site.carrier).eq(parents.iter().copied());
+        Ok(Self { sites, parents, carriers, is_nested })
     }
 
     /// Each body's parent, as [`Drive::new`](crate::Drive::new) takes them.
