@@ -26,7 +26,8 @@ impl Troupe {
     pub fn new(character: &Character, level: Level) -> Result<Self, Error> {
         let (kind, mut dummy): (Kind, FighterType) = (character.kind("dummy")?, FighterType::named("dummy")?);
         let mut game: Game = Game::new(level.into(), Fight::default_rules(), TICK, character.back_end())?;
-        for (home, [red, green, blue, _]) in game.level.spawns.clone().into_iter().zip(TEAM_COLORS) {
+        for (home, [red, green, blue, _]) in game.level.spawns.clone().into_iter().zip(TEAM_COLORS.into_iter().cycle())
+        {
             dummy.color = [red, green, blue];
             game.add(&kind, &dummy, 0, home, None)?;
         }

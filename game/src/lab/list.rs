@@ -54,6 +54,15 @@ pub(super) const LIST: &[Entry] = &[
         open: ledge::open,
     },
     Entry {
+        name: "pile",
+        title: "Down the stairs, into a pile",
+        about: "Thirty bodies collide with the stairs, with themselves and with each other, and then sleep.",
+        overlays: &[Skeleton, Bodies, Limits],
+        shown: &[],
+        humanoid: true,
+        open: pile::open,
+    },
+    Entry {
         name: "ship",
         title: "A moving deck and a cluttered room",
         about: "Two fight on a ship under way. In its cabin, dummies find room to get up under a table, on steps and in a corner.",

@@ -244,7 +244,8 @@ pub struct ColliderState {
     /// The rigid body that it is part of. Colliders of one body must name the same one. With `None`, a prop is a body
     /// of its own, with the collider's number.
     pub body: Option<BodyId>,
-    /// Its coefficient of friction. A contact has the geometric mean of its two sides'. Default 0.5.
+    /// Its coefficient of friction. A contact has the geometric mean of its two sides', up to twice the lesser.
+    /// Default 0.5.
     pub friction: f32,
     /// How fast its surface runs over it, as on a conveyor, m/s.
     pub surface_velocity: Vec3,

@@ -61,6 +61,11 @@ impl Candidate {
     }
 }
 
+/// The geometric mean, but no more than twice the lesser, so that ice is slippery under anything.
+fn friction_between(a: f32, b: f32) -> f32 {
+    (a * b).sqrt().min(2.0 * a.min(b))
+}
+
 /// Moves a tree's neighbours on to the start of the substep.
 fn move_neighbors(members: &mut [Member], own: usize, time: f32) {
     for i in 0..members[own].tree.surroundings.neighbors.len() {
@@ -151,7 +156,7 @@ fn on_one_plane(tree: &mut Tree, horizon: Horizon) -> bool {
         // In a chain of capsules, as round a sole, one ends where the next starts.
         let is_shared = |at: usize| tree.colliders[at].link == link && tree.colliders[at].shape.a == collider.shape.b;
         let count = if (index.saturating_sub(3)..(index + 2).min(tree.colliders.len())).any(is_shared) { 1 } else { 2 };
-        let friction = (collider.friction * neighbor.friction).sqrt();
+        let friction = friction_between(collider.friction, neighbor.friction);
         for end in (0..count).filter(|end| gaps[*end] <= margin) {
             let (key, point) = (mix(key, index as u32 * 16 + end as u32), (ends[end] - normal * radius).into());
             let meeting = Meeting { link, key, other, point, normal: normal.into(), gap: gaps[end], friction };
@@ -179,7 +184,7 @@ fn find_candidates(tree: &Tree, index: usize, horizon: Horizon, candidates: &mut
             ends = ends.map(|end| moved.inverse_transform_point(end.into()).into());
             bounds = Bounds::new(ends[0].min(ends[1]), ends[0].max(ends[1])).grown(placed.radius + margin);
         }
-        let friction = (collider.friction * neighbor.friction).sqrt();
+        let friction = friction_between(collider.friction, neighbor.friction);
         for surface in &around.surfaces[neighbor.surfaces.0..neighbor.surfaces.1] {
             if !surface.bounds.overlaps(bounds) {
                 continue;
@@ -262,7 +267,7 @@ pub(super) fn between(members: &mut [Member], pair: [usize; 2], horizon: Horizon
                     point: (near.on_axis - near.normal * (a.radius + 0.5 * gap)).into(),
                     normal: near.normal.into(),
                     gap,
-                    friction: (own.friction * other.friction).sqrt(),
+                    friction: friction_between(own.friction, other.friction),
                 };
                 let seen_as = (!is_self).then_some(Other::Link(bodies[0]));
                 couplings.add(members, pair, &meeting, (other.link, seen_as), horizon.dt);

@@ -102,7 +102,8 @@ pub struct Collider {
     pub link: usize,
     /// In the link's frame, m.
     pub shape: Capsule,
-    /// Its coefficient of friction. A contact has the geometric mean of its two sides'. Default 0.8.
+    /// Its coefficient of friction. A contact has the geometric mean of its two sides', up to twice the lesser.
+    /// Default 0.8.
     pub friction: f32,
     /// Which of the host's colliders it meets. Default all.
     pub scenery: Scenery,

@@ -37,6 +37,8 @@ mod lanes;
 mod link;
 mod narrow;
 mod prop;
+#[cfg(feature = "rapier")]
+mod proxies;
 mod query;
 mod scenery;
 mod schedule;
@@ -50,6 +52,8 @@ pub use contact::{Other, Touch};
 pub use group::Job;
 pub use link::{Collider, Joint, JointMotor, Link, Scenery};
 use prop::Prop;
+#[cfg(feature = "rapier")]
+pub use proxies::RapierProxies;
 pub use query::LinkHit;
 pub use tree::Tree;
 pub use world::SolverWorld;

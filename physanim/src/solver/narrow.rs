@@ -113,7 +113,7 @@ fn triangle(triangle: &Triangle, ends: [Vec3A; 2], reach: f32, report: &mut impl
     }
     // How far inside each of the three edges each end is, and how far outside one could be and still be within reach.
     let inside = [triangle.inward * ends[0] - triangle.edges, triangle.inward * ends[1] - triangle.edges];
-    let aside = (reach * reach - heights[lower].max(0.0).powi(2)).sqrt();
+    let aside = (reach * reach - heights[lower].max(0.0) * heights[lower]).sqrt();
     if inside[0].max(inside[1]).cmplt(Vec3A::splat(-aside)).any() {
         return;
     }

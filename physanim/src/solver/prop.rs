@@ -15,6 +15,8 @@ use crate::{Body, Placement};
 const LOCKED_RADIUS: f32 = 30.0;
 /// A prop may have to bear this many times its own mass.
 const BURDEN: f32 = 50.0;
+/// A support is underneath a prop if its normal has more than this along the way up.
+const UNDERNEATH: f32 = 0.9;
 /// A support with a smaller gap than this is touching, m. Engines keep that much between bodies, or let them sink by it.
 const TOUCHING: f32 = 2e-3;
 /// A push that changes a prop's velocity by less than this is left out, so that it can sleep, m/s.
@@ -51,7 +53,7 @@ impl Prop {
     /// Makes `tree` stand in for a prop in a step of `dt` seconds.
     pub fn begin(&mut self, tree: &mut Tree, host: &dyn Host, (id, state): (BodyId, &ColliderState), dt: f32) {
         let (mass, gravity) = (state.mass.unwrap_or(1.0).clamp(1e-4, 1e8), host.gravity());
-        let stiff = (state.inverse_inertia * mass + Mat3::IDENTITY * LOCKED_RADIUS.powi(-2)).inverse() * mass;
+        let stiff = (state.inverse_inertia * mass + Mat3::IDENTITY / (LOCKED_RADIUS * LOCKED_RADIUS)).inverse() * mass;
         let inertia = if stiff.is_finite() { stiff } else { Mat3::IDENTITY * mass };
         let velocity = state.velocity_at(state.center);
         let body = Body::new(Placement::at(state.center), mass, Vec3::ZERO, inertia)
@@ -63,12 +65,15 @@ impl Prop {
         self.center = tree.links[0].motion.position;
 
         self.supports.clear();
+        let up = -gravity.normalize_or_zero();
         host.supports(id, &mut |support| {
-            if (support.point + support.velocity + support.normal.unwrap_or_default() + support.gap + support.friction)
-                .is_finite()
-            {
+            let numbers =
+                support.point + support.velocity + support.normal.unwrap_or_default() + support.gap + support.friction;
+            // Another prop is taken to stand on something if it is underneath, and to give way if it is anywhere else.
+            let is_level = support.is_level || support.normal.is_some_and(|normal| normal.dot(up) > UNDERNEATH);
+            if numbers.is_finite() && (is_level || support.normal.is_none()) {
                 let gap = if support.gap < TOUCHING { 0.0 } else { support.gap };
-                self.supports.push(Support { point: support.point - state.center, gap, ..support });
+                self.supports.push(Support { point: support.point - state.center, gap, is_level, ..support });
             }
         });
         // What floats or flies has less than the whole of gravity. The host's last step shows how much.

@@ -203,7 +203,8 @@ impl Tree {
     pub(super) fn weigh(&mut self) {
         self.mass = self.links.iter().map(|link| link.mass).sum();
         self.burden = self.mass;
-        let inertia = self.mass * (LIMIT_RADIUS * self.whole.size).powi(2);
+        let radius = LIMIT_RADIUS * self.whole.size;
+        let inertia = self.mass * radius * radius;
         for link in &mut self.links {
             (link.weight.mass, link.weight.inertia) = if link.is_immovable {
                 (IMMOVABLE * self.mass, (Mat3::IDENTITY * (IMMOVABLE * inertia)).into())

@@ -12,4 +12,6 @@ mod profiles;
 #[cfg(feature = "rapier")]
 mod rapier;
 mod secondary;
+#[cfg(feature = "solver")]
+mod solver;
 mod support;

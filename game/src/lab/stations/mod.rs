@@ -9,6 +9,7 @@ pub mod grip;
 pub mod guards;
 pub mod ledge;
 pub mod legless;
+pub mod pile;
 pub mod profiles;
 pub mod ship;
 pub mod snake;
