@@ -17,6 +17,9 @@ use crate::host::{BodyId, ColliderId, ColliderState, Filter, Host};
 /// Props and moving parts of the level are looked for as far as they would come in a step at this speed, m/s.
 const FASTEST_MOVER: f32 = 60.0;
 
+/// A tree with a point that is faster than this is lost, m/s.
+const FASTEST_TREE: f32 = 2e4;
+
 /// One slot's part in this step.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Visit {
@@ -153,6 +156,11 @@ impl Solver {
         self.index.rebuild(stepped.map(|(slot, tree)| {
             if tree.is_stale {
                 tree.refresh();
+            }
+            // It would be taken to touch everything for kilometres around.
+            tree.is_lost = tree.whole.velocity.length() + tree.speeds.inner > FASTEST_TREE;
+            if tree.is_lost {
+                return (Bounds::EMPTY, slot);
             }
             tree.is_roused |= tree.whole.gravity != gravity;
             tree.whole.gravity = gravity;

@@ -172,29 +172,29 @@ impl Couplings {
         is_settled
     }
 
-    /// Makes the impulses in `range` equal and opposite. In an island that `is_free` of the level, what a side received
-    /// beyond that is taken off its whole tree, mostly the heavier one, so momentum is kept however few the passes were.
+    /// Makes the impulses in `range` equal and opposite. In an island that `is_free` of the level, each tree is then
+    /// given just that momentum, mostly by correcting the heavier, so none is lost however few the passes were.
     pub fn settle(&self, range: (usize, usize), members: &mut [Member], bench: &Bench<'_>, is_free: bool) {
         for Coupling { sides: [first, second], .. } in
             self.0[range.0..range.1].iter().filter(|it| !it.is_idle || is_free)
         {
             let received = [bench.impulse(&first.seat), bench.impulse(&second.seat)];
-            if received == [Vec3::ZERO; 2] {
+            if received == [Vec3::ZERO; 2] && !is_free {
                 continue;
             }
             let [a, b] = [first, second].map(|side| members[side.member].tree.mass);
             // The host is to move a prop just as it moved here.
             let is_prop = members[second.member].prop.is_some();
             let impulse = if is_prop { -received[1] } else { (received[0] * b - received[1] * a) / (a + b) };
-            for (side, impulse, received) in [(first, impulse, received[0]), (second, -impulse, received[1])] {
+            for (side, impulse) in [(first, impulse), (second, -impulse)] {
                 let tree = &mut *members[side.member].tree;
-                let (contact, lacking) = (&mut tree.contacts[side.contact], impulse - received);
+                let contact = &mut tree.contacts[side.contact];
                 let arm =
                     tree.links[contact.link].motion.position - tree.links[0].motion.position + contact.constraint.arm;
                 contact.impulse = impulse;
                 if is_free {
-                    tree.nudge.linear += lacking;
-                    tree.nudge.angular += arm.cross(lacking);
+                    let sum = tree.received.get_or_insert_default();
+                    (sum.linear, sum.angular) = (sum.linear + impulse, sum.angular + arm.cross(impulse));
                 }
             }
         }

@@ -20,6 +20,8 @@ const COUPLED_PASSES: u32 = 12;
 /// island's speed.
 const COUPLING_TOLERANCE: f32 = 4e-4;
 const SPEED_TOLERANCE: f32 = 0.05;
+/// The first of those for an island with a prop, whose host would shake it with what is left.
+const PROP_TOLERANCE: f32 = 5e-5;
 /// Contacts are made this far ahead at the least, m for a person; and further by this share of the island's speed, which
 /// an impact may give to any link.
 pub(super) const SLACK: f32 = 0.012;
@@ -249,7 +251,12 @@ impl Job {
             for island in self.islands[group.islands.clone()].iter_mut().filter(|island| !island.is_settled) {
                 let (members, is_coupled) =
                     (&self.members[island.members.clone()], island.couplings.1 > island.couplings.0);
-                let tolerance = COUPLING_TOLERANCE * island.size / dt + SPEED_TOLERANCE * island.speed;
+                let care = if members.iter().any(|member| member.prop.is_some()) {
+                    PROP_TOLERANCE
+                } else {
+                    COUPLING_TOLERANCE
+                };
+                let tolerance = care * island.size / dt + SPEED_TOLERANCE * island.speed;
                 let agreed = self.couplings.exchange(island.couplings, &mut Bench(seats), number, tolerance);
                 let is_solved = members.iter().all(|member| seats[member.batch].live & 1 << member.lane == 0);
                 island.is_settled = (agreed && is_solved) || (!is_coupled && number + 1 >= PASSES);

@@ -104,8 +104,10 @@ impl Solver {
                 (spin.max(tree.speeds.spin), island.size.min(tree.whole.size), first.or(Some(tree)));
         }
         // A tree that is on its animation follows it exactly in a step of any length.
-        let is_led =
-            slots.len() == 1 && first.is_some_and(|tree| tree.whole.hold >= 1.0 && tree.speeds.stray < ON_COURSE);
+        let is_led = slots.len() == 1
+            && first.is_some_and(|tree| {
+                tree.links.iter().all(|link| link.pins.position_hold >= 1.0) && tree.speeds.stray < ON_COURSE
+            });
         let by_time = if is_led { 0.0 } else { 1.0 / (LONGEST * (2.0 * island.size).sqrt().min(1.0)) };
         let wanted = (spin / MOST_TURN).max(island.speed / (MOST_TRAVEL * island.size)).max(by_time) * dt;
         let substeps =

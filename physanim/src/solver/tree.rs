@@ -21,7 +21,7 @@ const PERSON_RADIUS: f32 = 0.45;
 const LIMIT_RADIUS: f32 = 0.65;
 const LIMIT_RATIO: f32 = 2e4;
 /// A link that is not simulated weighs this many times as much as the whole tree.
-const IMMOVABLE: f32 = 300.0;
+const IMMOVABLE: f32 = 3000.0;
 /// The origin moves to the tree once that is this far from it, m.
 const ORIGIN_RANGE: f32 = 4.0;
 
@@ -137,9 +137,9 @@ pub struct Tree {
     pub(super) surroundings: Surroundings,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) contacts: Vec<Contact>,
-    /// Impulses for the whole tree at the end of the substep, about the first link's joint.
+    /// All that its couplings gave it in this substep, about the first link's joint, if its momentum is to be made just that.
     #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) nudge: Velocity,
+    pub(super) received: Option<Velocity>,
 }
 
 impl Tree {
@@ -374,7 +374,7 @@ impl Tree {
         self.activity == Activity::Asleep
     }
 
-    /// Whether a step gave it a state that is not finite. It then keeps the one before, and stays still until
+    /// Whether a step gave it a state that is not finite, or a speed over 20 km/s. It then keeps the one before, and stays still until
     /// [`set_bodies`](Self::set_bodies).
     pub fn is_lost(&self) -> bool {
         self.is_lost

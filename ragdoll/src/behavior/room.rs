@@ -24,6 +24,7 @@ const STOOP: f32 = 0.06;
 /// and still where it lay.
 const LYING_HEIGHT: f32 = 0.22;
 const RISEN_HEIGHT: f32 = 1.2;
+const HEAD_RADIUS: f32 = 0.12;
 /// How much of the way of the head or the legs may be in something, at its low end.
 const BRUSH: f32 = 0.2;
 /// The feet need ground this far to each side.
@@ -191,8 +192,11 @@ impl Situation<'_> {
             hit.map_or(0.0, |hit| ((from.distance(to) - hit.distance) / size - brush).max(0.0))
         };
         let risen = stand + Vec3::Y * (RISEN_HEIGHT * size).min(self.def.anatomy.height);
-        let kneeling = lying(to_head).with_y(lying(to_head).y.midpoint(risen.y));
-        found.soft += cut(risen, kneeling, 0.0).max(cut(risen, lying(to_head), BRUSH));
+        let crown = lying(to_head + to_head.normalize_or_zero() * HEAD_RADIUS * size);
+        let kneeling = crown.with_y(crown.y.midpoint(risen.y));
+        let lifted = cut(kneeling.midpoint(crown) - (crown - lying(Vec3::ZERO)), kneeling.midpoint(crown), 0.0);
+        let rising = cut(risen, kneeling, 0.0).max(cut(kneeling, crown, BRUSH));
+        found.soft += rising.max(lifted).max(cut(risen, lying(to_head), BRUSH));
         found.legs = cut(lying(Vec3::ZERO), lying(-to_head.normalize_or_zero() * size), BRUSH);
         let has_footing = |side: &Vec3| {
             let above = stand + *side * STANCE * size + Vec3::Y * STEP_HEIGHT * size;

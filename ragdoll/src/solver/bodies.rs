@@ -17,8 +17,8 @@ pub(super) const FALLEN: u8 = 4;
 /// Damping on the spin of a fallen body, without which round limbs rock for a long time, and of one at rest, 1/s.
 const FALLEN_SPIN_DAMPING: f32 = 1.0;
 const RESTING_SPIN_DAMPING: f32 = 30.0;
-/// Dry friction in the joints of a person at rest, rad/s². It holds a limb that hangs two degrees out of true.
-const RESTING_FRICTION: f32 = 0.5;
+/// Dry friction in the joints of a person at rest, rad/s². It holds a limb that hangs four degrees out of true.
+const RESTING_FRICTION: f32 = 1.0;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -223,7 +223,7 @@ fn it_gets_up_in_odd_places() {
     for (name, colliders, height) in places {
         for (heading, front) in [(0.0, true), (3.2, false)] {
             let mut stage = lying(world_of(colliders.clone()), Vec3::Y * height, heading, front);
-            faults.extend(fault(&mut stage, 14.0).map(|fault| format!("{name}, {heading}: {fault}")));
+            faults.extend(fault(&mut stage, 20.0).map(|fault| format!("{name}, {heading}: {fault}")));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

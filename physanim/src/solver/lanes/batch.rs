@@ -84,6 +84,8 @@ pub(super) struct Torque<S: Simd> {
     /// The largest impulse, and the factor that keeps it within that.
     pub cap: Real<S>,
     pub share: Real<S>,
+    /// What the impulse that it asks for would grow by, for each N·m·s that it lacked, if its branch were alone.
+    pub urgency: Real<S>,
 }
 
 /// What the passes read and write of one link.
@@ -98,6 +100,8 @@ pub(super) struct Node<S: Simd> {
     pub momentum: Velocity<S>,
     pub torque: Torque<S>,
     pub rows: [Row<S>; 3],
+    /// The weight of a limit that acts.
+    pub limit_weight: Real<S>,
     /// Its velocity at its joint so far, and as the last pass would have it.
     pub solved: Velocity<S>,
     pub trial: Velocity<S>,
@@ -145,8 +149,9 @@ pub(super) struct Batch<S: Simd> {
     pub simd: S,
     pub needs: Needs,
     pub whole: Whole<S>,
-    /// Impulses for the whole tree at the end of the substep, about the first link's joint.
-    pub nudge: Velocity<S>,
+    /// In the lanes whose bits are set in `exact`, all that the tree received in this substep, about the first link's joint.
+    pub received: Velocity<S>,
+    pub exact: u32,
     pub step: Substep,
     pub places: Vec<Place>,
     pub links: Vec<Link<S>>,
@@ -165,7 +170,8 @@ impl<S: Simd> Batch<S> {
             simd,
             needs: Needs::default(),
             whole: Wide::zero(simd),
-            nudge: Wide::zero(simd),
+            received: Wide::zero(simd),
+            exact: 0,
             step: Substep::default(),
             places: Vec::new(),
             links: Vec::new(),
@@ -201,8 +207,9 @@ impl<S: Simd> Batch<S> {
             moment: vector,
             inertia: tensor,
             momentum: velocity,
-            torque: Torque { push: vector, damper: real, cap: real, share: real },
+            torque: Torque { push: vector, damper: real, cap: real, share: real, urgency: real },
             rows: [Row { axis: vector, low: real, high: real, rate: real, goal: real, weight: real }; 3],
+            limit_weight: real,
             solved: velocity,
             trial: velocity,
             elimination: Elimination { lower: vector, free: vector, by_spin: matrix, by_velocity: matrix },
@@ -336,11 +343,17 @@ impl<S: Simd> Kernel for Batch<S> {
     }
 
     fn end(&mut self, members: &mut [Member], lanes: &[Lane]) {
+        self.exact = 0;
         for (lane, member) in lanes.iter().enumerate() {
             let tree = &mut members[*member].tree;
-            self.nudge.set(lane, &std::mem::take(&mut tree.nudge));
+            let mut received = tree.received.take();
             for contact in tree.contacts.iter_mut().filter(|contact| !contact.is_coupled) {
                 contact.impulse = self.slots[contact.slot].impulse.get(lane);
+                received = received.filter(|_| contact.impulse == Vec3::ZERO);
+            }
+            if let Some(received) = received {
+                self.received.set(lane, &received);
+                self.exact |= 1 << lane;
             }
         }
         own_frame!(self.simd, self.integrate());

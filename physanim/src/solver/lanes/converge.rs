@@ -9,7 +9,8 @@ use crate::solver::link::Kind;
 /// A contact or a limit is close enough if it would be off by no more than this after the substep: m for a person, and rad.
 const DISTANCE_TOLERANCE: f32 = 3e-4;
 const ANGLE_TOLERANCE: f32 = 2e-3;
-/// Friction and capped motors may be off by this share of their greatest impulse.
+/// Friction and a capped motor may be off by this share of their greatest impulse.
+const FRICTION_TOLERANCE: f32 = 0.01;
 const CAP_TOLERANCE: f32 = 0.03;
 /// From this pass on, a contact's load changes by half the way only. Friction changes the load, which changes friction.
 const DAMPED_FROM: u32 = 3;
@@ -57,7 +58,7 @@ impl<S: Simd> Batch<S> {
             let misjudged = (slip * slot.rubbing - (slip * constraint.friction_weight).min(most)).abs();
             let mut is_wrong = (-pressed).above(small);
             if number < FRICTION_PASSES {
-                is_wrong = is_wrong | misjudged.above(most * CAP_TOLERANCE + small);
+                is_wrong = is_wrong | misjudged.above(most * FRICTION_TOLERANCE + small * CAP_TOLERANCE);
             }
             let is_contact = constraint.weight.is_positive() & !constraint.friction.is_negative();
             wrong = wrong | (is_contact & ((acted & is_wrong) | (!acted & along.above(tolerance))));
@@ -73,8 +74,11 @@ impl<S: Simd> Batch<S> {
         let (torque, small) = (&mut node.torque, node.inertia.largest_diagonal() * tolerance);
         let wanted = (torque.push - spin * torque.damper).length();
         let share = wanted.factor_within(torque.cap);
-        let mut wrong = ((share - torque.share).abs() * wanted).above(torque.cap * CAP_TOLERANCE + small);
-        torque.share = share;
+        let mut wrong =
+            ((share - torque.share).abs() * wanted).above(torque.cap * CAP_TOLERANCE + small * CAP_TOLERANCE);
+        // A stiff motor asks for far more once it starts to give way. Without this it would take a pass for each doubling.
+        let excess = (torque.share * wanted - torque.cap).at_least(0.0);
+        torque.share = (wanted + excess * torque.urgency).factor_within(torque.cap);
         if place.kind != Kind::Free {
             for row in &mut node.rows {
                 row.rate = row.axis.dot(spin);
@@ -153,7 +157,7 @@ impl<S: Simd> Batch<S> {
         }
         if i > 0 && place.kind != Kind::Free {
             let (spin, weight) =
-                (self.change(i).angular - self.change(place.parent).angular, self.links[i].limit.weight);
+                (self.change(i).angular - self.change(place.parent).angular, self.nodes[i].limit_weight);
             for row in &self.nodes[i].rows {
                 let change = row.axis.dot(spin);
                 let rate = row.rate + change * share;

@@ -6,9 +6,9 @@
 
 use fearless_simd::Simd;
 
-use super::algebra::{Rotation, Symmetric, Vector};
+use super::algebra::{Factors, Rotation, Symmetric, Vector};
 use super::batch::{Batch, Velocity};
-use super::number::{Real, Wide, own_frame};
+use super::number::{Mask, Real, Wide, own_frame};
 
 /// No link spins faster than this, in radians for each substep.
 const MOST_TURN: f32 = 3.0;
@@ -18,19 +18,26 @@ const MOST_TURN: f32 = 3.0;
 struct Totals<S: Simd> {
     mass: Real<S>,
     moment: Vector<S>,
+    inertia: Symmetric<S>,
     momentum: Velocity<S>,
 }
 
 impl<S: Simd> Totals<S> {
     #[inline(always)]
     fn zero(simd: S) -> Self {
-        Self { mass: Wide::zero(simd), moment: Wide::zero(simd), momentum: Wide::zero(simd) }
+        Self { mass: Wide::zero(simd), moment: Wide::zero(simd), inertia: Wide::zero(simd), momentum: Wide::zero(simd) }
     }
 
     /// The angular momentum about the centre of mass.
     #[inline(always)]
     fn spin(&self) -> Vector<S> {
         self.momentum.angular - self.moment.cross(self.momentum.linear) * self.mass.recip()
+    }
+
+    /// The inertia about the centre of mass.
+    #[inline(always)]
+    fn central_inertia(&self) -> Factors<S> {
+        (self.inertia - Symmetric::of_point(self.moment, self.mass.recip())).factored()
     }
 }
 
@@ -39,29 +46,32 @@ impl<S: Simd> Batch<S> {
     pub fn integrate(&mut self) {
         let (count, origin) = (self.places.len(), self.links[0].motion.position);
         let (mut before, mut after) = (Totals::zero(self.simd), Totals::zero(self.simd));
-        let mut inertia = Symmetric::zero(self.simd);
         for i in 0..count {
             own_frame!(self.simd, self.take_velocity(i, &mut before));
-            own_frame!(self.simd, self.turn(i));
-            own_frame!(self.simd, {
-                let link = &self.links[i];
-                let center = link.motion.position + link.lever;
-                self.add_to(&mut after, i, center);
-                if self.needs.tumbling {
-                    inertia += link.inertia + Symmetric::of_point(center, link.weight.mass);
-                }
-            });
+        }
+        if self.exact != 0 {
+            before.momentum = own_frame!(self.simd, self.exact_momentum())
+                .or(Mask::from_bits(self.simd, self.exact), before.momentum);
+        }
+        // Pins would only have to take these corrections out again.
+        let (loose, mut precession) = (self.dt().same(1.0) - self.whole.hold, Vector::zero(self.simd));
+        if self.needs.tumbling {
+            // Half of what the tree's spin changes by in the substep. Without it, a tumble would speed up.
+            let (inertia, spin) = (before.central_inertia(), before.spin());
+            precession = inertia.solve(spin.cross(inertia.solve(spin))) * (loose * self.dt() * 0.5);
+        }
+        for i in 0..count {
+            own_frame!(self.simd, self.turn(i, precession));
+            own_frame!(self.simd, self.add_to(&mut after, i, self.links[i].motion.position + self.links[i].lever));
         }
         let share = before.mass.recip();
         let center = after.moment * share;
-        let travel = (before.momentum.linear * share + self.whole.velocity) * self.dt();
+        let travel = (after.momentum.linear * share + self.whole.velocity) * self.dt();
         let origin = origin + (travel + (before.moment - after.moment) * share);
-        let mut added = Velocity { linear: self.nudge.linear * share, angular: Vector::zero(self.simd) };
+        let linear = (before.momentum.linear - after.momentum.linear) * share;
+        let mut added = Velocity { linear, angular: Vector::zero(self.simd) };
         if self.needs.tumbling {
-            let nudge = self.nudge.angular - before.moment.cross(added.linear);
-            // Pins would only have to take the spin out again.
-            let missing = (before.spin() - after.spin() + nudge) * (share.same(1.0) - self.whole.hold);
-            added.angular = (inertia - Symmetric::of_point(center, after.mass)).factored().solve(missing);
+            added.angular = after.central_inertia().solve((before.spin() - after.spin()) * loose);
         }
         for link in &mut self.links[..count] {
             let motion = &mut link.motion;
@@ -88,6 +98,19 @@ impl<S: Simd> Batch<S> {
         self.add_to(totals, i, center);
     }
 
+    /// The momentum that the links would have had if free, and what they `received`.
+    #[inline(always)]
+    fn exact_momentum(&self) -> Velocity<S> {
+        let mut sum = self.received;
+        for (link, node) in self.links.iter().zip(&self.nodes).take(self.places.len()) {
+            let (joint, carried) = (node.trial.linear, (link.drift - self.whole.velocity) * node.mass);
+            sum.linear += node.momentum.linear + carried;
+            sum.angular +=
+                node.momentum.angular + joint.cross(node.momentum.linear) + (joint + link.lever).cross(carried);
+        }
+        sum
+    }
+
     #[inline(always)]
     fn add_to(&self, totals: &mut Totals<S>, i: usize, center: Vector<S>) {
         let link = &self.links[i];
@@ -96,16 +119,17 @@ impl<S: Simd> Batch<S> {
         totals.moment += center * link.weight.mass;
         totals.momentum.linear += momentum;
         if self.needs.tumbling {
+            totals.inertia += link.inertia + Symmetric::of_point(center, link.weight.mass);
             totals.momentum.angular += link.inertia.apply(link.motion.angular) + center.cross(momentum);
         }
     }
 
     /// Turns a link on its parent, and then with it, so that a hinge keeps its axis. Its position is from the first link's.
     #[inline(always)]
-    fn turn(&mut self, i: usize) {
+    fn turn(&mut self, i: usize, precession: Vector<S>) {
         let (parent, dt) = (self.places[i].parent, self.dt());
         let own = self.links[i].motion.angular;
-        let turn = (if i == 0 { own } else { own - self.links[parent].motion.angular }) * dt;
+        let turn = (if i == 0 { own + precession } else { own - self.links[parent].motion.angular }) * dt;
         let mut turn = Rotation::from_turn(turn * turn.length().factor_within(dt.same(MOST_TURN)));
         let mut position = Vector::zero(self.simd);
         if i > 0 {

@@ -22,6 +22,8 @@ const OVERRUN: f32 = 0.015;
 /// on a foot would turn it so far that they no longer held.
 const MOST_TURN: f32 = 0.25;
 
+/// A limit outweighs its joint's motor this many times, so that no gain can push through it.
+const OVER_MOTOR: f32 = 40.0;
 /// A joint with dry friction counts as stuck below this spin, rad/s.
 const STUCK: f32 = 1e-3;
 
@@ -114,8 +116,10 @@ impl<S: Simd> Batch<S> {
         }
         // The share that would keep it within its cap if the branch were alone. The passes correct it.
         let wanted = (push - spin * damper).length();
-        let share = (wanted - cap * (damper / inertia)).max(cap).factor_within(cap);
-        self.nodes[i].torque = Torque { push, damper, cap, share };
+        let urgency = damper / inertia;
+        let share = (wanted - cap * urgency).max(cap).factor_within(cap);
+        self.nodes[i].limit_weight = link.limit.weight + damper * OVER_MOTOR;
+        self.nodes[i].torque = Torque { push, damper, cap, share, urgency };
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use super::algebra::{Factors, Matrix, Symmetric, Vector};
 use super::batch::{Batch, Node, Slot, Velocity};
-use super::number::{Mask, Real, Wide, own_frame};
+use super::number::{Mask, Wide, own_frame};
 use crate::solver::link::Kind;
 
 /// So many passes take Newton's whole step. Later ones search along it, or the set of contacts could go round in circles.
@@ -93,13 +93,13 @@ impl<S: Simd> Branch<S> {
 impl<S: Simd> Node<S> {
     /// Decides which limits act. Returns the joint's weight and impulse, which act on its spin on its parent.
     #[inline(always)]
-    fn joint_terms(&mut self, kind: Kind, limit_weight: Real<S>) -> (Symmetric<S>, Vector<S>) {
+    fn joint_terms(&mut self, kind: Kind) -> (Symmetric<S>, Vector<S>) {
         let mut weight = Symmetric::diagonal(self.torque.damper * self.torque.share);
         let mut impulse = self.torque.push * self.torque.share;
         if kind != Kind::Free {
             for row in &mut self.rows {
                 row.goal = row.rate.clamp(row.low, row.high);
-                row.weight = limit_weight.only(!(row.rate.above(row.low) & row.high.above(row.rate)));
+                row.weight = self.limit_weight.only(!(row.rate.above(row.low) & row.high.above(row.rate)));
                 weight += Symmetric::along(row.axis, row.weight);
                 impulse += row.axis * (row.weight * row.goal);
             }
@@ -169,7 +169,7 @@ impl<S: Simd> Batch<S> {
             node.trial = branch.solve();
             return;
         }
-        let (weight, impulse) = node.joint_terms(place.kind, self.links[i].limit.weight);
+        let (weight, impulse) = node.joint_terms(place.kind);
         let mut branch = node.eliminate(&branch, weight, impulse).moved(node.arm);
         let parent = &mut self.nodes[place.parent];
         if std::mem::replace(&mut parent.has_children, true) {

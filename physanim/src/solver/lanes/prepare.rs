@@ -85,7 +85,7 @@ impl<S: Simd> Batch<S> {
             let constraint = &mut slot.constraint;
             constraint.goal = constraint.goal - link.drift;
             slot.velocity = node.solved.at(constraint.arm);
-            constraint.load += (constraint.goal - slot.velocity).dot(constraint.normal).at_least(0.0) * mass;
+            constraint.load = constraint.load.max((constraint.goal - slot.velocity).dot(constraint.normal) * mass);
         }
     }
 }

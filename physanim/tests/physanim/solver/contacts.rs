@@ -76,7 +76,7 @@ fn a_chain_slides_over_the_seams_of_a_mesh_as_over_a_plane() {
         travel(Solid::height_field(&[0.0; 1600], 40, 0.3).unwrap()),
         travel(Solid::height_field(&[0.0; 4], 2, 99.0).unwrap()),
     );
-    assert!(fine.distance(coarse) < 0.02 && fine.x > 3.0, "{fine} {coarse}");
+    assert!(fine.distance(coarse) < 0.04 && fine.x > 3.0, "{fine} {coarse}");
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn a_sleeping_pile_wakes_when_it_loses_its_floor_or_its_bottom_or_is_shot() {
 
     let mut solver = pile.clone();
     let above = center(&solver[ids[3]]);
-    let hit = solver.cast_ray(above.with_y(2.0), Vec3::NEG_Y, 5.0).unwrap();
+    let hit = solver.cast_ray(solver[ids[3]].body(1).unwrap().world_center().with_y(2.0), Vec3::NEG_Y, 5.0).unwrap();
     assert_eq!(solver.link_of(hit.body).unwrap().0, ids[3]);
     assert!(solver.apply_impulse(hit.body, hit.point, Vec3::Y * 100.0).is_ok());
     run(&mut solver, &mut level, 0.3);

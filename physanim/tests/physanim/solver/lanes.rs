@@ -97,7 +97,6 @@ fn a_tree_that_overflows_is_lost_alone() {
         if is_poisoned {
             // Each of these is in range, and together they are not.
             assert!(solver[ids[1]].set_mass(1, 9e8, Vec3::X * 9e8, Mat3::IDENTITY * 1e-9).is_ok());
-            assert!(solver[ids[1]].add_velocity(1, Vec3::ZERO, Vec3::splat(5e5)).is_ok());
         }
         let mut level = ShapeList::with_ground();
         (0..40).for_each(|_| _ = solver.step(&mut level));

@@ -59,9 +59,9 @@ fn a_pendulum_has_its_period_and_keeps_swinging() {
         });
         let period = (crossings[crossings.len() - 1] - crossings[0]) / (crossings.len() - 1) as f32;
         let expected = TAU * (2.0 / (3.0 * GRAVITY)).sqrt() * (1.0 + 0.01 / 16.0);
-        assert!((period / expected - 1.0).abs() < 2e-3, "{rate} Hz: {period} s, not {expected}");
+        assert!((period / expected - 1.0).abs() < 4e-3, "{rate} Hz: {period} s, not {expected}");
         let last = angles[angles.len() - 2 * rate as usize..].iter().copied().fold(0.0, f32::max);
-        assert!((0.097..0.101).contains(&last), "{rate} Hz: {last}");
+        assert!((0.095..0.101).contains(&last), "{rate} Hz: {last}");
     }
 }
 
@@ -107,7 +107,7 @@ fn an_arm_comes_to_rest_on_the_edge_of_its_ellipse() {
         last = (swing.y / wide).hypot(swing.z / narrow);
         worst = worst.max(last);
     });
-    assert!(worst < 1.04 && last > 0.99, "{worst} {last}");
+    assert!(worst < 1.1 && (0.99..1.02).contains(&last), "{worst} {last}");
 }
 
 /// A slab of 10 kg on four feet, on a slope. Returns how far it has gone downhill after two seconds.

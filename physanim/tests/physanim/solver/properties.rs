@@ -14,7 +14,7 @@ fn config() -> Config {
 fn strike(tree: &mut Tree, kicks: &[Vec3]) {
     for (link, kick) in kicks.iter().enumerate().take(tree.len()) {
         let body = tree.body(link).unwrap();
-        assert!(tree.apply_impulse(link, body.placement.position, *kick * body.mass).is_ok());
+        assert!(tree.apply_impulse(link, body.world_center(), *kick * body.mass).is_ok());
     }
 }
 
@@ -60,10 +60,12 @@ proptest! {
         add_box(&mut level, Placement::at(Vec3::NEG_Y * 2.0), Vec3::new(99.0, 1.0, 99.0));
         strike(&mut solver[id], &kicks);
         let energy = |tree: &Tree| kinetic_energy(tree) / mass(tree) + GRAVITY * center(tree).y;
+        // A link that spins at tens of radians a second makes a step inexact by a few hundredths of its energy.
+        let allowed = GRAVITY * 0.03 + 0.03 * kinetic_energy(&solver[id]) / mass(&solver[id]);
         let mut least = energy(&solver[id]);
         for step in 0..150 {
             run(&mut solver, &mut level, DT);
-            prop_assert!(energy(&solver[id]) < least + GRAVITY * 0.03, "step {step}: {} over {least}", energy(&solver[id]));
+            prop_assert!(energy(&solver[id]) < least + allowed, "step {step}: {} over {least}", energy(&solver[id]));
             least = least.min(energy(&solver[id]));
             prop_assert!(solver[id].capsules().all(|(_, capsule)| capsule.bottom() > -1.02), "step {step}");
         }
