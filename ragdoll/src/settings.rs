@@ -182,7 +182,7 @@ pub struct Settings {
     pub dormant_after: Option<f32>,
     /// Solver substeps in 1/60 s while it is being thrown about, 1 to 64. A calm body gets the world's count in that
     /// time, and no body gets fewer than the world's count in a step. Fewer are faster, and let joints open further in a
-    /// hard landing. Default 8.
+    /// hard landing. Only rapier's bodies use it; the solver chooses its own. Default 8.
     pub substeps: u32,
     /// Whether a fallen body collides with itself and with other characters. Default true.
     pub fallen_collide: bool,

@@ -5,7 +5,7 @@ use super::screen::Lab;
 use super::station::{Knob, Station};
 use super::{Flags, LIST, STATIONS, Setup};
 use crate::app::{Controls, Screen};
-use crate::sim::MANNEQUIN;
+use crate::sim::{BackEnd, Character, MANNEQUIN, Sources};
 use crate::soak;
 use crate::view::{FigureLook, Orbit, Scene, Viewpoint, hud};
 use crate::{Error, TICK};
@@ -22,6 +22,14 @@ impl Setup {
             rig: Arc::default(),
         });
         PLAIN.clone()
+    }
+
+    /// The plain one, and the same with rapier's bodies.
+    pub fn both() -> [Self; 2] {
+        static ON_RAPIER: LazyLock<Arc<Character>> = LazyLock::new(|| {
+            Character::load(&Sources { physics: BackEnd::Rapier, ..Sources::default() }).unwrap().into()
+        });
+        [Self::plain(), Self { character: ON_RAPIER.clone(), ..Self::plain() }]
     }
 
     pub fn run(station: &mut dyn Station, ticks: u32) {

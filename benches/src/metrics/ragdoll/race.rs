@@ -1,6 +1,11 @@
 //! The solver's figures: its races against Jolt, and its dealings with props.
 
 use cpu_time::ThreadTime;
+use glam::Vec3;
+use sinew_physanim::solver::{Link, Solver, Tree};
+use sinew_physanim::{Body, Drive, Placement};
+use sinew_ragdoll::BodyPart;
+use sinew_rig::Transform;
 
 use super::figure::{STEPS, Workload};
 use super::quality::Quality;
@@ -9,8 +14,6 @@ use crate::Report;
 
 /// Each workload is run so many times, in turns with Jolt, and the best of each counts.
 const RUNS: usize = 3;
-/// The lanes of AVX2, which is what most players have.
-const AVX2: usize = 8;
 
 pub(in crate::metrics) fn measure(report: &mut Report) {
     let (mut ours, mut jolt) = ([0.0f32; 2], None::<[f64; 2]>);
@@ -38,11 +41,46 @@ pub(in crate::metrics) fn measure(report: &mut Report) {
         report.add("solver.limit.jolt_worst_deg", limit.to_degrees(), "deg");
     }
 
+    flinches(report);
     let strikes = [1.0, 3.0, 10.0, 30.0, 75.0, 200.0].into_iter().flat_map(|mass| (0..8).map(move |seed| (mass, seed)));
     let worst = strikes.map(|(mass, seed)| stage::momentum_error(mass, seed)).fold(0.0, f32::max);
     report.add("solver.prop.momentum_percent", worst * 100.0, "%");
     let speeds = (0..8).flat_map(|seed| [stage::speed_on_a_crate(seed), stage::speed_under_a_crate(seed)]);
     report.add("solver.prop.rest_mm_s", speeds.fold(0.0, f32::max) * 1e3, "mm/s");
+}
+
+/// Standing mannequins that touch nothing and have no host. Each is struck on the chest every half second, and its drive,
+/// its step and reading its bodies are timed.
+fn flinches(report: &mut Report) {
+    const COUNT: usize = 128;
+    const PERIOD: usize = 30;
+
+    let (def, mut solver) = (&*stage::DEF, Solver::default());
+    let targets: Vec<Placement> = def.map().placements(Transform::IDENTITY, def.skeleton().rest_model()).collect();
+    let bodies: Vec<Body> = stage::Stage::new()
+        .ragdoll
+        .bodies()
+        .iter()
+        .zip(&targets)
+        .map(|(body, at)| Body::new(*at, body.mass, body.local_center, body.local_inertia))
+        .collect();
+    let links: Vec<Link> =
+        bodies.iter().zip(def.map().parents()).map(|(body, parent)| Link::new(*parent, *body)).collect();
+    let actor =
+        |_| (solver.insert(Tree::new(&links).unwrap()), Drive::new(def.map().parents()).unwrap(), bodies.clone());
+    let (mut actors, chest): (Vec<_>, usize) = ((0..COUNT).map(actor).collect(), stage::body(BodyPart::Chest));
+    report.time("solver.flinch", COUNT * PERIOD, || {
+        for tick in 0..PERIOD {
+            for (i, (id, drive, bodies)) in actors.iter_mut().enumerate() {
+                if i % PERIOD == tick {
+                    let _ = drive.hit(chest, bodies[chest].world_center(), Vec3::Z * 40.0);
+                }
+                let _ = solver[*id].drive(drive, bodies, &targets, stage::DT);
+            }
+            let _ = solver.step_alone(Vec3::NEG_Y * 9.81, stage::DT);
+            actors.iter_mut().for_each(|(id, _, bodies)| solver[*id].read(bodies));
+        }
+    });
 }
 
 fn watch(workload: Workload) -> Quality {
@@ -55,9 +93,8 @@ fn watch(workload: Workload) -> Quality {
 }
 
 /// Nanoseconds per ragdoll and step in the drive, the step, and the update. Building the world is not timed.
-fn run(workload: Workload, lanes: usize) -> [f64; 3] {
+fn run(workload: Workload) -> [f64; 3] {
     let (mut crowd, mut phases) = (Crowd::workload(workload, workload.count()), [0.0; 3]);
-    crowd.world.solver.set_most_lanes(lanes);
     let share = 1e9 / (workload.count() * STEPS) as f64;
     // Reading the clock would be a large part of one ragdoll's tick.
     if workload.count() == 1 {
@@ -77,12 +114,11 @@ fn run(workload: Workload, lanes: usize) -> [f64; 3] {
 
 /// Ours includes the behaviour, rapier's step as the host and the shown pose, which Jolt's does not.
 fn race(report: &mut Report, workload: Workload, name: &str) {
-    let (mut runs, mut held, mut jolt) = (Vec::new(), f64::INFINITY, None::<f64>);
+    let (mut runs, mut jolt) = (Vec::new(), None::<f64>);
     let total = |phases: &[f64; 3]| phases.iter().sum::<f64>();
     for _ in 0..if workload.count() == 1 { 10 * RUNS } else { RUNS } {
         jolt = report.ask("jolt", name).map(|ns| jolt.map_or(ns, |best| best.min(ns)));
-        runs.push(run(workload, usize::MAX));
-        held = held.min(total(&run(workload, AVX2)));
+        runs.push(run(workload));
     }
     let best = report.add_timing(&format!("solver.{name}"), runs.iter().map(total).collect());
     if let Some(phases) = runs.iter().find(|run| total(run) == best).filter(|_| workload.count() > 1) {
@@ -93,6 +129,5 @@ fn race(report: &mut Report, workload: Workload, name: &str) {
     if let Some(jolt) = jolt {
         report.add(format!("solver.{name}.jolt_ns"), jolt, "ns");
         report.add(format!("solver.{name}.speedup"), jolt / best, "x");
-        report.add(format!("solver.{name}.avx2_speedup"), jolt / held, "x");
     }
 }

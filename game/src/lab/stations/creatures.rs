@@ -170,21 +170,23 @@ impl Station for Creatures {
 
 #[test]
 fn they_never_let_go_and_the_partner_hangs_clear_of_the_ground() {
-    use crate::lab::creature::Mood;
-    let mut station = Creatures::new(&Setup::plain()).unwrap();
-    let species = station.carrier.species.clone();
-    let hands = ["hand_l", "hand_r"].map(|name| species.skeleton.joint(name).unwrap());
-    let mut moods = Vec::new();
-    for tick in 0..1700 {
-        station.tick().unwrap();
-        let (carrier, partner) = (&station.carrier, &station.partner);
-        let gap = carrier.figure.position(hands[LEFT]).distance(partner.figure.position(hands[RIGHT]));
-        assert!(gap < 0.02, "{gap} m apart in tick {tick}");
-        moods.extend([carrier.mood(), partner.mood()]);
-        if tick == 600 {
-            let foot = partner.figure.position(species.skeleton.joint("foot_l").unwrap());
-            assert!(foot.y > 0.2 && (carrier.mood(), partner.mood()) == (Mood::Mocking, Mood::PickedUp), "{foot}");
+    for setup in Setup::both() {
+        use crate::lab::creature::Mood;
+        let mut station = Creatures::new(&setup).unwrap();
+        let species = station.carrier.species.clone();
+        let hands = ["hand_l", "hand_r"].map(|name| species.skeleton.joint(name).unwrap());
+        let mut moods = Vec::new();
+        for tick in 0..1700 {
+            station.tick().unwrap();
+            let (carrier, partner) = (&station.carrier, &station.partner);
+            let gap = carrier.figure.position(hands[LEFT]).distance(partner.figure.position(hands[RIGHT]));
+            assert!(gap < 0.02, "{gap} m apart in tick {tick}");
+            moods.extend([carrier.mood(), partner.mood()]);
+            if tick == 600 {
+                let foot = partner.figure.position(species.skeleton.joint("foot_l").unwrap());
+                assert!(foot.y > 0.2 && (carrier.mood(), partner.mood()) == (Mood::Mocking, Mood::PickedUp), "{foot}");
+            }
         }
+        assert!(moods.contains(&Mood::Blink) && moods.contains(&Mood::Default));
     }
-    assert!(moods.contains(&Mood::Blink) && moods.contains(&Mood::Default));
 }

@@ -74,17 +74,20 @@ impl Station for Ledge {
 
 #[test]
 fn each_dummy_falls_gets_up_below_and_starts_again() {
-    let mut station = Ledge::new(&Setup::plain()).unwrap();
-    let mut stages = [0; 3];
-    for _ in 0..1500 {
-        station.tick().unwrap();
-        for (index, stage) in stages.iter_mut().enumerate() {
-            let (state, head) = (station.troupe.dummy(index).state(), station.troupe.joint(index, Role::Head, 1.0).y);
-            let standing = state == State::Upright;
-            let script =
-                [state == State::Falling, state == State::GettingUp, standing && head < 3.0, head > 4.5, false];
-            *stage += usize::from(script[*stage]);
+    for setup in Setup::both() {
+        let mut station = Ledge::new(&setup).unwrap();
+        let mut stages = [0; 3];
+        for _ in 0..1500 {
+            station.tick().unwrap();
+            for (index, stage) in stages.iter_mut().enumerate() {
+                let (state, head) =
+                    (station.troupe.dummy(index).state(), station.troupe.joint(index, Role::Head, 1.0).y);
+                let standing = state == State::Upright;
+                let script =
+                    [state == State::Falling, state == State::GettingUp, standing && head < 3.0, head > 4.5, false];
+                *stage += usize::from(script[*stage]);
+            }
         }
+        assert_eq!(stages, [4; 3]);
     }
-    assert_eq!(stages, [4; 3]);
 }

@@ -132,20 +132,24 @@ impl Station for Profiles {
 
 #[test]
 fn the_same_blow_throws_a_loose_body_further() {
-    let mut station = Profiles::new(&Setup::plain()).unwrap();
-    for _ in 0..2 * BLOWS.len() {
-        Setup::run(&mut station, 83);
-        let [stiff, .., loose] = station.thrown;
-        assert!(station.clock.lap(PERIOD).0 == 0 || loose > 1.3 * stiff, "{:?}", station.thrown);
-        Setup::run(&mut station, 1);
+    for setup in Setup::both() {
+        let mut station = Profiles::new(&setup).unwrap();
+        for _ in 0..2 * BLOWS.len() {
+            Setup::run(&mut station, 83);
+            let [stiff, .., loose] = station.thrown;
+            assert!(station.clock.lap(PERIOD).0 == 0 || loose > 1.3 * stiff, "{:?}", station.thrown);
+            Setup::run(&mut station, 1);
+        }
     }
 }
 
 #[test]
 fn limp_arms_from_the_file_swing_further_than_stiff_ones() {
-    let mut station = Profiles::new(&Setup::plain()).unwrap();
-    station.worn = station.filed.iter().position(|profile| profile.name() == "limp arms").unwrap();
-    // To just before the end of the blow on the forearm.
-    Setup::run(&mut station, 2 * 84 - 1);
-    assert!(station.thrown[1] > 1.5 * station.thrown[0], "{:?}", station.thrown);
+    for setup in Setup::both() {
+        let mut station = Profiles::new(&setup).unwrap();
+        station.worn = station.filed.iter().position(|profile| profile.name() == "limp arms").unwrap();
+        // To just before the end of the blow on the forearm.
+        Setup::run(&mut station, 2 * 84 - 1);
+        assert!(station.thrown[1] > 1.5 * station.thrown[0], "{:?}", station.thrown);
+    }
 }

@@ -226,21 +226,23 @@ impl Station for Ship {
 
 #[test]
 fn the_dummies_get_up_in_each_lap_one_by_crawling_and_the_duel_stays_aboard() {
-    let mut station = Ship::new(&Setup::plain()).unwrap();
-    for lap in 0..2 {
-        let (mut crawled, mut got_up) = (false, [false; 3]);
-        for _ in 0..(LAP / TICK).round() as u32 {
-            station.tick().unwrap();
-            crawled |= station.cabin.game.fighter(0).ragdoll().is_crawling();
-            for event in station.cabin.game.events() {
-                let sinew_fighter::Event::GotUp(id) = event else { continue };
-                got_up[id.index()] = true;
+    for setup in Setup::both() {
+        let mut station = Ship::new(&setup).unwrap();
+        for lap in 0..2 {
+            let (mut crawled, mut got_up) = (false, [false; 3]);
+            for _ in 0..(LAP / TICK).round() as u32 {
+                station.tick().unwrap();
+                crawled |= station.cabin.game.fighter(0).ragdoll().is_crawling();
+                for event in station.cabin.game.events() {
+                    let sinew_fighter::Event::GotUp(id) = event else { continue };
+                    got_up[id.index()] = true;
+                }
+                for fighter in station.deck.game.fight.fighters() {
+                    let aboard = station.placements[1].inverse_transform_point(fighter.position());
+                    assert!(aboard.x.abs() < 3.5 && (-0.2..8.2).contains(&aboard.z) && aboard.y > -0.2, "{aboard}");
+                }
             }
-            for fighter in station.deck.game.fight.fighters() {
-                let aboard = station.placements[1].inverse_transform_point(fighter.position());
-                assert!(aboard.x.abs() < 3.5 && (-0.2..8.2).contains(&aboard.z) && aboard.y > -0.2, "{aboard}");
-            }
+            assert!(crawled && got_up == [true; 3], "lap {lap}: {crawled} {got_up:?}");
         }
-        assert!(crawled && got_up == [true; 3], "lap {lap}: {crawled} {got_up:?}");
     }
 }

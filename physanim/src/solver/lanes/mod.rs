@@ -14,7 +14,7 @@ mod pins;
 mod prepare;
 
 use batch::Batch;
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::group::Member;
 use crate::glam::{Vec3, Vec3A};
@@ -74,7 +74,8 @@ pub(super) trait Kernel: Send + Sync {
 
 /// The widest kernel that the processor has, of no more than `most` lanes. The narrowest has 4.
 pub(super) fn kernel(most: usize) -> Box<dyn Kernel> {
-    let level = Level::new();
+    // This leaves out what the build has told `fearless_simd` not to use.
+    let level = dispatch!(Level::new(), simd => simd.level());
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     {
         if let Some(simd) = level.as_avx512().filter(|_| most >= 16) {
@@ -92,6 +93,6 @@ pub(super) fn kernel(most: usize) -> Box<dyn Kernel> {
     #[cfg(not(target_arch = "x86_64"))]
     {
         let _ = most;
-        fearless_simd::dispatch!(level, simd => Box::new(Batch::new(simd)) as Box<dyn Kernel>)
+        dispatch!(level, simd => Box::new(Batch::new(simd)) as Box<dyn Kernel>)
     }
 }
