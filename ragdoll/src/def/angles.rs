@@ -12,6 +12,7 @@ pub(crate) struct SwingTwist {
     pub twist: f32,
     /// The angle of the swing, the cosine of half of it, and the Y and Z of its unit axis.
     pub swing: f32,
+    #[cfg_attr(not(feature = "rapier"), expect(dead_code, reason = "only that back end aims its joints by it"))]
     pub cos_half: f32,
     pub axis: Vec2,
 }

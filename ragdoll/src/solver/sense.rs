@@ -7,6 +7,9 @@ use super::bodies::{FALLEN, TRUNK};
 use crate::glam::Vec3;
 use crate::world::{BodyContact, BodyKind, NearbyBody};
 
+/// What a body touches: its collider, its rigid body, its kind, and how fast its surface runs.
+type Touched = (ColliderId, Option<BodyId>, BodyKind, Vec3);
+
 fn scenery_kind(state: &ColliderState) -> BodyKind {
     if state.mass.is_some() { BodyKind::Prop } else { BodyKind::Level }
 }
@@ -17,7 +20,7 @@ fn character_kind(layers: u8) -> BodyKind {
 
 pub(super) fn contacts(host: &dyn Host, solver: &Solver, tree: &Tree, report: &mut dyn FnMut(BodyContact)) {
     // Most touches are of the same floor.
-    let mut known: Option<(Other, (ColliderId, Option<BodyId>, BodyKind, Vec3))> = None;
+    let mut known: Option<(Other, Touched)> = None;
     for touch in tree.touches() {
         let look_up = || match touch.other {
             Other::Collider(id) => {

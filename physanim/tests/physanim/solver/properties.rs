@@ -62,10 +62,11 @@ proptest! {
         let energy = |tree: &Tree| kinetic_energy(tree) / mass(tree) + GRAVITY * center(tree).y;
         // A link that spins at tens of radians a second makes a step inexact by a few hundredths of its energy.
         let allowed = GRAVITY * 0.03 + 0.03 * kinetic_energy(&solver[id]) / mass(&solver[id]);
-        let mut least = energy(&solver[id]);
+        let (start, mut least) = (energy(&solver[id]), energy(&solver[id]));
         for step in 0..150 {
             run(&mut solver, &mut level, DT);
-            prop_assert!(energy(&solver[id]) < least + allowed, "step {step}: {} over {least}", energy(&solver[id]));
+            // With a link twenty times lighter than its neighbour, a landing gives a twentieth of what it took back.
+            prop_assert!(energy(&solver[id]) < least + allowed + 0.05 * (start - least), "step {step}: {} over {least}", energy(&solver[id]));
             least = least.min(energy(&solver[id]));
             prop_assert!(solver[id].capsules().all(|(_, capsule)| capsule.bottom() > -1.02), "step {step}");
         }
