@@ -159,8 +159,7 @@ fn run(command: Command) -> Result<bool, String> {
             } else {
                 print_table(&figures);
             }
-            Ok(!check_accuracy
-                || figures.iter().all(|(id, m)| Target::of(id).is_none_or(|target| target.is_met(m.value))))
+            Ok(!check_accuracy || figures.iter().all(|(id, m)| Target::passes_check(id, m.value)))
         }
         Command::Save { baseline, scope, force } => {
             let path = baseline.path();

@@ -13,8 +13,9 @@ use crate::host::{BodyId, ColliderId};
 const PRESSING: f32 = 12.0;
 const RUBBING: f32 = 1.0;
 const LINK_RATIO: f32 = 3000.0;
-/// An overlap is taken out by this share in a substep, no faster than this (m/s for a person), and but for this much (m).
-const CORRECTION: f32 = 0.4;
+/// An overlap is taken out at this rate (1/s), no faster than this (m/s for a person), and but for this much (m). The body
+/// keeps that speed, so it does not grow with the substeps.
+const CORRECTION: f32 = 20.0;
 const PUSH_OUT: f32 = 0.6;
 const SLOP: f32 = 3e-4;
 /// A remembered force is no more than this many times the one before it, plus what gives the tree this acceleration
@@ -86,7 +87,7 @@ impl Meeting {
         if self.gap > 0.0 {
             return -self.gap / dt;
         }
-        ((-self.gap - SLOP * size).max(0.0) * CORRECTION / dt).min(PUSH_OUT * size.sqrt())
+        ((-self.gap - SLOP * size).max(0.0) * CORRECTION).min(PUSH_OUT * size.sqrt())
     }
 }
 

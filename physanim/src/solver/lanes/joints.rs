@@ -10,8 +10,8 @@ use super::batch::{Batch, Torque};
 use super::number::{Real, Wide, own_frame};
 use crate::solver::link::Kind;
 
-/// A joint that is beyond a limit is brought back by this share of the way in a substep, and no faster than this, rad/s.
-const CORRECTION: f32 = 0.5;
+/// A joint that is beyond a limit is brought back at this rate (1/s), and no faster than this (rad/s).
+const CORRECTION: f32 = 25.0;
 const CLOSING: f32 = 2.0;
 /// The room that a pinned link has beyond its target, where that is outside the limits, rad.
 const MARGIN: f32 = 0.05;
@@ -140,8 +140,9 @@ impl<S: Simd> Batch<S> {
             row.axis = axes.apply(room.axis);
             row.rate = row.axis.dot(spin);
             let (back, ahead) = (room.back * rate, room.ahead * rate);
-            let (down, up) = ((back * CORRECTION).at_least(-CLOSING), (ahead * CORRECTION).at_least(-CLOSING));
-            (row.low, row.high) = (-back.max(down).min(fastest), ahead.max(up).min(fastest));
+            let (down, up) =
+                ((room.back * CORRECTION).at_least(-CLOSING), (room.ahead * CORRECTION).at_least(-CLOSING));
+            (row.low, row.high) = (-back.max(down.at_most(0.0)).min(fastest), ahead.max(up.at_most(0.0)).min(fastest));
             // A range of no width has to be narrowed from both ends.
             let is_locked = !(room.back + room.ahead).is_positive();
             row.low = row.high.or(is_locked & ahead.is_negative(), row.low);
