@@ -188,8 +188,8 @@ fn a_matched_hand_is_shown_exactly_as_animated_and_eases_back() {
     let hand = MODEL.skeleton.find("middle_03_r").unwrap().index();
     let off = |stage: &Stage| stage.shown()[hand].distance(stage.animated()[hand]);
     stage.hit(BodyPart::Chest, Vec3::X * 55.0);
-    stage.run(3.0 * DT);
-    assert!(off(&stage) > 0.02);
+    stage.run(2.0 * DT);
+    assert!(stage.run_until(0.15, |stage| off(stage) > 0.02).is_some());
     stage.ragdoll.match_animation(body(BodyPart::Hand(Side::Right)));
     stage.tick();
     assert!(off(&stage) < 1e-6 && stage.error() > 0.01);

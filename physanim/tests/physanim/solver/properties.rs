@@ -68,8 +68,9 @@ proptest! {
             // With a link twenty times lighter than its neighbour, a landing gives a twentieth of what it took back.
             prop_assert!(energy(&solver[id]) < least + allowed + 0.05 * (start - least), "step {step}: {} over {least}", energy(&solver[id]));
             least = least.min(energy(&solver[id]));
-            prop_assert!(solver[id].capsules().all(|(_, capsule)| capsule.bottom() > -1.02), "step {step}");
+            prop_assert!(solver[id].capsules().all(|(_, capsule)| capsule.bottom() > -1.0 - capsule.radius), "step {step}");
         }
+        prop_assert!(solver[id].capsules().all(|(_, capsule)| capsule.bottom() > -1.01));
     }
 
     #[test]
