@@ -28,6 +28,7 @@ pub fn main() -> ExitCode {
 }
 
 /// How a run that draws went.
+#[allow(clippy::large_enum_variant, reason = "there is one in a run")]
 enum Shown {
     #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "nothing is drawn"))]
     Ended(Option<Summary>),
