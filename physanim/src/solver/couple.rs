@@ -13,6 +13,9 @@ use crate::glam::{Vec3, Vec3A};
 /// lighter one's.
 const WEIGHT: f32 = 5.0;
 const LIGHTER_RATIO: f32 = 20.0;
+/// The links of a grip count as this heavy for its force, kg/N, up to this share of their trees.
+const CARRIED: f32 = 0.003;
+const CARRIED_SHARE: f32 = 0.3;
 /// From this pass on, a weight may change by this factor in each.
 const ADAPT_FROM: u32 = 1;
 const ADAPT: f32 = 1.6;
@@ -115,8 +118,9 @@ impl Couplings {
         let links = [0, 1].map(|i| &trees[i].links[meetings[i].link]);
         let arms = [0, 1].map(|i| meetings[i].point - links[i].motion.position);
         let (normal, friction) = (meetings[0].normal, meetings[0].friction);
-        // A grip may have to carry a whole tree.
-        let [a, b] = [0, 1].map(|i| if friction < 0.0 { 0.3 * trees[i].mass } else { links[i].weight.mass });
+        // A grip may have to carry a whole tree. So much weight on one that carries nothing would fling both links on.
+        let carried = if friction < 0.0 { force.length() * CARRIED } else { 0.0 };
+        let [a, b] = [0, 1].map(|i| links[i].weight.mass.max(carried.min(CARRIED_SHARE * trees[i].mass)));
         let weight = (WEIGHT * (a * b).sqrt()).min(LIGHTER_RATIO * a.min(b));
         let heaviest = trees[0].contact_weight(meetings[0].link).min(trees[1].contact_weight(meetings[1].link));
         let side = |i: usize| {
