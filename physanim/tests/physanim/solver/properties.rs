@@ -60,17 +60,15 @@ proptest! {
         add_box(&mut level, Placement::at(Vec3::NEG_Y * 2.0), Vec3::new(99.0, 1.0, 99.0));
         strike(&mut solver[id], &kicks);
         let energy = |tree: &Tree| kinetic_energy(tree) / mass(tree) + GRAVITY * center(tree).y;
-        // A link that spins at tens of radians a second makes a step inexact by a few hundredths of its energy.
-        let allowed = GRAVITY * 0.03 + 0.03 * kinetic_energy(&solver[id]) / mass(&solver[id]);
-        let (start, mut least) = (energy(&solver[id]), energy(&solver[id]));
+        // Links that spin at tens of radians a second make the energy drift up and down by a few hundredths.
+        let start = energy(&solver[id]);
         for step in 0..150 {
             run(&mut solver, &mut level, DT);
-            // With a link twenty times lighter than its neighbour, a landing gives a twentieth of what it took back.
-            prop_assert!(energy(&solver[id]) < least + allowed + 0.05 * (start - least), "step {step}: {} over {least}", energy(&solver[id]));
-            least = least.min(energy(&solver[id]));
+            prop_assert!(energy(&solver[id]) < 1.03 * start, "step {step}: {} from {start}", energy(&solver[id]));
             prop_assert!(solver[id].capsules().all(|(_, capsule)| capsule.bottom() > -1.0 - capsule.radius), "step {step}");
         }
         prop_assert!(solver[id].capsules().all(|(_, capsule)| capsule.bottom() > -1.01));
+        prop_assert!(energy(&solver[id]) < 0.1 * start, "{} is left of {start}", energy(&solver[id]));
     }
 
     #[test]
