@@ -66,6 +66,7 @@ struct Fade {
 /// What is different from the step before.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(not(feature = "solver"), allow(dead_code, reason = "only the solver asks"))]
 pub(crate) struct Changes {
     /// Any motor, or the strength that acts on it.
     pub motors: bool,

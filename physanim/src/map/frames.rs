@@ -77,8 +77,14 @@ impl BodyMap {
             placements[i] = Placement::new(position, rotation);
             moved |= u128::from(share != 0.0) << i;
             if share != 0.0 || site.carrier.is_some_and(|above| moved >> above & 1 != 0) {
-                let turn: Quat = (carry * animated.rotation).conjugate() * rotation;
-                let _ = pose.set_rotation(site.joint, pose.rotation(site.joint) * turn);
+                let local: Quat = match site.carrier {
+                    // No joint lies between the two bodies.
+                    Some(above) if site.above == Some(self.sites[above].joint) => {
+                        placements[above].rotation.conjugate() * rotation
+                    }
+                    _ => pose.rotation(site.joint) * ((carry * animated.rotation).conjugate() * rotation),
+                };
+                let _ = pose.set_rotation(site.joint, local);
             }
         }
         if moved & 1 != 0 {

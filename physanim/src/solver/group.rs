@@ -277,8 +277,9 @@ impl Tree {
     /// Ends a step of `dt` seconds. A sleeping tree was only tried: unless that moved it, it goes back to where it was
     /// `before`. So does one that the step has ruined.
     fn conclude(&mut self, before: &[Motion], dt: f32) {
-        let sum = self.links.iter().fold(Vec3::ZERO, |sum, LinkState { motion, .. }| {
-            sum + motion.position.abs() + motion.linear.abs() + motion.angular.abs() + motion.rotation.w.abs()
+        let sum = self.links.iter().fold(Vec3A::ZERO, |sum, LinkState { motion, .. }| {
+            let size = |vector: Vec3| Vec3A::from(vector).abs();
+            sum + ((size(motion.position) + size(motion.linear)) + (size(motion.angular) + motion.rotation.w.abs()))
         });
         let is_sound = sum.element_sum() < 1e9;
         self.is_lost = !is_sound;

@@ -48,11 +48,10 @@ impl Solver {
         let near = Bounds::new(min, max);
         for slot in self.index.near(near).filter(|slot| Some(self.id(*slot)) != except) {
             let Some(tree) = self.user_tree(slot).filter(|tree| tree.is_stepped()) else { continue };
-            for (collider, placed) in
-                tree.colliders.iter().zip(&tree.placed).filter(|(own, _)| own.layers & layers != 0)
-            {
-                let bounds = placed.bounds.translated(tree.origin.into());
-                if bounds.overlaps(near) {
+            let near = near.translated((-tree.origin).into());
+            for (collider, placed) in tree.colliders.iter().zip(&tree.placed) {
+                if collider.layers & layers != 0 && placed.bounds.overlaps(near) {
+                    let bounds = placed.bounds.translated(tree.origin.into());
                     let body = tree.links[collider.link].body(tree.origin);
                     report(self.id(slot).body(collider.link), collider, &body, [bounds.min.into(), bounds.max.into()]);
                 }

@@ -28,28 +28,29 @@ const ORIGIN_RANGE: f32 = 4.0;
 /// A link as the solver keeps it.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(C)] // What every step reads comes first, to share cache lines.
 pub(super) struct LinkState {
-    /// The first link stands in for its own.
-    pub parent: usize,
+    pub motion: Motion,
+    pub target: Target,
+    pub muscle: Spring,
+    /// The body that it grips or is gripped by, and so does not collide with.
+    pub partner: Option<BodyId>,
+    /// How far its colliders' axes reach from its centre of mass, m.
+    pub reach: f32,
+    pub is_immovable: bool,
     pub kind: Kind,
     pub weight: Weight,
-    pub limit: Limit,
-    pub motion: Motion,
-    pub muscle: Spring,
-    pub target: Target,
     pub pins: Pins,
+    /// The first link stands in for its own.
+    pub parent: usize,
     /// The target's velocity as the kernel last took it, and as the drive did, which is along the chord.
     pub pace: Velocity,
     pub chord: Velocity,
+    pub limit: Limit,
     pub servo: Servo,
     /// Its true mass and inertia. `weight` has far more while it is not simulated.
     pub mass: f32,
     pub inertia: Mat3,
-    pub is_immovable: bool,
-    /// How far its colliders' axes reach from its centre of mass, m.
-    pub reach: f32,
-    /// The body that it grips or is gripped by, and so does not collide with.
-    pub partner: Option<BodyId>,
 }
 
 /// A collider where it is now, from the tree's origin.
@@ -421,13 +422,13 @@ impl Tree {
             let Motion { position, rotation, linear, angular, .. } = link.motion;
             let (position, linear, own_spin) = (Vec3A::from(position), Vec3A::from(linear), angular.length());
             let speed = linear.distance(velocity) + own_spin * link.reach;
-            inner = inner.max(speed);
-            if link.pins.position_hold >= 1.0 {
+            inner = larger(inner, speed);
+            if self.is_pinned && link.pins.position_hold >= 1.0 {
                 let own_spin = angular.distance(link.pace.angular);
-                stray = stray.max(linear.distance(link.pace.linear.into()) + own_spin * link.reach);
-                spin = spin.max(own_spin);
+                stray = larger(stray, linear.distance(link.pace.linear.into()) + own_spin * link.reach);
+                spin = larger(spin, own_spin);
             } else {
-                (stray, spin) = (stray.max(speed), spin.max(own_spin));
+                (stray, spin) = (larger(stray, speed), larger(spin, own_spin));
             }
             while let Some((collider, placed)) = colliders.next_if(|(collider, _)| collider.link == i) {
                 let Capsule { a, b, radius } = collider.shape;
@@ -464,6 +465,12 @@ impl LinkState {
         let (mass, inertia) = if self.is_immovable { (0.0, Mat3::ZERO) } else { (self.mass, self.inertia) };
         Body::new(placement, mass, self.weight.center, inertia).with_velocity(self.motion.linear, self.motion.angular)
     }
+}
+
+/// As `f32::max` if `most` is a number, in one instruction.
+#[inline]
+fn larger(most: f32, other: f32) -> f32 {
+    if other > most { other } else { most }
 }
 
 fn trace(inertia: Mat3) -> f32 {

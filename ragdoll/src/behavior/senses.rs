@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Ground, Situation};
 use crate::def::Checked;
-use crate::glam::Vec3;
+use crate::glam::{Vec3, Vec3A};
 use crate::settings::Settings;
 use crate::world::{BodyContact, BodyId, BodyKind, BodySet, NearbyBody, World};
 
@@ -51,10 +51,10 @@ struct Bounds {
 impl Bounds {
     /// Around balls, each a centre and a radius.
     fn around(balls: impl Iterator<Item = (Vec3, f32)>) -> Self {
-        balls.fold(Self { min: Vec3::MAX, max: Vec3::MIN }, |bounds, (center, radius)| Self {
-            min: bounds.min.min(center - radius),
-            max: bounds.max.max(center + radius),
-        })
+        let (min, max) = balls.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), (center, radius)| {
+            (min.min(Vec3A::from(center) - radius), max.max(Vec3A::from(center) + radius))
+        });
+        Self { min: min.into(), max: max.into() }
     }
 
     fn of_bulk(def: &Checked, placements: &[Placement]) -> Self {
