@@ -87,7 +87,7 @@ impl Fight {
 
     /// Bends a fighter's pose with IK of your own, between [`decide`](Self::decide) and [`strike`](Self::strike).
     ///
-    /// `adjust` gets the [animated pose](Fighter::animated_pose) and its root in world space. It is not called for a
+    /// `adjust` gets the [animated pose](crate::Fighter::animated_pose) and its root in world space. It is not called for a
     /// fighter of [low detail](crate::Detail::Low) in a tick that does not pose it.
     pub fn adjust_pose(
         &mut self,
