@@ -2,8 +2,7 @@
 
 use crate::battle::Battle;
 use crate::duel::Opponent;
-use crate::lab::BalanceFlags;
-use crate::sim::{BackEnd, Sources};
+use crate::sim::{BackEnd, BalanceFlags, Sources};
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
 use sinew_fighter::Loadout;

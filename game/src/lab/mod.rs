@@ -17,10 +17,10 @@ mod tests;
 
 use crate::Error;
 use crate::app::Screen;
+use crate::sim::BalanceFlags;
 use crate::sim::{Character, Sources};
 use list::LIST;
 use rig::Rig;
-pub use stations::balance::BalanceFlags;
 use std::sync::{Arc, OnceLock};
 
 /// The stations' names.

@@ -1,6 +1,7 @@
 //! What every mode shares: characters, a level with fighters in it, and the count of what happens there.
 //! It knows nothing of windows or drawing.
 
+mod balance_flags;
 mod character;
 mod game;
 mod level;
@@ -10,12 +11,15 @@ mod summary;
 mod tally;
 mod types;
 
+pub use balance_flags::BalanceFlags;
 pub use character::{Character, MAN_HEIGHT, Sources};
 pub use game::Game;
 pub use level::{Block, Level};
 pub use physics::{BackEnd, Physics};
 pub use rollback::{Match, RollbackCheck};
-pub use summary::{BalanceSummary, Counts, Score, Summary};
+#[cfg(feature = "render")]
+pub use summary::BalanceSummary;
+pub use summary::{Counts, Score, Summary};
 pub use types::FighterType;
 
 /// The mannequin, with the kinds that tests have built from it.

@@ -4,7 +4,7 @@ mod scene;
 mod subject;
 
 use super::*;
-use crate::sim::{BalanceSummary, MAN_HEIGHT};
+use crate::sim::{BalanceFlags, BalanceSummary, MAN_HEIGHT};
 use scene::{SCENES, Scene, Stage};
 use sinew_ragdoll::host::{Filter, Host};
 use sinew_ragdoll::{BodyPart, Event, Lying, Ragdoll, Settings, State, Support};
@@ -27,18 +27,6 @@ const DYING_TIME: f32 = 1.8;
 const WRITHING_TIME: f32 = 3.5;
 /// The fraction of the way to the ground that a root goes in a tick, as a character controller eases a stair.
 const ROOT_EASING: f32 = 0.2;
-
-/// What the command line says to this station.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct BalanceFlags {
-    /// The change of the whole body's velocity, in m/s.
-    pub push: Option<f32>,
-    /// In degrees from ahead toward its left.
-    pub toward: Option<f32>,
-    pub assist: Option<f32>,
-    pub scene: Option<String>,
-    pub creature: Option<String>,
-}
 
 /// One body, and the animation and character controller that a game would give it.
 struct Stander {
