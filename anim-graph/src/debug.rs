@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::run::slot::Shown;
 use crate::tree::{Node, NodeId};
 use crate::{Graph, GraphState};
 
@@ -67,15 +68,11 @@ impl Graph {
             }
             Node::Slot { base, slot, .. } => {
                 writeln!(text)?;
-                for (entry, weight) in state.slots[*slot].shown(self, 0.0) {
-                    let montage = &self.montages[entry.montage.0];
-                    let (name, section) = (&self.names[montage.name], &montage.sections[entry.section].name);
-                    writeln!(
-                        text,
-                        "{:inner$}{weight:.2} montage {name}/{section} at {:.2} s",
-                        "",
-                        entry.position(montage)
-                    )?;
+                for Shown { montage, section, time, weight } in state.slots[*slot].shown(self, 0.0) {
+                    let montage = &self.montages[montage.0];
+                    let (name, position) = (&self.names[montage.name], montage.position(section, time));
+                    let section = &montage.sections[section].name;
+                    writeln!(text, "{:inner$}{weight:.2} montage {name}/{section} at {position:.2} s", "")?;
                 }
                 self.describe_node(text, state, *base, inner)
             }

@@ -8,7 +8,7 @@ use crate::def::Name;
 use crate::eval::mirror::MirrorMap;
 use crate::handle::ParamKind;
 use crate::root::RootJoint;
-use crate::tree::{ClipData, Item, Montage, Node, NodeId, Track};
+use crate::tree::{ClipData, Item, Machine, Montage, Node, NodeId, Track};
 use crate::{
     CurveId, Error, GraphState, InputId, ItemId, MontageId, Param, ParamValue, SectionId, SlotId, StateId, Trigger,
 };
@@ -33,6 +33,8 @@ pub struct Graph {
     /// Each state as `machine/state`.
     pub(crate) states: Vec<String>,
     pub(crate) root: Option<RootJoint>,
+    /// Whether each node can give any root motion.
+    pub(crate) may_travel: Vec<bool>,
     /// Empty unless a node needs it.
     pub(crate) mirror: MirrorMap,
     /// How many of each a state has.
@@ -204,6 +206,18 @@ impl Graph {
             _ => &[],
         });
         states.flat_map(|state| &state.transitions).any(|own| own.exit.is_some() || own.after > 0.0)
+    }
+
+    /// Whether the graph has jumps of its own to hide, beside those that a caller's commands may make.
+    pub(crate) fn has_jumps(&self) -> bool {
+        let jumps = |machine: &Machine| {
+            machine.states.iter().enumerate().any(|(from, state)| {
+                let restarts = |to: usize| to == from || !machine.states[to].resumes;
+                state.transitions.iter().any(|way| way.fade > 0.0 && (way.inertial || restarts(way.to)))
+            })
+        };
+        self.montages.iter().any(|montage| montage.inertial)
+            || self.nodes.iter().any(|node| matches!(node, Node::Machine(machine) if jumps(machine)))
     }
 
     pub(crate) fn owns(&self, state: &GraphState) -> bool {

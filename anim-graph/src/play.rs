@@ -230,7 +230,7 @@ impl Graph {
         let (montage, mut after) = (&self.montages[id.0], before);
         change(&mut after, montage);
         let apply = |state: &mut GraphState| self.entry(state, id).into_iter().for_each(|entry| *entry = after);
-        if before.tail(montage) == after.tail(montage) {
+        if before.tail(montage) == after.tail(montage) || !state.slots[montage.slot].shows_target() {
             apply(state)
         } else {
             self.smooth_over(state, montage.blend_in, apply)

@@ -26,11 +26,13 @@ impl RootMotion {
 
     /// This move and then `next`.
     #[must_use]
+    #[inline]
     pub fn then(self, next: Self) -> Self {
         Self { translation: self.translation + turned(next.translation, self.yaw), yaw: self.yaw + next.yaw }
     }
 
     /// The move from the end of this one to the end of `other`, which starts where this does.
+    #[inline]
     pub(crate) fn to(self, other: Self) -> Self {
         Self { translation: turned(other.translation - self.translation, -self.yaw), yaw: other.yaw - self.yaw }
     }
@@ -45,6 +47,7 @@ impl RootMotion {
     }
 }
 
+#[inline]
 fn turned(v: Vec3, yaw: f32) -> Vec3 {
     if yaw == 0.0 {
         return v;
@@ -80,12 +83,20 @@ pub(crate) struct RootJoint {
 /// Where a clip has taken the character at each of its frames: x, y, z and a yaw that does not wrap.
 #[derive(Clone, Debug)]
 pub(crate) struct RootTrack {
-    times: Vec<f32>,
-    /// The mean number of frames in a second.
+    /// At least two.
+    frames: Vec<RootFrame>,
+    /// The mean number of them in a second.
     rate: f32,
-    places: Vec<Vec4>,
-    /// The length of the path up to each frame.
-    distances: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct RootFrame {
+    place: Vec4,
+    time: f32,
+    /// One over the seconds to the next frame.
+    per_span: f32,
+    /// The length of the path up to here.
+    distance: f32,
 }
 
 impl RootJoint {
@@ -121,18 +132,14 @@ impl RootJoint {
         if self.steady {
             (times, places) = (vec![0.0, clip.duration()], vec![Vec4::ZERO, places[places.len() - 1] - places[0]]);
         }
-        let steps = places.windows(2).scan(0.0, |sum, pair| {
-            *sum += (pair[1] - pair[0]).truncate().length();
-            Some(*sum)
-        });
-        let distances = [0.0].into_iter().chain(steps).collect();
+        let mut frames: Vec<RootFrame> = Vec::with_capacity(times.len());
+        for (index, (&time, &place)) in times.iter().zip(&places).enumerate() {
+            let distance = frames.last().map_or(0.0, |last| last.distance + (place - last.place).truncate().length());
+            let per_span = times.get(index + 1).map_or(0.0, |next| (1.0 / (next - time)).min(f32::MAX));
+            frames.push(RootFrame { place, time, per_span, distance });
+        }
         let rate = (times.len() - 1) as f32 / clip.duration();
-        places.iter().any(|place| place.abs().max_element() > 1e-6).then_some(RootTrack {
-            times,
-            rate,
-            places,
-            distances,
-        })
+        places.iter().any(|place| place.abs().max_element() > 1e-6).then_some(RootTrack { frames, rate })
     }
 
     /// The joint's `local` transform without `motion`.
@@ -148,26 +155,30 @@ impl RootJoint {
 }
 
 impl RootTrack {
-    #[inline]
-    fn locate(&self, time: f32) -> (usize, f32) {
+    /// The frames around `time`, and the share of the way from one to the other.
+    #[inline(always)]
+    fn locate(&self, time: f32) -> (&RootFrame, &RootFrame, f32) {
         // Most clips have evenly spaced frames, and then the guess spares the search.
-        let mut frame = ((time * self.rate) as u32 as usize).min(self.times.len() - 2);
-        if !(self.times[frame] <= time && time < self.times[frame + 1]) {
-            frame = self.times.partition_point(|&t| t <= time).clamp(1, self.times.len() - 1) - 1;
-        }
-        let span = self.times[frame + 1] - self.times[frame];
-        (frame, if span > 0.0 { ((time - self.times[frame]) / span).clamp(0.0, 1.0) } else { 1.0 })
+        let guess = (time * self.rate) as u32 as usize;
+        let (from, to) = match self.frames.get(guess..).and_then(<[RootFrame]>::first_chunk) {
+            Some([from, to]) if from.time <= time && time < to.time => (from, to),
+            _ => {
+                let next = self.frames.partition_point(|frame| frame.time <= time).clamp(1, self.frames.len() - 1);
+                (&self.frames[next - 1], &self.frames[next])
+            }
+        };
+        (from, to, if time < to.time { ((time - from.time) * from.per_span).clamp(0.0, 1.0) } else { 1.0 })
     }
 
     #[inline]
     pub fn at(&self, time: f32) -> RootMotion {
-        let (frame, share) = self.locate(time);
-        let place = self.places[frame].lerp(self.places[frame + 1], share);
+        let (from, to, share) = self.locate(time);
+        let place = from.place.lerp(to.place, share);
         RootMotion { translation: place.truncate(), yaw: place.w }
     }
 
     pub fn distance(&self, time: f32) -> f32 {
-        let (frame, share) = self.locate(time);
-        self.distances[frame] + (self.distances[frame + 1] - self.distances[frame]) * share
+        let (from, to, share) = self.locate(time);
+        from.distance + (to.distance - from.distance) * share
     }
 }

@@ -1,6 +1,6 @@
 //! All that changes as a graph plays.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use sinew_rig::{Pose, Status};
 
@@ -71,6 +71,8 @@ pub(crate) struct Player {
     /// How far `at` has travelled since its state was entered.
     pub played: f64,
     pub rate: f64,
+    /// A bit for each sample of a blend space that has weight at either end of the step.
+    pub weighted: u64,
     /// Tells this playing from the node's others.
     pub run: u32,
     /// Whether it has not moved yet, so that an event at its very start is still to come.
@@ -86,9 +88,19 @@ pub(crate) struct MachineRun {
     /// Whether a transition led here, and whether one did in this update.
     pub arrived: bool,
     pub just_arrived: bool,
+    /// Whether any other state had weight when this update began, or has had since.
+    pub is_mixed: bool,
     /// The root's velocity that inertia keeps after a jump, per second, and how it dies away.
     pub momentum: RootMotion,
     pub momentum_fade: Fade,
+}
+
+impl MachineRun {
+    /// A range that holds each of `count` states that may have weight.
+    #[inline]
+    pub fn running(&self, count: usize) -> Range<usize> {
+        if self.is_mixed { 0..count } else { self.current..self.current + 1 }
+    }
 }
 
 /// Progress from one set of weights to a single target.
@@ -113,7 +125,11 @@ impl Fade {
     }
 
     /// The weight, `offset` seconds from now, of something that had `from` when the fade began.
+    #[inline]
     pub fn weight(&self, from: f32, is_target: bool, offset: f64) -> f32 {
+        if offset >= 0.0 && self.is_over() {
+            return is_target.into();
+        }
         let eased = smooth(self.progress(offset).unwrap_or(0.0));
         from * (1.0 - eased) + if is_target { eased } else { 0.0 }
     }
@@ -226,6 +242,7 @@ impl GraphState {
     }
 
     /// A layer's or sample's weight `offset` seconds from now. It changes evenly over the step and holds beyond.
+    #[inline]
     pub(crate) fn level(&self, index: usize, offset: f64) -> f32 {
         let [start, end] = self.weights[index];
         let time = self.now + offset;

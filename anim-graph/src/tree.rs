@@ -67,6 +67,7 @@ pub(crate) struct ClipData {
 }
 
 impl ClipData {
+    #[inline]
     pub fn motion(&self, from: f64, to: f64) -> RootMotion {
         self.root.as_ref().map_or(RootMotion::ZERO, |root| root.at(from as f32).to(root.at(to as f32)))
     }
@@ -117,6 +118,8 @@ pub(crate) struct Space {
     /// The markers in one round.
     pub beats: usize,
     pub match_speed: bool,
+    /// The most speed at which no sample comes round too often.
+    pub max_speed: f64,
     pub speed: Source,
 }
 
@@ -125,6 +128,10 @@ pub(crate) struct Sample {
     pub track: usize,
     /// The rising times of its markers from the round's first, and that one again a lap later. Empty if it is not in step.
     pub markers: Vec<f64>,
+    /// The mean seconds between them; zero if it has none.
+    pub mean_beat: f64,
+    /// Of its track.
+    pub duration: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -177,12 +184,12 @@ pub(crate) struct Transition {
     pub label: String,
 }
 
-/// Holds if a parameter compares so with a value, or if it does not.
+/// Holds if a parameter is from `least` to `most`, or if it is not.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Test {
     pub parameter: usize,
-    pub value: f64,
-    pub order: std::cmp::Ordering,
+    pub least: f64,
+    pub most: f64,
     pub holds: bool,
 }
 
@@ -201,6 +208,14 @@ pub(crate) struct Montage {
     pub max_speed: f64,
     /// Whether its slot includes the root joint anywhere.
     pub moves_root: bool,
+}
+
+impl Montage {
+    /// The place on its time line of `time` in a section's clip.
+    pub fn position(&self, section: usize, time: f64) -> f64 {
+        let section = &self.sections[section];
+        section.offset + time.clamp(section.from, section.to) - section.from
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Weighted, masked and additive blends of poses.
 
-use crate::{Mask, Pose, Status, kernel};
+use crate::{Mask, Pose, Region, Status, kernel};
 
 /// One input of [`Pose::blend`].
 #[derive(Clone, Copy, Debug)]
@@ -55,13 +55,27 @@ impl Pose {
     /// Moves toward `other`: a `weight` of 0 changes nothing and 1 gives `other`. The weight is clamped to 0..=1.
     #[inline]
     pub fn mix(&mut self, other: &Pose, weight: f32) -> Status {
-        if weight >= 1.0 && weight.is_finite() { self.copy_from(other) } else { self.mix_with(other, weight, None) }
+        self.mix_in(Region::ALL, other, weight, None)
     }
 
     /// As [`Pose::mix`], with the weight multiplied, joint by joint, by `mask`.
     #[inline]
     pub fn mix_masked(&mut self, other: &Pose, weight: f32, mask: &Mask) -> Status {
-        self.mix_with(other, weight, Some(mask))
+        self.mix_in(Region::ALL, other, weight, Some(mask))
+    }
+
+    /// As [`Pose::mix`] or [`Pose::mix_masked`] for the joints in `region`. The others stay as they are.
+    ///
+    /// What `other` holds outside [`Mask::reached`] does not matter. At a `weight` of 1, nor does what this pose holds
+    /// inside [`Mask::covered`].
+    #[inline]
+    pub fn mix_in(&mut self, region: Region, other: &Pose, weight: f32, mask: Option<&Mask>) -> Status {
+        let status = self.check(other, weight, mask);
+        if status.is_ok() && weight > 0.0 {
+            let layer = Layer { pose: other, weight: weight.min(1.0), mask };
+            kernel::run(kernel::Mix { region, layer, out: &mut self.blocks });
+        }
+        status
     }
 
     /// Becomes the additive pose that takes `reference` to what this pose was.
@@ -84,18 +98,6 @@ impl Pose {
     /// As [`Pose::add`], with the weight multiplied, joint by joint, by `mask`.
     pub fn add_masked(&mut self, additive: &Pose, weight: f32, mask: &Mask) -> Status {
         self.add_with(additive, weight, Some(mask))
-    }
-
-    #[inline]
-    fn mix_with(&mut self, other: &Pose, weight: f32, mask: Option<&Mask>) -> Status {
-        let status = self.check(other, weight, mask);
-        if status.is_ok() && weight > 0.0 {
-            kernel::run(kernel::Mix {
-                layer: Layer { pose: other, weight: weight.min(1.0), mask },
-                out: &mut self.blocks,
-            });
-        }
-        status
     }
 
     fn add_with(&mut self, pose: &Pose, weight: f32, mask: Option<&Mask>) -> Status {

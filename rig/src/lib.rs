@@ -17,6 +17,7 @@ mod model;
 mod model_pose;
 mod placement;
 mod pose;
+mod region;
 mod skeleton;
 #[cfg(feature = "proptest")]
 pub mod strategy;
@@ -40,6 +41,7 @@ pub use model::Model;
 pub use model_pose::ModelPose;
 pub use placement::Placement;
 pub use pose::Pose;
+pub use region::Region;
 pub use skeleton::{JointId, JointKey, Skeleton, SkeletonBuilder, Socket};
 pub use threat::Threat;
 pub use transform::Transform;

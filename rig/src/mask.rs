@@ -1,19 +1,25 @@
 //! A weight for every joint.
 
 use crate::kernel::{LANES, Row};
-use crate::{Error, JointId, JointKey, Skeleton, Status};
+use crate::{Error, JointId, JointKey, Region, Skeleton, Status};
 
 /// A weight from 0 to 1 for every joint, which limits a blend to part of the body.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mask {
     pub(crate) rows: Vec<Row>,
     pub(crate) len: usize,
+    reached: Region,
+    covered: Region,
 }
 
 impl Mask {
     /// Weight 0 on every joint.
     pub fn none(skeleton: &Skeleton) -> Self {
-        Self { rows: vec![Row([0.0; LANES]); skeleton.len().div_ceil(LANES)], len: skeleton.len() }
+        Self::zero(skeleton.len())
+    }
+
+    pub(crate) fn zero(len: usize) -> Self {
+        Self { rows: vec![Row([0.0; LANES]); len.div_ceil(LANES)], len, reached: Region::NONE, covered: Region::NONE }
     }
 
     /// Weight 1 on every joint.
@@ -53,8 +59,19 @@ impl Mask {
         self.rows.get(joint.index() / LANES).map_or(0.0, |row| row.0[joint.index() % LANES])
     }
 
-    /// Sets one joint's weight, clamped to 0..=1.
+    /// A region outside which every joint has weight 0.
     #[inline]
+    pub fn reached(&self) -> Region {
+        self.reached
+    }
+
+    /// A region inside which every joint has weight 1.
+    #[inline]
+    pub fn covered(&self) -> Region {
+        self.covered
+    }
+
+    /// Sets one joint's weight, clamped to 0..=1.
     pub fn set(&mut self, joint: JointId, weight: f32) -> Status {
         if joint.index() >= self.len {
             return Status::Mismatch;
@@ -62,7 +79,12 @@ impl Mask {
         if !weight.is_finite() {
             return Status::BadNumber;
         }
-        self.rows[joint.index() / LANES].0[joint.index() % LANES] = weight.clamp(0.0, 1.0);
+        let block = joint.index() / LANES;
+        self.rows[block].0[joint.index() % LANES] = weight.clamp(0.0, 1.0);
+        let group = (block % Region::BITS..self.rows.len()).step_by(Region::BITS);
+        let mut weights = group.flat_map(|block| self.rows[block].0.iter().take(self.len - block * LANES));
+        self.reached = self.reached.with_block(block, weights.clone().any(|&weight| weight > 0.0));
+        self.covered = self.covered.with_block(block, weights.all(|&weight| weight == 1.0));
         Status::Ok
     }
 }

@@ -1,6 +1,6 @@
 //! A matrix for every joint, in model space.
 
-use crate::kernel::{self, LANES, Matrix};
+use crate::kernel::{self, LANES, Link, Matrix};
 use crate::{JointId, Pose, Skeleton, Socket, Status, Transform};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use std::fmt;
@@ -11,6 +11,7 @@ use std::fmt;
 #[derive(PartialEq)]
 pub struct ModelPose {
     /// Slot 0 is the identity, which stands in as the parent of top joints; joint `j` is in slot `j + 1`.
+    /// Those that fill up the last block mean nothing.
     slots: Vec<Matrix>,
     len: usize,
 }
@@ -21,9 +22,9 @@ impl ModelPose {
         skeleton.rest_model().clone()
     }
 
-    pub(crate) fn from_slots(parents: &[[u16; LANES]], pose: &Pose) -> Self {
-        let mut slots = vec![bytemuck::cast(Mat4::IDENTITY); parents.len() * LANES + 1];
-        kernel::run(kernel::ToModel { parents, local: &pose.blocks, slots: &mut slots });
+    pub(crate) fn from_links(links: &[Link], pose: &Pose) -> Self {
+        let mut slots = vec![bytemuck::cast(Mat4::IDENTITY); pose.blocks.len() * LANES + 1];
+        kernel::run(kernel::ToModel { links, local: &pose.blocks, slots: &mut slots });
         Self { slots, len: pose.len() }
     }
 
@@ -33,7 +34,7 @@ impl ModelPose {
         if self.len != skeleton.len() || self.len != pose.len() {
             return Status::Mismatch;
         }
-        kernel::run(kernel::ToModel { parents: skeleton.parent_slots(), local: &pose.blocks, slots: &mut self.slots });
+        kernel::run(kernel::ToModel { links: skeleton.links(), local: &pose.blocks, slots: &mut self.slots });
         Status::Ok
     }
 
@@ -46,7 +47,10 @@ impl ModelPose {
     /// The matrix that takes the joint's space to model space.
     #[inline]
     pub fn matrix(&self, joint: JointId) -> Mat4 {
-        self.slots.get(joint.index() + 1).map_or(Mat4::IDENTITY, |&m| bytemuck::cast(m))
+        self.slots
+            .get(joint.index() + 1)
+            .filter(|_| joint.index() < self.len)
+            .map_or(Mat4::IDENTITY, |&m| bytemuck::cast(m))
     }
 
     /// The same as a 3×4 matrix.

@@ -1,6 +1,6 @@
 //! Joints, their hierarchy and rest pose, and the sockets that hang from them.
 
-use crate::kernel::LANES;
+use crate::kernel::Link;
 use crate::{Error, ModelPose, Pose, Transform};
 use glam::Vec3;
 
@@ -76,8 +76,8 @@ pub struct Socket {
 pub struct Skeleton {
     names: Vec<String>,
     parents: Vec<Option<JointId>>,
-    /// Each joint's parent plus one, or 0, padded to whole blocks.
-    parent_slots: Vec<[u16; LANES]>,
+    /// Each joint with its parent, in order of depth.
+    links: Vec<Link>,
     rest: Pose,
     rest_model: ModelPose,
     sockets: Vec<Socket>,
@@ -182,8 +182,8 @@ impl Skeleton {
     }
 
     #[inline]
-    pub(crate) fn parent_slots(&self) -> &[[u16; LANES]] {
-        &self.parent_slots
+    pub(crate) fn links(&self) -> &[Link] {
+        &self.links
     }
 }
 
@@ -214,7 +214,7 @@ impl SkeletonBuilder {
             return Err(Error::invalid("skeleton", why));
         }
         let mut rest = Pose::identity(count);
-        let mut parent_slots = vec![[0; LANES]; count.div_ceil(LANES)];
+        let (mut links, mut depths): (Vec<Link>, Vec<u16>) = (Vec::with_capacity(count), vec![0]);
         for (index, (name, parent, transform)) in self.joints.iter().enumerate() {
             let refuse = |why| Err(Error::invalid(format!("joint `{name}`"), why));
             if parent.is_some_and(|p| p.index() >= index) {
@@ -223,16 +223,19 @@ impl SkeletonBuilder {
             if !rest.set(JointId::new(index), *transform).is_ok() {
                 return refuse("its rest transform is not finite, or its rotation is zero");
             }
-            parent_slots[index / LANES][index % LANES] = parent.map_or(0, |p| p.0 + 1);
+            let parent = parent.map_or(0, |p| p.0 + 1);
+            links.push(Link { slot: index as u16 + 1, parent });
+            depths.push(depths[usize::from(parent)] + 1);
         }
+        links.sort_by_key(|link| depths[usize::from(link.slot)]);
         self.check_sockets()?;
-        let rest_model = ModelPose::from_slots(&parent_slots, &rest);
+        let rest_model = ModelPose::from_links(&links, &rest);
         if let Some(index) = rest_model.matrices().iter().position(|m| !m.is_finite()) {
             let name = &self.joints[index].0;
             return Err(Error::invalid(format!("joint `{name}`"), "the scales above it overflow in model space"));
         }
         let (names, parents) = self.joints.into_iter().map(|(name, parent, _)| (name, parent)).unzip();
-        Ok(Skeleton { names, parents, parent_slots, rest, rest_model, sockets: self.sockets })
+        Ok(Skeleton { names, parents, links, rest, rest_model, sockets: self.sockets })
     }
 
     fn check_sockets(&mut self) -> Result<(), Error> {

@@ -59,7 +59,12 @@ impl Builder<'_> {
             if !value.is_finite() {
                 return Err(Error::invalid("condition on", name, "its value is not finite"));
             }
-            tests.push(Test { parameter: self.graph.parameter(name, kinds)?, value, order, holds });
+            let (least, most) = match order {
+                Ordering::Less => (f64::MIN, value.next_down()),
+                Ordering::Equal => (value, value),
+                Ordering::Greater => (value.next_up(), f64::MAX),
+            };
+            tests.push(Test { parameter: self.graph.parameter(name, kinds)?, least, most, holds });
             label.push(format!("{name} {sign} {}", value as f32));
         }
         label.extend(def.exit.map(|exit| format!("exit {exit}")));

@@ -87,6 +87,7 @@ impl Graph {
             inputs: Vec::new(),
             states: Vec::new(),
             root: None,
+            may_travel: Vec::new(),
             mirror: MirrorMap::default(),
             players: 0,
             machines: 0,
@@ -256,9 +257,30 @@ impl<'a> Builder<'a> {
             });
         }
         graph.depth = depths[graph.output];
+        graph.may_travel = may_travel(&graph);
         graph.fingerprint = fingerprint(&graph);
         Ok(graph)
     }
+}
+
+/// Whether each node has a source of root motion below it, or passes on that of a layer above it.
+fn may_travel(graph: &Graph) -> Vec<bool> {
+    let clips_travel: bool = graph.root.as_ref().is_some_and(|root| !root.montages_only);
+    let (mut has_source, mut passes_on): (Vec<bool>, Vec<bool>) = (Vec::new(), Vec::new());
+    for node in &graph.nodes {
+        let any = |flags: &[bool]| node.children().into_iter().any(|child| flags[child]);
+        has_source.push(match node {
+            Node::Clip(_) | Node::Space(_) => clips_travel,
+            Node::Slot { .. } => true,
+            _ => any(&has_source),
+        });
+        passes_on.push(match node {
+            Node::Base => true,
+            Node::Layer(layer) => passes_on[layer.base],
+            _ => any(&passes_on),
+        });
+    }
+    has_source.into_iter().zip(passes_on).map(|(own, passed)| own || passed).collect()
 }
 
 /// A hash of every size that indices in a state depend on.

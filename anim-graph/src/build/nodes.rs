@@ -10,7 +10,7 @@ use super::{Builder, SECONDS, intern, unique, within};
 use crate::def::{self, Name, Reference, Value};
 use crate::graph::find;
 use crate::handle::ParamKind;
-use crate::tree::{ClipNode, LayerNode, Node, NodeId, Sample, Source, Space};
+use crate::tree::{ClipNode, LayerNode, MAX_LAPS, Node, NodeId, Sample, Source, Space};
 use crate::{Error, ErrorKind};
 
 const MAX_NODES: usize = 4096;
@@ -170,7 +170,7 @@ impl Builder<'_> {
                 ));
             }
             let track = self.track(clip, &[])?;
-            samples.push(Sample { track, markers: self.markers(clip, track, def.sync)? });
+            samples.push(Sample::new(track, self.graph.tracks[track].duration, self.markers(clip, track, def.sync)?));
         }
         if let Some(marker) = def.sync.first().filter(|_| samples.iter().all(|sample| sample.markers.is_empty())) {
             return Err(Error::invalid("sync marker", marker, "no clip of the blend space has an event of this name"));
@@ -178,7 +178,9 @@ impl Builder<'_> {
         let points = def.clips.iter().map(|clip| clip.1).collect();
         let layout = if def.axes.1.is_some() { Layout::plane(points) } else { Some(Layout::line(points)) };
         let axis = |name| self.graph.parameter(name, NUMBERS).map(Source::Parameter);
+        let durations = samples.iter().map(|sample| sample.duration).filter(|&duration| duration > 0.0);
         Ok(Node::Space(Space {
+            max_speed: durations.fold(f64::MAX, |most, duration| most.min(MAX_LAPS * duration)),
             axes: [axis(name)?, def.axes.1.map_or(Ok(Source::Number(0.0)), axis)?],
             layout: layout.ok_or_else(|| Error::invalid(what, name, "its clips lie on one line; use `Blend1d`"))?,
             speed: self.source(def.speed, what, name, "speed", -1000.0..=1000.0)?,

@@ -9,9 +9,32 @@ type Weights = [(usize, f64); 3];
 pub(crate) struct Layout {
     pub points: Vec<DVec2>,
     /// Anticlockwise; none for a line.
-    triangles: Vec<[usize; 3]>,
+    triangles: Vec<Triangle>,
     /// The outline, anticlockwise, or the pieces of a line.
     edges: Vec<[usize; 2]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Triangle {
+    corners: [usize; 3],
+    /// The first corner, and how the weights of the other two grow with the way from it.
+    origin: DVec2,
+    gradients: [DVec2; 2],
+}
+
+impl Triangle {
+    fn new(points: &[DVec2], corners @ [a, b, c]: [usize; 3]) -> Self {
+        let (ab, ac) = (points[b] - points[a], points[c] - points[a]);
+        let area = ab.perp_dot(ac);
+        Self { corners, origin: points[a], gradients: [-ac.perp() / area, ab.perp() / area] }
+    }
+
+    /// The barycentric weights of `point`.
+    #[inline]
+    fn weights(&self, point: DVec2) -> Weights {
+        let ([a, b, c], [v, w]) = (self.corners, self.gradients.map(|gradient| gradient.dot(point - self.origin)));
+        [(a, 1.0 - v - w), (b, v), (c, w)]
+    }
 }
 
 impl Layout {
@@ -34,9 +57,9 @@ impl Layout {
         for (a, b, c) in (0..points.len()).flat_map(|c| (0..c).flat_map(move |b| (0..b).map(move |a| (a, b, c)))) {
             let area = (scaled[b] - scaled[a]).perp_dot(scaled[c] - scaled[a]);
             let triangle = if area > 0.0 { [a, b, c] } else { [a, c, b] };
+            let face = Triangle::new(&scaled, triangle);
             let under = |other: usize| {
-                let plane: f64 =
-                    barycentric(&scaled, triangle, scaled[other]).iter().map(|&(i, w)| height(i) * w).sum();
+                let plane: f64 = face.weights(scaled[other]).iter().map(|&(i, w)| height(i) * w).sum();
                 !triangle.contains(&other) && height(other) < plane
             };
             if area.abs() > 1e-6 && !(0..points.len()).any(under) {
@@ -45,15 +68,17 @@ impl Layout {
         }
         let sides: Vec<[usize; 2]> = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
         let edges = sides.iter().copied().filter(|&[a, b]| !sides.contains(&[b, a])).collect();
+        let triangles: Vec<Triangle> = triangles.into_iter().map(|corners| Triangle::new(&points, corners)).collect();
         (!triangles.is_empty()).then_some(Self { points, triangles, edges })
     }
 
     /// The weights at `point`. From outside, the outline is met on the way to the origin if `keep_direction` is set and
     /// the origin is inside, and otherwise where it is nearest.
+    #[inline]
     pub fn weights(&self, point: DVec2, keep_direction: bool) -> Weights {
-        for &triangle in &self.triangles {
-            let weights = barycentric(&self.points, triangle, point);
-            if weights.iter().all(|weight| weight.1 > -1e-9) {
+        for triangle in &self.triangles {
+            let weights = triangle.weights(point);
+            if weights.iter().fold(true, |all, weight| all & (weight.1 > -1e-9)) {
                 return weights.map(|(sample, weight)| (sample, if weight < 1e-9 { 0.0 } else { weight }));
             }
         }
@@ -74,11 +99,4 @@ impl Layout {
         }
         nearest.1
     }
-}
-
-fn barycentric(points: &[DVec2], [a, b, c]: [usize; 3], point: DVec2) -> Weights {
-    let (ab, ac, ap) = (points[b] - points[a], points[c] - points[a], point - points[a]);
-    let area = ab.perp_dot(ac);
-    let (v, w) = (ap.perp_dot(ac) / area, ab.perp_dot(ap) / area);
-    [(a, 1.0 - v - w), (b, v), (c, w)]
 }

@@ -19,8 +19,9 @@ pub(crate) struct Inertia {
     pub fade: Fade,
     /// The difference in each curve at the start.
     curves: Vec<Partial>,
-    /// As additive poses: the difference at the start, and the furthest that the velocity carries.
-    changes: [Pose; 2],
+    /// As additive poses: the difference at the start, and the furthest that the velocity carries. They outweigh
+    /// all the rest of a state, so one whose graph has no jumps of its own goes without until it meets one.
+    changes: Vec<Pose>,
 }
 
 impl Clone for Inertia {
@@ -31,14 +32,24 @@ impl Clone for Inertia {
     fn clone_from(&mut self, source: &Self) {
         self.fade = source.fade;
         self.curves.clone_from(&source.curves);
-        self.changes.clone_from_slice(&source.changes);
+        self.changes.clone_from(&source.changes);
     }
 }
 
 impl Inertia {
     pub fn new(graph: &Graph) -> Self {
-        let changes = [(); 2].map(|()| Pose::identity(graph.skeleton.len()));
-        Self { fade: Fade::default(), curves: vec![Partial::default(); graph.curves.len()], changes }
+        let curves = vec![Partial::default(); graph.curves.len()];
+        let mut inertia = Self { fade: Fade::default(), curves, changes: Vec::new() };
+        if graph.has_jumps() {
+            inertia.make_room(graph);
+        }
+        inertia
+    }
+
+    fn make_room(&mut self, graph: &Graph) {
+        if self.changes.is_empty() {
+            self.changes = vec![Pose::identity(graph.skeleton.len()); 2];
+        }
     }
 
     pub(super) fn apply_to_curve(&self, curve: usize, value: Partial) -> Partial {
@@ -84,6 +95,7 @@ impl Graph {
         seconds: f32,
         change: impl FnOnce(&mut GraphState),
     ) {
+        state.inertia.make_room(self);
         self.keep_curves(state, change);
         for joint in self.skeleton.joints() {
             let own = Moment::new(self, state, 0.0).joint(joint);
@@ -110,6 +122,7 @@ impl Graph {
         if seconds == 0.0 {
             return change(state);
         }
+        state.inertia.make_room(self);
         let moments = [0.0, f64::from(PROBE)];
         // Until the change is made, the two poses hold what was shown now and a moment on.
         for joint in self.skeleton.joints() {

@@ -11,6 +11,7 @@ pub use pose::Scratch;
 
 use sinew_rig::{JointId, Mask, Pose, Transform};
 
+use crate::run::clock::bits;
 use crate::tree::{ClipData, Machine, Node, NodeId};
 use crate::{Graph, GraphState};
 
@@ -37,8 +38,13 @@ trait Canvas: Sized {
     fn mirror(&mut self, inner: impl FnOnce(&mut Self) -> Self::Value) -> Self::Value;
     fn modify(&mut self, value: Self::Value, joint: JointId, change: &Transform) -> Self::Value;
 
-    /// Makes a value that will be applied through `mask`.
+    /// Makes a value that will be mixed in through `mask`.
     fn through<T>(&mut self, _mask: Option<&Mask>, inner: impl FnOnce(&mut Self) -> T) -> T {
+        inner(self)
+    }
+
+    /// Makes a value that will be hidden wherever `mask` has full weight.
+    fn beneath<T>(&mut self, _mask: Option<&Mask>, inner: impl FnOnce(&mut Self) -> T) -> T {
         inner(self)
     }
 
@@ -105,8 +111,8 @@ impl<'a> Moment<'a> {
             Node::Space(space) => {
                 let synced = graph.synced(state, space);
                 let phase = synced.phase(offset);
-                for (index, sample) in space.samples.iter().enumerate() {
-                    let weight = state.level(space.weights + index, offset);
+                for index in bits(synced.player.weighted) {
+                    let (sample, weight) = (&space.samples[index], state.level(space.weights + index, offset));
                     if weight > 0.0 {
                         let value = self.track(canvas, sample.track, synced.time(sample, phase, offset));
                         mean.push(canvas, value, weight);
@@ -116,18 +122,22 @@ impl<'a> Moment<'a> {
             Node::Layer(layer) => {
                 let (weight, mask) = (state.level(layer.level, offset), layer.mask.as_ref());
                 let [least, most] = mask.map_or([1.0; 2], |mask| canvas.range(mask));
-                if weight * least >= 1.0 && layer.reference.is_none() && !layer.shows_base {
+                let [shows_base, shows_own] = if layer.shows_base { self.sources(layer.over) } else { [false, true] };
+                if weight * most <= 0.0 || !shows_own {
+                    return self.node(canvas, layer.base, under);
+                }
+                if let Some(reference) = &layer.reference {
+                    let base = self.node(canvas, layer.base, under);
+                    let over = self.node(canvas, layer.over, Some(base));
+                    return canvas.add(base, over, reference, weight, mask);
+                }
+                if weight * least >= 1.0 && !shows_base {
                     return self.node(canvas, layer.over, None);
                 }
-                let base = self.node(canvas, layer.base, under);
-                if weight * most <= 0.0 || (layer.shows_base && self.is_base(layer.over)) {
-                    return base;
-                }
+                let hider = mask.filter(|_| weight >= 1.0 && !shows_base);
+                let base = canvas.beneath(hider, |canvas| self.node(canvas, layer.base, under));
                 let over = canvas.through(mask, |canvas| self.node(canvas, layer.over, Some(base)));
-                return match &layer.reference {
-                    Some(reference) => canvas.add(base, over, reference, weight, mask),
-                    None => canvas.mix(base, over, weight, mask),
-                };
+                return canvas.mix(base, over, weight, mask);
             }
             Node::Mirror(base) => return canvas.mirror(|canvas| self.node(canvas, *base, None)),
             Node::Modify { base, joint, change } => {
@@ -154,23 +164,28 @@ impl<'a> Moment<'a> {
         under: Option<C::Value>,
     ) -> C::Value {
         let [least, most] = mask.map_or([1.0; 2], |mask| canvas.range(mask));
+        if most <= 0.0 || self.state.slots[slot].is_empty() {
+            return self.node(canvas, base, under);
+        }
         let (mut shown, mut total) = ([(0, 0.0, 0.0); crate::run::slot::ENTRIES], 0.0);
-        if most > 0.0 {
-            for (place, (entry, weight)) in shown.iter_mut().zip(self.state.slots[slot].shown(self.graph, self.offset))
-            {
-                let section = &self.graph.montages[entry.montage.0].sections[entry.section];
-                *place = (section.track, entry.time.clamp(section.from, section.to), weight);
-                total += weight;
-            }
+        for (place, entry) in shown.iter_mut().zip(self.state.slots[slot].shown(self.graph, self.offset)) {
+            let section = &self.graph.montages[entry.montage.0].sections[entry.section];
+            *place = (section.track, entry.time.clamp(section.from, section.to), entry.weight);
+            total += entry.weight;
         }
-        let base = (total * least < 1.0 - 1e-6).then(|| self.node(canvas, base, under));
+        // Weights that fade into each other sum to 1 only roughly.
+        let total: f32 = if total < 1.0 - 1e-6 { total } else { 1.0 };
+        let base = (total * least < 1.0)
+            .then(|| canvas.beneath(mask.filter(|_| total == 1.0), |canvas| self.node(canvas, base, under)));
         let mut mean = Mean::EMPTY;
-        for &(track, time, weight) in shown.iter().filter(|shown| shown.2 > 0.0) {
-            let value = canvas.through(mask, |canvas| self.track(canvas, track, time));
-            mean.push(canvas, value, weight);
-        }
+        canvas.through(mask, |canvas| {
+            for &(track, time, weight) in shown.iter().take_while(|shown| shown.2 > 0.0) {
+                let value = self.track(canvas, track, time);
+                mean.push(canvas, value, weight);
+            }
+        });
         match (base, mean.value) {
-            (Some(base), Some(over)) => canvas.mix(base, over, total.min(1.0), mask),
+            (Some(base), Some(over)) => canvas.mix(base, over, total, mask),
             (base, over) => base.or(over).unwrap_or_else(|| canvas.fixed(self.graph.skeleton.rest_pose())),
         }
     }
@@ -181,20 +196,25 @@ impl<'a> Moment<'a> {
 
     /// The states that show, with their weights.
     fn states(&self, machine: &'a Machine) -> impl Iterator<Item = (NodeId, f32)> {
-        let current = self.state.machines[machine.index].current;
-        let running = move |&index: &usize| index == current || self.state.weights[machine.weights + index][0] > 0.0;
-        (0..machine.states.len())
+        let run = &self.state.machines[machine.index];
+        let running =
+            move |&index: &usize| index == run.current || self.state.weights[machine.weights + index][0] > 0.0;
+        run.running(machine.states.len())
             .filter(running)
             .map(|index| (machine.states[index].node, self.graph.state_weight(self.state, machine, index, self.offset)))
             .filter(|state| state.1 > 0.0)
     }
 
-    /// Whether `node` shows nothing but the base of its layer.
-    fn is_base(&self, node: NodeId) -> bool {
+    /// Whether `node` may show the base of its layer now, and whether it may show anything else.
+    fn sources(&self, node: NodeId) -> [bool; 2] {
         match &self.graph.nodes[node] {
-            Node::Base => true,
-            Node::Machine(machine) => self.states(machine).all(|state| self.is_base(state.0)),
-            _ => false,
+            Node::Base => [true, false],
+            Node::Rest | Node::Input(_) | Node::Clip(_) | Node::Space(_) | Node::Mirror(_) => [false, true],
+            Node::Machine(machine) => self.states(machine).fold([false; 2], |[base, own], (node, _)| {
+                let inner = self.sources(node);
+                [base | inner[0], own | inner[1]]
+            }),
+            Node::Layer(_) | Node::Modify { .. } | Node::Slot { .. } => [true; 2],
         }
     }
 }

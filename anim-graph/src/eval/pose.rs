@@ -1,6 +1,6 @@
 //! Whole poses, through the vector kernels.
 
-use sinew_rig::{JointId, Mask, Pose, Status, Transform};
+use sinew_rig::{JointId, Mask, Pose, Region, Status, Transform};
 
 use super::{Canvas, Moment, added};
 use crate::root::RootJoint;
@@ -54,7 +54,7 @@ impl Graph {
         let (moment, stack) = (Moment::at(self, state, time), scratch.stack(self));
         // The result is made at the bottom of the stack, so the caller's pose stands in there.
         std::mem::swap(pose, &mut stack[0]);
-        moment.output(&mut Poses { graph: self, stack, used: 0, root: self.root.as_ref() });
+        moment.output(&mut Poses { graph: self, stack, used: 0, region: Region::ALL, root: self.root.as_ref() });
         std::mem::swap(pose, &mut stack[0]);
         moment.state.inertia.apply(pose, moment.offset);
         Status::Ok
@@ -65,6 +65,8 @@ struct Poses<'a> {
     graph: &'a Graph,
     stack: &'a mut [Pose],
     used: usize,
+    /// What will show of the pose that is being made. Outside it, the stack holds leftovers.
+    region: Region,
     /// The joint to take root motion from; `None` also where a mask will drop that joint anyway.
     root: Option<&'a RootJoint>,
 }
@@ -73,6 +75,13 @@ impl Poses<'_> {
     fn push(&mut self) -> usize {
         self.used += 1;
         self.used - 1
+    }
+
+    fn within<T>(&mut self, region: Region, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.region, region);
+        let value = inner(self);
+        self.region = outer;
+        value
     }
 
     /// Pops `top`, and lends it together with `lower`.
@@ -88,15 +97,16 @@ impl Canvas for Poses<'_> {
 
     fn fixed(&mut self, pose: &Pose) -> usize {
         let top = self.push();
-        let _ = self.stack[top].copy_from(pose);
+        let _ = self.stack[top].mix_in(self.region, pose, 1.0, None);
         top
     }
 
     fn clip(&mut self, clip: &ClipData, time: f32) -> usize {
         let top = self.push();
         let pose = &mut self.stack[top];
-        let taken = self.root.zip(clip.root.as_ref()).map(|(root, track)| (root, track.at(time)));
-        let _ = clip.clip.sample(time, pose);
+        let root = self.root.filter(|root| self.region.contains(root.joint));
+        let taken = root.zip(clip.root.as_ref()).map(|(root, track)| (root, track.at(time)));
+        let _ = clip.clip.sample_in(self.region, time, pose);
         if let Some((root, motion)) = taken {
             let local = root.strip(Transform::new(pose.translation(root.joint), pose.rotation(root.joint)), motion);
             let _ = pose.set_translation(root.joint, local.translation);
@@ -106,17 +116,14 @@ impl Canvas for Poses<'_> {
     }
 
     fn copy(&mut self, value: usize) -> usize {
-        let (source, copy) = self.pop(value, self.used);
-        let _ = copy.copy_from(source);
+        let (region, (source, copy)) = (self.region, self.pop(value, self.used));
+        let _ = copy.mix_in(region, source, 1.0, None);
         self.push()
     }
 
     fn mix(&mut self, base: usize, over: usize, weight: f32, mask: Option<&Mask>) -> usize {
-        let (pose, over) = self.pop(base, over);
-        let _ = match mask {
-            Some(mask) => pose.mix_masked(over, weight, mask),
-            None => pose.mix(over, weight),
-        };
+        let (region, (pose, over)) = (self.region, self.pop(base, over));
+        let _ = pose.mix_in(region, over, weight, mask);
         base
     }
 
@@ -133,13 +140,17 @@ impl Canvas for Poses<'_> {
     fn through<T>(&mut self, mask: Option<&Mask>, inner: impl FnOnce(&mut Self) -> T) -> T {
         let root = self.root;
         self.root = root.filter(|root| mask.is_none_or(|mask| mask.get(root.joint) > 0.0));
-        let value = inner(self);
+        let value = self.within(self.region & mask.map_or(Region::ALL, Mask::reached), inner);
         self.root = root;
         value
     }
 
+    fn beneath<T>(&mut self, mask: Option<&Mask>, inner: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(self.region - mask.map_or(Region::NONE, Mask::covered), inner)
+    }
+
     fn mirror(&mut self, inner: impl FnOnce(&mut Self) -> usize) -> usize {
-        let value = inner(self);
+        let value = self.within(Region::ALL, inner);
         self.graph.mirror.pose(&mut self.stack[value]);
         value
     }

@@ -28,6 +28,7 @@ impl Span {
     }
 
     /// Cuts a span that may run past the ends of a loop of `duration` into spans that do not.
+    #[inline]
     fn lap(mut self, duration: f64, each: &mut impl FnMut(&Span)) {
         if duration <= 0.0 {
             return each(&Self { from: 0.0, to: 0.0, ..self });
@@ -61,6 +62,7 @@ fn laps_and_rest(beat: i64, count: usize) -> (i64, usize) {
     (laps, (beat - laps * count as i64) as usize)
 }
 
+#[inline]
 fn wrap(time: f64, duration: f64) -> f64 {
     if (0.0..duration).contains(&time) {
         time
@@ -80,6 +82,7 @@ impl Player {
 
 impl ClipNode {
     /// The clip's time, `offset` seconds from now.
+    #[inline]
     pub fn time(&self, player: &Player, track: &Track, offset: f64) -> f64 {
         let time = player.at + player.rate * offset;
         if self.looping { wrap(time, track.duration) } else { time.clamp(0.0, track.duration) }
@@ -97,8 +100,14 @@ impl ClipNode {
 }
 
 impl Sample {
+    pub fn new(track: usize, duration: f64, markers: Vec<f64>) -> Self {
+        let mean_beat =
+            if let [first, .., last] = markers[..] { (last - first) / (markers.len() - 1) as f64 } else { 0.0 };
+        Self { track, markers, mean_beat, duration }
+    }
+
     /// The clip's time at `phase`, counting on through its laps.
-    #[inline]
+    #[inline(always)]
     fn time(&self, phase: f64) -> f64 {
         let beat = floor(phase);
         let (lap, index) = laps_and_rest(beat, self.markers.len() - 1);
@@ -111,14 +120,10 @@ impl Sample {
     }
 
     /// The seconds from marker `beat` to the next.
+    #[inline]
     fn beat(&self, beat: i64) -> f64 {
         let index = laps_and_rest(beat, self.markers.len() - 1).1;
         self.markers[index + 1] - self.markers[index]
-    }
-
-    /// The mean seconds between markers; zero if it has none.
-    pub fn mean_beat(&self) -> f64 {
-        if self.markers.is_empty() { 0.0 } else { self.lap() / (self.markers.len() - 1) as f64 }
     }
 }
 
@@ -128,20 +133,44 @@ pub(crate) struct Synced<'a> {
     pub space: &'a Space,
     pub player: &'a Player,
     pub weights: &'a [[f32; 2]],
-    pub tracks: &'a [Track],
+}
+
+/// The numbers of the set bits, from the lowest.
+#[inline]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
 }
 
 impl Synced<'_> {
+    /// The samples that have weight at the end of the step, by index and with that weight. There are at most three.
+    #[inline]
+    pub fn weighted(&self) -> impl Iterator<Item = (usize, f32)> + Clone {
+        bits(self.player.weighted).map(|index| (index, self.weights[index][1])).filter(|sample| sample.1 > 0.0)
+    }
+
     /// The weighted mean of `seconds` over the samples that are in step; `None` if they have no weight.
+    #[inline]
     pub fn mean(&self, seconds: impl Fn(&Sample) -> f64) -> Option<f64> {
+        let (sum, total) = self.sum(seconds);
+        (total > 0.0).then(|| sum / total)
+    }
+
+    /// The weighted sum of `seconds` over the samples that are in step, and the sum of their weights.
+    #[inline]
+    fn sum(&self, seconds: impl Fn(&Sample) -> f64) -> (f64, f64) {
         let (mut sum, mut total) = (0.0, 0.0);
-        for (sample, weight) in self.space.samples.iter().zip(self.weights) {
-            if weight[1] > 0.0 && !sample.markers.is_empty() {
-                sum += seconds(sample) * f64::from(weight[1]);
-                total += f64::from(weight[1]);
+        for (index, weight) in self.weighted() {
+            let sample = &self.space.samples[index];
+            if !sample.markers.is_empty() {
+                sum += seconds(sample) * f64::from(weight);
+                total += f64::from(weight);
             }
         }
-        (total > 0.0).then(|| sum / total)
+        (sum, total)
     }
 
     /// Walks the phase on by `seconds` (back if negative) or by `beats`, whichever comes first, and gives the phase and
@@ -152,23 +181,27 @@ impl Synced<'_> {
         let (seconds, goal) = (seconds.abs(), phase + sign * beats);
         loop {
             let beat = if sign > 0.0 { floor(phase) } else { -floor(-phase) - 1 };
-            let Some(length) = self.mean(|sample| sample.beat(beat)).filter(|_| rate > 0.0) else {
+            let (length, total) = self.sum(|sample| sample.beat(beat));
+            if total * rate <= 0.0 {
                 return (phase, seconds);
-            };
-            let length = (length / rate).max(1.0 / MAX_LAPS);
+            }
+            let beats_a_second = (total * rate / length).min(MAX_LAPS);
             let edge = if sign > 0.0 { ((beat + 1) as f64).min(goal) } else { (beat as f64).max(goal) };
-            let arrival = time + (edge - phase).abs() * length;
-            let next =
-                if arrival > seconds { (phase + sign * (seconds - time) / length, seconds) } else { (edge, arrival) };
+            let (room, reach) = ((edge - phase).abs(), (seconds - time) * beats_a_second);
+            let next = match room > reach {
+                true => (phase + sign * reach, seconds),
+                false => (edge, (time + room / beats_a_second).min(seconds)),
+            };
             each([phase, next.0], [time, next.1]);
             (phase, time) = next;
-            if arrival >= seconds || phase == goal {
+            if time >= seconds || phase == goal {
                 return next;
             }
         }
     }
 
     /// The phase `offset` seconds from now.
+    #[inline]
     pub fn phase(&self, offset: f64) -> f64 {
         if offset == 0.0 { self.player.at } else { self.walk(offset, f64::INFINITY, |_, _| ()).0 }
     }
@@ -179,40 +212,36 @@ impl Synced<'_> {
     }
 
     /// A sample's time at `phase`, which is `offset` seconds from now.
+    #[inline]
     pub fn time(&self, sample: &Sample, phase: f64, offset: f64) -> f64 {
         let time = if sample.markers.is_empty() {
             self.player.free + self.player.free_rate * offset
         } else {
             sample.time(phase)
         };
-        wrap(time, self.tracks[sample.track].duration)
+        wrap(time, sample.duration)
     }
 
     /// Gives `each` what the samples at `indices` play in the next `seconds`, with each one's rank among them, and
     /// returns the phase at the end.
-    pub fn spans(
-        &self,
-        indices: impl IntoIterator<Item = usize> + Clone,
-        seconds: f64,
-        mut each: impl FnMut(usize, &Span),
-    ) -> f64 {
-        let samples = || indices.clone().into_iter().map(|index| &self.space.samples[index]).enumerate();
-        let own = |sample: &Sample| self.player.span(sample.track, self.player.free, self.player.free_rate, seconds);
-        for (rank, sample) in samples().filter(|(_, sample)| sample.markers.is_empty()) {
-            own(sample).lap(self.tracks[sample.track].duration, &mut |span| each(rank, span));
-        }
+    #[inline]
+    pub fn spans(&self, indices: &[usize], seconds: f64, mut each: impl FnMut(usize, &Span)) -> f64 {
         let mut entering = self.player.fresh;
+        let own = |sample: &Sample| self.player.span(sample.track, self.player.free, self.player.free_rate, seconds);
+        for (rank, &index) in indices.iter().enumerate() {
+            let sample = &self.space.samples[index];
+            if sample.markers.is_empty() {
+                own(sample).lap(sample.duration, &mut |span| each(rank, span));
+            }
+        }
         let stretch = |phases: [f64; 2], [start, end]: [f64; 2]| {
-            for (rank, sample) in samples().filter(|(_, sample)| !sample.markers.is_empty()) {
-                let span = Span {
-                    from: sample.time(phases[0]),
-                    to: sample.time(phases[1]),
-                    start,
-                    end,
-                    entering,
-                    ..own(sample)
-                };
-                span.lap(self.tracks[sample.track].duration, &mut |span| each(rank, span));
+            for (rank, &index) in indices.iter().enumerate() {
+                let sample = &self.space.samples[index];
+                if !sample.markers.is_empty() {
+                    let (from, to) = (sample.time(phases[0]), sample.time(phases[1]));
+                    let span = Span { from, to, start, end, entering, ..own(sample) };
+                    span.lap(sample.duration, &mut |span| each(rank, span));
+                }
             }
             entering = false;
         };

@@ -2,7 +2,7 @@
 
 use super::ledger::Voice;
 use crate::state::{Fade, MachineRun};
-use crate::tree::{INSTANT, Machine, Node, NodeId, Sample, Transition};
+use crate::tree::{INSTANT, Machine, Node, NodeId, Transition};
 use crate::{EventKind, Graph, GraphState, RootMotion};
 
 /// The seconds that a state lasts at least, unless a trigger ends it. It keeps transitions that lead in a circle from
@@ -35,7 +35,8 @@ impl Graph {
                 let current = &machine.states[run.current];
                 for transition in &current.transitions {
                     let holds = transition.tests.iter().all(|test| {
-                        (state.parameters[test.parameter].partial_cmp(&test.value) == Some(test.order)) == test.holds
+                        let value = state.parameters[test.parameter];
+                        ((test.least <= value) & (value <= test.most)) == test.holds
                     });
                     if !holds || (transition.on_trigger && run.just_arrived) {
                         continue;
@@ -74,7 +75,7 @@ impl Graph {
                 let left = share * space.beats as f64 - state.players[space.player].played;
                 let synced = self.synced(state, space);
                 // While only clips without markers show, there is no stride to wait for.
-                if left <= INSTANT || synced.mean(Sample::mean_beat).is_none() {
+                if left <= INSTANT || synced.mean(|sample| sample.mean_beat).is_none() {
                     0.0
                 } else {
                     synced.until(left, horizon)
@@ -88,8 +89,12 @@ impl Graph {
     }
 
     /// The weight of one of a machine's states, `offset` seconds from now.
+    #[inline]
     pub(crate) fn state_weight(&self, state: &GraphState, machine: &Machine, index: usize, offset: f64) -> f32 {
         let run = &state.machines[machine.index];
+        if !run.is_mixed {
+            return (index == run.current).into();
+        }
         run.fade.weight(state.weights[machine.weights + index][0], index == run.current, offset)
     }
 
@@ -106,7 +111,8 @@ impl Graph {
             }
             let fade = Fade::new(if transition.inertial { 0.0 } else { transition.fade });
             let run = &mut state.machines[machine.index];
-            *run = MachineRun { current: transition.to, fade, arrived: true, just_arrived: true, ..*run };
+            *run =
+                MachineRun { current: transition.to, fade, arrived: true, just_arrived: true, is_mixed: true, ..*run };
             if resumes { self.resume(state, target.node) } else { self.enter(state, target.node) }
         };
         // A state has one clock, so restarting one that still shows is a jump, which inertia hides.

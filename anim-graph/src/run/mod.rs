@@ -11,9 +11,9 @@ use sinew_rig::Status;
 
 use crate::handle::ParamKind;
 use crate::state::{MachineRun, Player};
-use crate::tree::{ClipNode, INSTANT, LayerNode, MAX_LAPS, Node, NodeId, Sample, Space, Track};
+use crate::tree::{ClipNode, INSTANT, LayerNode, MAX_LAPS, Node, NodeId, Space, Track};
 use crate::{EventKind, Graph, GraphState, RootMotion};
-use clock::Synced;
+use clock::{Synced, bits};
 use ledger::Voice;
 use machine::Due;
 use motion::Montages;
@@ -106,6 +106,7 @@ impl Graph {
             }
             Node::Space(space) => {
                 state.players[space.player] = Player { run: state.ledger.new_run(), fresh: true, ..Player::default() };
+                state.weights[space.weights..][..space.samples.len()].fill([0.0; 2]);
                 self.weigh(state, space);
                 state.weights[space.weights..][..space.samples.len()]
                     .iter_mut()
@@ -151,14 +152,15 @@ impl Graph {
             Node::Machine(machine) => {
                 let run = &mut state.machines[machine.index];
                 run.just_arrived = false;
-                let (current, is_over) = (run.current, run.fade.is_over());
-                for (index, inner) in machine.states.iter().enumerate() {
-                    let from = &mut state.weights[machine.weights + index][0];
-                    if is_over {
-                        *from = (index == current).into();
-                    }
-                    if *from > 0.0 || index == current {
-                        self.begin(state, inner.node);
+                let (current, count) = (run.current, machine.states.len());
+                if run.is_mixed && run.fade.is_over() {
+                    run.is_mixed = false;
+                    state.weights[machine.weights..][..count].fill([0.0; 2]);
+                    state.weights[machine.weights + current][0] = 1.0;
+                }
+                for index in run.running(count) {
+                    if index == current || state.weights[machine.weights + index][0] > 0.0 {
+                        self.begin(state, machine.states[index].node);
                     }
                 }
             }
@@ -183,15 +185,14 @@ impl Graph {
                 player.move_to(player.at + player.rate * seconds, seconds);
             }
             Node::Space(space) => {
-                let (player, weights) = (state.players[space.player], &state.weights[space.weights..]);
-                let synced = Synced { space, player: &player, weights, tracks: &self.tracks };
-                let heaviest = (0..space.samples.len()).max_by(|&a, &b| weights[a][1].total_cmp(&weights[b][1]));
-                let leader = heaviest.unwrap_or(0);
+                let (player, weights) = (&state.players[space.player], &state.weights[space.weights..]);
+                let synced = Synced { space, player, weights };
+                let leader = synced.weighted().fold((0, 0.0), |best, next| if next.1 < best.1 { best } else { next }).0;
                 let track = &self.tracks[space.samples[leader].track];
-                let voice = listen(&mut state.ledger, &player, track, seconds, heard);
-                let phase = synced.spans(voice.map(|_| leader), seconds, |_, span| {
-                    voice.into_iter().for_each(|voice| state.ledger.hear(voice, track, span));
-                });
+                let phase = match listen(&mut state.ledger, player, track, seconds, heard) {
+                    Some(voice) => synced.spans(&[leader], seconds, |_, span| state.ledger.hear(voice, track, span)),
+                    None => synced.phase(seconds),
+                };
                 state.players[space.player].move_to(phase, seconds);
             }
             Node::Layer(layer) => {
@@ -203,10 +204,12 @@ impl Graph {
                 }
             }
             Node::Machine(machine) => {
-                state.machines[machine.index].fade.elapsed += seconds;
-                state.machines[machine.index].momentum_fade.elapsed += seconds;
-                let current = state.machines[machine.index].current;
-                for (index, inner) in machine.states.iter().enumerate() {
+                let run = &mut state.machines[machine.index];
+                run.fade.elapsed += seconds;
+                run.momentum_fade.elapsed += seconds;
+                let current = run.current;
+                for index in run.running(machine.states.len()) {
+                    let inner = &machine.states[index];
                     if index == current {
                         self.advance(state, inner.node, seconds, scaled(self.state_weight(state, machine, index, 0.0)));
                     } else if state.weights[machine.weights + index][0] > 0.0 {
@@ -226,12 +229,16 @@ impl Graph {
     fn weigh(&self, state: &mut GraphState, space: &Space) {
         let point = DVec2::from(space.axes.map(|axis| axis.get(&state.parameters).clamp(-1e9, 1e9)));
         let weights = &mut state.weights[space.weights..][..space.samples.len()];
-        weights.iter_mut().for_each(|weight| *weight = [weight[1], 0.0]);
+        let mut weighted: u64 = 0;
+        for sample in bits(state.players[space.player].weighted) {
+            weighted |= u64::from(weights[sample][1] > 0.0) << sample;
+            weights[sample] = [weights[sample][1], 0.0];
+        }
         let mut found = space.layout.weights(point, space.match_speed);
         if space.match_speed {
             // In step, a clip with a long beat is sped up and travels further than its share. This evens that out.
             let per_beat = |(sample, weight): (usize, f64)| {
-                Some(space.samples[sample].mean_beat()).filter(|&beat| beat > 0.0).map(|beat| (weight, weight / beat))
+                Some(space.samples[sample].mean_beat).filter(|&beat| beat > 0.0).map(|beat| (weight, weight / beat))
             };
             let sums = found.into_iter().filter_map(per_beat).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
             for entry in found.iter_mut().filter(|entry| entry.1 > 0.0) {
@@ -240,23 +247,26 @@ impl Graph {
         }
         for (sample, weight) in found {
             weights[sample][1] += weight as f32;
+            weighted |= u64::from(weight > 0.0) << sample;
         }
+        state.players[space.player].weighted = weighted;
         let speed = space.speed.get(&state.parameters).clamp(-MAX_SPEED, MAX_SPEED);
         let mut rate = speed;
-        if let Some(beat) = self.synced(state, space).mean(Sample::mean_beat).filter(|_| space.match_speed) {
-            let strides = found.map(|(i, weight)| space.layout.points[i] * space.samples[i].mean_beat() * weight);
+        if space.match_speed
+            && let Some(beat) = self.synced(state, space).mean(|sample| sample.mean_beat)
+        {
+            let strides = found.map(|(i, weight)| space.layout.points[i] * space.samples[i].mean_beat * weight);
             let stride = strides.into_iter().sum::<DVec2>().length();
             rate *= if stride > 1e-9 { (point.length() * beat / stride).clamp(0.25, 4.0) } else { 1.0 };
         }
-        let durations = space.samples.iter().map(|sample| self.tracks[sample.track].duration);
-        let most = MAX_LAPS * durations.filter(|&duration| duration > 0.0).fold(f64::MAX / MAX_LAPS, f64::min);
         let player = &mut state.players[space.player];
-        (player.rate, player.free_rate) = (rate, speed.clamp(-most, most));
+        (player.rate, player.free_rate) = (rate, speed.clamp(-space.max_speed, space.max_speed));
     }
 
+    #[inline]
     pub(crate) fn synced<'a>(&'a self, state: &'a GraphState, space: &'a Space) -> Synced<'a> {
         let weights = &state.weights[space.weights..][..space.samples.len()];
-        Synced { space, player: &state.players[space.player], weights, tracks: &self.tracks }
+        Synced { space, player: &state.players[space.player], weights }
     }
 }
 

@@ -52,10 +52,12 @@ impl Walk<'_> {
         let Self { graph, state, seconds, .. } = *self;
         let at_root = |mask: &Option<Mask>| mask.as_ref().map_or(1.0, |mask| mask.get(self.root.joint));
         let mut sum = RootMotion::ZERO;
+        if !graph.may_travel[node] {
+            return sum;
+        }
         match &graph.nodes[node] {
             Node::Rest | Node::Input(_) => {}
             Node::Base => sum = under,
-            Node::Clip(_) | Node::Space(_) if self.root.montages_only => {}
             Node::Clip(clip) => {
                 clip.spans(&state.players[clip.player], &graph.tracks[clip.track], seconds, |span| {
                     self.add(&mut sum, span)
@@ -63,12 +65,14 @@ impl Walk<'_> {
             }
             Node::Space(space) => {
                 let synced = graph.synced(state, space);
-                // At most three samples have weight.
-                let weighted = (0..space.samples.len()).filter(|&index| synced.weights[index][1] > 0.0).take(3);
-                let mut motions = [RootMotion::ZERO; 3];
-                synced.spans(weighted.clone(), seconds, |rank, span| self.add(&mut motions[rank], span));
-                sum =
-                    weighted.zip(motions).fold(sum, |sum, (index, motion)| sum.plus(motion, synced.weights[index][1]));
+                let (mut indices, mut motions, mut count) = ([0; 3], [RootMotion::ZERO; 3], 0);
+                for (place, (index, _)) in indices.iter_mut().zip(synced.weighted()) {
+                    (*place, count) = (index, count + 1);
+                }
+                synced.spans(&indices[..count], seconds, |rank, span| self.add(&mut motions[rank], span));
+                for (&index, motion) in indices[..count].iter().zip(motions) {
+                    sum = sum.plus(motion, synced.weights[index][1]);
+                }
             }
             Node::Layer(layer) => {
                 sum = self.node(layer.base, under);
@@ -101,8 +105,8 @@ impl Walk<'_> {
         let (run, seconds) = (&self.state.machines[machine.index], self.seconds);
         let kept = seconds as f32 * run.momentum_fade.mean_weight(1.0, false, seconds);
         let mut sum = RootMotion::ZERO.plus(run.momentum, kept);
-        for (index, inner) in machine.states.iter().enumerate() {
-            let from = self.state.weights[machine.weights + index][0];
+        for index in run.running(machine.states.len()) {
+            let (inner, from) = (&machine.states[index], self.state.weights[machine.weights + index][0]);
             if from > 0.0 || index == run.current {
                 sum = sum.plus(self.node(inner.node, under), run.fade.mean_weight(from, index == run.current, seconds));
             }
@@ -110,6 +114,7 @@ impl Walk<'_> {
         sum
     }
 
+    #[inline]
     fn add(&self, motion: &mut RootMotion, span: &Span) {
         *motion = motion.then(self.graph.clips[self.graph.tracks[span.track].clip].motion(span.from, span.to));
     }

@@ -14,13 +14,16 @@ pub(crate) const ENTRIES: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(C)]
 pub(crate) struct SlotState {
-    pub entries: [Option<Entry>; ENTRIES],
+    /// All entries from this one on are empty, and need not be brought into the cache.
+    used: usize,
     /// The entry that is fading in; with none, all are fading out.
     pub target: Option<usize>,
     pub fade: Fade,
     /// The playing montage's root motion in the last pass.
     pub moved: Option<RootMotion>,
+    entries: [Option<Entry>; ENTRIES],
 }
 
 /// One playing of a montage.
@@ -66,6 +69,15 @@ impl Origin {
     }
 }
 
+/// An [`Entry`] as it shows at some moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Shown {
+    pub montage: MontageId,
+    pub section: usize,
+    pub time: f64,
+    pub weight: f32,
+}
+
 /// Where the character should be when the warp window closes, in its present model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -77,8 +89,7 @@ pub(crate) struct Warp {
 impl Entry {
     /// Its place on the montage's time line.
     pub fn position(&self, montage: &Montage) -> f64 {
-        let section = &montage.sections[self.section];
-        section.offset + self.time.clamp(section.from, section.to) - section.from
+        montage.position(self.section, self.time)
     }
 
     fn following(&self, montage: &Montage, forward: bool) -> Option<usize> {
@@ -119,6 +130,7 @@ impl Entry {
     }
 
     /// The entry `offset` seconds from now.
+    #[inline]
     pub fn at(mut self, graph: &Graph, mut offset: f64) -> Self {
         if offset < 0.0 {
             let Origin { section, time, queued, rate, age } = self.origin;
@@ -131,24 +143,36 @@ impl Entry {
     }
 
     /// The seconds until it ends by itself, or `horizon` if that is sooner.
-    pub fn remaining(mut self, montage: &Montage, horizon: f64) -> f64 {
-        let mut left = 0.0;
-        while self.driven.is_none() && self.rate > 0.0 && left < horizon {
-            left += (montage.sections[self.section].to - self.time) / self.rate;
-            let Some(next) = self.following(montage, true) else { return left.min(horizon) };
-            (self.section, self.time, self.queued) = (next, montage.sections[next].from, None);
+    #[inline]
+    pub fn remaining(&self, montage: &Montage, horizon: f64) -> f64 {
+        self.remaining_at(self.rate, montage, horizon)
+    }
+
+    /// The same, were it to play at `rate`.
+    #[inline]
+    fn remaining_at(&self, rate: f64, montage: &Montage, horizon: f64) -> f64 {
+        let (mut section, mut time, mut queued, mut left) =
+            (&montage.sections[self.section], self.time, self.queued, 0.0);
+        while self.driven.is_none() && rate > 0.0 && left < horizon * rate {
+            left += section.to - time;
+            let Some(next) = queued.take().or(section.next) else {
+                return if left < horizon * rate { (left / rate).min(horizon) } else { horizon };
+            };
+            section = &montage.sections[next];
+            time = section.from;
         }
         horizon
     }
 
     /// The factor by which it gives way as it nears its end.
+    #[inline]
     pub fn tail(&self, montage: &Montage) -> f32 {
         let blend = f64::from(montage.blend_out).max(INSTANT);
         if self.driven.is_some() || montage.sections[self.section].to - self.time >= blend {
             return 1.0;
         }
         // Measured on the montage's time line, so that a change of speed does not change the weight.
-        let left = Self { rate: 1.0, ..*self }.remaining(montage, blend);
+        let left = self.remaining_at(1.0, montage, blend);
         if montage.blend_out == 0.0 { (left > -INSTANT).into() } else { smooth((left.max(0.0) / blend) as f32) }
     }
 
@@ -199,27 +223,45 @@ impl Entry {
 }
 
 impl SlotState {
+    pub fn is_empty(&self) -> bool {
+        self.used == 0
+    }
+
     /// The montage that gives events and root motion.
     pub fn playing(&self) -> Option<&Entry> {
-        self.entries[self.target?].as_ref().filter(|entry| entry.playing)
+        self.entries[..self.used].get(self.target?)?.as_ref().filter(|entry| entry.playing)
     }
 
     pub fn playing_mut(&mut self) -> Option<&mut Entry> {
-        self.entries[self.target?].as_mut().filter(|entry| entry.playing)
+        self.entries[..self.used].get_mut(self.target?)?.as_mut().filter(|entry| entry.playing)
     }
 
-    /// Each entry that shows `offset` seconds from now, as it is then, with its weight.
-    pub fn shown<'a>(&'a self, graph: &'a Graph, offset: f64) -> impl Iterator<Item = (Entry, f32)> + 'a {
-        self.entries.iter().enumerate().filter_map(move |(index, entry)| {
+    /// Each montage that shows `offset` seconds from now.
+    #[inline]
+    pub fn shown<'a>(&'a self, graph: &'a Graph, offset: f64) -> impl Iterator<Item = Shown> + 'a {
+        self.entries[..self.used].iter().enumerate().filter_map(move |(index, entry)| {
             let entry = entry.as_ref()?;
             let weight = self.fade.weight(entry.from, self.target == Some(index), offset);
-            let entry = (weight > 0.0).then(|| entry.at(graph, offset))?;
-            Some((entry, weight * entry.tail(&graph.montages[entry.montage.0]))).filter(|shown| shown.1 > 0.0)
+            let later: Entry;
+            let entry = if offset == 0.0 || weight <= 0.0 {
+                entry
+            } else {
+                later = entry.at(graph, offset);
+                &later
+            };
+            let Entry { montage, section, time, .. } = *entry;
+            let weight = weight * entry.tail(&graph.montages[montage.0]);
+            (weight > 0.0).then_some(Shown { montage, section, time, weight })
         })
     }
 
     pub fn weight(&self, graph: &Graph, offset: f64) -> f32 {
-        self.shown(graph, offset).map(|shown| shown.1).sum::<f32>().min(1.0)
+        self.shown(graph, offset).map(|shown| shown.weight).sum::<f32>().min(1.0)
+    }
+
+    /// Whether the montage that is fading in shows yet.
+    pub fn shows_target(&self) -> bool {
+        self.playing().is_some_and(|entry| self.fade.weight(entry.from, true, 0.0) > 0.0)
     }
 
     /// The place for a new entry, and the weight of what it would push out.
@@ -235,7 +277,7 @@ impl SlotState {
     /// Starts a fade of `seconds` from the present weights to `next`, or to nothing.
     pub fn fade_to(&mut self, next: Option<Entry>, seconds: f32) {
         let place = self.vacancy().0;
-        for (index, entry) in self.entries.iter_mut().enumerate() {
+        for (index, entry) in self.entries[..self.used].iter_mut().enumerate() {
             if let Some(entry) = entry {
                 entry.from = self.fade.weight(entry.from, self.target == Some(index), 0.0);
                 entry.playing = false;
@@ -243,17 +285,16 @@ impl SlotState {
         }
         (self.target, self.fade) = (next.map(|_| place), Fade::new(seconds));
         if next.is_some() {
-            self.entries[place] = next;
+            (self.entries[place], self.used) = (next, self.used.max(place + 1));
         }
     }
 
     /// Forgets what no longer shows, and sets the caller's clock going for a step of `seconds`.
     pub fn begin(&mut self, graph: &Graph, seconds: f64) {
-        for (index, place) in self.entries.iter_mut().enumerate() {
+        for (index, place) in self.entries[..self.used].iter_mut().enumerate() {
             let Some(entry) = place else { continue };
             let (is_target, montage) = (self.target == Some(index), &graph.montages[entry.montage.0]);
-            let ended = entry.driven.is_none() && entry.remaining(montage, 1.0) <= INSTANT;
-            if !entry.playing && (ended || (self.fade.is_over() && !is_target)) {
+            if !entry.playing && ((self.fade.is_over() && !is_target) || entry.remaining(montage, 1.0) <= INSTANT) {
                 *place = None;
                 continue;
             }
@@ -262,13 +303,14 @@ impl SlotState {
             }
             entry.origin = Origin { queued: entry.queued, rate: entry.rate, ..Origin::new(entry.section, entry.time) };
         }
+        self.used = self.entries[..self.used].iter().rposition(Option::is_some).map_or(0, |last| last + 1);
     }
 
     /// Plays a pass of `seconds`, which is `share` of what is left of the step.
     pub fn advance(&mut self, graph: &Graph, ledger: &mut Ledger, seconds: f64, share: f64) {
         self.moved = None;
         self.fade.elapsed += seconds;
-        for entry in self.entries.iter_mut().flatten() {
+        for entry in self.entries[..self.used].iter_mut().flatten() {
             entry.origin.age += seconds;
             if !entry.playing {
                 *entry = entry.at(graph, seconds);

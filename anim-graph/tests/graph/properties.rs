@@ -90,6 +90,20 @@ proptest! {
         })?;
     }
 
+    /// A pose leaves out what masks and full layers hide, so parts of the scratch hold earlier poses.
+    #[test]
+    fn every_joint_is_made_whatever_the_scratch_held(seed: u32) {
+        let (mut scratch, mut pose) = (Scratch::new(&GRAPH), Pose::new(&SKELETON));
+        ticks(seed, |_, state| {
+            let _ = GRAPH.pose(state, &mut scratch, &mut pose);
+            let bits = |pose: &Pose| pose.iter().map(|local| local.to_mat4().to_cols_array().map(f32::to_bits)).collect::<Vec<_>>();
+            prop_assert_eq!(bits(&pose), bits(&pose_at(state, DT)));
+            let joint = JointId::new(seed as usize % SKELETON.len());
+            prop_assert!(GRAPH.joint_at(state, joint, DT).abs_diff_eq(pose.model_affine(&SKELETON, joint), 1e-4));
+            Ok(())
+        })?;
+    }
+
     /// With this the path of a joint has no gap from tick to tick, so no command or transition pops.
     #[test]
     fn a_step_starts_where_the_last_one_ended(seed: u32) {

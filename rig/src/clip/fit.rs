@@ -146,7 +146,7 @@ impl<'a> Fitter<'a> {
         let mut worst = 0.0_f32;
         for time in timeline.times().iter().copied().chain(probes) {
             let (frame, t) = timeline.locate(time);
-            frames.sample(frame, t, &mut stored.blocks);
+            frames.sample(crate::Region::ALL, frame, t, &mut stored.blocks);
             worst = worst.max(self.error_at(time, &stored));
             if worst > allowed {
                 break;

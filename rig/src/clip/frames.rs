@@ -1,7 +1,7 @@
 //! A clip's stored frames: what never moves once, and the rest frame by frame in 16 or 32 bits.
 
 use crate::kernel::{self, Block, Key, LANES, RangedRow, Row, Shorts};
-use crate::{Pose, Transform};
+use crate::{Pose, Region, Transform};
 use glam::Quat;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,12 +96,12 @@ impl Frames {
 
     /// Writes the pose at fraction `t` between `frame` and the next.
     #[inline]
-    pub fn sample(&self, frame: usize, t: f32, out: &mut [Block]) {
+    pub fn sample(&self, region: Region, frame: usize, t: f32, out: &mut [Block]) {
         match (&self.rotations, &self.vectors) {
-            (Keys::Short(r), Keys::Short(v)) => kernel::run(self.kernel(r, v, frame, t, out)),
-            (Keys::Short(r), Keys::Full(v)) => kernel::run(self.kernel(r, v, frame, t, out)),
-            (Keys::Full(r), Keys::Short(v)) => kernel::run(self.kernel(r, v, frame, t, out)),
-            (Keys::Full(r), Keys::Full(v)) => kernel::run(self.kernel(r, v, frame, t, out)),
+            (Keys::Short(r), Keys::Short(v)) => kernel::run(self.kernel(r, v, region, frame, t, out)),
+            (Keys::Short(r), Keys::Full(v)) => kernel::run(self.kernel(r, v, region, frame, t, out)),
+            (Keys::Full(r), Keys::Short(v)) => kernel::run(self.kernel(r, v, region, frame, t, out)),
+            (Keys::Full(r), Keys::Full(v)) => kernel::run(self.kernel(r, v, region, frame, t, out)),
         }
     }
 
@@ -110,13 +110,23 @@ impl Frames {
         &'a self,
         rotations: &'a [R],
         vectors: &'a [V],
+        region: Region,
         frame: usize,
         t: f32,
         out: &'a mut [Block],
     ) -> kernel::Sample<'a, R, V> {
         let rotations = two_frames(rotations.as_chunks().0, frame, self.turning_count);
         let vectors = two_frames(vectors, frame, self.moving.len());
-        kernel::Sample { base: &self.base, turning: &self.turning, rotations, moving: &self.moving, vectors, t, out }
+        kernel::Sample {
+            base: &self.base,
+            turning: &self.turning,
+            rotations,
+            moving: &self.moving,
+            vectors,
+            t,
+            region,
+            out,
+        }
     }
 
     /// One lane of [`Frames::sample`], by the same operations in the same order.

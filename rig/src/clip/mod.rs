@@ -10,7 +10,7 @@ mod track;
 pub use builder::ClipBuilder;
 pub use track::{Interpolation, Track, TrackValue};
 
-use crate::{JointId, Pose, Skeleton, Status, Transform};
+use crate::{JointId, Pose, Region, Skeleton, Status, Transform};
 use frames::Frames;
 use std::fmt;
 use timeline::Timeline;
@@ -97,6 +97,12 @@ impl Clip {
     /// Writes every joint of `pose` at `time` seconds, clamped to the clip. Joints without keys get their rest transform.
     #[inline]
     pub fn sample(&self, time: f32, pose: &mut Pose) -> Status {
+        self.sample_in(Region::ALL, time, pose)
+    }
+
+    /// As [`Clip::sample`] for the joints in `region`. The others stay as they are.
+    #[inline]
+    pub fn sample_in(&self, region: Region, time: f32, pose: &mut Pose) -> Status {
         if pose.len() != self.joints {
             return Status::Mismatch;
         }
@@ -104,7 +110,7 @@ impl Clip {
             return Status::BadTime;
         }
         let (frame, t) = self.timeline.locate(time);
-        self.frames.sample(frame, t, &mut pose.blocks);
+        self.frames.sample(region, frame, t, &mut pose.blocks);
         Status::Ok
     }
 

@@ -3,7 +3,7 @@
 use super::lanes::{Lanes, Shuffle, load, splat};
 use super::quat::{Quats, lerp};
 use super::{Block, Kernel};
-use crate::Layer;
+use crate::{Layer, Mask, Region};
 use fearless_simd::Simd;
 
 const VECTOR_ROWS: std::ops::Range<usize> = Block::TRANSLATION..Block::ROWS;
@@ -30,7 +30,7 @@ impl Kernel for Between<'_> {
     fn run<S: Simd>(self, simd: S) {
         let t = splat(simd, self.t);
         for ((out, a), b) in self.out.iter_mut().zip(self.a).zip(self.b) {
-            Quats::load(simd, a).nlerp(Quats::load(simd, b), t).store(out);
+            Quats::load(simd, a).lerp(Quats::load(simd, b), t).normalized().store(out);
             for row in VECTOR_ROWS {
                 out.0[row] = lerp(load(simd, &a.0[row]), load(simd, &b.0[row]), t).to_row();
             }
@@ -38,8 +38,9 @@ impl Kernel for Between<'_> {
     }
 }
 
-/// Moves `out` toward a layer. A joint without weight keeps its bits.
+/// Moves `out` toward a layer. A joint without weight keeps its value.
 pub(crate) struct Mix<'a> {
+    pub region: Region,
     pub layer: Layer<'a>,
     pub out: &'a mut [Block],
 }
@@ -47,10 +48,21 @@ pub(crate) struct Mix<'a> {
 impl Kernel for Mix<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        for (index, (out, other)) in self.out.iter_mut().zip(&self.layer.pose.blocks).enumerate() {
-            let t: Lanes<S> = masked(simd, &self.layer, self.layer.weight, index);
-            let own = Quats::load(simd, out);
-            own.nlerp(Quats::load(simd, other), t).where_greater(t, splat(simd, 0.0), own).store(out);
+        let Layer { pose, weight, mask } = self.layer;
+        let reached = self.region & mask.map_or(Region::ALL, Mask::reached);
+        let covered = if weight < 1.0 { Region::NONE } else { mask.map_or(Region::ALL, Mask::covered) };
+        for (index, (out, other)) in self.out.iter_mut().zip(&pose.blocks).enumerate() {
+            if !reached.has_block(index) {
+                continue;
+            }
+            if covered.has_block(index) {
+                for row in 0..Block::ROWS {
+                    out.0[row] = load(simd, &other.0[row]).to_row();
+                }
+                continue;
+            }
+            let t: Lanes<S> = masked(simd, &self.layer, weight, index);
+            Quats::load(simd, out).lerp(Quats::load(simd, other), t).normalized_where(t).store(out);
             for row in VECTOR_ROWS {
                 out.0[row] = lerp(load(simd, &out.0[row]), load(simd, &other.0[row]), t).to_row();
             }
@@ -83,10 +95,15 @@ impl Kernel for Mean<'_> {
                 best = score.if_greater(best, score, best);
                 total += weight;
             }
-            let mut rotations = Quats::splat(simd, [0.0; 4]);
+            // A joint without weight has what it had as its only input.
+            let kept = total.if_greater(zero, zero, splat(simd, 1.0));
+            let mut rotations = Quats::splat(simd, [0.0; 4]).plus(Quats::load(simd, out).scaled(kept));
             let mut vectors = [zero; 6];
+            for (sum, row) in vectors.iter_mut().zip(&out.0[VECTOR_ROWS]) {
+                *sum += load(simd, row) * kept;
+            }
             for layer in self.layers {
-                let share = masked(simd, layer, layer.weight.max(0.0) / self.heaviest, index) / total;
+                let share = masked(simd, layer, layer.weight.max(0.0) / self.heaviest, index) / (total + kept);
                 let block = &layer.pose.blocks[index];
                 let rotation = Quats::load(simd, block);
                 rotations = rotations.plus(rotation.scaled(share.flip_sign(rotation.dot(side))));
@@ -94,10 +111,9 @@ impl Kernel for Mean<'_> {
                     *sum += load(simd, row) * share;
                 }
             }
-            // Lanes without weight hold 0/0 by now, and are dropped here.
-            rotations.normalized().where_greater(total, zero, Quats::load(simd, out)).store(out);
+            rotations.normalized_where(total).store(out);
             for (sum, row) in vectors.into_iter().zip(&mut out.0[VECTOR_ROWS]) {
-                *row = total.if_greater(zero, sum, load(simd, row)).to_row();
+                *row = sum.to_row();
             }
         }
     }
@@ -122,8 +138,8 @@ impl Kernel for Add<'_> {
         for (index, (out, delta)) in self.out.iter_mut().zip(&self.layer.pose.blocks).enumerate() {
             let t: Lanes<S> = masked(simd, &self.layer, self.layer.weight, index);
             let own = Quats::load(simd, out);
-            let turn = Quats::splat(simd, [0.0, 0.0, 0.0, 1.0]).nlerp(Quats::load(simd, delta), t);
-            own.times(turn).normalized().where_greater(t, splat(simd, 0.0), own).store(out);
+            let turn = Quats::splat(simd, [0.0, 0.0, 0.0, 1.0]).lerp(Quats::load(simd, delta), t);
+            own.times(turn).normalized_where(t).store(out);
             for row in Block::TRANSLATION..Block::SCALE {
                 out.0[row] = bounded(load(simd, &out.0[row]) + load(simd, &delta.0[row]) * t).to_row();
             }

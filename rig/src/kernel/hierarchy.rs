@@ -1,16 +1,23 @@
 //! The kernel that takes a pose from local to model space.
 //!
-//! Local matrices are made for eight joints at once. Each is then multiplied by its parent two columns at a time, with its
-//! elements spread straight out of those rows, so that nothing is transposed.
+//! Local matrices are made for eight joints at once, and stored where the results will be. Each is then multiplied by its
+//! parent two columns at a time. That goes level by level, so that a product seldom waits for the one before it.
 
 use super::lanes::{Lanes, Shuffle, load, load_half, splat};
 use super::quat::Quats;
 use super::{Block, Kernel, LANES, Matrix};
 use fearless_simd::Simd;
 
+/// The slots of a joint and of its parent. Slot 0 is the identity, and joint `j` is in slot `j + 1`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Link {
+    pub slot: u16,
+    pub parent: u16,
+}
+
 pub(crate) struct ToModel<'a> {
-    /// The slot of each joint's parent.
-    pub parents: &'a [[u16; LANES]],
+    /// One for each joint, in order of depth.
+    pub links: &'a [Link],
     pub local: &'a [Block],
     /// The identity, then one matrix for every lane of `local`.
     pub slots: &'a mut [Matrix],
@@ -20,27 +27,28 @@ impl Kernel for ToModel<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let slots = self.slots;
-        for (index, (block, parents)) in self.local.iter().zip(self.parents).enumerate() {
+        for (block, locals) in self.local.iter().zip(slots[1..].as_chunks_mut::<LANES>().0) {
             let [x, y, z, t] = columns(simd, block);
-            let pairs = [
-                x[0].pair_halves(y[0]),
-                x[1].pair_halves(y[1]),
-                x[2].pair_halves(y[2]),
-                z[0].pair_halves(t[0]),
-                z[1].pair_halves(t[1]),
-                z[2].pair_halves(t[2]),
-            ];
-            let first = 1 + index * LANES;
-            let slots = &mut slots[..first + LANES];
-            slots[first] = under::<S, 0, 0>(&slots[usize::from(parents[0])], &pairs);
-            slots[first + 1] = under::<S, 0, 1>(&slots[usize::from(parents[1])], &pairs);
-            slots[first + 2] = under::<S, 0, 2>(&slots[usize::from(parents[2])], &pairs);
-            slots[first + 3] = under::<S, 0, 3>(&slots[usize::from(parents[3])], &pairs);
-            slots[first + 4] = under::<S, 1, 0>(&slots[usize::from(parents[4])], &pairs);
-            slots[first + 5] = under::<S, 1, 1>(&slots[usize::from(parents[5])], &pairs);
-            slots[first + 6] = under::<S, 1, 2>(&slots[usize::from(parents[6])], &pairs);
-            slots[first + 7] = under::<S, 1, 3>(&slots[usize::from(parents[7])], &pairs);
+            store_columns::<S, 0>(x, y, locals);
+            store_columns::<S, 1>(z, t, locals);
         }
+        for link in self.links {
+            let slot = usize::from(link.slot);
+            slots[slot] = product(simd, &slots[usize::from(link.parent)], &slots[slot]);
+        }
+    }
+}
+
+/// Stores two columns of eight matrices in row `R` of each. The fourth element of a column means nothing.
+#[inline(always)]
+fn store_columns<S: Simd, const R: usize>(a: [Lanes<S>; 3], b: [Lanes<S>; 3], out: &mut [Matrix; LANES]) {
+    let [x, y, z] = [a[0].pair_halves(b[0]), a[1].pair_halves(b[1]), a[2].pair_halves(b[2])];
+    for half in 0..2 {
+        let (front, back) = (x[half].pick(y[half], [0, 4, 1, 5]), x[half].pick(y[half], [2, 6, 3, 7]));
+        out[4 * half].0[R] = front.pick(z[half], [0, 1, 4, 4]).to_row();
+        out[4 * half + 1].0[R] = front.pick(z[half], [2, 3, 5, 5]).to_row();
+        out[4 * half + 2].0[R] = back.pick(z[half], [0, 1, 6, 6]).to_row();
+        out[4 * half + 3].0[R] = back.pick(z[half], [2, 3, 7, 7]).to_row();
     }
 }
 
@@ -63,17 +71,17 @@ fn columns<S: Simd>(simd: S, block: &Block) -> [[Lanes<S>; 3]; 4] {
     ]
 }
 
-/// `parent` times the local matrix of joint `I` in half `H` of the block.
+/// `parent` times `local`, whose last row is not read.
 #[inline(always)]
-fn under<S: Simd, const H: usize, const I: u32>(parent: &Matrix, pairs: &[[Lanes<S>; 2]; 6]) -> Matrix {
-    let simd = pairs[0][0].simd;
+fn product<S: Simd>(simd: S, parent: &Matrix, local: &Matrix) -> Matrix {
     let (x, y, z) = (
         load_half::<S, 0>(simd, &parent.0[0]),
         load_half::<S, 1>(simd, &parent.0[0]),
         load_half::<S, 0>(simd, &parent.0[1]),
     );
     let origin = load(simd, &parent.0[1]).high_only();
-    let xy = x * pairs[0][H].spread::<I>() + y * pairs[1][H].spread::<I>() + z * pairs[2][H].spread::<I>();
-    let zt = (x * pairs[3][H].spread::<I>() + y * pairs[4][H].spread::<I>()) + (z * pairs[5][H].spread::<I>() + origin);
+    let (xy, zt) = (load(simd, &local.0[0]), load(simd, &local.0[1]));
+    let xy = x * xy.spread::<0>() + y * xy.spread::<1>() + z * xy.spread::<2>();
+    let zt = (x * zt.spread::<0>() + y * zt.spread::<1>()) + (z * zt.spread::<2>() + origin);
     Matrix([xy.to_row(), zt.to_row()])
 }

@@ -37,6 +37,8 @@ pub(super) trait Shuffle: Sized {
     fn if_greater(self, other: Self, yes: Self, no: Self) -> Self;
     /// The low halves of both vectors, then the high halves of both.
     fn pair_halves(self, other: Self) -> [Self; 2];
+    /// In each half, the four `lanes` of that half. Those from 4 up are of `other`.
+    fn pick(self, other: Self, lanes: [u32; 4]) -> Self;
     /// Each half filled with its own lane `I`.
     fn spread<const I: u32>(self) -> Self;
     /// Zero in the low half; the high half kept.
@@ -63,6 +65,14 @@ impl<S: Simd> Shuffle for Lanes<S> {
     fn pair_halves(self, other: Self) -> [Self; 2] {
         let (own, other) = (self.split(), other.split());
         [own.0.combine(other.0), own.1.combine(other.1)]
+    }
+
+    #[inline(always)]
+    fn pick(self, other: Self, [a, b, c, d]: [u32; 4]) -> Self {
+        // With constant lanes, all this compiles to one shuffle.
+        let lanes = u32x8::load_array(self.simd, [a, b, c, d, a, b, c, d]);
+        let bytes: u8x32<S> = ((lanes & 3) * 0x0404_0404 + 0x0302_0100).to_bytes();
+        lanes.simd_lt(4).select(self.swizzle_dyn_within_blocks(bytes), other.swizzle_dyn_within_blocks(bytes))
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ mod tests;
 
 pub(crate) use blend::{Add, Between, Mean, Mix, Subtract};
 pub(crate) use data::{Block, LANES, Matrix, Row, Shorts};
-pub(crate) use hierarchy::ToModel;
+pub(crate) use hierarchy::{Link, ToModel};
 pub(crate) use sample::{Key, RangedRow, Sample};
 
 use fearless_simd::{Level, Simd, dispatch};

@@ -61,10 +61,19 @@ impl<S: Simd> Quats<S> {
         self.scaled(splat(self.x.simd, 1.0) / self.dot(self).sqrt())
     }
 
-    /// Normalised linear interpolation, the short way.
+    /// Normalised in the lanes where `weight` is above zero.
+    ///
+    /// A choice between a new value and the stored one would compile to a masked store, which AMD's processors do slowly.
     #[inline(always)]
-    pub fn nlerp(self, o: Self, t: Lanes<S>) -> Self {
-        self.scaled(splat(self.x.simd, 1.0) - t).plus(o.scaled(t.flip_sign(self.dot(o)))).normalized()
+    pub fn normalized_where(self, weight: Lanes<S>) -> Self {
+        let one = splat(self.x.simd, 1.0);
+        self.scaled(weight.if_greater(splat(self.x.simd, 0.0), one / self.dot(self).sqrt(), one))
+    }
+
+    /// Linear interpolation, the short way.
+    #[inline(always)]
+    pub fn lerp(self, o: Self, t: Lanes<S>) -> Self {
+        self.scaled(splat(self.x.simd, 1.0) - t).plus(o.scaled(t.flip_sign(self.dot(o))))
     }
 
     #[inline(always)]

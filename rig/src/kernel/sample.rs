@@ -3,6 +3,7 @@
 use super::lanes::{Lanes, Shuffle, load, load_shorts, splat};
 use super::quat::{Quats, lerp};
 use super::{Block, Kernel, Row, Shorts};
+use crate::Region;
 use fearless_simd::Simd;
 
 /// A stored row of one frame, in 16 or 32 bits.
@@ -55,6 +56,7 @@ pub(crate) struct Sample<'a, R, V> {
     /// The two frames' keys for `moving`.
     pub vectors: [&'a [V]; 2],
     pub t: f32,
+    pub region: Region,
     pub out: &'a mut [Block],
 }
 
@@ -63,8 +65,12 @@ impl<R: Key, V: Key> Kernel for Sample<'_, R, V> {
     fn run<S: Simd>(self, simd: S) {
         let t = splat(simd, self.t);
         let mut keys = self.rotations[0].iter().zip(self.rotations[1]);
-        for ((out, base), &turning) in self.out.iter_mut().zip(self.base).zip(self.turning) {
-            let rotations = if turning && let Some((a, b)) = keys.next() {
+        for (index, ((out, base), &turning)) in self.out.iter_mut().zip(self.base).zip(self.turning).enumerate() {
+            let keys = if turning { keys.next() } else { None };
+            if !self.region.has_block(index) {
+                continue;
+            }
+            let rotations = if let Some((a, b)) = keys {
                 Quats {
                     x: lerp(a[0].load(simd), b[0].load(simd), t),
                     y: lerp(a[1].load(simd), b[1].load(simd), t),
@@ -81,6 +87,9 @@ impl<R: Key, V: Key> Kernel for Sample<'_, R, V> {
             }
         }
         for ((moving, a), b) in self.moving.iter().zip(self.vectors[0]).zip(self.vectors[1]) {
+            if !self.region.has_block(moving.block.into()) {
+                continue;
+            }
             let out = &mut self.out[usize::from(moving.block)].0[usize::from(moving.row)];
             *out = (load(simd, out) + load(simd, &moving.step) * lerp(a.load(simd), b.load(simd), t)).to_row();
         }

@@ -1,7 +1,7 @@
 //! The instruction sets against each other, to the bit, and against plain scalar code in `f64`.
 
 use super::*;
-use crate::{JointId, Layer, Mask, Pose, Skeleton, Transform};
+use crate::{JointId, Layer, Mask, Pose, Region, Skeleton, Transform};
 use glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -77,7 +77,7 @@ fn pose() -> impl Strategy<Value = Pose> {
 
 fn mask() -> impl Strategy<Value = Mask> {
     prop::collection::vec(-0.3..1.3_f32, JOINTS).prop_map(|weights| {
-        let mut mask = Mask { rows: vec![Row([0.0; LANES]); JOINTS.div_ceil(LANES)], len: JOINTS };
+        let mut mask = Mask::zero(JOINTS);
         for (index, weight) in weights.into_iter().enumerate() {
             let _ = mask.set(JointId::new(index), weight);
         }
@@ -100,7 +100,7 @@ proptest! {
 
     #[test]
     fn mix(a in pose(), b in pose(), mask in mask(), weight in 0.0..=1_f32) {
-        let got = on_every_level!(a.blocks, |out| Mix { layer: Layer::new(&b, weight).mask(&mask), out });
+        let got = on_every_level!(a.blocks, |out| Mix { region: Region::ALL, layer: Layer::new(&b, weight).mask(&mask), out });
         assert_each(&got, |j| {
             let t = weight_at(&mask, weight, j);
             mean(&[(scalar(&a, j), 1.0 - t), (scalar(&b, j), t)])
@@ -158,6 +158,7 @@ proptest! {
             moving: &moving,
             vectors: [&keys[8..9], &keys[9..]],
             t,
+            region: Region::ALL,
             out,
         });
         assert_each(&got, |j| {
@@ -182,7 +183,7 @@ proptest! {
         }
         let skeleton = builder.build().unwrap();
         let start: Vec<Matrix> = vec![bytemuck::cast(Mat4::IDENTITY); 1 + pose.blocks.len() * LANES];
-        let got = on_every_level!(start, |slots| ToModel { parents: skeleton.parent_slots(), local: &pose.blocks, slots });
+        let got = on_every_level!(start, |slots| ToModel { links: skeleton.links(), local: &pose.blocks, slots });
         let mut expected: Vec<DAffine3> = Vec::new();
         for joint in skeleton.joints() {
             let Scalar(t, r, s) = scalar(&pose, joint.index());

@@ -2,7 +2,7 @@ use crate::{assert_same_turn, chain, seeded};
 use proptest::prelude::*;
 use sinew_rig::glam::{Quat, Vec3};
 use sinew_rig::strategy::rotation;
-use sinew_rig::{JointId, Layer, Mask, Pose, Status, Transform};
+use sinew_rig::{Clip, JointId, Layer, Mask, Pose, Region, Status, Track, Transform};
 use std::f32::consts::{FRAC_PI_2, PI};
 
 const TOP: JointId = JointId::new(0);
@@ -41,6 +41,35 @@ fn an_additive_turn_comes_after_the_base() {
         assert_eq!(pose, turned(start));
         let _ = pose.add(&additive, 1.0);
         assert_same_turn(pose.rotation(TOP), start * turn);
+    }
+}
+
+#[test]
+fn sampling_only_what_shows_gives_the_same_mix() {
+    // The longest skeleton has more blocks than a region has bits.
+    for (joints, top) in [(5, 0), (53, 19), (64, 16), (700, 100)] {
+        let skeleton = chain(joints);
+        let [under, over] = [Vec3::X, Vec3::Y].map(|axis| {
+            let turn = Track::linear([(0.0, Quat::IDENTITY), (1.0, Quat::from_scaled_axis(axis * 0.01))]);
+            let shift = Track::linear([(0.0, Vec3::ZERO), (1.0, axis)]);
+            let key = |clip, joint| {
+                sinew_rig::ClipBuilder::rotation(clip, joint, turn.clone()).translation(joint, shift.clone())
+            };
+            skeleton.joints().fold(Clip::builder(&skeleton, "clip", 1.0).tolerance(100.0), key).build().unwrap()
+        });
+        let mask = Mask::below(&skeleton, JointId::new(top), 2).unwrap();
+        let [mut pose, mut layer] = [(); 2].map(|()| Pose::new(&skeleton));
+        assert!(under.sample_in(Region::ALL - mask.covered(), 0.5, &mut pose).is_ok());
+        assert!(over.sample_in(mask.reached(), 0.5, &mut layer).is_ok());
+        for joint in skeleton.joints() {
+            assert_eq!(layer.get(joint) != skeleton.rest_pose().get(joint), mask.reached().contains(joint));
+        }
+        assert!(pose.mix_in(Region::ALL, &layer, 1.0, Some(&mask)).is_ok());
+        for joint in skeleton.joints() {
+            let expected = under.sample_joint(joint, 0.5).lerp(over.sample_joint(joint, 0.5), mask.get(joint));
+            assert!(pose.get(joint).abs_diff_eq(expected, 1e-6), "joint {joint:?} of {joints}");
+        }
+        assert_eq!(mask.covered().contains(JointId::new(joints - 1)), joints > 5);
     }
 }
 
