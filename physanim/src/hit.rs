@@ -59,57 +59,52 @@ impl HitResponse {
     }
 }
 
-/// One body's reaction to all the blows that reached it. Overlapping blows merge, so there is no list to overflow.
+/// The course of a character's reaction to all its blows. Overlapping blows merge, so there is no list to overflow.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Reaction {
-    /// Weakness at the start of the fade, and the fade's length and what is left of it, in seconds.
-    depth: f32,
+    /// The length of the weakness and what is left of it, in seconds.
     length: f32,
     left: f32,
     /// Where the shown weight is on its sine: 0 to 1 rising, 1 to 2 falling, 0 at rest.
     phase: f32,
-    swelling: bool,
+    /// The height of that sine.
+    pub weight: f32,
+    pub is_active: bool,
 }
 
 impl Reaction {
-    pub fn start(&mut self, depth: f32, seconds: f32) {
-        self.depth = depth.max(self.weakness());
+    pub fn start(&mut self, seconds: f32) {
         self.length = seconds.max(self.left);
         self.left = self.length;
         // A falling weight turns round at its present height.
         self.phase = self.phase.min(2.0 - self.phase);
-        self.swelling = true;
+        self.is_active = true;
     }
 
     pub fn advance(&mut self, peak: f32, dt: f32) {
-        if !self.swelling {
+        if !self.is_active {
             return;
         }
         let share = if self.phase < 1.0 { peak } else { 1.0 - peak };
         let next = self.phase + dt / (share * self.length).max(1e-6);
         self.phase = if self.phase < 1.0 { next.min(1.0) } else { next };
         self.left = (self.left - dt).max(0.0);
+        self.weight = math::sin(self.phase * FRAC_PI_2).max(0.0);
         if self.phase >= 2.0 {
             *self = Self::default();
         }
     }
 
-    /// Stays near its depth while the body is thrown, then fades faster and faster.
+    /// The share of each body's first weakness that is left. It stays near 1 while the body is thrown, then fades faster
+    /// and faster.
+    #[inline]
     pub fn weakness(&self) -> f32 {
         if self.left <= 0.0 {
             return 0.0;
         }
         let gone = 1.0 - self.left / self.length;
-        self.depth * (1.0 - gone * gone * gone)
-    }
-
-    pub fn weight(&self) -> f32 {
-        if self.swelling { math::sin(self.phase * FRAC_PI_2).max(0.0) } else { 0.0 }
-    }
-
-    pub fn is_active(&self) -> bool {
-        self.swelling
+        1.0 - gone * gone * gone
     }
 }
 

@@ -6,6 +6,7 @@ mod error;
 mod hit;
 #[cfg(feature = "solver")]
 pub mod host;
+mod lanes;
 mod map;
 mod motor;
 mod muscle;
@@ -27,7 +28,7 @@ pub use body::{Body, Correction};
 pub use drive::Drive;
 pub use error::{Error, Status};
 pub use hit::HitResponse;
-pub use map::{BodyMap, Frames};
+pub use map::{BodyMap, MappedPose};
 pub use motor::{Gain, Motor, Unreal};
 pub use profile::Profile;
 #[cfg(feature = "rapier")]

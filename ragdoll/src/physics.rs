@@ -7,7 +7,7 @@ use crate::def::{Checked, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::item::ItemId;
-use crate::world::{BodySet, World};
+use crate::world::{Activity, BodySet, World};
 
 /// Pins hold a body up if they have at least this strength, and this frequency in Hz.
 const HOLDING_STRENGTH: f32 = 0.9;
@@ -42,6 +42,20 @@ pub(crate) struct Physics {
     pub gripping: SmallVec<[usize; 2]>,
     /// Whether it held anything or was held, when it last looked.
     pub tied: bool,
+    /// How the bodies are to take part in the next step.
+    pub activity: Activity,
+    pending: Pending,
+}
+
+/// What the world has yet to be told. A tick is worked out while it can only be read.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Pending {
+    /// The activity that it was last given.
+    known_activity: Activity,
+    has_new_bodies: bool,
+    /// The hands whose grips have ended; `None` for every grip by it or on it.
+    released: SmallVec<[Option<usize>; 1]>,
 }
 
 impl Physics {
@@ -53,19 +67,51 @@ impl Physics {
             items: Vec::new(),
             gripping: SmallVec::new(),
             tied: false,
+            activity: Activity::Dormant,
+            pending: Pending { known_activity: Activity::Dormant, has_new_bodies: false, released: SmallVec::new() },
         };
         let _ = physics.read(world);
         Ok(physics)
     }
 
     pub fn read(&mut self, world: &dyn World) -> Status {
-        world.read_bodies(&mut self.set, &mut self.bodies)
+        if self.pending.has_new_bodies { Status::Ok } else { world.read_bodies(&mut self.set, &mut self.bodies) }
     }
 
-    /// Changes each body's placement and velocities, here and in the world.
-    pub fn rewrite(&mut self, world: &mut dyn World, def: &RagdollDef, change: impl Fn(usize, Body) -> Body) {
+    /// Changes each body's placement and velocities here, and in the world at the next [`flush`](Self::flush).
+    pub fn rewrite(&mut self, change: impl Fn(usize, Body) -> Body) {
         self.bodies.iter_mut().enumerate().for_each(|(i, body)| *body = change(i, *body));
-        world.write_bodies(&mut self.set, def, &self.bodies);
+        self.pending.has_new_bodies = true;
+    }
+
+    /// The same, to `placements` and the velocities of the drive's targets.
+    pub fn start_on(&mut self, placements: &[Placement]) {
+        for (i, (body, placement)) in self.bodies.iter_mut().zip(placements).enumerate() {
+            let (linear, angular) = self.drive.target_velocity(i);
+            (body.placement, body.linear_velocity, body.angular_velocity) = (*placement, linear, angular);
+        }
+        self.pending.has_new_bodies = true;
+    }
+
+    /// Ends every grip by it or on it, likewise.
+    pub fn release_all(&mut self) {
+        self.gripping.clear();
+        self.pending.released.push(None);
+        self.tied = false;
+    }
+
+    /// Tells the world what has changed here.
+    #[inline]
+    pub fn flush(&mut self, world: &mut dyn World, def: &RagdollDef) {
+        while let Some(hand) = self.pending.released.pop() {
+            world.remove_grip(&mut self.set, hand);
+        }
+        if std::mem::replace(&mut self.pending.known_activity, self.activity) != self.activity {
+            world.set_activity(&mut self.set, def, self.activity);
+        }
+        if std::mem::take(&mut self.pending.has_new_bodies) {
+            world.write_bodies(&mut self.set, def, &self.bodies);
+        }
     }
 
     pub fn carries(&self, body: usize) -> bool {
@@ -74,11 +120,11 @@ impl Physics {
 
     /// Lets go of whatever has left the world or broken free. Finding the grips of others means walking every joint,
     /// so that is left out unless it is `suspected`.
-    pub fn check_grips(&mut self, world: &mut dyn World, suspected: bool) {
+    pub fn check_grips(&mut self, world: &dyn World, suspected: bool) {
         self.gripping.retain(|hand| {
             let holds = world.has_grip(&self.set, Some(*hand));
             if !holds {
-                world.remove_grip(&mut self.set, Some(*hand));
+                self.pending.released.push(Some(*hand));
             }
             holds
         });
@@ -86,6 +132,7 @@ impl Physics {
     }
 
     /// Whether a body needs no ground to stay up.
+    #[inline]
     pub fn is_held_up(&self, body: usize) -> bool {
         let strong = self.drive.strength() >= HOLDING_STRENGTH;
         self.drive

@@ -120,6 +120,7 @@ impl BodySet {
 
 /// How far a ragdoll's bodies take part in the simulation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Activity {
     /// Fully.
     Simulated,

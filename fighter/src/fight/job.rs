@@ -21,6 +21,8 @@ pub enum Work {
     Feet,
     /// The gaze, the guard, the hold of the hands, and the pose in model space.
     Arms,
+    /// The ragdoll's senses, balance and targets.
+    Behavior,
     /// Reading the ragdoll after the world's step.
     Bodies,
     /// The pose to draw, and its hurt shapes.
@@ -63,6 +65,8 @@ impl Job<'_> {
         for batch in self.fighters.chunks_mut(BATCH) {
             if batch.iter().flatten().any(|fighter| fighter.progress.to_animate) {
                 animate(batch, world, self.mover, self.dt, self.scratch, done);
+            } else if batch.iter().flatten().any(|fighter| fighter.progress.to_prepare) {
+                prepare(batch, world, done);
             } else if batch.iter().flatten().any(|fighter| fighter.progress.to_show) {
                 show(batch, world, done);
             }
@@ -94,6 +98,15 @@ pub fn animate(
     done(Work::Feet);
     posed.iter_mut().flatten().for_each(|(fighter, ..)| fighter.reach_out(host, dt));
     done(Work::Arms);
+}
+
+fn prepare(batch: &mut [Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {
+    for fighter in batch.iter_mut().flatten() {
+        if std::mem::take(&mut fighter.progress.to_prepare) {
+            fighter.prepare_bodies(world);
+        }
+    }
+    done(Work::Behavior);
 }
 
 fn show(batch: &mut [Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {

@@ -72,7 +72,8 @@ impl Fight {
     }
 
     /// The work that can be spread over your threads, in jobs of up to `size` fighters: after [`decide`](Self::decide) it
-    /// is moving and posing them, and after the world's step it is reading their bodies.
+    /// is moving and posing them, after [`strike`](Self::strike) it is their ragdolls' behaviour, and after the world's step
+    /// it is reading their bodies.
     pub fn jobs(&mut self, size: usize) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
         let (size, mover, dt) = (size.max(1), &*self.mover, self.dt);
         let count: usize = self.fighters.len().div_ceil(size).max(self.scratch.jobs.len());
@@ -113,12 +114,17 @@ impl Fight {
         self.fly_missiles(world);
         self.combat.resolve();
         self.collect_events(world);
+        self.fighters
+            .iter_mut()
+            .flatten()
+            .for_each(|fighter| fighter.progress.to_prepare = !fighter.progress.is_skipped);
         Ok(())
     }
 
     /// The third phase: has every fighter's bodies pulled toward its pose in the world's next step.
     pub fn drive(&mut self, world: &mut dyn World) -> Result<(), Refusal> {
         self.enter(Stage::Struck, Stage::Driven)?;
+        self.finish_jobs(world);
         let lost =
             self.fighters.iter_mut().flatten().filter_map(|fighter| (!fighter.drive(world)).then_some(fighter.id));
         lost.last().map_or(Ok(()), |id| Err(Refusal::BodiesRemoved(id)))

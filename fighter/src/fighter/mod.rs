@@ -110,6 +110,8 @@ pub(crate) struct Progress {
     /// Whether it is neither moved nor posed in this tick.
     pub is_skipped: bool,
     pub has_prediction: bool,
+    pub to_prepare: bool,
+    pub has_lost_bodies: bool,
     pub to_show: bool,
 }
 

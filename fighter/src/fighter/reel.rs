@@ -203,6 +203,7 @@ impl Fighter {
     pub(crate) fn teleport(&mut self, world: &mut dyn World, root: Transform) {
         (self.motion, self.footwork) = (Motion::at(root), Default::default());
         let _ = self.ragdoll.teleport(world, root);
+        self.shown.forget_model();
         self.note_shown();
     }
 

@@ -10,7 +10,7 @@ use crate::math::placement;
 use crate::{Event, FighterId, Limb};
 use sinew_ik::Target;
 use sinew_ragdoll::{BodyPart, HurtShape, State, Status, World};
-use sinew_rig::glam::Vec3;
+use sinew_rig::glam::{Quat, Vec3, Vec4};
 use sinew_rig::{ModelPose, Placement, Pose, Side, Transform};
 use smallvec::SmallVec;
 
@@ -30,6 +30,34 @@ pub struct Sweep {
     pub start: Transform,
     pub end: Transform,
     pub is_stopped: bool,
+}
+
+/// How a shown pose differs from the animated one: the turn of each body's joint, and the shift of the first's.
+#[derive(Clone, Debug)]
+struct Offset {
+    turns: Vec<Quat>,
+    shift: Vec3,
+}
+
+impl Offset {
+    fn measure(&mut self, body: &Body, shown: &Pose, animated: &Pose) {
+        for (index, (turn, joint)) in self.turns.iter_mut().zip(body.ragdoll.map().joints()).enumerate() {
+            *turn = animated.rotation(joint).conjugate() * shown.rotation(joint);
+            if index == 0 {
+                self.shift = shown.translation(joint) - animated.translation(joint);
+            }
+        }
+    }
+
+    fn add_to(&self, body: &Body, pose: &mut Pose, weight: f32) {
+        for (index, (&turn, joint)) in self.turns.iter().zip(body.ragdoll.map().joints()).enumerate() {
+            let turn: Vec4 = Vec4::from(turn) * weight.copysign(turn.w) + Vec4::W * (1.0 - weight);
+            let _ = pose.set_rotation(joint, pose.rotation(joint) * Quat::from_vec4(turn));
+            if index == 0 {
+                let _ = pose.set_translation(joint, pose.translation(joint) + self.shift * weight);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -54,8 +82,9 @@ pub struct Shown {
     pub midway_shapes: Vec<Placement>,
     /// For the left limbs and the right.
     pub sweeps: [Option<Sweep>; 2],
-    /// How the pose differs from the animated one, as an additive pose.
-    physics_offset: Pose,
+    /// Whether `next_strikers` are those of the animated pose.
+    strikers_are_animated: bool,
+    physics_offset: Offset,
     /// The weight of the animation in the whole pose, and in where the feet are.
     animation: f32,
     legs: f32,
@@ -80,7 +109,8 @@ impl Shown {
             midway_shapes: Vec::new(),
             next_strikers: [Transform::IDENTITY; 4],
             sweeps: [None; 2],
-            physics_offset: Pose::identity(skeleton.len()),
+            physics_offset: Offset { turns: vec![Quat::IDENTITY; bodies], shift: Vec3::ZERO },
+            strikers_are_animated: false,
             animation: 0.0,
             legs: 1.0,
             has_physical_feet: false,
@@ -95,7 +125,7 @@ impl Shown {
 
     /// Notes that the animated pose has changed.
     pub fn forget_model(&mut self) {
-        self.model_is_animated = false;
+        (self.model_is_animated, self.strikers_are_animated) = (false, false);
     }
 
     fn model_of_animation(&mut self, body: &Body, animated: &Pose) -> &ModelPose {
@@ -129,30 +159,46 @@ impl Fighter {
         self.shown.sweeps = [None; 2];
     }
 
+    /// Places the strikers on the finished animated pose, while that is still in the cache.
+    pub(super) fn place_strikers(&mut self) {
+        if self.shown.is_animation || self.shown.animation >= 1.0 {
+            self.shown.model_of_animation(&self.kind.0.body, &self.animated);
+            (self.shown.next_strikers, self.shown.strikers_are_animated) = (self.strikers_at(self.motion.root), true);
+        }
+    }
+
+    /// The strikers on the model pose, in world space.
+    fn strikers_at(&self, root: Transform) -> [Transform; 4] {
+        self.arms().hands.strikers.each_ref().map(|own| root * own.mount.in_model(&self.shown.model))
+    }
+
     /// Works out where its body and gear will be at the end of the tick: the animated pose with last tick's physics offset.
     pub(crate) fn predict(&mut self, scratch: &mut Scratch, dt: f32) {
         if std::mem::replace(&mut self.progress.has_prediction, true) {
             return;
         }
-        let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
+        let (body, shown) = (&self.kind.0.body, &mut self.shown);
         shown.next_shapes.clear();
         shown.midway_shapes.clear();
         if self.ragdoll.state().is_down() || self.progress.is_skipped {
             let carried: Placement = Placement::at(self.ragdoll.ground_velocity() * dt);
             shown.next_shapes.extend(shown.shapes.iter().map(|shape| carried * shape.placement));
+            shown.strikers_are_animated = false;
             return shown.next_strikers = shown.strikers.map(|striker| Transform::from(carried) * striker);
         }
         if shown.is_animation || shown.animation >= 1.0 {
             shown.model_of_animation(body, &self.animated);
         } else {
             scratch.pose.clone_from(&self.animated);
-            let _ = scratch.pose.add(&shown.physics_offset, 1.0 - shown.animation);
+            shown.physics_offset.add_to(body, &mut scratch.pose, 1.0 - shown.animation);
             let _ = shown.model.update(body.skeleton(), &scratch.pose);
             shown.forget_model();
         }
         let root: Transform = self.motion.root;
         shown.next_shapes.extend(body.ragdoll.map().placements(root, &shown.model));
-        shown.next_strikers = hands.strikers.each_ref().map(|own| root * own.mount.in_model(&shown.model));
+        if !shown.strikers_are_animated {
+            self.shown.next_strikers = self.strikers_at(root);
+        }
         if dt > STRAIGHT_TICK {
             self.predict_midway(scratch, dt);
         }
@@ -175,14 +221,20 @@ impl Fighter {
         }));
     }
 
-    /// Has the bodies pulled toward the animated pose in the world's next step. False if they are no longer in the world.
+    /// Works out how the bodies are to be pulled toward the animated pose in the world's next step.
+    pub(crate) fn prepare_bodies(&mut self, world: &dyn World) {
+        self.progress.has_lost_bodies =
+            self.ragdoll.prepare(world, self.motion.root, &self.animated) == Status::LostBody;
+    }
+
+    /// Hands that to the world. False if the bodies are no longer in it.
     pub(crate) fn drive(&mut self, world: &mut dyn World) -> bool {
         if self.progress.is_skipped {
             return true;
         }
         self.weigh_hands(world);
         self.progress.to_show = true;
-        self.ragdoll.drive(world, self.motion.root, &self.animated) != Status::LostBody
+        self.ragdoll.apply(world) != Status::LostBody && !self.progress.has_lost_bodies
     }
 
     /// Reads the step that the world has taken.
@@ -203,7 +255,7 @@ impl Fighter {
         } else {
             self.show_physics();
         }
-        let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
+        let (body, shown) = (&self.kind.0.body, &mut self.shown);
         shown.has_physical_feet = shown.legs < 1.0;
         let shapes = shown.shapes.iter_mut().map(|shape| &mut shape.placement);
         if is_dormant && shown.root == self.ragdoll.root() {
@@ -211,7 +263,8 @@ impl Fighter {
         } else {
             shapes.zip(body.ragdoll.map().placements(shown.root, &shown.model)).for_each(|(own, new)| *own = new);
         }
-        shown.strikers = hands.strikers.each_ref().map(|own| shown.root * own.mount.in_model(&shown.model));
+        let is_known: bool = std::mem::take(&mut shown.strikers_are_animated) && shown.is_animation;
+        self.shown.strikers = if is_known { self.shown.next_strikers } else { self.strikers_at(self.shown.root) };
         (self.shown.chest, self.shown.head) = (self.middle_of(BodyPart::Chest), self.middle_of(BodyPart::Head));
     }
 
@@ -242,8 +295,9 @@ impl Fighter {
             hold(body, hands, holding, &mut shown.pose, &mut shown.model);
         }
         (shown.is_animation, shown.model_is_animated) = (false, false);
-        shown.physics_offset.clone_from(&shown.pose);
-        let _ = shown.physics_offset.subtract(&self.animated);
+        if !is_down {
+            shown.physics_offset.measure(body, &shown.pose, &self.animated);
+        }
     }
 
     /// Shows the animation alone in this tick, so that a blade that was stopped meets what stopped it on screen too.

@@ -102,6 +102,7 @@ impl Game {
 
     /// The third: the pull on every body, and the step.
     pub fn step_world(&mut self) {
+        self.run_jobs();
         self.fight.drive(&mut self.world).expect(IN_ORDER);
         self.world.step();
     }
@@ -122,6 +123,7 @@ impl Game {
         self.profile_jobs(done);
         self.strike();
         done("sweeps");
+        self.profile_jobs(done);
         self.fight.drive(&mut self.world).expect(IN_ORDER);
         done("drive");
         self.world.step();
@@ -138,6 +140,7 @@ impl Game {
             Work::Mover => "mover",
             Work::Feet => "feet",
             Work::Arms => "arms",
+            Work::Behavior => "behavior",
             Work::Bodies => "read_bodies",
             _ => "shown_pose",
         };

@@ -1,8 +1,16 @@
 //! The drive: body states and targets in, corrections out.
 
+mod motors;
 mod pull;
 #[cfg(feature = "solver")]
 mod solver;
+mod targets;
+
+use motors::Motors;
+use pull::Curve;
+#[cfg(feature = "solver")]
+pub(crate) use targets::TargetBlock;
+use targets::Targets;
 
 use crate::Placement;
 use crate::body::{Body, Correction};
@@ -11,70 +19,13 @@ use crate::glam::Vec3;
 use crate::hit::{Blow, HitResponse, Reaction};
 use crate::motor::Motor;
 use crate::muscle::Work;
-use crate::vector::{in_range, turn};
-
-/// A target that moves faster than this (m/s), or turns faster than this (rad/s), was cut to and did not travel.
-const JUMP_SPEED: f32 = 60.0;
-const JUMP_SPIN: f32 = 90.0;
+use crate::vector::in_range;
 
 /// The substeps that an engine is taken to have, until it is told.
 const USUAL_SUBSTEPS: u32 = 4;
 
 /// The scratch for up to so many bodies is on the stack, where every character finds it in the cache.
 const ON_STACK: usize = 16;
-
-/// What the drive remembers of one body.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Part {
-    /// The motor in force, and whether it is on its way to another.
-    motor: Motor,
-    fading: bool,
-    /// The target at the end of the last step, and the one before it.
-    target: Option<Placement>,
-    start: Placement,
-    /// The target's velocity at its centre of mass over the last step, and its change from the step before.
-    linear: Vec3,
-    angular: Vec3,
-    linear_change: Vec3,
-    angular_change: Vec3,
-    /// How much the velocity of a jointed body changes within the step, as it swings on the arcs of its joints: at its
-    /// joint, and at its centre of mass. `linear` is the mean, and `linear_change` goes from one step's end to the next's start.
-    joint_curve: Vec3,
-    curve: Vec3,
-    reaction: Reaction,
-}
-
-impl Part {
-    /// Whether its target has not moved in the last two steps.
-    fn is_still(&self) -> bool {
-        let motion = self.linear.abs() + self.angular.abs() + self.linear_change.abs() + self.angular_change.abs();
-        motion == Vec3::ZERO && self.target == Some(self.start)
-    }
-}
-
-/// A change of motor: `done` goes from 0 to 1 at `rate` a second. Most steps have none, so it is kept apart.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Fade {
-    from: Motor,
-    to: Motor,
-    done: f32,
-    rate: f32,
-}
-
-/// What is different from the step before.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(not(feature = "solver"), allow(dead_code, reason = "only the solver asks"))]
-pub(crate) struct Changes {
-    /// Any motor, or the strength that acts on it.
-    pub motors: bool,
-    /// Any target, or its velocity.
-    pub targets: bool,
-    /// Whether the corrections hold blows.
-    pub blows: bool,
-}
 
 /// Pulls the bodies of one character toward their targets, in any physics engine.
 ///
@@ -84,17 +35,20 @@ pub(crate) struct Changes {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Drive {
     parents: Vec<Option<usize>>,
-    parts: Vec<Part>,
-    fades: Vec<Fade>,
+    motors: Motors,
+    targets: Targets,
+    curves: Vec<Curve>,
+    reaction: Reaction,
+    /// Each body's weakness when the reaction last started.
+    depths: Vec<f32>,
     /// The blows that wait for the next step, if `struck`.
     blows: Vec<Blow>,
     struck: bool,
-    /// What the solver has yet to hear of.
-    changes: Changes,
+    /// Whether the corrections that the solver was last given hold blows.
+    #[cfg(feature = "solver")]
+    has_delivered: bool,
     strength: f32,
     response: HitResponse,
-    /// The velocity of whatever the character rides on.
-    frame_velocity: Vec3,
     /// The fraction of a step's change of velocity by which a body sets out short of its mean velocity.
     head_start: f32,
     corrections: Vec<Correction>,
@@ -121,14 +75,17 @@ impl Drive {
         let count = parents.len();
         Ok(Self {
             parents: parents.to_vec(),
-            parts: vec![Part::default(); count],
-            fades: vec![Fade::default(); count],
+            motors: Motors::new(count),
+            targets: Targets::new(count),
+            curves: vec![Curve::default(); count],
+            reaction: Reaction::default(),
+            depths: vec![0.0; count],
             blows: vec![Blow::default(); count],
             struck: false,
-            changes: Changes { motors: true, targets: true, blows: false },
+            #[cfg(feature = "solver")]
+            has_delivered: false,
             strength: 1.0,
             response: HitResponse::default(),
-            frame_velocity: Vec3::ZERO,
             head_start: head_start(USUAL_SUBSTEPS),
             corrections: vec![Correction::NONE; count],
             work: vec![Work::default(); if count > ON_STACK { count } else { 0 }],
@@ -138,28 +95,13 @@ impl Drive {
     /// Changes one body's motor, smoothly over `seconds` (0 is at once). Asking again for the motor that it is already
     /// on its way to changes nothing, so this can be called every tick.
     pub fn set_motor(&mut self, body: usize, motor: Motor, seconds: f32) -> Status {
-        let Some(part) = self.parts.get_mut(body) else { return Status::Mismatch };
-        if !(0.0..=f32::MAX).contains(&seconds) {
-            return Status::BadNumber;
-        }
-        if motor != if part.fading { self.fades[body].to } else { part.motor } {
-            if !motor.is_valid() {
-                return Status::BadNumber;
-            }
-            self.fades[body] = Fade { from: part.motor, to: motor, done: 0.0, rate: 1.0 / seconds.max(1e-6) };
-            part.fading = true;
-        }
-        if seconds == 0.0 {
-            self.changes.motors |= part.fading;
-            (part.motor, part.fading) = (motor, false);
-        }
-        Status::Ok
+        self.motors.set(body, motor, seconds)
     }
 
     /// Changes every motor over `seconds`, for instance to those of a [`Profile`](crate::Profile). If the count is
     /// wrong or any is invalid, none changes.
     pub fn set_motors(&mut self, motors: &[Motor], seconds: f32) -> Status {
-        if motors.len() != self.parts.len() {
+        if motors.len() != self.parents.len() {
             return Status::Mismatch;
         }
         if !motors.iter().all(Motor::is_valid) {
@@ -169,8 +111,9 @@ impl Drive {
     }
 
     /// The motor that acts on a body now, part of the way through any change.
+    #[inline]
     pub fn motor(&self, body: usize) -> Option<&Motor> {
-        self.parts.get(body).map(|part| &part.motor)
+        self.motors.get(body)
     }
 
     /// Multiplies every frequency: 0 is limp, 1 is as set, up to 1000. Below 1 the pins also carry only that share of
@@ -179,7 +122,7 @@ impl Drive {
         if !(0.0..=1000.0).contains(&strength) {
             return Status::BadNumber;
         }
-        self.changes.motors |= std::mem::replace(&mut self.strength, strength) != strength;
+        self.motors.has_changed |= std::mem::replace(&mut self.strength, strength) != strength;
         Status::Ok
     }
 
@@ -210,7 +153,7 @@ impl Drive {
         /// More than a cannonball's momentum, N·s.
         const MAX_IMPULSE: f32 = 1e5;
 
-        if body >= self.parts.len() {
+        if body >= self.parents.len() {
             return Status::Mismatch;
         }
         if !in_range(world_point) || !impulse.is_finite() {
@@ -230,25 +173,25 @@ impl Drive {
     /// Reacts as to a blow of `impulse` N·s on a body, without applying one: for a collision, whose impulse the engine
     /// has already delivered.
     pub fn weaken(&mut self, body: usize, impulse: f32) -> Status {
-        if body >= self.parts.len() {
+        if body >= self.parents.len() {
             return Status::Mismatch;
         }
         if !(0.0..=f32::MAX).contains(&impulse) {
             return Status::BadNumber;
         }
         let seconds = self.response.seconds(impulse);
-        for i in 0..self.parts.len() {
+        for i in 0..self.parents.len() {
             let depth = (0..self.joints_between(body, i)).fold(self.response.weakness, |d, _| d * self.response.spread);
-            self.parts[i].reaction.start(depth, seconds);
+            self.depths[i] = depth.max(self.weakness(i));
         }
+        self.reaction.start(seconds);
         Status::Ok
     }
 
     /// Ends every reaction at once, and drops the blows that wait for the next step.
     pub fn calm(&mut self) {
-        self.parts.iter_mut().for_each(|part| part.reaction = Reaction::default());
+        self.reaction = Reaction::default();
         self.blows.fill(Blow::default());
-        self.changes.motors = true;
     }
 
     fn joints_between(&self, mut a: usize, mut b: usize) -> usize {
@@ -262,22 +205,25 @@ impl Drive {
 
     /// Whether any blow is still being felt.
     pub fn is_reacting(&self) -> bool {
-        self.parts.iter().any(|part| part.reaction.is_active())
+        self.reaction.is_active
     }
 
     /// The share of its strength that a body has lost to blows, 0 to 1.
     pub fn weakness(&self, body: usize) -> f32 {
-        self.parts.get(body).map_or(0.0, |part| part.reaction.weakness())
+        self.depths.get(body).map_or(0.0, |depth| depth * self.reaction.weakness())
     }
 
     /// The share of physics to show for a body, 0 to 1: its motor's weight, raised by blows.
+    #[inline]
     pub fn weight(&self, body: usize) -> f32 {
-        self.parts.get(body).map_or(0.0, |part| part.motor.weight + (1.0 - part.motor.weight) * part.reaction.weight())
+        self.motor(body).map_or(0.0, |motor| motor.weight + (1.0 - motor.weight) * self.reaction.weight)
     }
 
     /// The linear (at the centre of mass, m/s) and angular (rad/s) velocity of a body's target over the last step.
+    #[inline]
     pub fn target_velocity(&self, body: usize) -> (Vec3, Vec3) {
-        self.parts.get(body).map_or((Vec3::ZERO, Vec3::ZERO), |part| (part.linear, part.angular))
+        let target = (body < self.parents.len()).then(|| self.targets.get(body));
+        target.map_or((Vec3::ZERO, Vec3::ZERO), |target| (target.linear, target.angular))
     }
 
     /// Sets the velocity of whatever the character rides on, in world space, m/s. A target that moves with that stands
@@ -286,7 +232,7 @@ impl Drive {
         if !in_range(velocity) {
             return Status::BadNumber;
         }
-        self.frame_velocity = velocity;
+        self.targets.frame_velocity = velocity;
         Status::Ok
     }
 
@@ -299,9 +245,8 @@ impl Drive {
     /// Forgets where the targets were and how they moved, so that the next ones are taken as standing still and the
     /// way to them as no motion. Call it on a teleport or a cut in the animation.
     pub fn restart(&mut self) {
-        for part in &mut self.parts {
-            (part.target, part.linear, part.angular, part.curve) = (None, self.frame_velocity, Vec3::ZERO, Vec3::ZERO);
-        }
+        self.targets.restart();
+        self.curves.fill(Curve::default());
     }
 
     /// The result of the last [`step`](Self::step), one for each body.
@@ -312,7 +257,7 @@ impl Drive {
     /// Works out the corrections for an engine step of `dt` seconds. `targets` says where, in world space, the bodies
     /// should be at the **end** of that step. An invalid target is replaced by the last good one.
     pub fn step(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
-        if bodies.len() == self.parts.len() && !bodies.iter().all(Body::is_valid) {
+        if bodies.len() == self.parents.len() && !bodies.iter().all(Body::is_valid) {
             self.corrections.fill(Correction::NONE);
             return Status::LostBody;
         }
@@ -360,74 +305,22 @@ impl Drive {
     /// off. [`target_velocity`](Self::target_velocity) then says how to start them again without a jolt.
     pub fn follow(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
         self.corrections.fill(Correction::NONE);
-        self.changes.motors = true;
+        self.motors.has_changed = true;
         self.advance(bodies, targets, dt).inspect(|_| self.follow_arcs(bodies)).unwrap_or_else(|status| status)
     }
 
     /// Moves fades, reactions and targets on by a step. `Err` if the step cannot be taken.
     fn advance(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Result<Status, Status> {
-        if bodies.len() != self.parts.len() || targets.len() != self.parts.len() {
+        if bodies.len() != self.parents.len() || targets.len() != self.parents.len() {
             return Err(Status::Mismatch);
         }
-        let mut status = Status::of_step(dt, Self::MAX_STEP);
+        let status: Status = Status::of_step(dt, Self::MAX_STEP);
         if status != Status::Ok {
             return Err(status);
         }
-        let may_stand = self.frame_velocity.length_squared() < JUMP_SPEED * JUMP_SPEED;
-        for (((part, fade), body), target) in self.parts.iter_mut().zip(&mut self.fades).zip(bodies).zip(targets) {
-            self.changes.motors |= part.fading || part.reaction.is_active();
-            if part.fading {
-                fade.done = (fade.done + fade.rate * dt).min(1.0);
-                part.motor = fade.from.lerp(fade.to, fade.done * fade.done * (3.0 - 2.0 * fade.done));
-                part.fading = fade.done < 1.0;
-            }
-            part.reaction.advance(self.response.peak, dt);
-
-            if part.target == Some(*target) && may_stand && part.is_still() {
-                continue;
-            }
-            self.changes.targets = true;
-            let end = if target.is_valid() {
-                // A unit quaternion keeps its bits, so that a target which stays is seen to.
-                let is_unit = (target.rotation.length_squared() - 1.0).abs() < 1e-6;
-                Placement::new(target.position, if is_unit { target.rotation } else { target.rotation.normalize() })
-            } else {
-                status = status.max(Status::BadNumber);
-                part.target.unwrap_or(body.placement)
-            };
-            let before = part.target.replace(end);
-            part.start = before.unwrap_or(end);
-            let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;
-            let mut linear = (end.position - part.start.position + lever) / dt;
-            let mut angular = turn(part.start.rotation, end.rotation) / dt;
-            let travelled = linear.distance_squared(self.frame_velocity) < JUMP_SPEED * JUMP_SPEED
-                && angular.length_squared() < JUMP_SPIN * JUMP_SPIN;
-            if before.is_none() || !travelled {
-                part.start = Placement::new(end.position - self.frame_velocity * dt, end.rotation);
-                (linear, angular) = (self.frame_velocity, Vec3::ZERO);
-                status = status.max(if before.is_some() { Status::Jumped } else { Status::Ok });
-            }
-            (part.linear_change, part.angular_change) = (linear - part.linear, angular - part.angular);
-            (part.linear, part.angular) = (linear, angular);
-        }
-        Ok(status)
-    }
-
-    /// A body that set out along the chord from one target to the next would be pulled onto an arc by its joints, and
-    /// would pull the others off theirs. A lever that turns at `ω`, and whose end moves by `d`, changes that end's
-    /// velocity by `ω × d`; summed down the tree, that is what each body has to be given within the step.
-    fn follow_arcs(&mut self, bodies: &[Body]) {
-        for (i, body) in bodies.iter().enumerate().skip(1) {
-            let (parent, part) = (&self.parts[self.parents[i].unwrap_or(0)], &self.parts[i]);
-            let (Some(parent_end), Some(end)) = (parent.target, part.target) else { continue };
-            let bone = (end.position - parent_end.position) - (part.start.position - parent.start.position);
-            let joint_curve = parent.joint_curve + parent.angular.cross(bone);
-            let lever = end.rotation * body.local_center - part.start.rotation * body.local_center;
-            let curve = joint_curve + part.angular.cross(lever);
-            let part = &mut self.parts[i];
-            part.linear_change -= (1.0 - self.head_start) * part.curve + self.head_start * curve;
-            (part.joint_curve, part.curve) = (joint_curve, curve);
-        }
+        self.motors.advance(dt);
+        self.reaction.advance(self.response.peak, dt);
+        Ok(self.targets.advance(bodies, targets, dt))
     }
 }
 

@@ -1,22 +1,19 @@
 //! The drive as the solver uses it. Pins and muscles are then part of the solver's own step.
 
-use super::{Changes, Drive};
+use super::{Drive, Motors, TargetBlock};
 use crate::Placement;
 use crate::body::{Body, Correction};
 use crate::error::Status;
-use crate::glam::Vec3;
-use crate::motor::Motor;
 
-/// What one body is pulled toward in a step, in world space.
-pub(crate) struct Aim<'a> {
-    pub motor: &'a Motor,
-    /// The share of its strength that blows have left it.
-    pub vigour: f32,
-    pub start: Placement,
-    pub end: Placement,
-    /// The target's linear and angular velocity in this step, and in the one before.
-    pub velocity: (Vec3, Vec3),
-    pub earlier_velocity: (Vec3, Vec3),
+/// What is different from the step before.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Changes {
+    /// Any motor, or the strength that acts on it.
+    pub motors: bool,
+    /// Any target, or its velocity.
+    pub targets: bool,
+    /// Whether the corrections hold blows.
+    pub blows: bool,
 }
 
 impl Drive {
@@ -28,31 +25,35 @@ impl Drive {
         targets: &[Placement],
         dt: f32,
     ) -> Result<(Status, Changes), Status> {
-        let status = self.advance(bodies, targets, dt)?;
-        let blows = self.struck;
-        let before = std::mem::replace(&mut self.changes, Changes { blows, ..Changes::default() });
-        if before.motors || before.blows {
-            for (out, part) in self.corrections.iter_mut().zip(&self.parts) {
-                *out = Correction { gravity_scale: 1.0 - part.motor.position.hold(self.strength), ..Correction::NONE };
+        let status: Status = self.advance(bodies, targets, dt)?;
+        let changes = Changes {
+            motors: std::mem::take(&mut self.motors.has_changed),
+            targets: std::mem::take(&mut self.targets.has_changed),
+            blows: self.struck,
+        };
+        if std::mem::replace(&mut self.has_delivered, changes.blows) || changes.motors {
+            for (out, motor) in self.corrections.iter_mut().zip(self.motors.iter()) {
+                *out = Correction { gravity_scale: 1.0 - motor.position.hold(self.strength), ..Correction::NONE };
             }
         }
-        Ok((status.max(self.deliver_blows(bodies)), Changes { blows, ..before }))
+        Ok((status.max(self.deliver_blows(bodies)), changes))
     }
 
     pub(crate) fn is_struck(&self) -> bool {
         self.struck
     }
 
-    #[inline]
-    pub(crate) fn aim(&self, body: usize) -> Aim<'_> {
-        let part = &self.parts[body];
-        Aim {
-            motor: &part.motor,
-            vigour: 1.0 - part.reaction.weakness(),
-            start: part.start,
-            end: part.target.unwrap_or(part.start),
-            velocity: (part.linear, part.angular),
-            earlier_velocity: (part.linear - part.linear_change, part.angular - part.angular_change),
-        }
+    pub(crate) fn motors(&self) -> &Motors {
+        &self.motors
+    }
+
+    pub(crate) fn target_blocks(&self) -> &[TargetBlock] {
+        &self.targets.blocks
+    }
+
+    /// The share of its strength that blows have left each body.
+    pub(crate) fn vigours(&self) -> impl Iterator<Item = f32> {
+        let left: f32 = self.reaction.weakness();
+        self.depths.iter().map(move |depth| 1.0 - depth * left)
     }
 }

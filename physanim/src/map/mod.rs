@@ -1,14 +1,16 @@
 //! Between a skeleton's pose and the placements of its bodies.
 
-mod frames;
+mod pose;
+mod shown;
 
-pub use frames::Frames;
+pub use pose::MappedPose;
 use sinew_rig::{JointId, JointKey, ModelPose, Pose, Skeleton, Transform};
 
 use crate::Placement;
 use crate::drive::misplaced;
 use crate::error::{Error, Status};
 use crate::glam::{Mat3A, Quat, Vec3, Vec3A};
+use crate::lanes::BLOCK;
 use crate::vector::in_range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,11 +31,18 @@ pub struct BodyMap {
     parents: Vec<Option<usize>>,
     /// For each joint of the skeleton, the body that it moves with.
     carriers: Vec<Option<usize>>,
-    /// Whether each body hangs from its parent in the skeleton too, and there are no more than 128.
+    /// For each body in turn, the joints from below the body above it, or from the top, down to its own.
+    chains: Vec<JointId>,
+    /// Each body's parent in a nested map, with the last repeated to the end of its block. The first is its own.
+    above: Vec<[u8; BLOCK]>,
+    /// Whether each body hangs from its parent in the skeleton too, and they are not too many.
     is_nested: bool,
 }
 
 impl BodyMap {
+    /// The most bodies of a map that counts as nested.
+    const MOST_NESTED: usize = 128;
+
     /// A body on each of `joints`, tied to the nearest body above it in the skeleton.
     ///
     /// # Errors
@@ -76,8 +85,19 @@ impl BodyMap {
             Site { joint, above, carrier: above.and_then(|above| carriers[above.index()]) }
         };
         let sites: Vec<Site> = joints.into_iter().map(site).collect();
-        let is_nested = sites.len() <= 128 && sites.iter().map(|site| site.carrier).eq(parents.iter().copied());
-        Ok(Self { sites, parents, carriers, is_nested })
+        let is_nested =
+            sites.len() <= Self::MOST_NESTED && sites.iter().map(|site| site.carrier).eq(parents.iter().copied());
+        let mut chains: Vec<JointId> = Vec::new();
+        for site in &sites {
+            let (start, top) = (chains.len(), site.carrier.map(|carrier| sites[carrier].joint));
+            chains.push(site.joint);
+            chains.extend(skeleton.ancestors(site.joint).take_while(|joint| Some(*joint) != top));
+            chains[start..].reverse();
+        }
+        let parent = |body: usize| parents[body.min(parents.len() - 1)].unwrap_or(0) as u8;
+        let above: Vec<[u8; BLOCK]> =
+            (0..parents.len()).step_by(BLOCK).map(|first| std::array::from_fn(|lane| parent(first + lane))).collect();
+        Ok(Self { sites, parents, carriers, chains, above, is_nested })
     }
 
     /// Each body's parent, as [`Drive::new`](crate::Drive::new) takes them.

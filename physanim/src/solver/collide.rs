@@ -9,7 +9,7 @@ use super::couple::Couplings;
 use super::group::Member;
 use super::narrow::{self, Near};
 use super::scenery::Form;
-use super::tree::Tree;
+use super::tree::{Placed, Tree};
 use crate::Placement;
 use crate::glam::{Quat, Vec3, Vec3A};
 
@@ -229,12 +229,38 @@ fn thin_out(candidates: &mut Vec<Candidate>, margin: f32, size: f32) {
     candidates.truncate(kept);
 }
 
+/// Finds the colliders whose bounds overlap `near`. Testing many at once, with no branch, is quicker than one by one.
+struct Overlaps {
+    near: Bounds,
+    /// The first that is untested.
+    next: usize,
+    /// Those that were found and not yet given, as bits from `first` on.
+    first: usize,
+    found: u32,
+}
+
+impl Overlaps {
+    #[inline]
+    fn next(&mut self, placed: &[Placed]) -> Option<usize> {
+        while self.found == 0 {
+            let untested: &[Placed] = placed.get(self.next..).filter(|rest| !rest.is_empty())?;
+            for (bit, other) in untested.iter().take(u32::BITS as usize).enumerate() {
+                self.found |= u32::from(self.near.overlaps(other.bounds)) << bit;
+            }
+            (self.first, self.next) = (self.next, self.next + u32::BITS as usize);
+        }
+        let bit: u32 = self.found.trailing_zeros();
+        self.found &= self.found - 1;
+        Some(self.first + bit as usize)
+    }
+}
+
 /// Adds the contacts between two members, which may be the same.
 pub(super) fn between(members: &mut [Member], pair: [usize; 2], horizon: Horizon, couplings: &mut Couplings) {
     let (is_self, ids) = (pair[0] == pair[1], pair.map(|member| members[member].id));
     let [ours, theirs] = pair.map(|member| &members[member].tree);
     let offset = Vec3A::from(theirs.origin - ours.origin);
-    let (count, other_count) = (ours.placed.len(), theirs.placed.len());
+    let count: usize = ours.placed.len();
     let fastest = ours.whole.velocity.distance(theirs.whole.velocity) + ours.speeds.inner + theirs.speeds.inner;
     let widest = fastest * horizon.dt + horizon.slack;
     let other_bounds = theirs.bounds.translated(offset);
@@ -244,11 +270,9 @@ pub(super) fn between(members: &mut [Member], pair: [usize; 2], horizon: Horizon
             continue;
         }
         let near = near.translated(-offset);
-        for j in if is_self { i + 1 } else { 0 }..other_count {
+        let mut search = Overlaps { near, next: if is_self { i + 1 } else { 0 }, first: 0, found: 0 };
+        while let Some(j) = search.next(&members[pair[1]].tree.placed) {
             let [ours, theirs] = pair.map(|member| &*members[member].tree);
-            if !near.overlaps(theirs.placed[j].bounds) {
-                continue;
-            }
             let (own, other, a, b) = (ours.colliders[i], theirs.colliders[j], ours.placed[i], theirs.placed[j]);
             let bodies = [ids[0].body(own.link), ids[1].body(other.link)];
             let (own_link, other_link) = (&ours.links[own.link], &theirs.links[other.link]);

@@ -4,6 +4,7 @@ use super::link::Collider;
 use super::tree::{Placed, Tree};
 use crate::error::Status;
 use crate::host::Capsule;
+use crate::lanes::{BLOCK, Reals};
 
 impl Tree {
     /// The most colliders that a tree can have.
@@ -57,10 +58,10 @@ impl Tree {
     }
 
     pub(super) fn measure_reach(&mut self) {
-        self.links.iter_mut().for_each(|link| link.reach = 0.0);
+        self.aims.iter_mut().for_each(|aims| aims.reach = Reals::default());
         for Collider { link, shape, .. } in &self.colliders {
-            let link = &mut self.links[*link];
-            link.reach = link.reach.max(shape.a.distance(link.weight.center)).max(shape.b.distance(link.weight.center));
+            let (reach, center) = (&mut self.aims[link / BLOCK].reach, self.links[*link].weight.center);
+            reach.set(*link, reach.get(*link).max(shape.a.distance(center)).max(shape.b.distance(center)));
         }
         self.is_stale = true;
     }

@@ -2,13 +2,15 @@
 
 use std::f32::consts::TAU;
 
+use super::aims::TakeTargets;
 use super::link::JointMotor;
-use super::state::{Pins, Servo, Spring, Target, Velocity};
+use super::state::{Pins, Servo, Spring, Springs, name};
 use super::tree::Tree;
 use crate::drive::Drive;
 use crate::error::Status;
 use crate::glam::Vec3;
-use crate::motor::Gain;
+use crate::lanes;
+use crate::motor::{Gain, Motor};
 use crate::vector::in_range;
 use crate::{Body, Placement};
 
@@ -27,6 +29,30 @@ fn spring(gain: &Gain, strength: f32) -> Spring {
         damping: 2.0 * gain.damping.min(1e6) * omega + (gain.drag * strength).min(1e12),
         max_acceleration: gain.max_acceleration.map_or(UNCAPPED, |cap| cap.min(UNCAPPED)),
         max_force: gain.max_force.map_or(UNCAPPED, |cap| cap.min(UNCAPPED)),
+    }
+}
+
+fn springs(motor: &Motor, strength: f32) -> Springs {
+    let pins: Pins = if motor.simulated {
+        Pins {
+            position: spring(&motor.position, strength),
+            rotation: spring(&motor.rotation, strength),
+            position_hold: motor.position.hold(strength),
+            rotation_hold: motor.rotation.hold(strength),
+        }
+    } else {
+        Pins { position: RIGID, rotation: RIGID, position_hold: 1.0, rotation_hold: 1.0 }
+    };
+    let muscle: Spring = spring(&motor.muscle, strength);
+    let numbers = [muscle, pins.position, pins.rotation]
+        .into_iter()
+        .flat_map(|own| [own.stiffness, own.damping, own.max_acceleration, own.max_force])
+        .chain([pins.position_hold, pins.rotation_hold]);
+    Springs {
+        muscle,
+        pins,
+        is_immovable: !motor.simulated,
+        key: name(0, numbers.map(|number| number.to_bits().into())),
     }
 }
 
@@ -56,10 +82,16 @@ impl Tree {
         let moves = changes.targets || self.is_roused;
         self.speeds.lurch = 0.0;
         if moves || self.is_pinned {
-            self.set_targets(drive, was_pinned);
+            let (aims, targets, origin) = (&mut self.aims[..], drive.target_blocks(), self.origin);
+            self.speeds.lurch =
+                lanes::run(TakeTargets { aims, targets, origin, is_pinned: self.is_pinned, was_pinned });
+        }
+        if std::mem::replace(&mut self.is_weakened, drive.is_reacting()) || drive.is_reacting() {
+            let own = self.aims.iter_mut().flat_map(|aims| &mut aims.vigour.0);
+            own.zip(drive.vigours()).for_each(|(own, vigour)| *own = vigour);
         }
         self.whole.follows = if moves || self.is_pinned || self.has_muscles { 1.0 } else { 0.0 };
-        if self.is_pinned || self.has_muscles || (changes.motors && drive.is_reacting()) {
+        if self.is_pinned || self.has_muscles || drive.is_reacting() {
             self.may_sleep = false;
             if self.is_asleep() {
                 self.wake();
@@ -72,62 +104,23 @@ impl Tree {
     }
 
     fn set_motors(&mut self, drive: &Drive) {
-        let mut switched = false;
-        (self.is_pinned, self.has_muscles, self.whole.hold) = (false, false, 0.0);
-        for (i, link) in self.links.iter_mut().enumerate() {
-            let aim = drive.aim(i);
-            let (motor, strength) = (aim.motor, drive.strength() * aim.vigour);
-            switched |= std::mem::replace(&mut link.is_immovable, !motor.simulated) == motor.simulated;
-            link.muscle = spring(&motor.muscle, strength);
-            link.pins = if link.is_immovable {
-                Pins { position: RIGID, rotation: RIGID, position_hold: 1.0, rotation_hold: 1.0 }
-            } else {
-                Pins {
-                    position: spring(&motor.position, strength),
-                    rotation: spring(&motor.rotation, strength),
-                    position_hold: motor.position.hold(drive.strength()),
-                    rotation_hold: motor.rotation.hold(drive.strength()),
-                }
-            };
-            self.whole.hold = self.whole.hold.max(link.pins.position_hold).max(link.pins.rotation_hold);
-            self.has_muscles |= link.muscle.stiffness > 0.0;
+        let ((motors, places), mut switched) = (drive.motors().shared(), false);
+        self.springs.clear();
+        self.springs.extend(motors.map(|motor| springs(motor, drive.strength())));
+        (self.is_carried, self.has_muscles, self.whole.hold, self.tuning) = (true, false, 0.0, 0);
+        for (link, place) in self.links.iter_mut().zip(places) {
+            let Springs { muscle, pins, is_immovable, key } = &self.springs[*place as usize];
+            switched |= link.is_immovable != *is_immovable;
+            (link.springs, link.is_immovable) = (*place as u16, *is_immovable);
+            self.whole.hold = self.whole.hold.max(pins.position_hold).max(pins.rotation_hold);
+            self.is_carried &= pins.position_hold >= 1.0;
+            self.has_muscles |= muscle.stiffness > 0.0;
+            self.tuning = name(self.tuning, [*key]);
         }
         self.is_pinned = self.whole.hold > 0.0;
         if switched {
             self.weigh();
         }
-    }
-
-    fn set_targets(&mut self, drive: &Drive, was_pinned: bool) {
-        let (origin, first, mut lurch) = (self.origin, drive.aim(0), 0.0f32);
-        for (i, link) in self.links.iter_mut().enumerate() {
-            let aim = drive.aim(i);
-            let (from, to) = if i == 0 { (origin, origin) } else { (first.start.position, first.end.position) };
-            let is_flipped = aim.end.rotation.dot(aim.start.rotation) < 0.0;
-            link.target = Target {
-                from_position: aim.start.position - from,
-                from_rotation: aim.start.rotation,
-                to_position: aim.end.position - to,
-                to_rotation: if is_flipped { -aim.end.rotation } else { aim.end.rotation },
-            };
-            if !self.is_pinned {
-                continue;
-            }
-            // The drive may have followed the targets alone meanwhile, or started afresh.
-            let (linear, angular) = aim.earlier_velocity;
-            link.pace = if was_pinned {
-                Velocity {
-                    linear: linear + (link.pace.linear - link.chord.linear),
-                    angular: angular + (link.pace.angular - link.chord.angular),
-                }
-            } else {
-                Velocity { linear, angular }
-            };
-            link.chord = Velocity { linear: aim.velocity.0, angular: aim.velocity.1 };
-            let turning = aim.velocity.1.distance_squared(angular) * link.reach * link.reach;
-            lurch = lurch.max(aim.velocity.0.distance_squared(linear) + turning);
-        }
-        self.speeds.lurch = (2.0 * lurch).sqrt();
     }
 
     /// Sets a motor in the joint above each link, beside any muscle; the first is unused. They act until the next call.

@@ -7,11 +7,11 @@ use super::TreeId;
 use super::collide::{self, Candidate, Horizon};
 use super::couple::Couplings;
 use super::grip::Tie;
-use super::lanes::{self, Kernel, Lane, MOST_LANES, Substep};
+use super::lanes::{self, Kernel, Substep};
 use super::prop::Prop;
-use super::state::Motion;
 use super::tree::{Activity, LinkState, Tree};
 use crate::glam::{Vec3, Vec3A};
+use crate::lanes::{Lane, MOST_LANES};
 
 /// The most passes in a substep, for a tree alone and for an island with couplings.
 const PASSES: u32 = 12;
@@ -122,8 +122,6 @@ pub struct Job {
     batches: usize,
     couplings: Couplings,
     candidates: Vec<Candidate>,
-    /// The links of this group's members before the step, to go back to.
-    before: Vec<Motion>,
 }
 
 impl fmt::Debug for Job {
@@ -150,11 +148,7 @@ impl Job {
     fn step(&mut self, group: &Group) {
         let members = self.islands[group.islands.start].members.start..self.islands[group.islands.end - 1].members.end;
         self.seat(members.clone());
-        self.before.clear();
-        for member in &mut self.members[members.clone()] {
-            self.before.extend(member.tree.links.iter().map(|link| link.motion));
-            member.tree.touches.clear();
-        }
+        self.members[members.clone()].iter_mut().for_each(|member| member.tree.touches.clear());
         for seats in &mut self.seats[..self.batches] {
             seats.kernel.load(&self.members, &seats.lanes);
         }
@@ -182,9 +176,8 @@ impl Job {
                 member.tree.refresh();
             }
         }
-        let mut before = &self.before[..];
-        for Member { tree, .. } in &mut self.members[members] {
-            tree.conclude(before.split_off(..tree.links.len()).unwrap_or_default(), self.dt);
+        for Member { tree, batch, lane, .. } in &mut self.members[members] {
+            tree.conclude(&*self.seats[*batch].kernel, *lane, self.dt);
         }
     }
 
@@ -250,7 +243,7 @@ impl Job {
             }
             for island in self.islands[group.islands.clone()].iter_mut().filter(|island| !island.is_settled) {
                 let (members, is_coupled) =
-                    (&self.members[island.members.clone()], island.couplings.1 > island.couplings.0);
+                    (&mut self.members[island.members.clone()], island.couplings.1 > island.couplings.0);
                 let care = if members.iter().any(|member| member.prop.is_some()) {
                     PROP_TOLERANCE
                 } else {
@@ -261,6 +254,7 @@ impl Job {
                 let is_solved = members.iter().all(|member| seats[member.batch].live & 1 << member.lane == 0);
                 island.is_settled = (agreed && is_solved) || (!is_coupled && number + 1 >= PASSES);
                 for member in members {
+                    member.tree.passes = number + 1;
                     let live = &mut seats[member.batch].live;
                     *live = *live & !(1 << member.lane) | u32::from(!island.is_settled) << member.lane;
                 }
@@ -274,9 +268,9 @@ impl Tree {
         self.build == other.build && self.links.len() == other.links.len()
     }
 
-    /// Ends a step of `dt` seconds. A sleeping tree was only tried: unless that moved it, it goes back to where it was
-    /// `before`. So does one that the step has ruined.
-    fn conclude(&mut self, before: &[Motion], dt: f32) {
+    /// Ends a step of `dt` seconds. A sleeping tree was only tried: unless that moved it, it goes back to where it was.
+    /// So does one that the step has ruined.
+    fn conclude(&mut self, kernel: &dyn Kernel, lane: Lane, dt: f32) {
         let sum = self.links.iter().fold(Vec3A::ZERO, |sum, LinkState { motion, .. }| {
             let size = |vector: Vec3| Vec3A::from(vector).abs();
             sum + ((size(motion.position) + size(motion.linear)) + (size(motion.angular) + motion.rotation.w.abs()))
@@ -288,9 +282,7 @@ impl Tree {
             (self.activity, self.may_sleep) = (Activity::Awake, false);
         }
         if self.is_lost || self.is_asleep() {
-            for (link, before) in self.links.iter_mut().zip(before) {
-                link.motion = Motion { linear: Vec3::ZERO, angular: Vec3::ZERO, ..*before };
-            }
+            kernel.undo(self, lane);
             self.refresh();
         }
         if self.is_lost {

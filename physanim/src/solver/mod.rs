@@ -24,6 +24,7 @@
 //!
 //! `docs/solver.md` in the repository describes the method.
 
+mod aims;
 mod bounds;
 mod broad;
 mod collide;
@@ -138,7 +139,7 @@ impl Default for Solver {
             spare_props: Vec::new(),
             grips: Vec::new(),
             index: bounds::Index::default(),
-            most_lanes: lanes::MOST_LANES,
+            most_lanes: crate::lanes::MOST_LANES,
             scratch: Scratch::default(),
         }
     }

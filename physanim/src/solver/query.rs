@@ -47,7 +47,10 @@ impl Solver {
     ) {
         let near = Bounds::new(min, max);
         for slot in self.index.near(near).filter(|slot| Some(self.id(*slot)) != except) {
-            let Some(tree) = self.user_tree(slot).filter(|tree| tree.is_stepped()) else { continue };
+            let Some(tree) = self.user_tree(slot).filter(|tree| tree.is_stepped() && tree.layers.0 & layers != 0)
+            else {
+                continue;
+            };
             let near = near.translated((-tree.origin).into());
             for (collider, placed) in tree.colliders.iter().zip(&tree.placed) {
                 if collider.layers & layers != 0 && placed.bounds.overlaps(near) {

@@ -3,10 +3,10 @@
 use super::Solver;
 use super::grip::End;
 use super::group::{Group, Island, Job, Member};
-use super::lanes::MOST_LANES;
 use super::tree::{Activity, Tree};
 use crate::glam::Vec3;
 use crate::host::Host;
+use crate::lanes::MOST_LANES;
 
 /// In a substep no link turns by more than this (rad), nothing closes on anything by more than this (m for a person), and
 /// no more than this time passes (s for a person). Contacts and limits are planes, which hold for small motions only.
@@ -26,8 +26,9 @@ const GROUP_TREES: usize = 2 * MOST_LANES;
 /// An island before it has a job.
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
-    /// The order in which islands are grouped: by substeps, by whether they are more than one tree, and by build.
-    order: (u32, bool, u64, bool),
+    /// The order in which islands are grouped: by substeps, by whether they are more than one tree, by build,
+    /// and by the work that they need.
+    order: (u32, bool, u64, [bool; 2], u32),
     leader: usize,
     /// Where it is in the survey's lists, once those are sorted by leader.
     island: Island,
@@ -104,16 +105,14 @@ impl Solver {
                 (spin.max(tree.speeds.spin), island.size.min(tree.whole.size), first.or(Some(tree)));
         }
         // A tree that is on its animation follows it exactly in a step of any length.
-        let is_led = slots.len() == 1
-            && first.is_some_and(|tree| {
-                tree.links.iter().all(|link| link.pins.position_hold >= 1.0) && tree.speeds.stray < ON_COURSE
-            });
+        let is_led = slots.len() == 1 && first.is_some_and(|tree| tree.is_carried && tree.speeds.stray < ON_COURSE);
         let by_time = if is_led { 0.0 } else { 1.0 / (LONGEST * (2.0 * island.size).sqrt().min(1.0)) };
         let wanted = (spin / MOST_TURN).max(island.speed / (MOST_TRAVEL * island.size)).max(by_time) * dt;
         let substeps =
             SUBSTEPS.into_iter().find(|count| *count as f32 >= wanted).unwrap_or(SUBSTEPS[SUBSTEPS.len() - 1]);
-        let (build, is_pinned) = first.map_or((0, false), |tree| (tree.build, tree.is_pinned));
-        Plan { order: (substeps, slots.len() > 1, build, is_pinned), leader, island }
+        let (build, needs, passes) =
+            first.map_or((0, [false; 2], 0), |tree| (tree.build, [tree.is_pinned, tree.has_servos], tree.passes));
+        Plan { order: (substeps, slots.len() > 1, build, needs, passes), leader, island }
     }
 
     /// Puts an island to sleep if all of it is at rest. Returns whether it then needs no step.

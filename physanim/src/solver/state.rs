@@ -40,10 +40,11 @@ plain! {
         pub weight: f32,
     }
 
+    #[repr(C)] // In the order in which it goes into the lanes.
     pub(super) struct Motion {
+        pub rotation: Quat,
         /// Of the joint.
         pub position: Vec3,
-        pub rotation: Quat,
         /// Of the centre of mass.
         pub linear: Vec3,
         pub angular: Vec3,
@@ -56,7 +57,7 @@ plain! {
         pub angular: Vec3,
     }
 
-    /// A [`Gain`](crate::Gain) at its present strength.
+    /// A [`Gain`](crate::Gain) at some strength.
     pub(super) struct Spring {
         /// In 1/s² and 1/s.
         pub stiffness: f32,
@@ -71,6 +72,15 @@ plain! {
         /// How much of the target's motion, and of the link's weight, each takes on: 0 to 1.
         pub position_hold: f32,
         pub rotation_hold: f32,
+    }
+
+    /// A [`Motor`](crate::Motor) at the drive's strength, before blows weaken it.
+    pub(super) struct Springs {
+        pub muscle: Spring,
+        pub pins: Pins,
+        pub is_immovable: bool,
+        /// Names these numbers.
+        pub key: u64,
     }
 
     /// Where the link should be at the start and at the end of the step. The first link's positions are from the tree's
@@ -123,6 +133,14 @@ plain! {
         /// A first guess at the impulse along the normal.
         pub load: f32,
     }
+}
+
+/// Mixes numbers into a key that names them.
+pub(super) fn name(key: u64, numbers: impl IntoIterator<Item = u64>) -> u64 {
+    numbers.into_iter().fold(key, |key, number| {
+        let product: u128 = u128::from(key ^ number ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    })
 }
 
 impl From<Mat3> for Tensor {

@@ -1,16 +1,16 @@
 //! One tree of links, between steps.
 
-use std::hash::{DefaultHasher, Hasher};
-
+use super::aims::Aims;
 use super::bounds::Bounds;
 use super::contact::{Contact, Memory, Touch};
 use super::link::{Collider, Kind, Link};
 use super::scenery::Surroundings;
-use super::state::{Limit, Motion, Pins, Servo, Spring, Target, Tensor, Velocity, Weight, Whole};
+use super::state::{Limit, Motion, Servo, Springs, Tensor, Velocity, Weight, Whole, name};
 use crate::drive::misplaced;
 use crate::error::{Error, Status};
 use crate::glam::{Mat3, Vec3, Vec3A};
 use crate::host::{BodyId, Capsule};
+use crate::lanes::BLOCK;
 use crate::vector::in_range;
 use crate::{Body, Placement};
 
@@ -31,26 +31,20 @@ const ORIGIN_RANGE: f32 = 4.0;
 #[repr(C)] // What every step reads comes first, to share cache lines.
 pub(super) struct LinkState {
     pub motion: Motion,
-    pub target: Target,
-    pub muscle: Spring,
     /// The body that it grips or is gripped by, and so does not collide with.
     pub partner: Option<BodyId>,
-    /// How far its colliders' axes reach from its centre of mass, m.
-    pub reach: f32,
-    pub is_immovable: bool,
-    pub kind: Kind,
-    pub weight: Weight,
-    pub pins: Pins,
     /// The first link stands in for its own.
     pub parent: usize,
-    /// The target's velocity as the kernel last took it, and as the drive did, which is along the chord.
-    pub pace: Velocity,
-    pub chord: Velocity,
-    pub limit: Limit,
-    pub servo: Servo,
+    /// Its place in the tree's `springs`.
+    pub springs: u16,
+    pub is_immovable: bool,
+    pub kind: Kind,
     /// Its true mass and inertia. `weight` has far more while it is not simulated.
     pub mass: f32,
+    pub weight: Weight,
     pub inertia: Mat3,
+    pub limit: Limit,
+    pub servo: Servo,
 }
 
 /// A collider where it is now, from the tree's origin.
@@ -96,10 +90,16 @@ pub(super) enum Activity {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tree {
     pub(super) links: Vec<LinkState>,
+    /// One for each [`BLOCK`] of links.
+    pub(super) aims: Vec<Aims>,
+    /// The different motors that its links have.
+    pub(super) springs: Vec<Springs>,
     /// Names the parents and the kinds of joint. Trees with the same can share a batch.
     pub(super) build: u64,
     /// Names the masses and the limits. A lane that last held the same need not take them again.
     pub(super) make: u64,
+    /// The same for the motors.
+    pub(super) tuning: u64,
     /// Whole metres, near the tree. Positions are from here, so a tree is as exact at 10 km as at 1 m.
     pub(super) origin: Vec3,
     pub(super) mass: f32,
@@ -107,6 +107,9 @@ pub struct Tree {
     pub(super) burden: f32,
     pub(super) whole: Whole,
     pub(super) is_pinned: bool,
+    /// Whether pins carry the whole weight of every link.
+    pub(super) is_carried: bool,
+    pub(super) is_weakened: bool,
     pub(super) has_muscles: bool,
     pub(super) has_servos: bool,
     pub(super) spin_damping: f32,
@@ -132,6 +135,8 @@ pub struct Tree {
     /// Whether it has been disturbed since the last step: it then stays awake, or is looked at though asleep.
     pub(super) is_roused: bool,
     pub(super) is_lost: bool,
+    /// How many passes its last substep took. A batch takes as many as its slowest lane, so like is seated with like.
+    pub(super) passes: u32,
 
     pub(super) memory: Memory,
     pub(super) touches: Vec<Touch>,
@@ -188,15 +193,16 @@ impl Tree {
                 ..LinkState::default()
             }
         }));
-        let mix = |hash: u64, link: &LinkState| {
-            (hash ^ (link.parent as u64 * 4 + link.kind as u64)).wrapping_mul(0x100_0000_01b3)
-        };
-        self.build = self.links.iter().fold(0xcbf2_9ce4_8422_2325, mix);
+        self.aims.resize(links.len().div_ceil(BLOCK), Aims::default());
+        self.springs.resize(1, Springs::default());
+        self.build = name(0, self.links.iter().map(|link| link.parent as u64 * 4 + link.kind as u64));
         self.place(|i| &links[i].body);
         self.mass = self.links.iter().map(|link| link.mass).sum();
         let center = self.links.iter().map(|link| link.center() * link.mass).sum::<Vec3>() / self.mass;
         let second = |link: &LinkState| link.mass * link.center().distance_squared(center) + 0.5 * trace(link.inertia);
-        self.whole.size = (self.links.iter().map(second).sum::<f32>() / self.mass).sqrt() / PERSON_RADIUS;
+        let size: f32 = (self.links.iter().map(second).sum::<f32>() / self.mass).sqrt() / PERSON_RADIUS;
+        // Rounded to five binary places, so that trees of one make have the same numbers wherever they were built.
+        self.whole.size = f32::from_bits((size.to_bits() + (1 << 17)) >> 18 << 18);
         self.weigh();
     }
 
@@ -214,7 +220,7 @@ impl Tree {
             };
             link.limit.weight = inertia.min(LIMIT_RATIO * trace(link.inertia) / 3.0);
         }
-        let mut hasher = DefaultHasher::new();
+        self.make = 0;
         for LinkState { weight, limit, .. } in &self.links {
             let Tensor { xx, yy, zz, xy, xz, yz } = weight.inertia;
             let (center, range) = (weight.center.extend(weight.mass), limit.range.extend(limit.weight));
@@ -226,9 +232,8 @@ impl Tree {
                 [xx, yy, zz, xy],
                 [xz, yz, 0.0, 0.0],
             ];
-            rows.as_flattened().iter().for_each(|number: &f32| hasher.write_u32(number.to_bits()));
+            self.make = name(self.make, rows.as_flattened().iter().map(|number: &f32| number.to_bits().into()));
         }
-        self.make = hasher.finish();
         self.is_stale = true;
     }
 
@@ -241,8 +246,8 @@ impl Tree {
             let link = &mut self.links[i];
             link.motion =
                 Motion { position, rotation, linear: own.linear_velocity, angular: own.angular_velocity, anchor };
-            link.pace = link.chord;
         }
+        self.aims.iter_mut().for_each(|aims| aims.pace = aims.chord);
         self.memory.clear();
         self.is_lost = false;
         self.wake();
@@ -292,15 +297,15 @@ impl Tree {
 
     /// Changes a link's mass (kg), its centre of mass (m) and its inertia about that (kg·m²), in its own frame.
     pub fn set_mass(&mut self, link: usize, mass: f32, center: Vec3, inertia: Mat3) -> Status {
-        let Some(link) = self.links.get_mut(link) else { return Status::Mismatch };
+        let (number, Some(link)) = (link, self.links.get_mut(link)) else { return Status::Mismatch };
         let body = Body::new(Placement::IDENTITY, mass, center, inertia);
         if !(body.is_valid() && has_weight(&body)) {
             return Status::BadNumber;
         }
         let moved = link.motion.rotation * (center - link.weight.center);
         link.motion.linear += link.motion.angular.cross(moved);
-        link.pace.linear += link.pace.angular.cross(moved);
-        link.chord.linear += link.chord.angular.cross(moved);
+        self.aims[number / BLOCK].pace.shift(number, moved);
+        self.aims[number / BLOCK].chord.shift(number, moved);
         (link.mass, link.weight.center, link.inertia) = (mass, center, inertia);
         self.weigh();
         self.measure_reach();
@@ -421,11 +426,14 @@ impl Tree {
         for (i, link) in self.links.iter().enumerate() {
             let Motion { position, rotation, linear, angular, .. } = link.motion;
             let (position, linear, own_spin) = (Vec3A::from(position), Vec3A::from(linear), angular.length());
-            let speed = linear.distance(velocity) + own_spin * link.reach;
+            let (aims, hold) = (&self.aims[i / BLOCK], self.springs[usize::from(link.springs)].pins.position_hold);
+            let reach: f32 = aims.reach.get(i);
+            let speed = linear.distance(velocity) + own_spin * reach;
             inner = larger(inner, speed);
-            if self.is_pinned && link.pins.position_hold >= 1.0 {
-                let own_spin = angular.distance(link.pace.angular);
-                stray = larger(stray, linear.distance(link.pace.linear.into()) + own_spin * link.reach);
+            if hold >= 1.0 {
+                let pace: Velocity = aims.pace.get(i);
+                let own_spin = angular.distance(pace.angular);
+                stray = larger(stray, linear.distance(pace.linear.into()) + own_spin * reach);
                 spin = larger(spin, own_spin);
             } else {
                 (stray, spin) = (larger(stray, speed), larger(spin, own_spin));
@@ -434,7 +442,7 @@ impl Tree {
                 let Capsule { a, b, radius } = collider.shape;
                 let (a, b) = (position + rotation * Vec3A::from(a), position + rotation * Vec3A::from(b));
                 let own = Bounds { min: a.min(b) - radius, max: a.max(b) + radius };
-                *placed = Placed { a, b, bounds: own, velocity: linear, sweep: own_spin * link.reach, radius };
+                *placed = Placed { a, b, bounds: own, velocity: linear, sweep: own_spin * reach, radius };
                 bounds = bounds.union(own);
             }
         }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use sinew_physanim::glam::{Affine3A, Quat, Vec3};
-use sinew_physanim::{BodyMap, Placement, Status};
+use sinew_physanim::{BodyMap, MappedPose, Placement, Status};
 use sinew_rig::{JointId, ModelPose, Pose, Skeleton, Transform, mannequin};
 
 use crate::support::{config, frame, wild};
@@ -105,5 +105,41 @@ proptest! {
         }
         prop_assert!(pose.iter().zip(skeleton.rest_pose().iter()).all(|(shown, rest)| shown.scale == rest.scale));
         prop_assert!(weight > 0.0 || &pose == skeleton.rest_pose());
+    }
+
+    /// More bodies than a block holds, each with its own weight, and shown over an earlier result.
+    #[test]
+    fn a_mapped_pose_gives_what_the_map_does_by_matrices(
+        locals in prop::collection::vec(frame(0.4), 22),
+        simulated in prop::collection::vec(frame(1.0), 11),
+        weights in prop::collection::vec(prop_oneof![Just(0.0), Just(1.0), 0f32..1.0], 11),
+        root in frame(5.0),
+        size in 0.5f32..2.0,
+        scale in prop::sample::select(vec![Vec3::ONE, Vec3::splat(0.01), Vec3::new(-1.0, 1.0, 1.0)]),
+    ) {
+        let mut builder = Skeleton::builder();
+        builder.joint("armature", None, Transform::IDENTITY.with_scale(scale));
+        for (i, local) in locals.iter().enumerate() {
+            let parent = JointId::new(if i % 6 == 5 { 3 } else { i });
+            builder.joint(i.to_string(), Some(parent), Transform::new(local.position / scale.y, local.rotation));
+        }
+        let skeleton = builder.build().unwrap();
+        let map = BodyMap::new(&skeleton, (0..11).map(|i| JointId::new(1 + 2 * i))).unwrap();
+        let root = Transform::new(root.position, root.rotation).with_scale(Vec3::splat(size));
+        let (mut pose, mut expected) = (Pose::new(&skeleton), simulated.clone());
+        prop_assert_eq!(map.show(root, skeleton.rest_model(), &mut expected, |i| weights[i], &mut pose), Status::Ok);
+
+        let (mut mapped, mut shown) = (MappedPose::new(&map, &skeleton), simulated.clone());
+        prop_assert!(mapped.placements(root).zip(map.placements(root, skeleton.rest_model())).all(|(a, b)| close(a, b)));
+        prop_assert_eq!(mapped.show(&map, &skeleton, root, &mut simulated.clone(), |_| 1.0), Status::Ok);
+        prop_assert_eq!(mapped.show(&map, &skeleton, root, &mut shown, |i| weights[i]), Status::Ok);
+        for (i, posed) in map.placements(root, &model(&skeleton, mapped.pose())).enumerate() {
+            let near = |a: Placement, b: Placement| a.position.distance(b.position) < 1e-3 && close(a, Placement::new(a.position, b.rotation));
+            prop_assert!(near(posed, expected[i]) && close(shown[i], posed), "body {i}: {posed:?} {:?}", expected[i]);
+        }
+        let _ = pose.set_translation(JointId::new(1), Vec3::splat(9e4));
+        prop_assert_eq!(mapped.animate(&map, &skeleton, &pose, 100.0), Status::BadNumber);
+        let kept = mapped.pose().iter().zip(skeleton.rest_pose().iter());
+        prop_assert!(kept.into_iter().all(|(own, rest)| close(own.into(), rest.into())));
     }
 }

@@ -41,23 +41,27 @@ const FADE_TIME: f32 = 0.3;
 pub(crate) struct Blend {
     heap: Pose,
     first: Pose,
+    /// Scratch.
     since: Pose,
+    mixed: Pose,
 }
 
 impl Blend {
     pub fn new(heap: &Pose, first: &Pose) -> Self {
-        Self { heap: heap.clone(), first: first.clone(), since: first.clone() }
+        Self { heap: heap.clone(), first: first.clone(), since: first.clone(), mixed: heap.clone() }
     }
 
-    /// Writes the pose in which `playing` has this weight.
-    pub fn at(&mut self, weight: f32, playing: &Pose, out: &mut Pose) {
+    /// The pose in which `playing` has this weight.
+    pub fn at<'a>(&'a mut self, weight: f32, playing: &'a Pose) -> &'a Pose {
         if weight >= 1.0 {
-            return out.clone_from(playing);
+            return playing;
         }
+        let out: &mut Pose = &mut self.mixed;
         self.since.clone_from(playing);
         out.clone_from(&self.heap);
         // All are of one skeleton, so none of these can fail.
         let _ = (self.since.subtract(&self.first), out.mix(&self.first, weight), out.add(&self.since, weight));
+        out
     }
 }
 
@@ -134,9 +138,9 @@ impl GetUp {
         self.rotate(ground.rotation);
     }
 
-    /// Writes the pose of the moment, when the animation is at `playing`.
-    pub fn pose(&mut self, playing: &Pose, out: &mut Pose) {
-        self.poses.at(ease(self.progress), playing, out);
+    /// The pose of the moment, when the animation is at `playing`.
+    pub fn pose<'a>(&'a mut self, playing: &'a Pose) -> &'a Pose {
+        self.poses.at(ease(self.progress), playing)
     }
 
     /// Fits a figure at `root`, which was animated on a level floor, to the real ground.

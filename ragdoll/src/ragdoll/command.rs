@@ -4,7 +4,7 @@ use sinew_physanim::{Body, Placement, Status};
 use sinew_rig::{Pose, Transform};
 
 use super::fallen::Recovery;
-use super::{Ragdoll, is_near, is_root};
+use super::{Ragdoll, is_root};
 use crate::behavior::{Ground, Jolts, Reflex, Stepper, Tracking};
 use crate::glam::Vec3;
 use crate::settings::Support;
@@ -147,20 +147,6 @@ impl Ragdoll {
         self.stepper.take_offset() + self.own_feet.take_offset()
     }
 
-    /// Makes `pose` the base and its frames the targets, leaving the base that was in `spare`. If the frames are out of
-    /// all reason, puts the old base back and returns false.
-    pub(super) fn try_pose(&mut self, root: Transform, pose: &Pose) -> bool {
-        self.spare.clone_from(&self.base);
-        self.base.clone_from(pose);
-        self.pose_targets(root);
-        let good = is_near(&self.targets, root.translation);
-        if !good {
-            self.base.clone_from(&self.spare);
-            self.pose_targets(if self.state.is_down() { root } else { self.root });
-        }
-        good
-    }
-
     /// Moves the character, in the state and pose that it has, so that its root is `root`. It arrives at rest on what
     /// carries it there, and any
     /// grip by it or on it ends. A root that jumps in [`drive`](Self::drive) does the same for a standing character.
@@ -168,42 +154,51 @@ impl Ragdoll {
         if !is_root(root, self.def.0.scale) {
             return Status::BadNumber;
         }
+        self.move_to(root);
+        self.physics.flush(world, &self.def);
+        self.physics.read(world)
+    }
+
+    /// A teleport to a valid `root`, which the world has yet to be told of.
+    pub(super) fn move_to(&mut self, root: Transform) {
         let (from, rotation) =
             (self.root.translation, root.rotation.normalize() * self.root.rotation.normalize().conjugate());
         let carry = |frame: Placement| {
             Placement::new(root.translation + rotation * (frame.position - from), rotation * frame.rotation)
         };
         let placement = |i: usize, body: Body| if self.dormant { self.targets[i] } else { body.placement };
-        self.physics.rewrite(world, &self.def, |i, body| at_rest(body, carry(placement(i, body))));
+        self.physics.rewrite(|i, body| at_rest(body, carry(placement(i, body))));
         self.shown_frames.iter_mut().for_each(|frame| *frame = carry(*frame));
         if !self.driven_state.is_down() || !self.state.is_down() {
             self.targets.iter_mut().for_each(|frame| *frame = carry(*frame));
         }
         self.get_up.iter_mut().for_each(|get_up| get_up.rotate(rotation));
-        self.arrive(world, root)
+        self.arrive(root);
     }
 
     /// Stands it at `root` in `pose`, at rest, alive and upright, whatever its state was: a respawn.
     pub fn reset(&mut self, world: &mut dyn World, root: Transform, pose: &Pose) -> Status {
-        if pose.len() != self.base.len() {
+        if pose.len() != self.pose().len() {
             return Status::Mismatch;
         }
-        if !is_root(root, self.def.0.scale) || !self.try_pose(root, pose) {
+        if !is_root(root, self.def.0.scale) || !self.def.0.animate(&mut self.pose, pose).is_ok() {
             return Status::BadNumber;
         }
-        self.shown.clone_from(pose);
+        self.pose_targets(root);
         self.shown_frames.copy_from_slice(&self.targets);
-        self.physics.rewrite(world, &self.def, |i, body| at_rest(body, self.targets[i]));
+        self.physics.rewrite(|i, body| at_rest(body, self.targets[i]));
         self.enter(State::Upright);
         (self.dead, self.driven_state, self.fade, self.blows) = (false, State::Upright, 0.0, Vec3::ZERO);
         (self.reflex, self.motors_set, self.get_up) = (Reflex::default(), None, None);
         self.physics.drive.calm();
         self.own_feet.heal();
         self.writhe = Default::default();
-        self.arrive(world, root)
+        self.arrive(root);
+        self.physics.flush(world, &self.def);
+        self.physics.read(world)
     }
 
-    fn arrive(&mut self, world: &mut dyn World, root: Transform) -> Status {
+    fn arrive(&mut self, root: Transform) {
         (self.root, self.ground, self.arrived, self.asleep) = (root, Ground::default(), true, false);
         (self.stepper, self.jolts, self.tracking) = (Stepper::default(), Jolts::default(), Tracking::default());
         // A body that was dying on its feet does not survive the journey.
@@ -223,10 +218,8 @@ impl Ragdoll {
         }
         self.rest.reset();
         self.solidity.verify();
-        world.remove_grip(&mut self.physics.set, None);
-        self.physics.check_grips(world, false);
+        self.physics.release_all();
         self.restart_drive();
-        self.physics.read(world)
     }
 
     /// Limits the weight of physics in one body's shown rotation, from 0 (animation) to 1 (the default), until it is set

@@ -74,7 +74,7 @@ impl Ragdoll {
     }
 
     /// Goes dormant, or wakes.
-    pub(super) fn update_dormancy(&mut self, world: &mut dyn World, dt: f32) {
+    pub(super) fn update_dormancy(&mut self, world: &dyn World, dt: f32) {
         let due = self.dormant_after().is_some_and(|after| self.quiet > 0.0 && self.quiet >= after);
         if due && !self.dormant {
             self.physics.check_grips(world, true);
@@ -83,26 +83,23 @@ impl Ragdoll {
             (self.dormant, self.stepper, self.pending_dt) = (true, Stepper::default(), Some(dt));
             self.earlier.copy_from_slice(&self.targets);
         } else if due || self.dormant {
-            self.wake(world);
+            self.start_simulating();
         }
-        world.set_activity(
-            &mut self.physics.set,
-            &self.def,
-            if self.dormant { Activity::Dormant } else { Activity::Simulated },
-        );
+        self.physics.activity = if self.dormant { Activity::Dormant } else { Activity::Simulated };
+    }
+
+    /// Puts its bodies into the simulation at once.
+    pub(super) fn wake(&mut self, world: &mut dyn World) {
+        self.start_simulating();
+        self.physics.flush(world, &self.def);
     }
 
     /// Puts dormant bodies back where the last tick showed them, moving as the animation did.
-    pub(super) fn wake(&mut self, world: &mut dyn World) {
-        (self.quiet, self.fresh) = (0.0, false);
-        world.set_activity(&mut self.physics.set, &self.def, Activity::Simulated);
+    fn start_simulating(&mut self) {
+        (self.quiet, self.fresh, self.physics.activity) = (0.0, false, Activity::Simulated);
         if std::mem::take(&mut self.dormant) {
             self.catch_up();
-            for (i, (body, target)) in self.physics.bodies.iter_mut().zip(&self.targets).enumerate() {
-                let (linear, angular) = self.physics.drive.target_velocity(i);
-                (body.placement, body.linear_velocity, body.angular_velocity) = (*target, linear, angular);
-            }
-            world.write_bodies(&mut self.physics.set, &self.def, &self.physics.bodies);
+            self.physics.start_on(&self.targets);
             self.solidity.verify();
         }
     }

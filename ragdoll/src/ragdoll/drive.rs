@@ -5,7 +5,7 @@ use sinew_rig::{Pose, Transform};
 use smallvec::SmallVec;
 
 use super::fallen::{Fall, Recovery};
-use super::{Ragdoll, is_near, is_root, situation};
+use super::{Progress, Ragdoll, is_root, situation};
 use crate::behavior::{Figure, Jolts, Outcome, Push, Reflex, RootPlace, Senses, Stepper, Tracking, ease, hold_up};
 use crate::glam::Vec3;
 use crate::settings::Support;
@@ -46,18 +46,24 @@ impl Ragdoll {
     /// A root or pose that cannot be used is replaced by the last good one. A step outside [`RATES`](Self::RATES) gives
     /// `BadTime`, and the bodies sit it out. A ragdoll that has lost a body, collider or joint goes limp for good.
     pub fn drive(&mut self, world: &mut dyn World, root: Transform, pose: &Pose) -> Status {
+        self.prepare(world, root, pose).max(self.apply(world))
+    }
+
+    /// The larger half of [`drive`](Self::drive): senses, balance and targets. It only reads the world, so ragdolls can
+    /// do it side by side on any threads. Call [`apply`](Self::apply) after it.
+    pub fn prepare(&mut self, world: &dyn World, root: Transform, pose: &Pose) -> Status {
         let dt = world.time_step();
-        (self.step, self.driven) = (None, true);
+        (self.step, self.progress) = (None, Progress::Prepared);
         if (0.0..=1e-6).contains(&dt) {
             return Status::Paused;
         }
         if !(Self::RATES[0] * (1.0 - RATE_TOLERANCE)..=Self::RATES[1] * (1.0 + RATE_TOLERANCE)).contains(&dt.recip()) {
-            world.set_activity(&mut self.physics.set, &self.def, Activity::Paused);
+            self.physics.activity = Activity::Paused;
             return Status::BadTime;
         }
         (self.step, self.blows) = (Some(dt), Vec3::ZERO);
         let mut status = self.check_bodies(world);
-        let pose = Some(pose).filter(|pose| pose.len() == self.base.len());
+        let pose = Some(pose).filter(|pose| pose.len() == self.pose().len());
         status = status.max(if pose.is_none() { Status::Mismatch } else { Status::Ok });
         self.find_ground(world, dt);
         let (step, root_status) = self.follow_root(world, root, dt);
@@ -75,13 +81,26 @@ impl Ragdoll {
         if !self.dormant {
             self.behave(world, step.moved, dt);
             self.update_motors();
-            status = status.max(self.drive_bodies(world, dt));
         }
         self.check_drop(step.moved.y / dt, dt);
         status
     }
 
-    fn check_bodies(&mut self, world: &mut dyn World) -> Status {
+    /// The other half: hands the world what [`prepare`](Self::prepare) has worked out. Without that it does nothing.
+    pub fn apply(&mut self, world: &mut dyn World) -> Status {
+        if self.progress != Progress::Prepared {
+            return Status::Ok;
+        }
+        self.progress = Progress::Driven;
+        let step: Option<f32> = self.step.filter(|_| !self.dormant);
+        if step.is_some() {
+            self.cancel_rebound(world);
+        }
+        self.physics.flush(world, &self.def);
+        step.map_or(Status::Ok, |dt| self.drive_bodies(world, dt))
+    }
+
+    fn check_bodies(&mut self, world: &dyn World) -> Status {
         if !self.dormant {
             let suspected = if self.state.is_down() { !self.rest.at_rest } else { self.tracking.strayed };
             self.physics.check_grips(world, suspected);
@@ -93,7 +112,7 @@ impl Ragdoll {
         Status::LostBody
     }
 
-    fn find_ground(&mut self, world: &mut dyn World, dt: f32) {
+    fn find_ground(&mut self, world: &dyn World, dt: f32) {
         if self.asleep && !self.arrived {
             return;
         }
@@ -107,7 +126,7 @@ impl Ragdoll {
     }
 
     /// Puts a character that has just arrived at rest on what carries it, unless the game has given it a velocity.
-    fn match_ground_velocity(&mut self, world: &mut dyn World) {
+    fn match_ground_velocity(&mut self, world: &dyn World) {
         self.root_velocity = self.ground.velocity;
         if (self.ground.velocity, self.ground.angular_velocity) == (Vec3::ZERO, Vec3::ZERO) {
             return;
@@ -117,13 +136,13 @@ impl Ragdoll {
             let riding = |_, body: crate::physanim::Body| {
                 body.with_velocity(ground.velocity_at(body.world_center()), ground.angular_velocity)
             };
-            self.physics.rewrite(world, &self.def, riding);
+            self.physics.rewrite(riding);
         }
         self.restart_drive();
     }
 
     /// Takes the root that the game gave, if it can be used, and teleports the character if it has jumped.
-    fn follow_root(&mut self, world: &mut dyn World, root: Transform, dt: f32) -> (RootStep, Status) {
+    fn follow_root(&mut self, world: &dyn World, root: Transform, dt: f32) -> (RootStep, Status) {
         let carried = self.ground.carry(self.root.translation);
         let riding = RootStep { root: self.root, velocity: self.ground.velocity, moved: Vec3::ZERO };
         if self.state.is_down() {
@@ -137,11 +156,11 @@ impl Ragdoll {
         if moved.length().min(velocity.distance(self.root_velocity) * dt) <= self.thresholds.teleport {
             return (RootStep { root, velocity, moved }, Status::Ok);
         }
-        let status = self.teleport(world, root).max(Status::Jumped);
+        self.move_to(root);
         self.find_ground(world, dt);
         // If it does the same in the next tick, it is on a vehicle that the ground does not show.
         let velocity = if velocity.length() < FASTEST_ROOT { velocity } else { self.ground.velocity };
-        (RootStep { root, velocity, moved: Vec3::ZERO }, status)
+        (RootStep { root, velocity, moved: Vec3::ZERO }, Status::Jumped)
     }
 
     /// Tells the drive what counts as standing still: moving with a root that keeps its velocity, or else with the ground.
@@ -196,7 +215,7 @@ impl Ragdoll {
         self.fade = super::motors::fade_time(from, to) * self.def.0.anatomy.pace;
     }
 
-    /// Sets the base pose and the targets from the animation.
+    /// Takes the animation, and sets the targets from it.
     fn animate(&mut self, root: Transform, pose: Option<&Pose>, dt: f32) -> Status {
         // Only the shape of the targets matters to a body that is down, so they stay at the origin.
         let place = if self.state.is_down() { Transform::IDENTITY.with_scale(root.scale) } else { root };
@@ -205,22 +224,13 @@ impl Ragdoll {
             return Status::Ok;
         }
         self.get_up.iter_mut().for_each(|get_up| get_up.advance(&self.ground, dt));
-        let Some(pose) = pose.filter(|_| !self.is_crawling()) else {
-            self.pose_targets(place);
-            return Status::Ok;
+        let status: Status = match (pose.filter(|_| !self.is_crawling()), &mut self.get_up) {
+            (Some(pose), Some(get_up)) => self.def.0.animate(&mut self.pose, get_up.pose(pose)),
+            (Some(pose), None) => self.def.0.animate(&mut self.pose, pose),
+            (None, _) => Status::Ok,
         };
-        std::mem::swap(&mut self.base, &mut self.spare);
-        match &mut self.get_up {
-            Some(get_up) => get_up.pose(pose, &mut self.base),
-            None => self.base.clone_from(pose),
-        }
         self.pose_targets(place);
-        if is_near(&self.targets, place.translation) {
-            return Status::Ok;
-        }
-        std::mem::swap(&mut self.base, &mut self.spare);
-        self.pose_targets(place);
-        Status::BadNumber
+        status
     }
 
     /// Lets balance and reflexes bend the targets.
@@ -297,7 +307,6 @@ impl Ragdoll {
     }
 
     fn drive_bodies(&mut self, world: &mut dyn World, dt: f32) -> Status {
-        self.cancel_rebound(world);
         let mut pushes = self.update_collisions(world, dt);
         let fallen = self.driven_state.is_down();
         if self.own_feet.active {

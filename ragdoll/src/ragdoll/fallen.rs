@@ -252,12 +252,10 @@ impl Ragdoll {
     }
 
     /// Takes a false rebound off the bodies.
-    pub(super) fn cancel_rebound(&mut self, world: &mut dyn World) {
+    pub(super) fn cancel_rebound(&mut self, world: &dyn World) {
         let rebound = std::mem::take(&mut self.fall.rebound);
         if rebound != Vec3::ZERO && self.physics.read(world).is_ok() {
-            self.physics.rewrite(world, &self.def, |_, body| {
-                body.with_velocity(body.linear_velocity - rebound, body.angular_velocity)
-            });
+            self.physics.rewrite(|_, body| body.with_velocity(body.linear_velocity - rebound, body.angular_velocity));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Starting a get-up, and ending one early.
 
+use sinew_physanim::{MappedPose, Placement};
 use sinew_rig::{Pose, Transform};
 use smallvec::SmallVec;
 
@@ -25,22 +26,22 @@ impl Ragdoll {
     /// Returns `None`, and changes nothing, unless it is ready to get up, `first` is of its skeleton and `seconds` is a
     /// number from 0 up.
     pub fn get_up(&mut self, world: &dyn World, first: &Pose, seconds: f32) -> Option<Transform> {
-        self.ready_to_get_up().filter(|_| first.len() == self.base.len() && (0.0..=f32::MAX).contains(&seconds))?;
-        if !self.try_pose(Transform::IDENTITY.with_scale(self.root.scale), first) {
+        self.ready_to_get_up().filter(|_| (0.0..=f32::MAX).contains(&seconds))?;
+        let mut trial: MappedPose = self.pose.clone();
+        if !self.def.0.animate(&mut trial, first).is_ok() {
             return None;
         }
+        let lying: SmallVec<[Placement; 32]> =
+            trial.placements(Transform::IDENTITY.with_scale(self.root.scale)).collect();
         let at = situation!(self, world, world.time_step());
-        let root = GetUp::root(&at, &self.targets);
+        let root = GetUp::root(&at, &lying);
         let up = at.slope(root.position);
 
         self.root = Transform::new(root.position, root.rotation).with_scale(self.root.scale);
-        self.base.clone_from(&self.spare);
-        self.update_model();
         self.show();
-        let mut blend = Blend::new(&self.shown, first);
-        let speed = self.blend_speed(&mut blend, first);
-        self.base.clone_from(&self.shown);
-        self.update_model();
+        let mut blend = Blend::new(self.pose(), first);
+        let speed = self.blend_speed(&mut trial, &mut blend, first);
+        let _ = self.def.0.animate(&mut self.pose, blend.at(0.0, first));
         self.targets.copy_from_slice(&self.shown_frames);
         self.get_up = Some(GetUp::new(&self.def.0, up, blend, speed, seconds));
         self.enter(State::GettingUp);
@@ -61,14 +62,13 @@ impl Ragdoll {
     }
 
     /// The fastest that any body moves in the blend into `first`, if the whole blend took a second at an even rate.
-    fn blend_speed(&mut self, blend: &mut Blend, first: &Pose) -> f32 {
+    fn blend_speed(&self, trial: &mut MappedPose, blend: &mut Blend, first: &Pose) -> f32 {
         let mut before: SmallVec<[Vec3; 32]> = self.hurt_shapes().map(|shape| shape.world().center()).collect();
         let mut speed = 0.0f32;
         for sample in 1..=BLEND_SAMPLES {
-            blend.at(sample as f32 / BLEND_SAMPLES as f32, first, &mut self.base);
-            self.pose_targets(self.root);
-            for ((before, target), body) in before.iter_mut().zip(&self.targets).zip(self.def.bodies()) {
-                let now = *target * body.shape.center();
+            let _ = self.def.0.animate(trial, blend.at(sample as f32 / BLEND_SAMPLES as f32, first));
+            for ((before, target), body) in before.iter_mut().zip(trial.placements(self.root)).zip(self.def.bodies()) {
+                let now = target * body.shape.center();
                 speed = speed.max(now.distance(std::mem::replace(before, now)) * BLEND_SAMPLES as f32);
             }
         }

@@ -91,6 +91,7 @@ impl Ragdoll {
         if !world.bodies_exist(&self.physics.set) {
             return Err(Error::LostBody);
         }
+        self.physics.flush(world, &self.def);
         world.add_grip(&mut self.physics.set, &self.def, hand, target)?;
         self.wake(world);
         self.rest.reset();
@@ -106,6 +107,7 @@ impl Ragdoll {
         let held = self.is_grabbing(hand);
         world.remove_grip(&mut self.physics.set, Some(hand));
         self.physics.check_grips(world, false);
+        self.physics.flush(world, &self.def);
         held
     }
 

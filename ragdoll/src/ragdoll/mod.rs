@@ -15,11 +15,11 @@ use motors::{MotorsSet, SUPPORT_FADE, scaled_response};
 pub use own_feet::Balance;
 use own_feet::OwnFeet;
 use sinew_physanim::host::ColliderId;
-use sinew_physanim::{Body, Frames, Motor, Placement, Status};
-use sinew_rig::{ModelPose, Pose, Transform};
+use sinew_physanim::{Body, MappedPose, Motor, Placement, Status};
+use sinew_rig::{Pose, Transform};
 
 use crate::behavior::{GetUp, Ground, Jolts, Reflex, Rest, Senses, Solidity, Stepper, Tracking, Writhe};
-use crate::def::{RagdollDef, Range};
+use crate::def::{Checked, RagdollDef, Range};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::hurt::HurtShape;
@@ -69,23 +69,16 @@ pub struct Ragdoll {
     events: Events,
     /// The length of the step that was driven for and not yet updated after.
     step: Option<f32>,
-    /// Whether `drive` was called since the last update, even if it refused the step.
-    driven: bool,
+    progress: Progress,
 
     /// The root and the animation that physics is shown against. The pose is held still while the body is limp.
     root: Transform,
     root_velocity: Vec3,
-    base: Pose,
-    /// The base before this one, to go back to if the new one cannot be used.
-    spare: Pose,
-    /// `base` in model space, and its bodies there, whenever it is in use.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    model: Option<(ModelPose, Frames)>,
+    pose: MappedPose,
     targets: Vec<Placement>,
-    shown: Pose,
     shown_frames: Vec<Placement>,
 
-    /// The user's motors, the time to fade to them, and the strength on them.
+    /// The user's motors, if it was ever given any, the time to fade to them, and the strength on them.
     motors: Vec<Motor>,
     fade: f32,
     strength: f32,
@@ -139,6 +132,15 @@ pub struct JointLimit {
     pub range: Range,
 }
 
+/// How far it has been driven since the last update, even if it refused the step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+enum Progress {
+    Waiting,
+    Prepared,
+    Driven,
+}
+
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Weight {
@@ -162,12 +164,9 @@ impl RagdollDef {
         )?;
         Error::unless(pose.len() == self.skeleton().len(), "pose", "is of another skeleton")?;
         let def = self.for_scale(root.scale.x)?;
-        let mut model = ModelPose::new(def.skeleton());
-        let _ = model.update(def.skeleton(), pose);
-        let mut frames = Frames::default();
-        frames.update(def.map(), pose, &model);
-        let targets: Vec<Placement> = frames.placed(root).collect();
-        Error::unless(is_near(&targets, root.translation), "pose", "puts a body over 1 km from the root")?;
+        let mut mapped = MappedPose::new(def.map(), def.skeleton());
+        Error::unless(def.0.animate(&mut mapped, pose).is_ok(), "pose", "puts a body over 1 km from the root")?;
+        let targets: Vec<Placement> = mapped.placements(root).collect();
         let count = targets.len();
         let mut ragdoll = Ragdoll {
             physics: Physics::spawn(world, &def, &targets)?,
@@ -181,17 +180,14 @@ impl RagdollDef {
             dead: false,
             events: Events::default(),
             step: None,
-            driven: false,
+            progress: Progress::Waiting,
             root,
             root_velocity: Vec3::ZERO,
-            base: pose.clone(),
-            spare: pose.clone(),
-            model: Some((model, frames)),
+            pose: mapped,
             shown_frames: targets.clone(),
             earlier: targets.clone(),
             targets,
-            shown: pose.clone(),
-            motors: vec![Motor::STIFF; count],
+            motors: Vec::new(),
             fade: 0.0,
             strength: 1.0,
             motors_set: None,
@@ -229,9 +225,11 @@ fn is_root(root: Transform, scale: f32) -> bool {
     Placement::from(root).is_valid() && root.scale.abs_diff_eq(Vec3::splat(scale), 1e-3 * scale)
 }
 
-/// Whether frames are valid and within a kilometre of a root.
-fn is_near(frames: &[Placement], root: Vec3) -> bool {
-    frames.iter().all(|frame| frame.is_valid() && frame.position.distance_squared(root) < 1e6)
+impl Checked {
+    /// Gives `mapped` an animation, unless that puts a body over a kilometre from the root.
+    fn animate(&self, mapped: &mut MappedPose, pose: &Pose) -> Status {
+        mapped.animate(&self.map, &self.skeleton, pose, 1e3 / self.scale)
+    }
 }
 
 impl Ragdoll {
@@ -257,7 +255,7 @@ impl Ragdoll {
 
     /// The local pose to show, at [`root`](Self::root). Bones keep the animation's lengths and scales.
     pub fn pose(&self) -> &Pose {
-        &self.shown
+        self.pose.pose()
     }
 
     /// The root to show the pose at: the one last driven with, or, while the character is down, one that follows it
@@ -430,19 +428,8 @@ impl Ragdoll {
         let _ = self.physics.drive.follow(&self.physics.bodies, &self.targets, 1e-5);
     }
 
-    /// Brings `model` up to date with `base`.
-    fn update_model(&mut self) {
-        let skeleton = self.def.skeleton();
-        let (model, frames) = self.model.get_or_insert_with(|| (ModelPose::new(skeleton), Frames::default()));
-        let _ = model.update(skeleton, &self.base);
-        frames.update(self.def.map(), &self.base, model);
-    }
-
-    /// Sets the targets to `base` at `root`.
+    /// Sets the targets to the animation at `root`.
     fn pose_targets(&mut self, root: Transform) {
-        self.update_model();
-        if let Some((_, frames)) = &self.model {
-            self.targets.iter_mut().zip(frames.placed(root)).for_each(|(target, frame)| *target = frame);
-        }
+        self.targets.iter_mut().zip(self.pose.placements(root)).for_each(|(target, frame)| *target = frame);
     }
 }

@@ -71,14 +71,14 @@ impl Ragdoll {
     /// [`Motor::STIFF`], the default, stands for what suits the body's size and its [`Support`](crate::Support). Any
     /// other motor is used as it is.
     pub fn set_motors(&mut self, motors: &[Motor], seconds: f32) -> Status {
-        if motors.len() != self.motors.len() {
+        if motors.len() != self.targets.len() {
             return Status::Mismatch;
         }
         if !motors.iter().all(Motor::is_valid) || !(0.0..=f32::MAX).contains(&seconds) {
             return Status::BadNumber;
         }
-        if self.motors != motors {
-            self.motors.copy_from_slice(motors);
+        if motors.iter().enumerate().any(|(body, motor)| motor != self.motors.get(body).unwrap_or(&Motor::STIFF)) {
+            motors.clone_into(&mut self.motors);
             (self.fade, self.quiet, self.motors_set) = (seconds, 0.0, None);
         }
         Status::Ok
@@ -121,8 +121,8 @@ impl Ragdoll {
         if standing && self.own_feet.active {
             return Motor::LIMP;
         }
-        if standing && self.motors[body] != Motor::STIFF {
-            return self.motors[body];
+        if let Some(own) = self.motors.get(body).filter(|own| standing && **own != Motor::STIFF) {
+            return *own;
         }
         let is_arm = matches!(def.bodies[body].part, BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_));
         let muscles = |effort: f32, drag: f32| {

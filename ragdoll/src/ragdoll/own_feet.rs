@@ -196,7 +196,7 @@ impl Ragdoll {
     }
 
     /// Puts it on its own feet, or hands it back to its animation, as its support and its root call for.
-    pub(super) fn choose_support(&mut self, world: &mut dyn World, step: RootStep, turn: f32, dt: f32) {
+    pub(super) fn choose_support(&mut self, world: &dyn World, step: RootStep, turn: f32, dt: f32) {
         let (pace, can) = (self.def.0.anatomy.pace, self.uses_own_feet());
         let own = &mut self.own_feet;
         let (moved, taken) = (flat(step.moved), std::mem::take(&mut own.taken));
@@ -222,12 +222,12 @@ impl Ragdoll {
         }
     }
 
-    fn take_own_weight(&mut self, world: &mut dyn World, dt: f32) {
+    fn take_own_weight(&mut self, world: &dyn World, dt: f32) {
         let def = &*self.def.0;
         let Some(stance) = def.stance_for(&self.settings) else { return };
         let mut frames: SmallVec<[_; 32]> = self.physics.bodies.iter().map(|body| body.placement).collect();
-        if unbury(&mut Figure { def, frames: &mut frames }, &situation!(self, &*world, dt), stance) {
-            self.physics.rewrite(world, &self.def, |i, mut body: Body| {
+        if unbury(&mut Figure { def, frames: &mut frames }, &situation!(self, world, dt), stance) {
+            self.physics.rewrite(|i, mut body: Body| {
                 body.placement = frames[i];
                 body
             });
@@ -236,7 +236,7 @@ impl Ragdoll {
         own.balancer.restart();
         own.hand_back.stop();
         own.arms = Reeling::default();
-        own.balancer.read_stance(&Figure { def, frames: &mut self.targets }, &situation!(self, &*world, dt), stance);
+        own.balancer.read_stance(&Figure { def, frames: &mut self.targets }, &situation!(self, world, dt), stance);
         own.anchor = self.root.rotation.conjugate() * (own.balancer.animated_middle() - self.root.translation);
         (own.active, self.stepper, self.motors_set, self.fade) = (true, Default::default(), None, 0.0);
         self.tracking = Default::default();

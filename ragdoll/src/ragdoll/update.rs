@@ -2,7 +2,7 @@
 
 use sinew_physanim::Status;
 
-use super::{Ragdoll, situation};
+use super::{Progress, Ragdoll, situation};
 use crate::behavior::{Figure, Ramp, Stepper, Verdict, ease, flat};
 use crate::glam::Vec3;
 use crate::settings::Support;
@@ -28,7 +28,7 @@ impl Ragdoll {
     /// Reads the step that the world has taken: changes state, and works out the shown [`pose`](Self::pose) and
     /// [`root`](Self::root). Returns what has happened since the last update.
     pub fn update(&mut self, world: &dyn World) -> Events {
-        if !std::mem::take(&mut self.driven) {
+        if std::mem::replace(&mut self.progress, Progress::Waiting) != Progress::Driven {
             self.events.push(Event::NotDriven);
         }
         if let Some(dt) = self.step.take() {
@@ -144,27 +144,24 @@ impl Ragdoll {
         }
     }
 
-    /// Works out the shown pose from the base pose and the bodies.
+    /// Works out the shown pose from the animation and the bodies.
     pub(super) fn show(&mut self) {
-        self.shown.clone_from(&self.base);
         if self.dormant {
+            self.pose.show_animation(&self.def.0.map);
             return self.shown_frames.copy_from_slice(&self.targets);
         }
-        if self.model.is_none() {
-            self.update_model();
-        }
-        let Some((model, frames)) = &self.model else { return };
         self.shown_frames.iter_mut().zip(&self.physics.bodies).for_each(|(frame, body)| *frame = body.placement);
         let dormant_after = self.dormant_after().filter(|_| self.quiet > 0.0);
         let awake = dormant_after.map_or(1.0, |after| ease((after - self.quiet) / after.clamp(1e-6, DORMANT_FADE)));
         let least = ease(self.min_physics_weight);
+        let is_down: bool = self.driven_state.is_down();
         let weight = |body: usize| {
-            if self.driven_state.is_down() {
+            if is_down {
                 return 1.0;
             }
             let own = self.weights[body];
             self.physics.drive.weight(body).max(least) * own.user * (1.0 - ease(own.matched)) * awake
         };
-        let _ = self.def.0.map.show_frames(self.root, (model, frames), &mut self.shown_frames, weight, &mut self.shown);
+        let _ = self.pose.show(self.def.map(), self.def.skeleton(), self.root, &mut self.shown_frames, weight);
     }
 }

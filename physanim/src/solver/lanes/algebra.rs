@@ -1,16 +1,13 @@
-//! Vectors, rotations and 3×3 matrices, in lanes.
+//! 3×3 matrices, in lanes.
 
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use fearless_simd::Simd;
 
-use super::number::{Mask, Real, Wide, wide};
-use crate::glam::{Quat, Vec3};
+use crate::lanes::{Mask, Real, Rotation, Vector, Wide, linear, wide};
 use crate::solver::state::Tensor;
 
-wide!(Vector of Vec3 { x: Real, y: Real, z: Real });
-wide!(Rotation of Quat { x: Real, y: Real, z: Real, w: Real });
-wide!(Symmetric of Tensor { xx: Real, yy: Real, zz: Real, xy: Real, xz: Real, yz: Real });
+wide!(pub(super) Symmetric of Tensor { xx: Real, yy: Real, zz: Real, xy: Real, xz: Real, yz: Real });
 
 /// A matrix by its rows.
 #[derive(Clone, Copy)]
@@ -20,159 +17,12 @@ pub(super) struct Matrix<S: Simd> {
     pub z: Vector<S>,
 }
 
-/// Addition, subtraction and scaling, field by field.
-macro_rules! linear {
-    ($type:ident { $($field:ident),* }) => {
-        impl<S: Simd> Add for $type<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn add(self, other: Self) -> Self {
-                Self { $($field: self.$field + other.$field),* }
-            }
-        }
-
-        impl<S: Simd> AddAssign for $type<S> {
-            #[inline(always)]
-            fn add_assign(&mut self, other: Self) {
-                *self = *self + other;
-            }
-        }
-
-        impl<S: Simd> Sub for $type<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn sub(self, other: Self) -> Self {
-                Self { $($field: self.$field - other.$field),* }
-            }
-        }
-
-        impl<S: Simd> Neg for $type<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn neg(self) -> Self {
-                Self { $($field: -self.$field),* }
-            }
-        }
-
-        impl<S: Simd> Mul<Real<S>> for $type<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn mul(self, factor: Real<S>) -> Self {
-                Self { $($field: self.$field * factor),* }
-            }
-        }
-    };
-}
-linear!(Vector { x, y, z });
-linear!(Rotation { x, y, z, w });
 linear!(Symmetric { xx, yy, zz, xy, xz, yz });
 linear!(Matrix { x, y, z });
 
-impl<S: Simd> Vector<S> {
-    #[inline(always)]
-    pub fn new(x: Real<S>, y: Real<S>, z: Real<S>) -> Self {
-        Self { x, y, z }
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> Real<S> {
-        self.x * other.x + self.y * other.y + self.z * other.z
-    }
-
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
-        )
-    }
-
-    #[inline(always)]
-    pub fn length(self) -> Real<S> {
-        self.dot(self).sqrt()
-    }
-
-    #[inline(always)]
-    pub fn lerp(self, to: Self, t: Real<S>) -> Self {
-        self + (to - self) * t
-    }
-
-    /// Zero in the lanes that `mask` leaves out.
-    #[inline(always)]
-    pub fn only(self, mask: Mask<S>) -> Self {
-        Self::new(self.x.only(mask), self.y.only(mask), self.z.only(mask))
-    }
-}
-
 impl<S: Simd> Rotation<S> {
     #[inline(always)]
-    pub fn vector(self) -> Vector<S> {
-        Vector::new(self.x, self.y, self.z)
-    }
-
-    #[inline(always)]
-    fn of(vector: Vector<S>, w: Real<S>) -> Self {
-        Self { x: vector.x, y: vector.y, z: vector.z, w }
-    }
-
-    /// `other`, and then this.
-    #[inline(always)]
-    pub fn after(self, other: Self) -> Self {
-        let (a, b) = (self.vector(), other.vector());
-        Self::of(b * self.w + a * other.w + a.cross(b), self.w * other.w - a.dot(b))
-    }
-
-    #[inline(always)]
-    pub fn inverse(self) -> Self {
-        Self::of(-self.vector(), self.w)
-    }
-
-    #[inline(always)]
-    pub fn apply(self, vector: Vector<S>) -> Vector<S> {
-        let once = self.vector().cross(vector);
-        let twice = once + once;
-        vector + twice * self.w + self.vector().cross(twice)
-    }
-
-    #[inline(always)]
-    pub fn normalized(self) -> Self {
-        self * (self.vector().dot(self.vector()) + self.w * self.w).sqrt().recip()
-    }
-
-    /// The same rotation with a W that is not negative.
-    #[inline(always)]
-    pub fn shortest(self) -> Self {
-        (-self).or(self.w.is_negative(), self)
-    }
-
-    /// Its axis times its angle, the short way.
-    #[inline(always)]
-    pub fn rotation_vector(self) -> Vector<S> {
-        let q = self.shortest();
-        let sine = q.vector().length().at_least(1e-12);
-        q.vector() * (sine.half_plane_angle(q.w) * 2.0 / sine)
-    }
-
-    /// A turn by about the rotation vector `turn`, not normalised. This is Cayley's map, which needs no sine.
-    #[inline(always)]
-    pub fn from_turn(turn: Vector<S>) -> Self {
-        Self::of(turn * turn.x.same(0.5), turn.x.same(1.0))
-    }
-
-    /// The exact inverse of [`from_turn`](Self::from_turn), for up to 160°.
-    #[inline(always)]
-    pub fn to_turn(self) -> Vector<S> {
-        let q = self.shortest();
-        q.vector() * (q.w.same(2.0) / q.w.at_least(0.17))
-    }
-
-    #[inline(always)]
-    pub fn matrix(self) -> Matrix<S> {
+    pub(super) fn matrix(self) -> Matrix<S> {
         let twice = self.vector() + self.vector();
         let (x, w) = (twice * self.x, twice * self.w);
         let (yy, yz, zz, one) = (twice.y * self.y, twice.z * self.y, twice.z * self.z, self.w.same(1.0));

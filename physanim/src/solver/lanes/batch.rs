@@ -2,25 +2,26 @@
 
 use fearless_simd::Simd;
 
-use super::algebra::{Matrix, Rotation, Symmetric, Vector};
-use super::number::{Mask, Real, Wide, own_frame, wide};
+use super::algebra::{Matrix, Symmetric};
 use super::pass::{Branch, Elimination};
-use super::{Kernel, Lane, MOST_LANES, Substep};
+use super::{Kernel, Substep};
 use crate::glam::{Vec3, Vec3A};
+use crate::lanes::{BLOCK, Lane, MOST_LANES, Mask, Real, Rotation, Vector, Wide, own_frame, wide};
 use crate::solver::group::Member;
 use crate::solver::link::Kind;
 use crate::solver::state;
+use crate::solver::tree::Tree;
 
-wide!(Weight of state::Weight { mass: Real, center: Vector, inertia: Symmetric });
-wide!(Limit of state::Limit { parent_axes: Rotation, axes: Rotation, range: Vector, weight: Real });
-wide!(Motion of state::Motion { position: Vector, rotation: Rotation, linear: Vector, angular: Vector, anchor: Vector });
-wide!(Velocity of state::Velocity { linear: Vector, angular: Vector });
-wide!(Spring of state::Spring { stiffness: Real, damping: Real, max_acceleration: Real, max_force: Real });
-wide!(Pins of state::Pins { position: Spring, rotation: Spring, position_hold: Real, rotation_hold: Real });
-wide!(Target of state::Target { from_position: Vector, from_rotation: Rotation, to_position: Vector, to_rotation: Rotation });
-wide!(Servo of state::Servo { target: Rotation, torque: Vector, stiffness: Real, damping: Real, max_torque: Real });
-wide!(Whole of state::Whole { gravity: Vector, velocity: Vector, spin_damping: Real, joint_friction: Real, follows: Real, hold: Real, size: Real });
-wide!(Constraint of state::Constraint { arm: Vector, normal: Vector, goal: Vector, weight: Real, friction_weight: Real, friction: Real, load: Real });
+wide!(pub(super) Weight of state::Weight { mass: Real, center: Vector, inertia: Symmetric });
+wide!(pub(super) Limit of state::Limit { parent_axes: Rotation, axes: Rotation, range: Vector, weight: Real });
+wide!(pub(super) Motion of state::Motion { position: Vector, rotation: Rotation, linear: Vector, angular: Vector, anchor: Vector });
+wide!(pub(super) Velocity of state::Velocity { linear: Vector, angular: Vector });
+wide!(pub(super) Spring of state::Spring { stiffness: Real, damping: Real, max_acceleration: Real, max_force: Real });
+wide!(pub(super) Pins of state::Pins { position: Spring, rotation: Spring, position_hold: Real, rotation_hold: Real });
+wide!(pub(super) Target of state::Target { from_position: Vector, from_rotation: Rotation, to_position: Vector, to_rotation: Rotation });
+wide!(pub(super) Servo of state::Servo { target: Rotation, torque: Vector, stiffness: Real, damping: Real, max_torque: Real });
+wide!(pub(super) Whole of state::Whole { gravity: Vector, velocity: Vector, spin_damping: Real, joint_friction: Real, follows: Real, hold: Real, size: Real });
+wide!(pub(super) Constraint of state::Constraint { arm: Vector, normal: Vector, goal: Vector, weight: Real, friction_weight: Real, friction: Real, load: Real });
 
 impl<S: Simd> Velocity<S> {
     /// The velocity of the point that is `arm` from the one whose velocity this is.
@@ -51,6 +52,8 @@ pub(super) struct Aim<S: Simd> {
     pub target: Target<S>,
     pub pins: Pins<S>,
     pub servo: Servo<S>,
+    /// The share of its strength that blows have left it, if any lane is weakened.
+    pub vigour: Real<S>,
     /// The target's velocity at the centre of mass in the last substep.
     pub pace: Velocity<S>,
     /// The target over this substep, with all positions from the first link's.
@@ -141,6 +144,7 @@ pub(super) struct Needs {
     pub targets: bool,
     pub pins: bool,
     pub servos: bool,
+    pub weakness: bool,
     /// Angular momentum restored.
     pub tumbling: bool,
 }
@@ -158,8 +162,11 @@ pub(super) struct Batch<S: Simd> {
     pub aims: Vec<Aim<S>>,
     pub nodes: Vec<Node<S>>,
     pub slots: Vec<Slot<S>>,
-    /// The masses and limits that each lane holds.
-    makes: [Option<u64>; MOST_LANES],
+    /// Each link's motion before the step.
+    pub before: Vec<Motion<S>>,
+    /// The masses and limits that each lane holds, and the motors.
+    pub makes: [Option<u64>; MOST_LANES],
+    pub tunings: [Option<u64>; MOST_LANES],
     /// Scratch: a count for each link.
     counts: Vec<usize>,
 }
@@ -178,7 +185,9 @@ impl<S: Simd> Batch<S> {
             aims: Vec::new(),
             nodes: Vec::new(),
             slots: Vec::new(),
+            before: Vec::new(),
             makes: [None; MOST_LANES],
+            tunings: [None; MOST_LANES],
             counts: Vec::new(),
         }
     }
@@ -195,10 +204,22 @@ impl<S: Simd> Batch<S> {
             count,
             Link { weight, limit, motion, muscle: spring, lever: vector, inertia: tensor, drift: vector },
         );
+        self.before.resize(count, motion);
         let (pins, servo, turn) = (Wide::zero(simd), Wide::zero(simd), Wide::zero(simd));
         self.aims.resize(
             count,
-            Aim { target, pins, servo, pace: velocity, now: target, turn, velocity, error: vector, spin: vector },
+            Aim {
+                target,
+                pins,
+                servo,
+                vigour: real,
+                pace: velocity,
+                now: target,
+                turn,
+                velocity,
+                error: vector,
+                spin: vector,
+            },
         );
         let matrix = Matrix::zero(simd);
         let node = Node {
@@ -270,7 +291,7 @@ impl<S: Simd> Kernel for Batch<S> {
 
     fn load(&mut self, members: &[Member], lanes: &[Lane]) {
         let first = &members[lanes[0]].tree;
-        self.grow(first.links.len());
+        self.grow(first.aims.len() * BLOCK);
         self.places.clear();
         self.places.extend(first.links.iter().map(|link| Place {
             parent: link.parent,
@@ -279,38 +300,19 @@ impl<S: Simd> Kernel for Batch<S> {
         }));
         self.counts.resize(self.places.len(), 0);
         self.needs = Needs::default();
-        let mut is_new = 0u32;
+        let mut trees: [&Tree; MOST_LANES] = [first; MOST_LANES];
         for (lane, member) in lanes.iter().enumerate() {
             let tree = &members[*member].tree;
             self.whole.set(lane, &tree.whole);
-            is_new |= u32::from(self.makes[lane].replace(tree.make) != Some(tree.make)) << lane;
+            self.load_settings(tree, lane);
+            trees[lane] = tree;
+            self.needs.weakness |= tree.is_weakened;
             self.needs.targets |= tree.whole.follows > 0.0;
             self.needs.pins |= tree.is_pinned;
             self.needs.servos |= tree.has_servos;
             self.needs.tumbling |= tree.whole.hold < 1.0;
         }
-        // Link by link, so that the lines that are written stay in the cache.
-        for (i, (link, aim)) in self.links.iter_mut().zip(&mut self.aims).take(self.places.len()).enumerate() {
-            for (lane, member) in lanes.iter().enumerate() {
-                let own = &members[*member].tree.links[i];
-                if is_new >> lane & 1 != 0 {
-                    link.weight.set(lane, &own.weight);
-                    link.limit.set(lane, &own.limit);
-                }
-                link.motion.set(lane, &own.motion);
-                link.muscle.set(lane, &own.muscle);
-                if self.needs.targets {
-                    aim.target.set(lane, &own.target);
-                }
-                if self.needs.pins {
-                    aim.pins.set(lane, &own.pins);
-                    aim.pace.set(lane, &own.pace);
-                }
-                if self.needs.servos {
-                    aim.servo.set(lane, &own.servo);
-                }
-            }
-        }
+        own_frame!(self.simd, self.load_links(&trees, lanes.len()));
     }
 
     fn begin(&mut self, step: Substep, members: &mut [Member], lanes: &[Lane]) {
@@ -357,14 +359,12 @@ impl<S: Simd> Kernel for Batch<S> {
             }
         }
         own_frame!(self.simd, self.integrate());
-        for (i, (link, aim)) in self.links.iter().zip(&self.aims).take(self.places.len()).enumerate() {
-            for (lane, member) in lanes.iter().enumerate() {
-                let tree = &mut members[*member].tree;
-                tree.links[i].motion = link.motion.get(lane);
-                if tree.is_pinned {
-                    tree.links[i].pace = aim.pace.get(lane);
-                }
-            }
+        own_frame!(self.simd, self.store_links(members, lanes));
+    }
+
+    fn undo(&self, tree: &mut Tree, lane: Lane) {
+        for (link, before) in tree.links.iter_mut().zip(&self.before) {
+            link.motion = state::Motion { linear: Vec3::ZERO, angular: Vec3::ZERO, ..before.get(lane) };
         }
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::batch::{Batch, Velocity};
-use super::number::{Mask, Real, Wide, own_frame};
+use crate::lanes::{Mask, Real, Wide, own_frame};
 use crate::solver::link::Kind;
 
 /// A contact or a limit is close enough if it would be off by no more than this after the substep: m for a person, and rad.

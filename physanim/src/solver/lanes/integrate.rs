@@ -6,9 +6,9 @@
 
 use fearless_simd::Simd;
 
-use super::algebra::{Factors, Rotation, Symmetric, Vector};
+use super::algebra::{Factors, Symmetric};
 use super::batch::{Batch, Velocity};
-use super::number::{Mask, Real, Wide, own_frame};
+use crate::lanes::{Mask, Real, Rotation, Vector, Wide, own_frame};
 
 /// No link spins faster than this, in radians for each substep.
 const MOST_TURN: f32 = 3.0;

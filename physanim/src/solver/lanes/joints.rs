@@ -5,9 +5,8 @@
 
 use fearless_simd::Simd;
 
-use super::algebra::{Rotation, Vector};
 use super::batch::{Batch, Torque};
-use super::number::{Real, Wide, own_frame};
+use crate::lanes::{Real, Rotation, Vector, Wide, own_frame};
 use crate::solver::link::Kind;
 
 /// A joint that is beyond a limit is brought back at this rate (1/s), and no faster than this (rad/s).
@@ -90,7 +89,7 @@ impl<S: Simd> Batch<S> {
     fn set_torque(&mut self, i: usize, inertia: Real<S>) {
         let (dt, parent) = (self.dt(), self.places[i].parent);
         let (link, aim) = (&self.links[i], &self.aims[i]);
-        let (spring, damper) = link.muscle.factors(dt);
+        let (spring, damper) = link.muscle.weakened(self.needs.weakness.then_some(aim.vigour)).factors(dt);
         let mut push = Vector::zero(self.simd);
         // Drag with no spring is friction: it resists all motion of the joint, whatever the animation does.
         if self.needs.targets {

@@ -8,22 +8,17 @@ mod batch;
 mod converge;
 mod integrate;
 mod joints;
-mod number;
 mod pass;
 mod pins;
 mod prepare;
+mod transfer;
 
 use batch::Batch;
-use fearless_simd::{Level, Simd, dispatch};
 
 use super::group::Member;
+use super::tree::Tree;
 use crate::glam::{Vec3, Vec3A};
-
-/// The most lanes that any processor has.
-pub(super) const MOST_LANES: usize = 16;
-
-/// In a list of lanes, the member that is in each. Alone, a lane's number.
-pub(super) type Lane = usize;
+use crate::lanes::Lane;
 
 /// One of the equal parts of a step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,7 +42,7 @@ pub(super) trait Kernel: Send + Sync {
     /// How many trees it has room for.
     fn width(&self) -> usize;
 
-    /// Takes the trees in for a step.
+    /// Takes the trees in for a step. `lanes` has the member that is in each lane.
     fn load(&mut self, members: &[Member], lanes: &[Lane]);
 
     /// Takes their contacts in for a substep, and gives each its slot.
@@ -70,12 +65,14 @@ pub(super) trait Kernel: Send + Sync {
 
     /// Moves the trees on by the substep, and hands them their motion and their contacts' impulses.
     fn end(&mut self, members: &mut [Member], lanes: &[Lane]);
+
+    /// Puts the tree of a lane back where it was before the step, at rest.
+    fn undo(&self, tree: &mut Tree, lane: Lane);
 }
 
 /// The widest kernel that the processor has, of no more than `most` lanes. The narrowest has 4.
 pub(super) fn kernel(most: usize) -> Box<dyn Kernel> {
-    // This leaves out what the build has told `fearless_simd` not to use.
-    let level = dispatch!(Level::new(), simd => simd.level());
+    let level: fearless_simd::Level = crate::lanes::level();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     {
         if let Some(simd) = level.as_avx512().filter(|_| most >= 16) {
@@ -93,6 +90,6 @@ pub(super) fn kernel(most: usize) -> Box<dyn Kernel> {
     #[cfg(not(target_arch = "x86_64"))]
     {
         let _ = most;
-        dispatch!(level, simd => Box::new(Batch::new(simd)) as Box<dyn Kernel>)
+        fearless_simd::dispatch!(level, simd => Box::new(Batch::new(simd)) as Box<dyn Kernel>)
     }
 }

@@ -6,9 +6,9 @@
 
 use fearless_simd::Simd;
 
-use super::algebra::{Factors, Matrix, Symmetric, Vector};
+use super::algebra::{Factors, Matrix, Symmetric};
 use super::batch::{Batch, Node, Slot, Velocity};
-use super::number::{Mask, Wide, own_frame};
+use crate::lanes::{Mask, Vector, Wide, own_frame};
 use crate::solver::link::Kind;
 
 /// So many passes take Newton's whole step. Later ones search along it, or the set of contacts could go round in circles.

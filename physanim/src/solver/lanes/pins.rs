@@ -6,11 +6,21 @@
 
 use fearless_simd::Simd;
 
-use super::algebra::{Rotation, Vector};
 use super::batch::{Batch, Spring, Target, Velocity};
-use super::number::{Real, Wide, own_frame};
+use crate::lanes::{Real, Rotation, Vector, Wide, own_frame};
 
 impl<S: Simd> Spring<S> {
+    /// The same with its frequency and its drag multiplied by `vigour`, if that is given.
+    #[inline(always)]
+    pub fn weakened(self, vigour: Option<Real<S>>) -> Self {
+        match vigour {
+            Some(vigour) => {
+                Self { stiffness: self.stiffness * vigour * vigour, damping: self.damping * vigour, ..self }
+            }
+            None => self,
+        }
+    }
+
     /// The `spring` and `damper` of a step, for which `Δv = (spring·e + damper·ė) / (1 + damper)`: backward Euler.
     #[inline(always)]
     pub fn factors(&self, dt: Real<S>) -> (Real<S>, Real<S>) {
@@ -113,9 +123,10 @@ impl<S: Simd> Batch<S> {
     pub fn pull_pins(&mut self, i: usize, offset: Vector<S>) -> Velocity<S> {
         let (dt, first) = (self.dt(), self.aims[0].target.at(self.step.shares().0).0);
         let (link, aim) = (&self.links[i], &mut self.aims[i]);
+        let vigour: Option<Real<S>> = self.needs.weakness.then_some(aim.vigour);
         let wanted = Velocity { linear: aim.velocity.linear + offset, angular: aim.velocity.angular };
         let linear = own_frame!(self.simd, {
-            let (pin, hold) = (&aim.pins.position, aim.pins.position_hold);
+            let (pin, hold) = (aim.pins.position.weakened(vigour), aim.pins.position_hold);
             let led = link.motion.linear + (wanted.linear - aim.pace.linear) * hold;
             let error = (first - link.motion.position) + (aim.now.from_position - link.lever);
             let change = pin.change(error, wanted.linear - led, dt);
@@ -123,7 +134,7 @@ impl<S: Simd> Batch<S> {
             led + change * change.length().factor_within(cap) + self.whole.gravity * (dt - dt * hold)
         });
         let angular = own_frame!(self.simd, {
-            let pin = &aim.pins.rotation;
+            let pin = aim.pins.rotation.weakened(vigour);
             let led = link.motion.angular + (wanted.angular - aim.pace.angular) * aim.pins.rotation_hold;
             let error = aim.now.from_rotation.after(link.motion.rotation.inverse()).rotation_vector();
             let change = pin.change(error, wanted.angular - led, dt);

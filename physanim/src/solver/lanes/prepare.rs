@@ -2,9 +2,9 @@
 
 use fearless_simd::Simd;
 
-use super::algebra::{Symmetric, Vector};
+use super::algebra::Symmetric;
 use super::batch::{Batch, Link, Velocity};
-use super::number::{Real, Wide, own_frame};
+use crate::lanes::{Real, Vector, Wide, own_frame};
 
 impl<S: Simd> Link<S> {
     /// Works out the lever and the inertia for the present rotation.
@@ -29,6 +29,7 @@ impl<S: Simd> Batch<S> {
         let count = self.places.len();
         for i in 0..count {
             if self.step.number == 0 {
+                self.before[i] = self.links[i].motion;
                 self.links[i].orient();
             }
             own_frame!(self.simd, self.place(i));

@@ -1,4 +1,4 @@
-//! One number for each tree of a batch. Nothing is fused or approximated, so every instruction set gives the same bits.
+//! One number in each lane. Nothing is fused or approximated, so every instruction set gives the same bits.
 //!
 //! All of it is `inline(always)`, and so compiled for the caller's instruction set. A closure would not be: use loops.
 
@@ -17,10 +17,10 @@ macro_rules! own_frame {
         )
     };
 }
-pub(super) use own_frame;
+pub(crate) use own_frame;
 
 /// Something that has one value in each lane.
-pub(super) trait Wide<S: Simd>: Copy {
+pub(crate) trait Wide<S: Simd>: Copy {
     /// The value in one lane.
     type One;
 
@@ -29,13 +29,28 @@ pub(super) trait Wide<S: Simd>: Copy {
     fn set(&mut self, lane: usize, value: &Self::One);
     /// Its own value in the lanes of `mask`, and `other` in the rest.
     fn or(self, mask: Mask<S>, other: Self) -> Self;
+
+    /// Asks for each lane's value.
+    fn gather(simd: S, value: impl Fn(Lane) -> Self::One) -> Self;
+
+    /// The same value in every lane.
+    #[inline(always)]
+    fn all(simd: S, value: Self::One) -> Self
+    where
+        Self::One: Copy,
+    {
+        Self::gather(simd, |_| value)
+    }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Real<S: Simd>(S::f32s);
+/// A lane's number.
+pub(crate) type Lane = usize;
 
 #[derive(Clone, Copy)]
-pub(super) struct Mask<S: Simd>(S::mask32s);
+pub(crate) struct Real<S: Simd>(S::f32s);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mask<S: Simd>(S::mask32s);
 
 impl<S: Simd> Wide<S> for Real<S> {
     type One = f32;
@@ -54,6 +69,11 @@ impl<S: Simd> Wide<S> for Real<S> {
     #[inline(always)]
     fn set(&mut self, lane: usize, value: &f32) {
         self.0.as_mut_slice()[lane % Self::LANES] = *value;
+    }
+
+    #[inline(always)]
+    fn gather(simd: S, value: impl Fn(Lane) -> f32) -> Self {
+        Self(S::f32s::from_fn(simd, value))
     }
 
     #[inline(always)]
@@ -107,6 +127,31 @@ impl<S: Simd> Real<S> {
     #[inline(always)]
     pub fn splat(simd: S, value: f32) -> Self {
         Self(S::f32s::splat(simd, value))
+    }
+
+    /// The first numbers of a slice.
+    #[inline(always)]
+    pub fn load(simd: S, numbers: &[f32]) -> Self {
+        Self(S::f32s::from_slice(simd, &numbers[..Self::LANES]))
+    }
+
+    #[inline(always)]
+    pub fn store(self, numbers: &mut [f32]) {
+        self.0.store_slice(&mut numbers[..Self::LANES]);
+    }
+
+    /// The numbers of both in turn: the first half, and the second.
+    #[inline(always)]
+    pub fn zip(self, other: Self) -> (Self, Self) {
+        let (first, second) = self.0.interleave(other.0);
+        (Self(first), Self(second))
+    }
+
+    /// The reverse: the even numbers of both, and the odd.
+    #[inline(always)]
+    pub fn unzip(self, other: Self) -> (Self, Self) {
+        let (even, odd) = self.0.deinterleave(other.0);
+        (Self(even), Self(odd))
     }
 
     #[inline(always)]
@@ -165,6 +210,12 @@ impl<S: Simd> Real<S> {
         Mask(self.0.simd_gt(other.0))
     }
 
+    /// False for NaN.
+    #[inline(always)]
+    pub fn below(self, limit: f32) -> Mask<S> {
+        self.same(limit).above(self)
+    }
+
     #[inline(always)]
     pub fn is_positive(self) -> Mask<S> {
         self.above(self.same(0.0))
@@ -219,6 +270,11 @@ impl<S: Simd> Mask<S> {
     pub fn bits(self) -> u32 {
         self.0.to_bitmask() as u32
     }
+
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.bits() != 0
+    }
 }
 
 impl<S: Simd> BitAnd for Mask<S> {
@@ -248,12 +304,12 @@ impl<S: Simd> Not for Mask<S> {
     }
 }
 
-/// Declares a struct with one lane for each tree, whose value in one lane is `$one`, with the same fields.
+/// Declares a struct with lanes, whose value in one lane is `$one`, with the same fields.
 macro_rules! wide {
-    ($(#[$doc:meta])* $wide:ident of $one:ty { $($field:ident: $type:ident),* $(,)? }) => {
+    ($(#[$doc:meta])* $visibility:vis $wide:ident of $one:ty { $($field:ident: $type:ident),* $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
-        pub(super) struct $wide<S: Simd> {
+        $visibility struct $wide<S: Simd> {
             $(pub $field: $type<S>),*
         }
 
@@ -278,10 +334,15 @@ macro_rules! wide {
             }
 
             #[inline(always)]
+            fn gather(simd: S, value: impl Fn(usize) -> $one) -> Self {
+                Self { $($field: Wide::gather(simd, #[inline(always)] |lane| value(lane).$field)),* }
+            }
+
+            #[inline(always)]
             fn or(self, mask: Mask<S>, other: Self) -> Self {
                 Self { $($field: self.$field.or(mask, other.$field)),* }
             }
         }
     };
 }
-pub(super) use wide;
+pub(crate) use wide;
