@@ -13,8 +13,7 @@ use crate::host::{BodyId, ColliderId};
 const PRESSING: f32 = 12.0;
 const RUBBING: f32 = 1.0;
 const LINK_RATIO: f32 = 3000.0;
-/// An overlap is taken out at this rate (1/s), no faster than this (m/s for a person), and but for this much (m). The body
-/// keeps that speed, so it does not grow with the substeps.
+/// An overlap is taken out at this rate (1/s), no faster than this (m/s for a person), and but for this much (m).
 const CORRECTION: f32 = 20.0;
 const PUSH_OUT: f32 = 0.6;
 const SLOP: f32 = 3e-4;
@@ -64,6 +63,8 @@ pub(super) struct Contact {
     pub slot: usize,
     /// The force that it started from, N, and the impulse that it ended with.
     pub remembered: f32,
+    /// The speed at which it eases the link out of the scenery, if that counts, m/s.
+    pub easing: f32,
     pub impulse: Vec3,
 }
 
@@ -151,12 +152,18 @@ impl Tree {
         let weight = self.contact_weight(meeting.link);
         let friction_weight = if meeting.friction < 0.0 { weight } else { weight.min(RUBBING * self.burden) };
         let load = force.dot(normal) * dt;
-        let parting = meeting.parting_speed(self.whole.size, dt) + load / weight;
-        let goal = velocity + normal * parting + (force * dt - normal * load) * friction_weight.recip();
+        let parting: f32 = meeting.parting_speed(self.whole.size, dt);
+        let goal =
+            velocity + normal * (parting + load / weight) + (force * dt - normal * load) * friction_weight.recip();
         let arm = meeting.point - self.links[meeting.link].motion.position;
         let constraint =
             Constraint { arm, normal, goal, weight, friction_weight, friction: meeting.friction, load: load.max(0.0) };
         self.push_contact(meeting, constraint, force, false);
+        if self.is_eased(meeting.gap)
+            && let Some(contact) = self.contacts.last_mut()
+        {
+            (contact.easing, self.easing.velocity) = (parting, velocity);
+        }
     }
 
     #[inline]
@@ -171,6 +178,7 @@ impl Tree {
             is_coupled,
             slot: 0,
             remembered,
+            easing: 0.0,
             impulse: Vec3::ZERO,
         });
     }
@@ -185,6 +193,7 @@ impl Tree {
             if pressed <= 0.0 && !is_grip {
                 continue;
             }
+            self.easing.work += pressed * contact.easing;
             let most =
                 (GROWTH * contact.remembered + FIRST_ACCELERATION * self.burden).min(MOST_ACCELERATION * self.burden);
             self.memory.insert(contact.key, (contact.impulse * rate).clamp_length_max(most));

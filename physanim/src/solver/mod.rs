@@ -32,6 +32,7 @@ mod colliders;
 mod contact;
 mod control;
 mod couple;
+mod easing;
 mod grip;
 mod group;
 mod lanes;

@@ -3,6 +3,7 @@
 use super::aims::Aims;
 use super::bounds::Bounds;
 use super::contact::{Contact, Memory, Touch};
+use super::easing::Easing;
 use super::link::{Collider, Kind, Link};
 use super::scenery::Surroundings;
 use super::state::{Limit, Motion, Servo, Springs, Tensor, Velocity, Weight, Whole, name};
@@ -139,6 +140,7 @@ pub struct Tree {
     pub(super) passes: u32,
 
     pub(super) memory: Memory,
+    pub(super) easing: Easing,
     pub(super) touches: Vec<Touch>,
     pub(super) surroundings: Surroundings,
     #[cfg_attr(feature = "serde", serde(skip))]

@@ -21,6 +21,9 @@ const RESPONSE_TIME: f32 = 0.08;
 /// In units of gravity: the pull that makes up for friction, and the most that there is.
 const FRICTION_PULL: f32 = 0.4;
 const MOST_PULL: f32 = 1.2;
+/// The most grows to this within this long with no progress (s), as under a pile.
+const STRAINING_PULL: f32 = 2.0;
+const STRAINING_TIME: f32 = 0.4;
 /// The fraction of its weight that is lifted, and of a body that is stuck, as at a step.
 const LIFT: f32 = 0.25;
 const STUCK_LIFT: f32 = 0.6;
@@ -111,8 +114,8 @@ impl Crawl {
         let lacking = wanted - flat(center.velocity - at.ground.velocity_at(center.position));
         let pull = self.direction * FRICTION_PULL * gravity.length() + lacking / (RESPONSE_TIME * anatomy.pace);
         let lift = LIFT + (STUCK_LIFT - LIFT) * ease(2.0 * self.stalled / PATIENCE - 0.5);
-        let force =
-            (pull.clamp_length_max(MOST_PULL * gravity.length()) - gravity * lift) * center.mass * self.effort();
+        let most: f32 = MOST_PULL + (STRAINING_PULL - MOST_PULL) * ease(self.stalled / STRAINING_TIME);
+        let force = (pull.clamp_length_max(most * gravity.length()) - gravity * lift) * center.mass * self.effort();
         let [pelvis, chest] = [0, anatomy.chest].map(|body| bodies[body].world_center());
         let on_chest = 0.5 + (LEADING - 0.5) * (chest - pelvis).normalize_or_zero().dot(self.direction);
         [

@@ -106,9 +106,11 @@ fn a_body_inside_a_wall_or_in_a_press_gains_no_energy() {
     let (mut solver, id) = alone(chain(5, Placement::new(Vec3::X * -0.2, Quat::from_rotation_z(1.2)), Vec3::ZERO));
     for _ in 0..180 {
         run(&mut solver, &mut level, DT);
-        // It is eased out at a walking pace at most: less than a drop of 5 cm would give it.
-        assert!(kinetic_energy(&solver[id]) < 25.0 * GRAVITY * 0.05, "{} J", kinetic_energy(&solver[id]));
+        // Less than a drop of a tenth of a millimetre would give it.
+        assert!(kinetic_energy(&solver[id]) < 25.0 * GRAVITY * 1e-4, "{} J", kinetic_energy(&solver[id]));
     }
+    let clear = |(_, shape): (_, Capsule)| shape.a.x.abs().min(shape.b.x.abs()) > 0.4 + shape.radius - 2e-3;
+    assert!(solver[id].capsules().all(clear));
 
     let mut level = ShapeList::with_ground();
     add_box(&mut level, Placement::at(Vec3::Y * 1.07), Vec3::new(9.0, 1.0, 9.0));
