@@ -63,8 +63,8 @@ impl Scene {
     /// Draws every shape where it is at the end of the step, and says what each line belongs to.
     pub fn debug_lines(&self, mut line: impl FnMut(Vec3, Vec3, Struck)) {
         for item in &self.items {
-            let placement = self.piece_at(item, self.dt()).placement(self.dt());
-            item.shape.debug_lines(placement, |a, b| line(a, b, item.struck));
+            let (solid, piece) = self.at(item, self.dt());
+            solid.shape().debug_lines(piece.placement(self.dt()), |a, b| line(a, b, item.struck));
         }
     }
 }

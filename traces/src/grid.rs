@@ -5,9 +5,11 @@
 
 use glam::{IVec3, Vec3A};
 
-/// Width of the finest cells, in metres.
-const FINEST: f32 = 1.0;
-const LAYERS: usize = 28;
+/// Width of the finest cells, in metres. A sword's sweep would span dozens of smaller ones.
+const FINEST: f32 = 4.0;
+const LAYERS: usize = 26;
+/// Buckets for each entry, at least. Most cells that a query looks at are empty, and should be seen to be at once.
+const SPARSENESS: usize = 8;
 const NONE: u32 = u32::MAX;
 
 /// A box along the world's axes.
@@ -52,8 +54,8 @@ impl Bounds {
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     bounds: Bounds,
-    cell: IVec3,
-    layer: u32,
+    /// The hash of its cell and layer.
+    key: u64,
     next_in_bucket: u32,
     next_in_layer: u32,
 }
@@ -62,6 +64,8 @@ struct Entry {
 struct Layer {
     first: u32,
     count: u32,
+    /// The size of a box around any of its entries.
+    extent: Vec3A,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -84,37 +88,41 @@ impl Grid {
         let width = bounds.width();
         let layer = (0..LAYERS).find(|&layer| width <= cell_width(layer)).unwrap_or(LAYERS);
         if self.layers.len() <= layer {
-            self.layers.resize(layer + 1, Layer { first: NONE, count: 0 });
+            self.layers.resize(layer + 1, Layer { first: NONE, count: 0, extent: Vec3A::ZERO });
         }
         let index = self.entries.len();
         let next_in_layer = std::mem::replace(&mut self.layers[layer].first, index as u32);
         self.layers[layer].count += 1;
-        let cell = cell_of(bounds.min, layer);
-        self.entries.push(Entry { bounds, cell, layer: layer as u32, next_in_bucket: NONE, next_in_layer });
-        if self.entries.len() <= self.buckets.len() {
+        self.layers[layer].extent = self.layers[layer].extent.max(bounds.max - bounds.min);
+        self.entries.push(Entry {
+            bounds,
+            key: key(cell_of(bounds.min, layer), layer),
+            next_in_bucket: NONE,
+            next_in_layer,
+        });
+        if SPARSENESS * self.entries.len() <= self.buckets.len() {
             self.link(index);
         } else {
             self.buckets.clear();
-            self.buckets.resize((2 * self.entries.len()).next_power_of_two(), NONE);
+            self.buckets.resize((SPARSENESS * self.entries.len()).next_power_of_two(), NONE);
             (0..=index).for_each(|index| self.link(index));
         }
     }
 
     fn link(&mut self, index: usize) {
-        let bucket = self.bucket(self.entries[index].cell, self.entries[index].layer);
+        let bucket = self.bucket(self.entries[index].key);
         self.entries[index].next_in_bucket = std::mem::replace(&mut self.buckets[bucket], index as u32);
     }
 
-    fn bucket(&self, cell: IVec3, layer: u32) -> usize {
-        let mix = |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let hash = cell.as_uvec3().to_array().into_iter().fold(mix(1, layer), mix);
-        (hash >> 32) as usize & (self.buckets.len() - 1)
+    #[inline]
+    fn bucket(&self, key: u64) -> usize {
+        (key >> 32) as usize & (self.buckets.len() - 1)
     }
 
     /// Gives the number of each box that overlaps `bounds`, once.
-    pub fn query(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
+    pub fn query(&self, bounds: &Bounds, visit: &mut dyn FnMut(usize)) {
         for (number, layer) in self.layers.iter().enumerate().filter(|(_, layer)| layer.count > 0) {
-            let (low, high) = (cell_of(bounds.min - cell_width(number), number), cell_of(bounds.max, number));
+            let (low, high) = (cell_of(bounds.min - layer.extent, number), cell_of(bounds.max, number));
             let cells = (high.as_vec3() - low.as_vec3() + 1.0).element_product();
             if number == LAYERS || cells >= layer.count as f32 {
                 let mut index = layer.first as usize;
@@ -126,31 +134,37 @@ impl Grid {
                 }
                 continue;
             }
-            for x in low.x..=high.x {
-                for y in low.y..=high.y {
-                    for z in low.z..=high.z {
-                        self.query_cell(IVec3::new(x, y, z), number as u32, bounds, &mut visit);
+            for x in i64::from(low.x)..i64::from(high.x) + 1 {
+                for z in i64::from(low.z)..i64::from(high.z) + 1 {
+                    for y in i64::from(low.y)..i64::from(high.y) + 1 {
+                        let key = key(IVec3::new(x as i32, y as i32, z as i32), number);
+                        let mut index = self.buckets[self.bucket(key)] as usize;
+                        while let Some(entry) = self.entries.get(index) {
+                            if (entry.key == key) & entry.bounds.overlaps(bounds) {
+                                visit(index);
+                            }
+                            index = entry.next_in_bucket as usize;
+                        }
                     }
                 }
             }
         }
     }
+}
 
-    fn query_cell(&self, cell: IVec3, layer: u32, bounds: &Bounds, visit: &mut impl FnMut(usize)) {
-        let mut index = self.buckets[self.bucket(cell, layer)] as usize;
-        while let Some(entry) = self.entries.get(index) {
-            if entry.cell == cell && entry.layer == layer && entry.bounds.overlaps(bounds) {
-                visit(index);
-            }
-            index = entry.next_in_bucket as usize;
-        }
-    }
+/// No two cells of a layer within a million of each other have the same key.
+#[inline]
+fn key(cell: IVec3, layer: usize) -> u64 {
+    let packed = i64::from(cell.y) + (i64::from(cell.z) << 20) + (i64::from(cell.x) << 40);
+    let mixed = (packed as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(layer as u64);
+    (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
 }
 
 fn cell_width(layer: usize) -> f32 {
     FINEST * (1u32 << layer) as f32
 }
 
+#[inline]
 fn cell_of(point: Vec3A, layer: usize) -> IVec3 {
     // Flooring is slow without SSE4. Truncating only makes the one cell at the shifted zero twice as wide.
     (point / cell_width(layer) + 4096.0).as_ivec3()

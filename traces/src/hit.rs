@@ -101,7 +101,7 @@ impl Hit {
 #[derive(Clone, Debug)]
 pub struct Hits {
     pub(crate) found: Vec<Hit>,
-    /// The first hit on each nearby item of the scene, with that item's index.
+    /// The first hit on each nearby item or owner in the scene, with that item's index.
     pub(crate) pending: Vec<(Hit, usize)>,
     pub(crate) pieces: Vec<Piece>,
     pub(crate) rays: Vec<(Vec3, Vec3)>,

@@ -2,11 +2,11 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::advance::Stride;
 use crate::closest::CROSSING;
 use crate::path::Path;
 use crate::placement::{Checked, in_range};
 use crate::shape::Rod;
+use crate::touch::Stride;
 use crate::{Placement, Shape, Status, TOLERANCE, Touch};
 
 /// Level geometry is never searched farther than this from a weapon, in metres, so that each query stays local.
@@ -110,8 +110,8 @@ pub(crate) fn first_touch(
             if path.top_speed.is_finite() { (path.top_speed, end) } else { (piece.top_speed(rod.reach()), piece.end) };
         let (speed, until) = (speed + drift.length(), until.min(end));
         let within = (speed * (until - time)).min(FARTHEST_QUERY) + 2.0 * TOLERANCE;
-        let [a, b] =
-            [rod.a, rod.b].map(|end| Vec3::from(piece.origin + (now.offset - drift * time + now.rotation * end)));
+        let place = |end: Vec3A| Vec3::from(piece.origin + (now.offset - drift * time + now.rotation * end));
+        let (a, b) = (place(rod.a), place(rod.b));
         let gap = match level.nearest(a, b, rod.radius, within) {
             Some(near) if near.gap.is_nan() => return Err(Status::BadNumber),
             Some(near) if near.gap <= TOLERANCE && stride.is_coarse() => {

@@ -1,7 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod advance;
-mod batch;
 mod closest;
 mod debug;
 mod error;
@@ -9,6 +7,7 @@ mod grid;
 mod hit;
 mod level;
 mod motion;
+mod narrow;
 mod pairs;
 mod path;
 mod piece;
@@ -25,6 +24,7 @@ mod status;
 #[cfg(feature = "proptest")]
 pub mod strategy;
 mod threat;
+mod touch;
 mod tracer;
 mod trail;
 mod weapon;
@@ -33,7 +33,6 @@ pub use glam;
 #[cfg(feature = "rapier")]
 pub use rapier3d;
 
-pub use advance::{TOLERANCE, Touch};
 pub use error::Error;
 pub use hit::{Hit, Hits, Struck};
 pub use level::{Level, Nearest};
@@ -48,6 +47,7 @@ pub use shape::Shape;
 pub use sinew_rig::{Placement, Threat};
 pub use status::Status;
 pub use threat::GuardVolume;
+pub use touch::{TOLERANCE, Touch};
 pub use tracer::{Method, Tracer};
 pub use trail::{Trail, TrailPoint};
 pub use weapon::{Section, Weapon};

@@ -50,6 +50,12 @@ impl Motion {
         self.piece((0.0, 1.0)).map_or(self.from, |piece| piece.placement(fraction.clamp(0.0, 1.0)))
     }
 
+    /// The same motion with unit rotations, if both placements are usable.
+    #[inline(always)]
+    pub(crate) fn checked(&self) -> Result<Self, Status> {
+        Ok(Self { from: self.from.checked()?, to: self.to.checked()?, curved: self.curved })
+    }
+
     /// The motion in closed form, given that it takes this span of seconds.
     #[inline(always)]
     pub(crate) fn piece(&self, (start, end): (f32, f32)) -> Result<Piece, Status> {
@@ -59,7 +65,8 @@ impl Motion {
     /// A box around all places that a ball, given in local space, passes through. The placements must be checked.
     #[inline(always)]
     pub(crate) fn bounds(&self, center: Vec3A, radius: f32) -> Bounds {
-        let [from, to] = [self.from, self.to].map(|end| Vec3A::from(end.position) + end.rotation * center);
+        let from = Vec3A::from(self.from.position) + self.from.rotation * center;
+        let to = Vec3A::from(self.to.position) + self.to.rotation * center;
         // The centre leaves the chord between its ends by no more than this.
         let cos = self.from.rotation.dot(self.to.rotation).abs();
         let bulge = match self.curved {

@@ -2,9 +2,12 @@
 
 use std::ops::Deref;
 
-use crate::batch::{Batch, Case, Mover};
+use crate::narrow::{Case, Mover, first_touch, first_touches};
 use crate::status::check_span;
 use crate::{Motion, Shape, Status, Touch};
+
+/// Pairs that are laid out at a time, so that they stay in the cache.
+const RUN: usize = 64;
 
 /// The shapes and motions of one [`sweep`], for [`sweep_pairs`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,13 +30,17 @@ impl Pair {
     }
 
     #[inline(always)]
-    pub(crate) fn case(&self, dt: f32) -> Case<'_> {
-        let weapon = Mover { shape: self.weapon, motion: &self.weapon_motion, span: (0.0, dt) };
-        Case { weapon, target: Mover { shape: self.target, motion: &self.target_motion, ..weapon }, span: (0.0, dt) }
+    fn movers(&self, dt: f32) -> Result<[Mover; 2], Status> {
+        let Shape::Capsule { .. } = self.weapon else { return Err(Status::BadShape) };
+        let (weapon, target) = (self.weapon.checked()?, self.target.checked()?);
+        Ok([
+            Mover::new(weapon, self.weapon_motion.checked()?, (0.0, dt)),
+            Mover::new(target, self.target_motion.checked()?, (0.0, dt)),
+        ])
     }
 }
 
-/// Sweeps one capsule or sphere against one shape over a step of `dt` seconds.
+/// Sweeps one capsule or sphere against one shape over a step of `dt` seconds. Several pairs go faster by [`sweep_pairs`].
 ///
 /// # Errors
 /// Names the bad input. A `weapon` that is a box or a disc is [`Status::BadShape`].
@@ -44,7 +51,8 @@ pub fn sweep(
     target_motion: &Motion,
     dt: f32,
 ) -> Result<Option<Touch>, Status> {
-    Pair::new(*weapon, *weapon_motion, *target, *target_motion).case(check_span(dt)?).alone()
+    let [weapon, target] = Pair::new(*weapon, *weapon_motion, *target, *target_motion).movers(check_span(dt)?)?;
+    Ok(if weapon.bounds().overlaps(&target.bounds()) { first_touch(weapon, target, (0.0, dt)) } else { None })
 }
 
 /// What the latest [`sweep_pairs`] found, as a slice with one answer for each pair.
@@ -53,7 +61,8 @@ pub fn sweep(
 #[derive(Clone, Debug, Default)]
 pub struct Touches {
     answers: Vec<Result<Option<Touch>, Status>>,
-    batch: Batch,
+    movers: Vec<Mover>,
+    cases: Vec<Case>,
 }
 
 impl Touches {
@@ -73,10 +82,8 @@ impl Deref for Touches {
 
 /// Does a [`sweep`] for each pair over a step of `dt` seconds, and replaces the contents of `touches`.
 ///
-/// Capsules and spheres are swept 4, 8 or 16 at once, as the processor allows and with the same bits on each. That pays
-/// from two pairs on. The error bound is that of `sweep`, but the two may pick different instants within
-/// [`TOLERANCE`](crate::TOLERANCE). An answer never depends on the other pairs, and a bad pair spoils only its own.
-/// An unoptimised build needs up to 256 kB of stack here.
+/// Pairs are swept 4, 8 or 16 at once, as the processor allows. Each answer has the bits that `sweep` gives it, and a
+/// bad pair spoils only its own.
 ///
 /// ```
 /// use sinew_traces::glam::{Quat, Vec3};
@@ -91,13 +98,24 @@ impl Deref for Touches {
 /// assert!(matches!(touches[..], [Ok(Some(_)), Ok(None)]));
 /// ```
 pub fn sweep_pairs(pairs: &[Pair], dt: f32, touches: &mut Touches) {
-    touches.answers.clear();
-    touches.answers.resize(pairs.len(), check_span(dt).map(|_| None));
-    if check_span(dt).is_ok() {
-        touches.batch.sweep(
-            pairs.len(),
-            |index| pairs[index].case(dt),
-            |index, touch| touches.answers[index] = touch.map(Some),
-        );
+    let Touches { answers, movers, cases } = touches;
+    answers.clear();
+    answers.resize(pairs.len(), check_span(dt).map(|_| None));
+    for (pairs, answers) in pairs.chunks(RUN).zip(answers.chunks_mut(RUN)).filter(|_| check_span(dt).is_ok()) {
+        let mut numbers: [usize; RUN] = [0; RUN];
+        movers.clear();
+        cases.clear();
+        for (number, pair) in pairs.iter().enumerate() {
+            match pair.movers(dt) {
+                Ok(both) => {
+                    let weapon = movers.len() as u32;
+                    numbers[cases.len()] = number;
+                    cases.push(Case { weapon, target: weapon + 1, span: (0.0, dt), is_rival: false });
+                    movers.extend(both);
+                }
+                Err(status) => answers[number] = Err(status),
+            }
+        }
+        first_touches([movers, movers], cases, &mut |case, touch| answers[numbers[case]] = Ok(Some(touch)));
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Piece {
     pub origin: Vec3A,
     /// Its two ends.
     pub motion: Motion,
-    pub axis: Vec3A,
+    axis: Vec3A,
     /// Radians a second about `axis`.
     pub rate: f32,
     /// The part of the origin's velocity that stays as it is.
@@ -23,9 +23,8 @@ pub(crate) struct Piece {
     /// The part that turns with the body, as it is at `start`, and that part turned by 90°.
     turning: Vec3A,
     inward: Vec3A,
-    /// The origin's speed and the size of its acceleration. Both are constant.
-    pub speed: f32,
-    pub acceleration: f32,
+    /// The origin's speed, which is constant.
+    speed: f32,
 }
 
 /// A [`Piece`] at one instant.
@@ -36,34 +35,6 @@ pub(crate) struct Instant {
     pub rotation: Quat,
     pub velocity: Vec3A,
     pub spin: Vec3A,
-}
-
-/// How far a [`Piece`] has come: the time since its start, and functions of half the angle turned.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Phase {
-    elapsed: f32,
-    sinc: f32,
-    sin: f32,
-    cos: f32,
-}
-
-/// The way of one point during a [`Piece`]. It takes no quaternion to evaluate.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Orbit {
-    start: Vec3A,
-    steady: Vec3A,
-    turning: Vec3A,
-    inward: Vec3A,
-}
-
-impl Orbit {
-    /// Position and velocity.
-    #[inline(always)]
-    pub fn at(&self, Phase { elapsed, sinc, sin, cos }: Phase) -> (Vec3A, Vec3A) {
-        let chord = self.turning * cos + self.inward * sin;
-        let position = (self.start + self.steady * elapsed) + chord * (sinc * elapsed);
-        (position, (self.steady - self.turning) + chord * (2.0 * cos))
-    }
 }
 
 impl Piece {
@@ -98,7 +69,6 @@ impl Piece {
             turning,
             inward: axis.cross(turning),
             speed: (steady + turning).length(),
-            acceleration: rate * turning.length(),
         }
     }
 
@@ -107,42 +77,18 @@ impl Piece {
     }
 
     #[inline(always)]
-    pub fn phase(&self, time: f32) -> Phase {
+    pub fn at(&self, time: f32) -> Instant {
         let elapsed = time - self.start;
         let half_angle = 0.5 * self.rate * elapsed;
         let (sinc, cos) = sinc_cos(half_angle);
-        Phase { elapsed, sinc, sin: sinc * half_angle, cos }
-    }
-
-    #[inline(always)]
-    pub fn rotation(&self, phase: Phase) -> Quat {
-        Quat::from_vec4((self.axis * phase.sin).extend(phase.cos)) * self.motion.from.rotation
-    }
-
-    /// The way of the origin, which starts at `shift`.
-    #[inline(always)]
-    pub fn origin_orbit(&self, shift: Vec3A) -> Orbit {
-        Orbit { start: shift, steady: self.steady, turning: self.turning, inward: self.inward }
-    }
-
-    /// The way of a point of the body, given that the origin starts at `shift`.
-    #[inline(always)]
-    pub fn orbit(&self, local: Vec3A, shift: Vec3A) -> Orbit {
-        let arm = self.motion.from.rotation * local;
-        let turning = self.turning + self.spin().cross(arm);
-        Orbit { start: shift + arm, steady: self.steady, turning, inward: self.axis.cross(turning) }
-    }
-
-    #[inline(always)]
-    pub fn spin(&self) -> Vec3A {
-        self.axis * self.rate
-    }
-
-    #[inline(always)]
-    pub fn at(&self, time: f32) -> Instant {
-        let phase = self.phase(time);
-        let (offset, velocity) = self.origin_orbit(Vec3A::ZERO).at(phase);
-        Instant { offset, rotation: self.rotation(phase), velocity, spin: self.spin() }
+        let sin = sinc * half_angle;
+        let chord = self.turning * cos + self.inward * sin;
+        Instant {
+            offset: self.steady * elapsed + chord * (sinc * elapsed),
+            rotation: Quat::from_vec4((self.axis * sin).extend(cos)) * self.motion.from.rotation,
+            velocity: (self.steady - self.turning) + chord * (2.0 * cos),
+            spin: self.axis * self.rate,
+        }
     }
 
     pub fn placement(&self, time: f32) -> Placement {
@@ -154,11 +100,5 @@ impl Piece {
     #[inline]
     pub fn top_speed(&self, reach: f32) -> f32 {
         self.speed + self.rate * reach
-    }
-
-    /// No point within `reach` of the origin accelerates more than this.
-    #[inline]
-    pub fn top_acceleration(&self, reach: f32) -> f32 {
-        self.acceleration + self.rate * self.rate * reach
     }
 }

@@ -4,7 +4,7 @@ use std::iter::once;
 
 use glam::{Vec3, Vec3A};
 
-use crate::advance::first_touch;
+use crate::narrow::{Case, Mover, first_touches};
 use crate::path::Path;
 use crate::piece::Piece;
 use crate::search::{Filter, Memory, NO_ITEM, Search};
@@ -46,21 +46,30 @@ impl Cast<'_> {
                 placement: Motion::arc(self.from.1, self.to.1).at(hit.time / elapsed.max(f32::MIN_POSITIVE)),
                 ..hit
             };
-            scene.near(&ray[0].motion.bounds(Vec3A::ZERO, 0.0), |index, item| {
-                let Some(solid) = item.shape.checked().ok().filter(|_| filter.admits(item)) else { return };
-                let piece = scene.piece_at(item, self.to.0);
-                let held = Piece::still(piece.placement(self.to.0), 0.0, elapsed);
-                let hit = search.earliest(memory.ready(item.struck) - self.from.0, |rod, span| {
-                    let touch = first_touch(rod, &ray[0], &solid, &held, span);
-                    Ok(touch.map(|touch| (touch, item.struck)))
-                });
-                if let Some(mut hit) = hit {
+            let (work, whole) = (&mut hits.work, (0.0, elapsed));
+            work.clear_cases();
+            work.legs.clear();
+            scene.near(&point.bounds(&ray[0].motion), |index, item| {
+                let span = ((memory.ready(item.struck) - self.from.0).max(0.0), elapsed);
+                if filter.admits(item) && span.0 <= span.1 {
+                    let (solid, piece) = scene.at(item, self.to.0);
+                    work.cases.push(Case { weapon: 0, target: work.legs.len() as u32, span, is_rival: false });
+                    work.legs.push(Mover::new(solid, Motion::still(piece.placement(self.to.0)), whole));
+                    work.items.push(index);
+                }
+            });
+            first_touches(
+                [&[Mover::new(point.into(), ray[0].motion, whole)], &work.legs],
+                &work.cases,
+                &mut |case, touch| {
+                    let item = &scene.items[work.items[case]];
+                    let (mut hit, piece) = (Hit::new(touch, section, item.struck), scene.at(item, self.to.0).1);
                     let now = piece.at(self.to.0);
                     let arm = Vec3A::from(hit.point) - piece.origin - now.offset;
                     hit.velocity -= Vec3::from(now.velocity + now.spin.cross(arm));
-                    hits.pending.push((finish(hit), index));
-                }
-            });
+                    hits.pending.push((finish(hit), work.items[case]));
+                },
+            );
             let on_level = search.level(level);
             hits.pending.extend(on_level.map(|hit| (finish(hit), NO_ITEM)));
             status = search.status;

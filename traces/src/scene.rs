@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use crate::grid::{Bounds, Grid};
+use crate::narrow::Mover;
 use crate::path::{Fit, follow};
 use crate::piece::Piece;
 use crate::placement::Checked;
-use crate::shape::{Core, Solid};
+use crate::shape::Solid;
 use crate::status::check_span;
 use crate::{Motion, Placement, Shape, Status, Struck, Weapon};
 
@@ -39,17 +40,10 @@ impl Hurt {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
-    pub shape: Shape,
     pub struck: Struck,
+    pub owner: u32,
     pub layers: u32,
     stretches: Range<u32>,
-}
-
-/// A steady part of an item's motion, and the seconds of the step that it takes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stretch {
-    pub motion: Motion,
-    pub span: (f32, f32),
 }
 
 /// Items that are added one after another share an entry of the grid, up to this many and this width in metres.
@@ -66,7 +60,8 @@ pub struct Scene {
     pub(crate) items: Vec<Item>,
     /// Of each item's way.
     pub(crate) bounds: Vec<Bounds>,
-    pub(crate) stretches: Vec<Stretch>,
+    /// The steady parts of the items' motions.
+    pub(crate) stretches: Vec<Mover>,
     /// The items of each entry of the grid. The last cluster is not in it yet, and has these bounds.
     clusters: Vec<Range<usize>>,
     open: Bounds,
@@ -107,23 +102,22 @@ impl Scene {
         Status::of(hurt.shape.checked().and_then(|solid| {
             let (dt, first) = (check_span(self.dt)?, self.stretches.len());
             let legs = placements.len().checked_sub(1).filter(|&legs| legs > 0).ok_or(Status::BadSetting)?;
+            let mut bounds = Bounds::EMPTY;
             let time = |leg: usize| dt * (leg as f32 / legs as f32);
             for (leg, ends) in placements.windows(2).enumerate() {
                 let motion = Motion::straight(ends[0].checked()?, ends[1].checked()?);
-                self.stretches.push(Stretch { motion, span: (time(leg), time(leg + 1)) });
+                bounds = bounds.union(self.stretch(solid, motion, (time(leg), time(leg + 1))));
             }
-            self.push(hurt, solid, first..first + legs);
+            self.push(&hurt, first, bounds);
             Ok(())
         }))
     }
 
     /// Adds a shape that follows `path`, a function from seconds into the step to its placement.
     pub fn add_along(&mut self, hurt: Hurt, mut path: impl FnMut(f32) -> Placement) -> Status {
-        Status::of(hurt.shape.checked().and_then(|solid| {
-            let stretches = self.record(&mut path, solid.reach() + solid.skin)?;
-            self.push(hurt, solid, stretches);
-            Ok(())
-        }))
+        Status::of(
+            hurt.shape.checked().and_then(|solid| self.follow(&hurt, solid, solid.reach() + solid.skin, &mut path)),
+        )
     }
 
     /// Adds a weapon that other weapons can meet, on the given layers. It stops their blows.
@@ -136,43 +130,62 @@ impl Scene {
         weapon: &Weapon,
         mut path: impl FnMut(f32) -> Placement,
     ) -> Status {
-        Status::of(self.record(&mut path, weapon.reach()).map(|stretches| {
-            for (index, section) in weapon.sections().iter().enumerate() {
-                let hurt = Hurt { shape: section.shape(), struck: Struck::Blade { owner, section: index }, layers };
-                self.push(hurt, section.rod.into(), stretches.clone());
+        let hurt = |index: usize| Hurt {
+            shape: weapon.sections()[index].shape(),
+            struck: Struck::Blade { owner, section: index },
+            layers,
+        };
+        let start = self.stretches.len();
+        let followed = self.follow(&hurt(0), weapon.sections()[0].rod.into(), weapon.reach(), &mut path);
+        let way = start..self.stretches.len();
+        for (index, rod) in weapon.rods().enumerate().skip(1).filter(|_| followed.is_ok()) {
+            let (first, mut bounds) = (self.stretches.len(), Bounds::EMPTY);
+            for stretch in way.clone() {
+                let (motion, span) = (self.stretches[stretch].motion(), self.stretches[stretch].span());
+                bounds = bounds.union(self.stretch(rod.into(), motion, span));
             }
-        }))
+            self.push(&hurt(index), first, bounds);
+        }
+        Status::of(followed)
     }
 
     #[inline]
     fn try_add(&mut self, hurt: Hurt, motion: Motion) -> Result<(), Status> {
-        let (solid, span) = (hurt.shape.checked()?, (0.0, check_span(self.dt)?));
-        let (motion, first) =
-            (Motion { from: motion.from.checked()?, to: motion.to.checked()?, ..motion }, self.stretches.len());
-        self.stretches.push(Stretch { motion, span });
-        self.push(hurt, solid, first..first + 1);
+        let (solid, span, first) = (hurt.shape.checked()?, (0.0, check_span(self.dt)?), self.stretches.len());
+        let bounds = self.stretch(solid, motion.checked()?, span);
+        self.push(&hurt, first, bounds);
         Ok(())
     }
 
-    fn record(&mut self, path: &mut dyn FnMut(f32) -> Placement, reach: f32) -> Result<Range<usize>, Status> {
-        let first = self.stretches.len();
+    /// Adds an item along `path`, which is followed for points within `reach` of its origin.
+    fn follow(
+        &mut self,
+        hurt: &Hurt,
+        solid: Solid,
+        reach: f32,
+        path: &mut dyn FnMut(f32) -> Placement,
+    ) -> Result<(), Status> {
+        let (first, mut bounds) = (self.stretches.len(), Bounds::EMPTY);
         follow(path, (0.0, check_span(self.dt)?), reach, Fit::TRACE, &mut |piece| {
-            self.stretches.push(Stretch { motion: piece.motion, span: (piece.start, piece.end) });
+            bounds = bounds.union(self.stretch(solid, piece.motion, (piece.start, piece.end)));
             true
         })?;
-        Ok(first..self.stretches.len())
+        self.push(hurt, first, bounds);
+        Ok(())
     }
 
+    /// Adds a stretch, and gives the bounds of its way.
     #[inline(always)]
-    fn push(&mut self, Hurt { shape, struck, layers }: Hurt, solid: Solid, stretches: Range<usize>) {
-        let radius = match solid.core {
-            Core::Segment(a, b) => 0.5 * a.distance(b),
-            _ => solid.reach(),
-        };
-        let mut bounds = Bounds::EMPTY;
-        for stretch in &self.stretches[stretches.clone()] {
-            bounds = bounds.union(stretch.motion.bounds(solid.center(), radius + solid.skin));
-        }
+    fn stretch(&mut self, solid: Solid, motion: Motion, span: (f32, f32)) -> Bounds {
+        let (center, radius) = solid.ball();
+        let bounds = motion.bounds(center, radius);
+        self.stretches.push(Mover::new(solid, motion, span));
+        bounds
+    }
+
+    /// Adds an item whose stretches are those from `first` on.
+    #[inline(always)]
+    fn push(&mut self, &Hurt { struck, layers, .. }: &Hurt, first: usize, bounds: Bounds) {
         let (members, joined) = (self.open_cluster(), self.open.union(bounds));
         if !members.is_empty() && (members.len() == CLUSTER_ITEMS || joined.width() > CLUSTER_WIDTH) {
             self.grid.add(std::mem::replace(&mut self.open, bounds));
@@ -181,7 +194,8 @@ impl Scene {
             self.open = joined;
         }
         self.bounds.push(bounds);
-        self.items.push(Item { shape, struck, layers, stretches: stretches.start as u32..stretches.end as u32 });
+        let (owner, stretches) = (struck.owner().unwrap_or(u32::MAX), first as u32..self.stretches.len() as u32);
+        self.items.push(Item { struck, owner, layers, stretches });
     }
 
     #[inline]
@@ -190,27 +204,36 @@ impl Scene {
     }
 
     /// The indices of an item's stretches that have a part in `span`.
-    #[inline]
-    pub(crate) fn stretches_in(&self, item: &Item, (from, until): (f32, f32)) -> impl Iterator<Item = usize> {
+    #[inline(always)]
+    pub(crate) fn stretches_in(&self, item: &Item, (from, until): (f32, f32)) -> Range<usize> {
         let (start, end) = (item.stretches.start as usize, item.stretches.end as usize);
-        let first = start + self.stretches[start..end - 1].partition_point(|stretch| stretch.span.1 <= from);
-        (first..end).take_while(move |&index| index == first || self.stretches[index].span.0 < until)
+        if end - start == 1 {
+            return start..end;
+        }
+        let first = start + self.stretches[start..end - 1].partition_point(|stretch| stretch.span().1 <= from);
+        first..first + 1 + self.stretches[first + 1..end].iter().take_while(|stretch| stretch.span().0 < until).count()
     }
 
-    /// How an item moves at `time`.
-    pub(crate) fn piece_at(&self, item: &Item, time: f32) -> Piece {
-        let Stretch { motion, span } = self.stretches[self.stretches_in(item, (time, time)).next().unwrap_or(0)];
-        Piece::new(motion.from, motion.to, span.0, span.1, motion.curved)
+    /// An item's shape, and how it moves at `time`.
+    pub(crate) fn at(&self, item: &Item, time: f32) -> (Solid, Piece) {
+        let stretch = &self.stretches[self.stretches_in(item, (time, time)).start];
+        let (Motion { from, to, curved }, (start, end)) = (stretch.motion(), stretch.span());
+        (stretch.solid(), Piece::new(from, to, start, end, curved))
     }
 
     /// Gives each item whose motion may enter `bounds`, with its index.
+    #[inline]
     pub(crate) fn near(&self, bounds: &Bounds, mut visit: impl FnMut(usize, &Item)) {
         let mut search = |members: Range<usize>| {
-            members
-                .filter(|&index| self.bounds[index].overlaps(bounds))
-                .for_each(|index| visit(index, &self.items[index]));
+            for (index, own) in members.clone().zip(&self.bounds[members]) {
+                if own.overlaps(bounds) {
+                    visit(index, &self.items[index]);
+                }
+            }
         };
-        self.grid.query(bounds, |cluster| search(self.clusters[cluster].clone()));
-        search(self.open_cluster());
+        self.grid.query(bounds, &mut |cluster| search(self.clusters[cluster].clone()));
+        if self.open.overlaps(bounds) {
+            search(self.open_cluster());
+        }
     }
 }

@@ -2,13 +2,12 @@
 
 use smallvec::SmallVec;
 
-use crate::batch::{Batch, Case, Mover};
 use crate::grid::Bounds;
+use crate::narrow::{Case, Mover, first_touches};
 use crate::path::Path;
-use crate::piece::Piece;
 use crate::scene::Item;
 use crate::shape::Rod;
-use crate::{Hit, Level, Scene, Shape, Status, Struck, level};
+use crate::{Hit, Level, Scene, Status, Struck, level};
 
 /// How often one swing may hit the same target.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,7 +37,12 @@ impl Filter {
     }
 
     pub fn admits(&self, item: &Item) -> bool {
-        item.layers & self.layers != 0 && item.struck.owner().is_none_or(|owner| !self.ignored.contains(&owner))
+        item.layers & self.layers != 0 && !self.ignores(item.owner)
+    }
+
+    #[inline]
+    fn ignores(&self, owner: u32) -> bool {
+        self.ignored.contains(&owner)
     }
 }
 
@@ -56,6 +60,7 @@ impl Memory {
     }
 
     /// The time from which `target` can be hit.
+    #[inline]
     pub fn ready(&self, target: Struck) -> f32 {
         match (self.struck.iter().find(|(struck, _)| self.same(*struck, target)), self.repeat) {
             (None, _) => f32::NEG_INFINITY,
@@ -108,34 +113,30 @@ pub(crate) const NO_ITEM: usize = usize::MAX;
 /// The working memory of a search.
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
-    legs: Vec<Leg>,
-    candidates: Vec<Candidate>,
-    batch: Batch,
+    /// Each section of the weapon during each piece of its path, and the bounds and the open seconds of its way there.
+    /// Rays keep their targets here instead.
+    pub legs: Vec<Mover>,
+    ways: Vec<(Bounds, (f32, f32))>,
+    /// The legs and stretches that the broad phase has let through, and the item of each.
+    pub cases: Vec<Case>,
+    pub items: Vec<usize>,
 }
 
 impl Workspace {
     /// With room for a usual sweep.
     pub fn new() -> Self {
-        Self { legs: Vec::with_capacity(256), candidates: Vec::with_capacity(1024), batch: Batch::default() }
+        Self {
+            legs: Vec::with_capacity(256),
+            ways: Vec::with_capacity(256),
+            cases: Vec::with_capacity(1024),
+            items: Vec::with_capacity(1024),
+        }
     }
-}
 
-/// One section of a weapon during one piece of its path.
-#[derive(Clone, Copy, Debug)]
-struct Leg {
-    piece: usize,
-    section: usize,
-    shape: Shape,
-    bounds: Bounds,
-}
-
-/// A leg and a stretch of an item that the broad phase has let through, by their indices.
-#[derive(Clone, Copy, Debug)]
-struct Candidate {
-    leg: usize,
-    item: usize,
-    stretch: usize,
-    span: (f32, f32),
+    pub fn clear_cases(&mut self) {
+        self.cases.clear();
+        self.items.clear();
+    }
 }
 
 /// The sections of a weapon on their way through part of a step. Hits lack their placement until [`Search::place`].
@@ -147,7 +148,7 @@ pub(crate) struct Search<'a, R> {
 }
 
 impl<R: Iterator<Item = Rod> + Clone> Search<'_, R> {
-    /// Adds the first hit on the level and on each nearby item to `pending`.
+    /// Adds the first hit on the level and on each nearby item or owner to `pending`.
     pub fn gather(
         &mut self,
         scene: &Scene,
@@ -156,11 +157,20 @@ impl<R: Iterator<Item = Rod> + Clone> Search<'_, R> {
         work: &mut Workspace,
         pending: &mut Vec<(Hit, usize)>,
     ) {
-        let bounds = self.lay_out(&mut work.legs);
-        work.candidates.clear();
+        let bounds = self.lay_out(work);
+        // Where an owner is hit once, only the first of its items to be touched matters, so they race.
+        let by_owner: bool = memory.repeat == Repeat::OncePerOwner;
+        work.clear_cases();
+        // An owner's items mostly come together: the owner at hand, from when it can be hit, and its first case.
+        let mut run: Option<(u32, f32, usize)> = None;
         scene.near(&bounds, |index, item| {
-            if filter.admits(item) {
-                self.propose(scene, index, memory.ready(item.struck), work);
+            let (_, from, first) = match run {
+                Some(run) if run.0 == item.owner && by_owner => run,
+                _ if filter.ignores(item.owner) => return,
+                _ => *run.insert((item.owner, memory.ready(item.struck), work.cases.len())),
+            };
+            if item.layers & filter.layers != 0 {
+                self.propose(scene, index, from, work.cases.len() > first, work);
             }
         });
         self.narrow(scene, work, |hit, item| pending.push((hit, item)));
@@ -173,8 +183,8 @@ impl<R: Iterator<Item = Rod> + Clone> Search<'_, R> {
             return None;
         }
         let mut found = None;
-        work.candidates.clear();
-        self.propose(scene, item, from, work);
+        work.clear_cases();
+        self.propose(scene, item, from, false, work);
         self.narrow(scene, work, |hit, _| found = Some(hit));
         found
     }
@@ -185,81 +195,66 @@ impl<R: Iterator<Item = Rod> + Clone> Search<'_, R> {
     }
 
     /// Cuts the weapon's way into legs, and gives the bounds of all.
-    fn lay_out(&self, legs: &mut Vec<Leg>) -> Bounds {
-        legs.clear();
-        for (piece, Piece { motion, .. }) in self.path.pieces.iter().enumerate() {
-            legs.extend(self.rods.clone().enumerate().map(|(section, Rod { a, b, radius })| {
-                let bounds = motion.bounds(a, radius).union(motion.bounds(b, radius));
-                Leg { piece, section, shape: Shape::capsule(a.into(), b.into(), radius), bounds }
-            }));
+    fn lay_out(&self, work: &mut Workspace) -> Bounds {
+        work.legs.clear();
+        work.ways.clear();
+        let mut all = Bounds::EMPTY;
+        for piece in self.path.pieces {
+            for rod in self.rods.clone() {
+                let bounds = rod.bounds(&piece.motion);
+                work.legs.push(Mover::new(rod.into(), piece.motion, (piece.start, piece.end)));
+                work.ways.push((bounds, (piece.start.max(self.span.0), piece.end.min(self.span.1))));
+                all = all.union(bounds);
+            }
         }
-        legs.iter().fold(Bounds::EMPTY, |all, leg| all.union(leg.bounds))
+        all
     }
 
-    /// Adds a candidate for each leg that comes near an item `from` a time on.
-    #[inline]
-    fn propose(&self, scene: &Scene, item: usize, from: f32, work: &mut Workspace) {
-        for (leg, own) in work.legs.iter().enumerate().filter(|(_, leg)| leg.bounds.overlaps(&scene.bounds[item])) {
-            let piece = &self.path.pieces[own.piece];
-            let span = (piece.start.max(self.span.0).max(from), piece.end.min(self.span.1));
-            for stretch in scene.stretches_in(&scene.items[item], span).filter(|_| span.0 <= span.1) {
-                let (start, end) = scene.stretches[stretch].span;
-                work.candidates.push(Candidate { leg, item, stretch, span: (span.0.max(start), span.1.min(end)) });
+    /// Adds a race of the legs that come near an item `from` a time on. If it `joins`, it goes on the race before it.
+    #[inline(always)]
+    fn propose(&self, scene: &Scene, item: usize, from: f32, mut joins: bool, work: &mut Workspace) {
+        let (own, bounds) = (&scene.items[item], &scene.bounds[item]);
+        for (weapon, (way, (start, end))) in (0..).zip(&work.ways) {
+            let span = (later(*start, from), *end);
+            if !way.overlaps(bounds) || span.0 > span.1 {
+                continue;
+            }
+            for stretch in scene.stretches_in(own, span) {
+                let (start, end) = scene.stretches[stretch].span();
+                let span = (later(span.0, start), sooner(span.1, end));
+                work.cases.push(Case { weapon, target: stretch as u32, span, is_rival: joins });
+                work.items.push(item);
+                joins = true;
             }
         }
     }
 
-    /// Sweeps the candidates, and gives the first hit on each item with its index.
-    fn narrow(&mut self, scene: &Scene, work: &mut Workspace, mut found: impl FnMut(Hit, usize)) {
-        let (Workspace { legs, candidates, batch }, pieces) = (work, self.path.pieces);
-        let case = |index: usize| {
-            let Candidate { leg, item, stretch, span } = candidates[index];
-            let (piece, stretch) = (&pieces[legs[leg].piece], &scene.stretches[stretch]);
-            let weapon = Mover { shape: legs[leg].shape, motion: &piece.motion, span: (piece.start, piece.end) };
-            Case {
-                weapon,
-                target: Mover { shape: scene.items[item].shape, motion: &stretch.motion, span: stretch.span },
-                span,
-            }
-        };
-        // An item's candidates come together.
-        let mut best: Option<(Hit, usize)> = None;
-        batch.sweep(candidates.len(), case, |index, answer| {
-            let Candidate { leg, item, .. } = candidates[index];
-            let Ok(touch) = answer.inspect_err(|status| self.status = *status) else { return };
-            let hit = Hit::new(touch, legs[leg].section, scene.items[item].struck);
-            if let Some((hit, item)) = best.take_if(|(_, own)| *own != item) {
-                found(hit, item);
+    /// Sweeps the cases, and gives the first hit of each race with its item's index.
+    fn narrow(&self, scene: &Scene, work: &Workspace, mut found: impl FnMut(Hit, usize)) {
+        let (sections, mut best) = (self.rods.clone().count(), None::<(Hit, usize)>);
+        first_touches([&work.legs, &scene.stretches], &work.cases, &mut |index, touch| {
+            let (leg, item) = (work.cases[index].weapon as usize, work.items[index]);
+            let hit = Hit::new(touch, leg % sections, scene.items[item].struck);
+            let is_over =
+                |&mut (_, case): &mut (Hit, usize)| work.cases[case + 1..=index].iter().any(|case| !case.is_rival);
+            if let Some((hit, case)) = best.take_if(is_over) {
+                found(hit, work.items[case]);
             }
             if best.as_ref().is_none_or(|(best, _)| hit.order(best).is_lt()) {
-                best = Some((hit, item));
+                best = Some((hit, index));
             }
         });
-        best.into_iter().for_each(|(hit, item)| found(hit, item));
+        best.into_iter().for_each(|(hit, case)| found(hit, work.items[case]));
     }
 
+    /// The hit of the section that touches the level first.
     pub fn level(&mut self, level: &(impl Level + ?Sized)) -> Option<Hit> {
-        let path = self.path;
-        self.earliest(self.span.0, |rod, span| {
-            Ok(level::first_touch(rod, path, level, span)?.map(|(touch, id)| (touch, Struck::Level { id })))
-        })
-    }
-
-    /// The hit of the section that touches first.
-    pub fn earliest(
-        &mut self,
-        from: f32,
-        touch: impl Fn(&Rod, (f32, f32)) -> Result<Option<(crate::Touch, Struck)>, Status>,
-    ) -> Option<Hit> {
-        let from = from.max(self.span.0);
-        if from > self.span.1 {
-            return None;
-        }
         let mut best: Option<Hit> = None;
         for (section, rod) in self.rods.clone().enumerate() {
-            match touch(&rod, (from, best.map_or(self.span.1, |best| best.time))) {
-                Ok(Some((touch, struck))) => {
-                    let hit = Hit::new(touch, section, struck);
+            match level::first_touch(&rod, self.path, level, (self.span.0, best.map_or(self.span.1, |best| best.time)))
+            {
+                Ok(Some((touch, id))) => {
+                    let hit = Hit::new(touch, section, Struck::Level { id });
                     if best.is_none_or(|best| hit.order(&best).is_lt()) {
                         best = Some(hit);
                     }
@@ -270,4 +265,15 @@ impl<R: Iterator<Item = Rod> + Clone> Search<'_, R> {
         }
         best
     }
+}
+
+/// One instruction, where `f32::max` takes four to look after NaN.
+#[inline(always)]
+fn later(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn sooner(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }

@@ -2,7 +2,8 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::Status;
+use crate::grid::Bounds;
+use crate::{Motion, Status};
 
 /// Largest size accepted, in metres.
 pub(crate) const LARGEST: f32 = 1e4;
@@ -93,6 +94,12 @@ impl Rod {
         Self { a: Vec3A::ZERO, b: Vec3A::ZERO, radius }
     }
 
+    /// A box around all places that it passes through. The placements must be checked.
+    #[inline(always)]
+    pub fn bounds(&self, motion: &Motion) -> Bounds {
+        motion.bounds(self.a, self.radius).union(motion.bounds(self.b, self.radius))
+    }
+
     /// Distance from the local origin to the farther end of the axis.
     #[inline(always)]
     pub fn reach(&self) -> f32 {
@@ -126,10 +133,20 @@ impl Solid {
         }
     }
 
-    pub fn center(&self) -> Vec3A {
+    /// The centre and the radius of a ball around it, in local space.
+    #[inline(always)]
+    pub fn ball(&self) -> (Vec3A, f32) {
         match self.core {
-            Core::Segment(a, b) => 0.5 * (a + b),
-            _ => Vec3A::ZERO,
+            Core::Segment(a, b) => (0.5 * (a + b), 0.5 * a.distance(b) + self.skin),
+            _ => (Vec3A::ZERO, self.reach() + self.skin),
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        match self.core {
+            Core::Segment(a, b) => Shape::capsule(a.into(), b.into(), self.skin),
+            Core::Cuboid(half) => Shape::cuboid(half.into()),
+            Core::Disc(radius) => Shape::disc(radius + self.skin, 2.0 * self.skin),
         }
     }
 }

@@ -46,6 +46,7 @@ impl fmt::Display for Status {
 impl std::error::Error for Status {}
 
 /// Checks the length of a step or a look-ahead.
+#[inline]
 pub(crate) fn check_span(seconds: f32) -> Result<f32, Status> {
     if (0.0..=10.0).contains(&seconds) { Ok(seconds) } else { Err(Status::BadTime) }
 }

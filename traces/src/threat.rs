@@ -4,13 +4,12 @@ use std::iter::once;
 
 use glam::Vec3;
 
-use crate::advance::first_touch;
+use crate::narrow::{Mover, first_touch};
 use crate::path::{Fit, follow};
-use crate::piece::Piece;
 use crate::placement::Checked;
 use crate::shape::Rod;
 use crate::status::check_span;
-use crate::{Nearest, Placement, Projectile, Shape, Status, Threat, Touch, Weapon};
+use crate::{Motion, Nearest, Placement, Projectile, Shape, Status, Threat, Touch, Weapon};
 
 fn threat(time: f32, point: Vec3, normal: Vec3, velocity: Vec3) -> Threat {
     let mut threat = Threat::new(point, velocity);
@@ -92,19 +91,23 @@ impl GuardVolume {
         (start, end): (f32, f32),
     ) -> Result<Option<Threat>, Status> {
         let solid = self.shape.checked()?;
-        let held = Piece::still(self.placement.checked()?, check_span(start)?, check_span(end)?);
+        let held = Mover::new(solid, Motion::still(self.placement.checked()?), (check_span(start)?, check_span(end)?));
+        let bounds = held.bounds();
         let mut first: Option<Threat> = None;
         if start > end {
             return Ok(None);
         }
         follow(path, (start, end), reach, Fit::PREDICT, &mut |piece| {
-            first = rods.clone().fold(None, |first: Option<Threat>, rod| {
+            let near = rods.clone().filter(|rod| rod.bounds(&piece.motion).overlaps(&bounds));
+            first = near.fold(None, |first: Option<Threat>, rod| {
                 let span = (piece.start, first.map_or(piece.end, |first| first.time));
                 let arriving = |Touch { time, point, normal, velocity, .. }| {
                     let blade = (piece.at(time).rotation * (rod.b - rod.a)).normalize_or_zero().into();
                     threat(time, point, normal, velocity).blade(blade)
                 };
-                first_touch(&rod, &piece, &solid, &held, span).map(arriving).or(first)
+                first_touch(Mover::new(rod.into(), piece.motion, (piece.start, piece.end)), held, span)
+                    .map(arriving)
+                    .or(first)
             });
             first.is_none()
         })?;

@@ -274,11 +274,19 @@ impl Tracer {
         }
 
         hits.pieces.clear();
+        // The end of the step has been asked for already, and a path can be dear.
+        let end: Option<Placement> = self.last;
         let jumps = match course {
-            Course::Function(path) => follow(path, span, weapon.reach(), Fit::TRACE, &mut |piece| {
-                hits.pieces.push(piece);
-                true
-            })?,
+            Course::Function(path) => follow(
+                &mut |time| end.filter(|_| time == dt).unwrap_or_else(|| path(time)),
+                span,
+                weapon.reach(),
+                Fit::TRACE,
+                &mut |piece| {
+                    hits.pieces.push(piece);
+                    true
+                },
+            )?,
             Course::Ends(from, to) => {
                 hits.pieces.push(Motion::arc(*from, *to).piece((0.0, dt))?);
                 false

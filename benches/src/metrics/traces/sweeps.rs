@@ -6,7 +6,7 @@ use crate::Report;
 use crate::workload::Random;
 use sinew_traces::glam::{DQuat, DVec3, Quat, Vec3};
 use sinew_traces::{
-    Hits, Hurt, Motion, Pair, Placement, Scene, Section, Shape, Touch, Touches, Tracer, Weapon, sweep_pairs,
+    Hits, Hurt, Motion, Pair, Placement, Repeat, Scene, Section, Shape, Touch, Touches, Tracer, Weapon, sweep_pairs,
 };
 use std::hint::black_box;
 
@@ -189,8 +189,9 @@ fn accuracy(report: &mut Report) {
 }
 
 /// `traces.sweep` races a scene and its tracers against the faster of parry's two methods, which gets the pairs with no
-/// broad phase. Both find the first contact of every pair. `sweep_pairs` and `sweep_single` race those two calls against
-/// the same, and `sweep_nonlinear` races the tracers against `cast_shapes_nonlinear`.
+/// broad phase and finds the first contact of each. A default tracer hits a body once, and so leaves a limb as soon as it is
+/// clear until another's hit. `sweep_each_part` races tracers that find every contact, as `sweep_pairs` and `sweep_single`
+/// do with those two calls, and `sweep_nonlinear` races the tracers against `cast_shapes_nonlinear`.
 ///
 /// `sweep_time_of_impact` interpolates rotations linearly, so it gets the fewest equal pieces with which 99.9% of its
 /// answers are within 0.5 mm: no wider gap at its hit, and no deeper overlap before it. `parry_wrong` counts the rest.
@@ -228,6 +229,10 @@ fn speed(report: &mut Report) {
         }
     }
     report.race("traces.sweep", "parry", &format!("time {fastest}"), swept, batch);
+    swings.iter_mut().for_each(|swing| swing.tracer = Tracer::new(u32::MAX).with_repeat(Repeat::OncePerPart));
+    assert!(melee.step(&mut swings).abs_diff(hits) <= 2, "but for grazes, the tracers hit what the bare pairs do");
+    let each_part = || (0..PASSES).for_each(|_| _ = black_box(melee.step(black_box(&mut swings))));
+    report.race("traces.sweep_each_part", "parry", &format!("time {fastest}"), swept, each_part);
     let mut touches = Touches::new();
     let together = || (0..PASSES).for_each(|_| sweep_pairs(black_box(&sweeps), 1.0, black_box(&mut touches)));
     report.race("traces.sweep_pairs", "parry", &format!("time {fastest}"), swept, together);

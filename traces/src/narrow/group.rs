@@ -1,13 +1,11 @@
-//! The conservative advancement of [`advance`](crate::advance), for one pair of capsules in each lane.
+//! Where the pairs of one vector are at a given time, and how long they stay apart.
 //!
-//! The longer capsule is the carrier of the plane and the other is the rider. Vectors are on axes that stay still and
+//! The larger shape is the carrier of the plane and the other, a capsule, is the rider. Vectors are on axes that stay still and
 //! whose Z is the carrier's axis of turning, so the plane's normal only changes in X and Y.
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Basis, Mask, Wide, Wide3, only, own_frame, splat};
-use crate::TOLERANCE;
-use crate::closest::CROSSING;
+use super::lanes::{Basis, Wide, Wide3, own_frame, splat};
 use crate::series::sinc_cos;
 
 /// All that the search needs of its pairs.
@@ -62,19 +60,51 @@ pub(super) struct Frame<S: Simd> {
 }
 
 /// The pairs at one instant, from the carrier's origin.
-struct Instant<S: Simd> {
-    middle: Wide3<S>,
-    velocity: Wide3<S>,
-    half: Wide3<S>,
+#[derive(Clone, Copy)]
+pub(super) struct Instant<S: Simd> {
+    pub middle: Wide3<S>,
+    pub velocity: Wide3<S>,
+    pub half: Wide3<S>,
     half_velocity: Wide3<S>,
-    /// How far the carrier's origin has circled, in X and Y.
+    /// How far the carrier's origin has circled, in X and Y, and the angle that the carrier has turned.
     circled: [Wide<S>; 2],
+    pub own_sin: Wide<S>,
+    pub own_cos: Wide<S>,
     /// From the middle of the carrier's axis to the rider's middle, and to one of its own ends.
-    apart: Wide3<S>,
-    core_half: Wide3<S>,
+    pub apart: Wide3<S>,
+    pub core_half: Wide3<S>,
     /// The closest point on the rider's axis as a multiple of `half`, and the way to it from the carrier's axis.
-    along: Wide<S>,
-    between: Wide3<S>,
+    /// Both mean nothing if the carrier is a box or a disc.
+    pub along: Wide<S>,
+    pub between: Wide3<S>,
+}
+
+/// What one iteration finds.
+pub(super) struct Clearance<S: Simd> {
+    /// Between the cores.
+    pub distance: Wide<S>,
+    /// How long the shapes are sure not to touch.
+    pub seconds: Wide<S>,
+    /// No point of the rider's axis gets further than this from the carrier's Z.
+    pub farthest: Wide<S>,
+}
+
+/// The shortest way between the cores of pairs that touch.
+#[derive(Clone, Copy)]
+pub(super) struct Gap<S: Simd> {
+    /// From the rider's middle to where the way ends.
+    pub arm: Wide3<S>,
+    /// A unit vector from the carrier, and the length along it, which is negative where the cores cross.
+    pub direction: Wide3<S>,
+    pub distance: Wide<S>,
+}
+
+impl<S: Simd> Gap<S> {
+    #[inline(always)]
+    pub fn new(now: &Instant<S>) -> Self {
+        let distance = now.between.dot(now.between).sqrt();
+        Self { arm: now.half * now.along, direction: now.between * (splat(distance.token(), 1.0) / distance), distance }
+    }
 }
 
 /// The sine and cosine of the angle turned by `time`, and the integrals of the cosine and the sine up to then.
@@ -104,7 +134,7 @@ fn above<S: Simd>(height: Wide<S>, slope: Wide<S>, bend: Wide<S>) -> Wide<S> {
 
 impl<S: Simd> Group<S> {
     #[inline(always)]
-    fn at(&self, time: Wide<S>) -> Instant<S> {
+    pub fn at(&self, time: Wide<S>) -> Instant<S> {
         let simd = time.token();
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
         let [own_sin, own_cos, own_ahead, own_aside] = phase(simd, self.own_rate, time);
@@ -118,7 +148,7 @@ impl<S: Simd> Group<S> {
             (middle - self.core_middle.turned(own_sin, own_cos), self.core_half.turned(own_sin, own_cos));
 
         // As `between_segments`, but rough for segments that are almost parallel. Any plane is a safe one, and such a
-        // pair at worst stalls, which hands it to the exact search.
+        // pair at worst stalls, which gets it exact closest points.
         let (both, on_core, on_rider) = (core_half.dot(half), core_half.dot(apart), half.dot(apart));
         let (core_per_rider, rider_per_core) = (both * self.per_core_half, both * self.per_half);
         let (on_core, on_rider) = (on_core * self.per_core_half, on_rider * self.per_half);
@@ -133,40 +163,40 @@ impl<S: Simd> Group<S> {
             circled: [circled.x, circled.y],
             apart,
             core_half,
+            own_sin,
+            own_cos,
             along,
             between,
         }
     }
 
-    /// One iteration. Gives masks of the lanes that touch at their `time`, and of those that are clear until their `end`.
+    /// The plane is square to `now.between`. `height` is that of the rider's middle over the carrier's core, times the
+    /// length of `between`, which scales every term alike and drops out.
+    ///
+    /// With n the plane's normal and r an end of the rider, both from the carrier's origin:
+    /// (n·r)'' = n''·r + 2 n'·r' + n·r'', where |n'| = |spin × n| and |n''| = |spin| |n'|.
     #[inline(always)]
-    pub fn advance(&mut self) -> (Mask<S>, Mask<S>) {
-        let Instant { middle, velocity, half, half_velocity, apart, core_half, between, .. } = self.at(self.time);
+    pub fn clearance(&self, now: &Instant<S>, time: Wide<S>, height: Wide<S>) -> Clearance<S> {
+        let Instant { middle, velocity, half, half_velocity, between, .. } = *now;
         let flat_squared = between.flat_dot(between);
         let distance = (flat_squared + between.z * between.z).sqrt();
-        let touching = distance.simd_le(self.skins + TOLERANCE);
-
-        let horizon = self.end - self.time;
-        let both = middle.flat_dot(half).abs();
+        let (horizon, both) = (self.end - time, middle.flat_dot(half).abs());
         let farthest = (middle.flat_dot(middle) + half.flat_dot(half) + (both + both)).sqrt() + self.speed * horizon;
         let bend = flat_squared.sqrt() * self.own_rate * (self.own_rate * farthest + (self.speed + self.speed))
             + distance * self.acceleration;
-        let height = between.dot(apart) - between.dot(core_half).abs() - self.skins * distance;
+        let height = height - self.skins * distance;
         let slope = between.dot(velocity) + between.flat_cross(middle) * self.own_rate;
         let (rise, lean) = (between.dot(half), between.dot(half_velocity) + between.flat_cross(half) * self.own_rate);
         let ends = [above::<S>(height + rise, slope + lean, bend), above::<S>(height - rise, slope - lean, bend)];
-        let step = only(horizon.token(), !touching, ends[0].min(ends[1]));
-        self.time += step;
-        (touching, step.simd_ge(horizon) & !touching)
+        Clearance { distance, seconds: ends[0].min(ends[1]), farthest }
     }
 
-    /// The contacts of those lanes that touch at `time`.
+    /// The contacts of those lanes that touch `now`.
     #[inline(always)]
-    pub fn contacts(&self, frame: &Frame<S>, time: Wide<S>) -> Contacts<S> {
-        let Instant { middle, velocity, half, along, between, circled, .. } = self.at(time);
-        let distance = between.dot(between).sqrt();
-        let normal = between * (frame.sign / distance);
-        let on_target = half * along - between.only(frame.sign.simd_gt(0.0));
+    pub fn contacts(&self, frame: &Frame<S>, now: &Instant<S>, gap: &Gap<S>) -> Contacts<S> {
+        let (Instant { middle, velocity, circled, .. }, distance, time) = (*now, gap.distance, self.time);
+        let normal = gap.direction * frame.sign;
+        let on_target = gap.arm - (gap.direction * distance).only(frame.sign.simd_gt(0.0));
         let arm = on_target + normal * frame.target_radius;
         let point = middle + arm;
         let mut relative = velocity + frame.spin.cross(arm);
@@ -178,7 +208,6 @@ impl<S: Simd> Group<S> {
             normal: basis.world(normal),
             velocity: basis.world(relative * frame.sign),
             depth: (self.skins - distance).max(0.0),
-            crossing: distance.simd_le(CROSSING),
         }
     }
 }
@@ -189,6 +218,4 @@ pub(super) struct Contacts<S: Simd> {
     pub normal: Wide3<S>,
     pub velocity: Wide3<S>,
     pub depth: Wide<S>,
-    /// The lanes in which the two axes cross, so that `normal` means nothing.
-    pub crossing: Mask<S>,
 }

@@ -3,11 +3,15 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
+use glam::Vec3A;
 
 /// One number for each lane: 4, 8 or 16 of them, as the processor has it.
 pub(super) type Wide<S> = <S as Simd>::f32s;
 /// One truth for each lane.
 pub(super) type Mask<S> = <S as Simd>::mask32s;
+
+/// The width of the widest vector.
+pub(super) const MOST_LANES: usize = 16;
 
 /// Works out `$body` in a function of its own, which is compiled for `$simd` and which an optimised build inlines.
 ///
@@ -35,6 +39,31 @@ pub(super) fn only<S: Simd>(simd: S, mask: Mask<S>, value: Wide<S>) -> Wide<S> {
     mask.select(value, splat(simd, 0.0))
 }
 
+/// The lanes whose bits are set.
+#[inline(always)]
+pub(super) fn mask<S: Simd>(simd: S, lanes: u64) -> Mask<S> {
+    Mask::<S>::from_bitmask(simd, lanes)
+}
+
+/// The numbers of the set bits, from the lowest.
+#[inline(always)]
+pub(super) fn bits(mut lanes: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (lanes != 0).then(|| lanes.trailing_zeros() as usize % MOST_LANES);
+        lanes &= lanes.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// In each run of four lanes, these four of that run. Those from 4 up are of `b`.
+#[inline(always)]
+pub(super) fn pick<S: Simd>(a: Wide<S>, b: Wide<S>, lanes: [u32; 4]) -> Wide<S> {
+    // With constant lanes, all this compiles to one shuffle.
+    let lanes = S::u32s::block_splat(fearless_simd::u32x4::load_array(a.token(), lanes));
+    let bytes: S::u8s = ((lanes & 3) * 0x0404_0404 + 0x0302_0100).to_bytes();
+    lanes.simd_lt(4).select(a.swizzle_dyn_within_blocks(bytes), b.swizzle_dyn_within_blocks(bytes))
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wide3<S: Simd> {
     pub x: Wide<S>,
@@ -46,6 +75,16 @@ impl<S: Simd> Wide3<S> {
     #[inline(always)]
     pub fn new(x: Wide<S>, y: Wide<S>, z: Wide<S>) -> Self {
         Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Vec3A {
+        Vec3A::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, lane: usize, value: Vec3A) {
+        [self.x[lane], self.y[lane], self.z[lane]] = value.to_array();
     }
 
     #[inline(always)]
@@ -98,6 +137,12 @@ impl<S: Simd> Wide3<S> {
         let simd = self.x.token();
         Self::new(only(simd, mask, self.x), only(simd, mask, self.y), only(simd, mask, self.z))
     }
+
+    /// `other` in the lanes of `mask`.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        Self::new(mask.select(other.x, self.x), mask.select(other.y, self.y), mask.select(other.z, self.z))
+    }
 }
 
 impl<S: Simd> Add for Wide3<S> {
@@ -135,11 +180,6 @@ pub(super) struct WideQuat<S: Simd> {
 }
 
 impl<S: Simd> WideQuat<S> {
-    #[inline(always)]
-    pub fn length_squared(self) -> Wide<S> {
-        self.vector.dot(self.vector) + self.w * self.w
-    }
-
     /// The turn that takes `from` to `self`.
     #[inline(always)]
     pub fn after(self, from: Self) -> Self {
@@ -149,11 +189,11 @@ impl<S: Simd> WideQuat<S> {
         }
     }
 
-    /// `per_length` is 2 over the squared length, so the quaternion need not be a unit one.
     #[inline(always)]
-    pub fn rotate(self, v: Wide3<S>, per_length: Wide<S>) -> Wide3<S> {
+    pub fn rotate(self, v: Wide3<S>) -> Wide3<S> {
         let across = self.vector.cross(v);
-        v + (across * self.w + self.vector.cross(across)) * per_length
+        let half = across * self.w + self.vector.cross(across);
+        v + (half + half)
     }
 }
 
