@@ -1,10 +1,24 @@
 //! Rotation helpers that stay exact at tiny angles and near a half turn.
 
-use glam::{Mat3A, Quat, Vec3, Vec3A};
+use glam::{Mat3A, Mat4, Quat, Vec3, Vec3A, Vec4};
 pub(crate) use sinew_rig::math::{asin, atan2, cbrt, cos, exp, sin};
 
 /// Lengths under this many metres count as zero.
 pub(crate) const TINY: f32 = 1e-9;
+
+/// One instruction, where `f32::max` takes several to look after NaN.
+#[inline]
+pub(crate) fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// Four dot products in about the time of two.
+#[inline]
+pub(crate) fn dots(a: [Vec3A; 4], b: [Vec3A; 4]) -> Vec4 {
+    let product = |i: usize| (a[i] * b[i]).extend(0.0);
+    let terms = Mat4::from_cols(product(0), product(1), product(2), product(3)).transpose();
+    terms.x_axis + terms.y_axis + terms.z_axis
+}
 
 /// The shortest rotation from unit `from` to unit `to`; opposite vectors turn about `fallback`.
 ///
@@ -14,6 +28,9 @@ pub(crate) fn arc_a(from: Vec3A, to: Vec3A, fallback: Vec3A) -> Quat {
     // `|from + to|² / 2` equals `1 + from · to` without the cancellation near a half turn.
     let sum = from + to;
     let w = 0.5 * sum.length_squared();
+    if w > 0.25 {
+        return Quat::from_vec4(from.cross(sum).extend(w) / (w + w).sqrt());
+    }
     if w < 1e-11 {
         return Quat::from_vec4(perpendicular(fallback, from).extend(0.0));
     }
@@ -107,11 +124,9 @@ pub(crate) fn rotation_of(m: &Mat3A) -> Quat {
 pub(crate) fn into_frame(frame: &Mat3A, turn: Quat) -> Quat {
     // An axis is a pseudovector: it takes the cofactor matrix, which here is `det / scale²` times the frame.
     let (x, y, z) = (frame.x_axis, frame.y_axis, frame.z_axis);
-    let squared = x.length_squared();
+    let (axis, squared) = (Vec3A::from_vec4(turn.into()), x.length_squared());
     let factor = x.cross(y).dot(z) / (squared * squared);
-    let axis = Vec3A::from_vec4(turn.into());
-    let inside = (frame.transpose() * factor) * axis;
-    Quat::from_vec4(inside.extend(turn.w))
+    Quat::from_vec4((Vec3A::from_vec4(dots([x, y, z, z], [axis; 4])) * factor).extend(turn.w))
 }
 
 /// A rotation as given by a caller: normalised, or `None` if it is zero or not finite.

@@ -1,6 +1,6 @@
 //! Where a limb or chain should go.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 use crate::math;
 
@@ -95,12 +95,19 @@ impl Target {
     }
 
     /// The position and pole in another space. The rotation stays as it is.
-    pub(crate) fn transformed(mut self, by: &Affine3A) -> Self {
-        self.position = by.transform_point3(self.position);
+    #[inline]
+    pub(crate) fn transformed(self, by: &Affine3A) -> Self {
+        self.moved(|point| by.transform_point3a(point), |vector| by.transform_vector3a(vector))
+    }
+
+    /// The same, by what a change of space does to a point and to a vector.
+    #[inline]
+    pub(crate) fn moved(mut self, point: impl Fn(Vec3A) -> Vec3A, vector: impl Fn(Vec3A) -> Vec3A) -> Self {
+        self.position = point(self.position.into()).into();
         self.pole = match self.pole {
             Pole::Animated => Pole::Animated,
-            Pole::Direction(v) => Pole::Direction(by.transform_vector3(v)),
-            Pole::Point(p) => Pole::Point(by.transform_point3(p)),
+            Pole::Direction(v) => Pole::Direction(vector(v.into()).into()),
+            Pole::Point(p) => Pole::Point(point(p.into()).into()),
         };
         self
     }
@@ -120,7 +127,7 @@ impl Target {
     #[inline]
     pub(crate) fn span(&self, length: f32, distance: f32) -> (f32, f32) {
         if self.soften == 0.0 && self.stretch == 1.0 {
-            return (1.0, distance.min(length));
+            return (1.0, if distance < length { distance } else { length });
         }
         let zone = self.soften * length;
         let over = distance - (length - zone);

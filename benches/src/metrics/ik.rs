@@ -98,7 +98,13 @@ fn two_bone(report: &mut Report) {
     let (solver, mut pose) = (leg.solver(), leg.pose.clone());
     report.race("ik.two_bone_on_pose", "ozz", "two_bone", 5 * leg.targets.len(), || {
         for &target in (0..5).flat_map(|_| &leg.targets) {
-            let _ = black_box(solver.solve(&mut pose, Target::at(target).pole(Vec3::Z)));
+            assert!(solver.solve(black_box(&mut pose), Target::at(target).pole(Vec3::Z)).is_ok());
+        }
+    });
+    // As feet and hands are placed: the end is turned too, and the animation says where the knee points.
+    report.time("ik.two_bone_with_rotation", 5 * leg.targets.len(), || {
+        for &target in (0..5).flat_map(|_| &leg.targets) {
+            assert!(solver.solve(black_box(&mut pose), Target::at(target).rotation(Quat::IDENTITY)).is_ok());
         }
     });
     report.add("ik.two_bone.error_mm", leg.worst_miss() * 1e3, "mm");
@@ -111,7 +117,11 @@ fn feet(report: &mut Report) {
     let walk = Walk::new(&skeleton, &humanoid);
     let (mut slide, mut planted) = (0.0_f32, 1.0_f64);
     for terrain in Terrain::ALL {
-        let Footwork { slide: travel, stance, grounded, .. } = walk.over(terrain);
+        let Footwork { slide: travel, stance, grounded, planted: locked, .. } = walk.over(terrain);
+        assert!(
+            2 * locked > stance,
+            "slide is measured while the solver says that a foot is planted, so it must say so"
+        );
         (slide, planted) = (slide.max(travel), planted.min(f64::from(grounded) / f64::from(stance)));
     }
     report.add("ik.foot.slide_mm", slide * 1e3, "mm");

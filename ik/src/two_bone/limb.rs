@@ -1,8 +1,8 @@
 //! The closed-form two-bone solve, on plain values.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
-use crate::math::{self, TINY, arc_a, perpendicular};
+use crate::math::{self, TINY, arc_a, greater, perpendicular};
 use crate::{Status, Target};
 
 /// An end this near its target, as a share of the limb's length, has reached it.
@@ -80,10 +80,11 @@ impl Limb {
         let target = target.into();
         let (upper, lower) = (self.mid - self.root, self.tip - self.mid);
         let to_target = Vec3A::from(target.position) - self.root;
-        let lengths = Vec3A::new(upper.length_squared(), lower.length_squared(), to_target.length_squared());
-        let (a, b, distance) = (lengths.x.sqrt(), lengths.y.sqrt(), lengths.z.sqrt());
-        let length = a + b;
-        let sound = a.min(b) > TINY.max(1e-6 * length) && length + distance + self.hinge.length_squared() < 1e15;
+        let (inward, hinge_squared) = (self.hinge.cross(upper), self.hinge.length_squared());
+        let lengths = math::dots([upper, lower, to_target, inward], [upper, lower, to_target, inward]).sqrt();
+        let (a, b, distance) = (lengths.x, lengths.y, lengths.z);
+        let (length, least) = (a + b, greater(1e-6 * (a + b), TINY));
+        let sound = (a > least) & (b > least) & (length + distance + hinge_squared < 1e15);
         if !(sound && target.is_valid()) {
             return self.unchanged(Status::BadNumber);
         }
@@ -99,39 +100,47 @@ impl Limb {
             Status::Ok
         };
         // A limb that is folded flat has no direction, so it stays open by a hair.
-        let span = span.max(shortest).max(1e-6 * length);
+        let span = greater(span, greater(shortest, 1e-6 * length));
 
         // The law of cosines for half the bend, in the form that does not cancel at either end.
-        let (cos, sin) = ((span - shortest) * (span + shortest), (length - span).max(0.0) * (length + span));
-        let (cos, sin) = ((cos / (cos + sin)).sqrt(), (sin / (cos + sin)).sqrt());
-        let across = 2.0 * sin * cos;
+        let squares = Vec2::new((span - shortest) * (span + shortest), greater(length - span, 0.0) * (length + span));
+        let roots = Vec4::new(squares.x, squares.y, squares.x + squares.y, 0.0).sqrt();
+        // The tip lies `along` the upper bone and `aside` from it.
+        let tops = Vec4::new(roots.x, roots.y, 2.0 * a * (a - b) + squares.x, roots.x * roots.y);
+        let [cos, sin, along, aside] = (tops / Vec4::new(roots.z, roots.z, 2.0 * a * span, 2.0 * a * span)).to_array();
 
         let pole = target.pole_from(self.root.into()).map(Vec3A::from);
-        let hinge = self.hinge_across(u, l, pole);
-        let inward = hinge.cross(u);
+        let inward = match lengths.w > greater(1e-4 * a * hinge_squared.sqrt(), 1e-15) && lengths.w < 1e18 {
+            true => inward / lengths.w,
+            false => self.hinge_across(u, l, pole).cross(u),
+        };
+        let hinge = u.cross(inward);
         // `side` is where the lower bone leaves the upper one's line. With a pole it lies on the hinge. Without, the
         // animation's departure from the hinge is kept, so that a target on the tip changes nothing.
-        let side = if pole.is_some() {
-            inward
+        let (side, axis) = if pole.is_some() {
+            (inward, hinge)
         } else {
             let (on, off) = (l.dot(inward), l.dot(hinge));
-            let off = off / (on * on + off * off).sqrt().max(across).max(1e-3);
-            inward * (1.0 - off * off).max(0.0).sqrt() + hinge * off
+            let off = off / greater((on * on + off * off).sqrt(), greater(2.0 * sin * cos, 1e-3));
+            let on = greater(1.0 - off * off, 0.0).sqrt();
+            (inward * on + hinge * off, hinge * on - inward * off)
         };
-        let bend = Quat::from_vec4((u.cross(side) * sin).extend(cos)) * arc_a(l, u, -hinge);
+        let bend = Quat::from_vec4((axis * sin).extend(cos)) * arc_a(l, u, -hinge);
 
-        // The tip lies `along` the upper bone and `aside` from it; `bulge` is square to that line, toward the elbow.
-        let (along, aside) = ((a - b + 2.0 * b * cos * cos) / span, b * across / span);
+        // `bulge` is square to the line to the tip, toward the elbow.
         let (pointing, bulge) = (u * along + side * aside, u * aside - side * along);
         let goal = if distance > 1e-6 * length { to_target / distance } else { (upper + lower).normalize_or(pointing) };
         let pole = pole.unwrap_or(Vec3A::ZERO);
-        let flat = pole - goal * pole.dot(goal);
-        let (squared, fade) = (flat.length_squared(), POLE_FADE * POLE_FADE * pole.length_squared());
-        let (swing, elbow) = if squared > fade.max(1e-30) {
-            let elbow = flat / squared.sqrt();
-            (between_frames([pointing, bulge, side.cross(u)], [goal, elbow, goal.cross(elbow)]), elbow)
+        let (normal, fade) = (pole.cross(to_target), POLE_FADE * POLE_FADE * pole.length_squared());
+        let squared = normal.length_squared();
+        let is_clear = (squared > greater(fade * distance * distance, 1e-30)) & (squared < 1e36);
+        let (swing, elbow) = if is_clear && distance > 1e-6 * length {
+            let normal = normal / squared.sqrt();
+            let elbow = goal.cross(normal);
+            (between_frames([pointing, bulge, axis], [goal, elbow, normal]), elbow)
         } else {
-            let swing = arc_a(pointing, goal, hinge);
+            let (swing, flat) = (arc_a(pointing, goal, hinge), pole - goal * pole.dot(goal));
+            let squared = flat.length_squared();
             let swing = if squared > 1e-30 { rolled(swing, goal, swing * bulge, flat, squared / fade) } else { swing };
             (swing, swing * bulge)
         };
@@ -177,22 +186,24 @@ impl Limb {
     }
 }
 
-/// The rotation that takes one set of square unit axes to another.
+/// The rotation that takes one set of square unit axes to another of the same hand.
 #[inline]
 fn between_frames(from: [Vec3A; 3], to: [Vec3A; 3]) -> Quat {
     // The matrix is the sum of `to[i] from[i]ᵀ`, whose trace and skew part give the quaternion directly.
     let trace = (from[0] * to[0] + from[1] * to[1] + from[2] * to[2]).element_sum();
     if trace > -0.5 {
-        let skew = from[0].cross(to[0]) + from[1].cross(to[1]) + from[2].cross(to[2]);
-        return Quat::from_vec4(skew.extend(1.0 + trace).normalize());
+        // The sum of three cross products, with their last shuffle shared.
+        let rolled = |i: usize| from[i].zxy() * to[i] - from[i] * to[i].zxy();
+        let skew = (rolled(0) + rolled(1) + rolled(2)).zxy();
+        return Quat::from_vec4(skew.extend(1.0 + trace) / (2.0 * (1.0 + trace).sqrt()));
     }
     // Near a half turn both vanish.
-    let [from, to] = [from, to].map(|[x, y, z]| Mat3A::from_cols(x, y, z));
+    let (from, to) = (Mat3A::from_cols(from[0], from[1], from[2]), Mat3A::from_cols(to[0], to[1], to[2]));
     Quat::from_mat3a(&(to * from.transpose())).normalize()
 }
 
-/// `swing`, and then `share` of the roll about `axis` from `from` to `to`.
+/// `swing`, and then up to all, by `share`, of the roll about `axis` from `from` to `to`.
 #[cold]
 fn rolled(swing: Quat, axis: Vec3A, from: Vec3A, to: Vec3A, share: f32) -> Quat {
-    Quat::from_axis_angle(axis.into(), math::angle_about(axis.into(), from.into(), to.into()) * share) * swing
+    Quat::from_axis_angle(axis.into(), math::angle_about(axis.into(), from.into(), to.into()) * share.min(1.0)) * swing
 }

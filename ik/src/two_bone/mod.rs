@@ -1,5 +1,6 @@
 //! Arms and legs on a pose.
 
+mod even;
 mod limb;
 mod twist;
 
@@ -102,6 +103,14 @@ impl TwoBone {
         if pose.len() != self.joint_count {
             return Status::Mismatch;
         }
+        match self.solve_even(pose, &target) {
+            Some(status) => status,
+            None => self.solve_uneven(pose, &target),
+        }
+    }
+
+    /// The solve on matrices, which hold any scale.
+    fn solve_uneven(&self, pose: &mut Pose, target: &Target) -> Status {
         let above = self.above.affine(pose);
         let Some(inverse) = path::invert(&above) else { return Status::BadNumber };
         // Solving in the parent's space makes every scale above the limb harmless.
@@ -127,8 +136,7 @@ impl TwoBone {
         }
         let placed = self.place(pose, &inverse);
         if let Some(rotation) = target.rotation {
-            let turn = math::part(path::turn_to(&(above * placed.joints[2]), rotation), target.weight);
-            self.turn_end(pose, &(above * placed.joints[1]), &(above * placed.parents[1]), turn);
+            self.turn_end_to(pose, &above, &placed, rotation, target.weight);
         }
         // An uneven scale inside the limb changes its lengths as it turns.
         let miss = bend.tip.distance(placed.joints[2].translation.into());
@@ -180,6 +188,12 @@ impl TwoBone {
             None => self.between[1].from(lower, pose),
         };
         Placed { joints: [upper, lower, second * pose.get(self.joints[2]).to_affine()], parents: [first, second] }
+    }
+
+    /// Turns the end joint `weight` of the way to a model-space `rotation`.
+    fn turn_end_to(&self, pose: &mut Pose, above: &Affine3A, placed: &Placed, rotation: Quat, weight: f32) {
+        let turn = math::part(path::turn_to(&(*above * placed.joints[2]), rotation), weight);
+        self.turn_end(pose, &(*above * placed.joints[1]), &(*above * placed.parents[1]), turn);
     }
 
     /// Turns the end joint by `turn` and shares its roll out. All three arguments are in model space.

@@ -32,6 +32,23 @@ proptest! {
         }
     }
 
+    /// An uneven scale, however slight, has the limb solved on matrices.
+    #[test]
+    fn a_slightly_uneven_scale_changes_the_pose_slightly(
+        seed: u32, way in direction(), distance in 0.2f32..0.7, end in rotation(), weight in 0.1f32..1.5, scale in 0.5f32..2.0,
+    ) {
+        let (skeleton, humanoid) = (mannequin::skeleton(), mannequin::humanoid());
+        let (limb, root) = (TwoBone::arm(&skeleton, &humanoid, Side::Left).unwrap(), skeleton.joint("root").unwrap());
+        let [even, uneven] = [1.0, 1.00001].map(|z| {
+            let mut pose = disturbed(&skeleton, seed, 0.5);
+            let _ = pose.set_scale(root, vec3(1.0, 1.0, z) * scale);
+            let position = at(&skeleton, &pose, "upperarm_l") + way * distance * scale;
+            let _ = limb.solve(&mut pose, Target::at(position).rotation(end).weight(weight).soften(0.1).stretch(1.2));
+            pose
+        });
+        prop_assert!(even.iter().zip(uneven.iter()).all(|(a, b)| a.abs_diff_eq(b, 2e-3)));
+    }
+
     #[test]
     fn the_elbow_stays_on_its_hinge(way in direction(), distance in 0.05f32..0.7, pole in direction()) {
         let skeleton = line(Transform::IDENTITY, &[Vec3::X * 0.3, Vec3::X * 0.26]);
