@@ -87,11 +87,13 @@ impl Hit {
     }
 
     /// By time. At equal times, what stops a blow comes first, and then the deeper overlap.
+    #[inline]
     pub(crate) fn order(&self, other: &Self) -> Ordering {
-        (self.time.total_cmp(&other.time))
-            .then(other.struck.stops().cmp(&self.struck.stops()))
-            .then(other.depth.total_cmp(&self.depth))
-            .then(self.struck.cmp(&other.struck))
+        self.time.total_cmp(&other.time).then_with(|| {
+            (other.struck.stops().cmp(&self.struck.stops()))
+                .then(other.depth.total_cmp(&self.depth))
+                .then(self.struck.cmp(&other.struck))
+        })
     }
 }
 

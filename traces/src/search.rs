@@ -93,16 +93,20 @@ impl Memory {
         found: &mut Vec<Hit>,
         mut again: impl FnMut(usize, f32) -> Option<Hit>,
     ) {
-        while let Some(&(hit, _)) = pending.iter().min_by(|a, b| a.0.order(&b.0)) {
-            found.push(hit);
-            if hit.struck.stops() {
-                return;
+        pending.sort_unstable_by(|a, b| b.0.order(&a.0).then((b.0.section, b.1).cmp(&(a.0.section, a.1))));
+        while let Some((hit, item)) = pending.pop() {
+            if hit.time >= self.ready(hit.struck) {
+                found.push(hit);
+                if hit.struck.stops() {
+                    return;
+                }
+                self.note(&hit);
             }
-            self.note(&hit);
-            pending.retain_mut(|(other, item)| {
-                let ready = self.ready(other.struck);
-                other.time >= ready || again(*item, ready).map(|later| *other = later).is_some()
-            });
+            if let Repeat::Every(_) = self.repeat
+                && let Some(next) = again(item, self.ready(hit.struck))
+            {
+                pending.insert(pending.partition_point(|other| other.0.order(&next).is_gt()), (next, item));
+            }
         }
     }
 }
