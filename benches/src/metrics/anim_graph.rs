@@ -14,7 +14,8 @@ use std::hint::black_box;
 const DT: f32 = 1.0 / 60.0;
 
 /// On the workload's 64 joints: a state machine whose state is a 1D blend of two clips, a masked layer with a soft edge
-/// at weight 0.7, and an upper-body montage with a window, with root motion on. Every tick samples at least four clips.
+/// at weight 0.7, and an upper-body montage with a window, with root motion on. Every tick samples at least four clips,
+/// each on the joints where it shows: at full weight the montage hides the rest from the arms.
 ///
 /// The montage is restarted every 1.5 s and the machine cross-fades to another such state every 2 s, and those
 /// fades sample one and two clips more.
@@ -31,6 +32,13 @@ pub struct Fighter {
 
 impl Default for Fighter {
     fn default() -> Self {
+        Self::with_soft_edge(1)
+    }
+}
+
+impl Fighter {
+    /// The montage's weight rises over this many joints from the chest.
+    fn with_soft_edge(joints: u16) -> Self {
         let skeleton = workload::skeleton();
         let machine = Machine::new("body")
             .state("move", Blend1d::new("speed", [("clip0", 0.0), ("clip1", 1.0)]))
@@ -38,7 +46,7 @@ impl Default for Fighter {
             .transition(Transition::new("move", "rest").when(Condition::Is("resting".into())))
             .transition(Transition::new("rest", "move").when(Condition::Not("resting".into())));
         let layer = Layer::new(machine, Clip::new("clip2")).part(Part::new("j2").soft(2)).weight(0.7);
-        let def = GraphDef::new(Slot::new("arms", layer).part(Part::new("j4").soft(1)))
+        let def = GraphDef::new(Slot::new("arms", layer).part(Part::new("j4").soft(joints)))
             .parameter(Parameter::Float("speed".into(), 0.4))
             .parameter(Parameter::Bool("resting".into(), false))
             .montage(Montage::new("attack", "arms").clip("clip3").events([Mark::Window("trace".into(), 0.4, 0.7)]))
@@ -52,25 +60,23 @@ impl Default for Fighter {
         };
         build().expect("the graph is valid")
     }
-}
 
-impl Fighter {
     /// Sets the parameters of `tick` and advances `state`, without making a pose.
     pub fn update(&self, state: &mut GraphState, tick: usize) {
-        let _ = state.set(self.speed, 0.2 + 0.005 * (tick % 120) as f32);
-        let _ = state.set(self.resting, tick % 240 >= 120);
+        assert!(state.set(self.speed, 0.2 + 0.005 * (tick % 120) as f32).is_ok());
+        assert!(state.set(self.resting, tick % 240 >= 120).is_ok());
         if tick.is_multiple_of(90) {
-            let _ = self.graph.play(state, self.attack);
+            assert!(self.graph.play(state, self.attack).is_ok());
         }
-        let _ = self.graph.update(state, DT);
+        assert!(self.graph.update(state, DT).is_ok());
         black_box((self.graph.events(state).last(), state.root_motion()));
     }
 
     /// The whole tick, to model space.
     pub fn run(&mut self, state: &mut GraphState, tick: usize, out: &mut ModelPose) {
         self.update(state, tick);
-        let _ = self.graph.pose(state, &mut self.scratch, &mut self.pose);
-        let _ = out.update(self.graph.skeleton(), &self.pose);
+        assert!(self.graph.pose(state, &mut self.scratch, &mut self.pose).is_ok());
+        assert!(out.update(self.graph.skeleton(), &self.pose).is_ok());
         black_box(out);
     }
 }
@@ -80,6 +86,12 @@ pub(super) fn measure(report: &mut Report) {
     let (mut state, mut out) = (GraphState::new(&fighter.graph), ModelPose::new(fighter.graph.skeleton()));
     report.race("anim-graph.update", "ozz", "pipeline", 2880, || {
         (0..2880).for_each(|tick| fighter.run(&mut state, tick, &mut out))
+    });
+    // The worst case: no joint of the montage has full weight, so nothing below it is hidden.
+    let mut sheer = Fighter::with_soft_edge(16);
+    let mut sheer_state = GraphState::new(&sheer.graph);
+    report.race("anim-graph.update_nothing_hidden", "ozz", "pipeline", 2880, || {
+        (0..2880).for_each(|tick| sheer.run(&mut sheer_state, tick, &mut out))
     });
     report.time("anim-graph.advance", 7200, || (0..7200).for_each(|tick| fighter.update(&mut state, tick)));
     report.time("anim-graph.joint_at", 2000, || {

@@ -130,6 +130,7 @@ pub(super) fn measure(report: &mut Report) {
         mismatches += u32::from(plain != exchange(&def, seed, Some(&mut order)));
         tied += plain.1;
     }
+    assert!(tied > 0, "only blows that share an instant can show an order");
     report.add("combat.order.mismatches", mismatches, "count");
     report.add("combat.order.tied_blows", tied as f64, "count");
 

@@ -65,12 +65,17 @@ pub(super) fn measure(report: &mut Report) {
     report.add("retarget.foot.slide_without_ik_mm", slide(&Settings::new().with_ik(false)) * 1e3, "mm");
 
     let pair = Pair::default();
-    // By default, baking plants the feet and a single pose does not. Each slide above has its time here.
+    // Each call is measured with its defaults. `bake` plants the feet: its slide is `foot.slide_mm`, and its time `bake`.
+    // `pose` does not: its time is `pose`, and `foot.slide_without_ik_mm` is what that costs.
     let plain = Retargeter::new(&pair.source, &pair.target).expect("both are humanoids");
     report.time("retarget.bake", 1, || _ = black_box(plain.bake(&pair.source.clips[0])));
     let (with_ik, mut out) = (pair.retargeter(true), Pose::new(&pair.target.skeleton));
     let mut run = |retargeter: &Retargeter, count: usize| {
-        pair.poses.iter().cycle().take(count).for_each(|pose| _ = retargeter.pose(pose, black_box(&mut out)));
+        pair.poses
+            .iter()
+            .cycle()
+            .take(count)
+            .for_each(|pose| assert!(retargeter.pose(pose, black_box(&mut out)).is_ok()));
     };
     report.race("retarget.pose", "ozz", "pipeline", 2400, || run(&plain, 2400));
     report.race("retarget.pose_with_ik", "ozz", "pipeline", 1200, || run(&with_ik, 1200));

@@ -29,10 +29,10 @@ impl Pipeline {
     pub fn run(&mut self, character: usize, frame: usize, out: &mut ModelPose) {
         let time = ((frame + 37 * character) % 120) as f32 / 120.0 * DURATION;
         let [a, b, blended] = &mut self.scratch;
-        let _ = self.clips[character % 4].sample(time, a);
-        let _ = self.clips[(character + 1) % 4].sample(time, b);
-        let _ = blended.blend(black_box(&[Layer::new(a, 0.6), Layer::new(b, 0.4)]));
-        let _ = out.update(&self.skeleton, blended);
+        assert!(self.clips[character % 4].sample(time, a).is_ok());
+        assert!(self.clips[(character + 1) % 4].sample(time, b).is_ok());
+        assert!(blended.blend(black_box(&[Layer::new(a, 0.6), Layer::new(b, 0.4)])).is_ok());
+        assert!(out.update(&self.skeleton, blended).is_ok());
         black_box(out);
     }
 }
@@ -56,7 +56,7 @@ pub(super) fn measure(report: &mut Report) {
     let mut pose = Pose::new(&pipeline.skeleton);
     report.race("rig.seek", "ozz", "seek", times.len(), || {
         for &time in &times {
-            let _ = pipeline.clips[0].sample(time, black_box(&mut pose));
+            assert!(pipeline.clips[0].sample(time, black_box(&mut pose)).is_ok());
         }
     });
 

@@ -6,7 +6,8 @@ use crate::Report;
 use crate::workload::Random;
 use sinew_traces::glam::{DQuat, DVec3, Quat, Vec3};
 use sinew_traces::{
-    Hits, Hurt, Motion, Pair, Placement, Repeat, Scene, Section, Shape, Touch, Touches, Tracer, Weapon, sweep_pairs,
+    Hits, Hurt, Motion, Pair, Placement, Repeat, Scene, Section, Shape, Struck, Touch, Touches, Tracer, Weapon,
+    sweep_pairs,
 };
 use std::hint::black_box;
 
@@ -166,7 +167,8 @@ pub(super) fn measure(report: &mut Report) {
 
 /// 100,000 cases: half of them limbs, and the rest spheres, boxes and discs. `missed` counts those in which a substep
 /// overlaps before the hit, so a late hit is a miss too. `false_hit_mm` is the widest true gap at the time of a hit.
-/// Each case counts with the worst of its answers from a tracer, `sweep_pairs` and `sweep`.
+/// Each case counts with the worst of its answers from a tracer, `sweep_pairs` and `sweep`. The timed bodies count
+/// too: no limb may overlap before the one that the tracer hits.
 fn accuracy(report: &mut Report) {
     let others = [Shape::sphere(Vec3::ZERO, 0.1), Shape::cuboid(Vec3::new(0.15, 0.02, 0.1)), Shape::disc(0.3, 0.02)];
     let (mut random, mut missed, mut widest) = (Random(22), 0, 0.0_f64);
@@ -183,6 +185,14 @@ fn accuracy(report: &mut Report) {
         let later = hits.into_iter().try_fold(0.0_f64, |latest, hit| Some(latest.max(hit?)));
         missed += u32::from(case.overlaps_before(later, 0.0));
         widest = hits.into_iter().flatten().map(|hit| case.gap(hit)).fold(widest, f64::max);
+    }
+    for body in limb_cases().chunks(LIMBS) {
+        melee.step(&mut [Swing::new(body)]);
+        let hit = melee.hits.first().map(|hit| (f64::from(hit.time / DT), hit.struck));
+        missed += u32::from(body.iter().any(|limb| limb.overlaps_before(hit.map(|hit| hit.0), 0.0)));
+        if let Some((time, Struck::Body { part, .. })) = hit {
+            widest = widest.max(body[part as usize].gap(time));
+        }
     }
     report.add("traces.sweep.missed", missed, "count");
     report.add("traces.sweep.false_hit_mm", widest * 1e3, "mm");
