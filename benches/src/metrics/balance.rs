@@ -1,4 +1,5 @@
 //! The figures of balance on joint torques, with no assistance: each is that of the worst body, followed by every body's.
+//! Those of fighters are with the assistance that fighters have.
 //!
 //! The bodies are those of the fighter's figures, at 1.8 m and in the first pose of the starter clip `idle_easy`. Without
 //! the folder that `SINEW_SHARED` names, only the mannequin is measured.
@@ -7,7 +8,7 @@
 #[allow(missing_docs, missing_debug_implementations, reason = "it is shared with the tests")]
 pub mod trial;
 
-use super::fighter::stage::{KNIGHT, LIBRARY, ROCKETBOX, kind, load, shared};
+use super::fighter::stage::{KNIGHT, LIBRARY, ROCKETBOX, Stage, Staggers, kind, load, shared};
 use crate::Report;
 use sinew_fighter::{Asset, Kind, starter};
 use sinew_ragdoll::RagdollDef;
@@ -22,6 +23,10 @@ const FOX: &str = "corpus/gltf/khronos/Fox.glb";
 const FOX_HEIGHTS: [f32; 2] = [0.5, 1.8];
 /// A body has settled onto a slope after this many seconds, and its drift is measured from then on.
 const SETTLING: f32 = 1.0;
+/// Each fighter fights so many duels with each of these loadouts, of so many seconds.
+const DUELS: u64 = 3;
+const LOADOUTS: [&str; 2] = ["sword-and-shield", "two-handed"];
+const DUEL: f32 = 30.0;
 
 /// Adds the figures.
 pub fn measure(report: &mut Report) {
@@ -54,6 +59,14 @@ pub fn measure(report: &mut Report) {
         report.add("balance.quadruped.recovered_percent", 100.0 * recovered[0].min(recovered[1]), "%");
     }
 
+    for (name, body) in &bodies {
+        let standing: Trial<OnSolver> = Trial::standing(body, floor());
+        let mut speeds = (10..20).map(|tenths: u8| 0.1 * f32::from(tenths));
+        let least: f32 = speeds.find(|speed| over_wall(&standing, *speed) >= 0.9).unwrap_or(f32::INFINITY);
+        report.add(format!("balance.trip.{name}_felling_m_s"), least, "m/s");
+    }
+    add_fighters(report, has_corpus);
+
     let man: &Subject = &bodies[0].1;
     report.add("balance.on_rapier.drift_cm", 100.0 * drift::<PhysicsWorld>(man), "cm");
     report.add("balance.on_rapier.no_step_percent", 100.0 * nudged::<PhysicsWorld>(man), "%");
@@ -63,6 +76,23 @@ pub fn measure(report: &mut Report) {
     let mut pushed: Trial<OnSolver> = Trial::standing(man, floor());
     pushed.push(toward(135.0) * 1.5);
     report.time("balance.stagger.tick", 60, || pushed.snapshot().run(1.0));
+}
+
+/// Bot duels of the mannequin with the starter clips, the Knight with his own, and the Rocketbox man with Quaternius's.
+fn add_fighters(report: &mut Report, has_corpus: bool) {
+    let real = [(KNIGHT, KNIGHT), (ROCKETBOX, LIBRARY)].into_iter().filter(|_| has_corpus);
+    let real = real.map(|(body, pack)| (load(body), Some(load(pack))));
+    let mut seen: Staggers = Staggers::default();
+    for (body, pack) in [(mannequin::model().into(), None)].into_iter().chain(real) {
+        for fighter in LOADOUTS.map(|loadout| kind(&body, pack.as_ref(), loadout)) {
+            (1..=DUELS).for_each(|seed| seen.duel(Stage::duel(60.0, [&fighter; 2], seed), DUEL));
+        }
+    }
+    let count: f32 = seen.count as f32;
+    report.add("balance.fighter.staggers", count, "");
+    report.add("balance.fighter.fell_percent", 100.0 * seen.falls as f32 / count, "%");
+    report.add("balance.fighter.mean_s", seen.seconds / count, "s");
+    report.add("balance.fighter.mean_assist_ns", seen.help / count, "N·s");
 }
 
 fn subject(body: &Asset) -> Subject {
@@ -93,20 +123,26 @@ fn recovered<W: BackEnd>(body: &Subject, ground: PhysicsWorld, speed: f32) -> f3
     Trial::<W>::standing(body, ground).around(DIRECTIONS, speed, Trial::recovers)
 }
 
-/// The lesser fraction that falls: of pushes within 30° of straight back over the wall, and of sweeps from all sides.
+/// The lesser fraction that falls: of pushes over the wall, and of sweeps from all sides.
 fn tripped(body: &Subject) -> f32 {
     let standing: Trial<OnSolver> = Trial::standing(body, floor());
-    let fallen = |trip: &dyn Fn(&mut Trial<OnSolver>, f32)| {
-        let falls = |index: &u8| {
-            let mut trial: Trial<OnSolver> = standing.snapshot();
-            trip(&mut trial, f32::from(*index) / f32::from(DIRECTIONS));
-            trial.run_until(4.0, Trial::fell).is_some()
-        };
-        (0..DIRECTIONS).filter(falls).count() as f32 / f32::from(DIRECTIONS)
-    };
-    let over_wall: f32 = fallen(&|trial, fraction| {
+    over_wall(&standing, 1.0).min(fallen(&standing, |trial, fraction| trial.sweep_shins(toward(360.0 * fraction))))
+}
+
+/// The fraction that falls of pushes at `speed`, within 30° of straight back over the wall.
+fn over_wall(standing: &Trial<OnSolver>, speed: f32) -> f32 {
+    fallen(standing, |trial, fraction| {
         trial.add_kerb();
-        trial.push(toward(150.0 + 64.0 * fraction));
-    });
-    over_wall.min(fallen(&|trial, fraction| trial.sweep_shins(toward(360.0 * fraction))))
+        trial.push(toward(150.0 + 64.0 * fraction) * speed);
+    })
+}
+
+/// The fraction of trips that it falls from. `trip` gets each one's place among them, from 0 to 1.
+fn fallen(standing: &Trial<OnSolver>, trip: impl Fn(&mut Trial<OnSolver>, f32)) -> f32 {
+    let falls = |index: &u8| {
+        let mut trial: Trial<OnSolver> = standing.snapshot();
+        trip(&mut trial, f32::from(*index) / f32::from(DIRECTIONS));
+        trial.run_until(4.0, Trial::fell).is_some()
+    };
+    (0..DIRECTIONS).filter(falls).count() as f32 / f32::from(DIRECTIONS)
 }

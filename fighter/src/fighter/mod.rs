@@ -25,7 +25,7 @@ use crate::{Attack, Error, Event, FighterId, Intent, Kind, Limb};
 use sinew_anim_graph::GraphState;
 use sinew_combat::Phase;
 use sinew_ik::GuardState;
-use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, World};
+use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, Support, World};
 use sinew_rig::glam::Vec3;
 use sinew_rig::{ModelPose, Pose, Threat, Transform};
 use sinew_traces::Tracer;
@@ -135,6 +135,7 @@ impl Fighter {
         // The fight keeps those who stand apart. If their trunks met as well, a lunge would stagger whoever makes it.
         let mut settings: Settings = *ragdoll.settings();
         settings.standing_collide = false;
+        (settings.support, settings.assist) = (Support::Reactive, reel::ASSIST);
         ragdoll.set_settings(settings)?;
         let mut fighter = Self {
             id,

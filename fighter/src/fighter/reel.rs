@@ -12,6 +12,9 @@ use sinew_rig::glam::Vec3;
 use sinew_rig::{Side, Transform};
 use sinew_traces::Hit;
 
+/// The assistance that a fighter has on its own feet. Its poise lets it stay up under blows of up to 2 m/s in the middle
+/// of a lunge, which legs alone cannot.
+pub(super) const ASSIST: f32 = 0.5;
 /// A fighter whose stance breaks goes this much away from its attacker, for each part along the blow.
 const AWAY: f32 = 0.7;
 /// One that stays on its feet staggers at this fraction of the speed that the blow and its poise would give it.
@@ -154,6 +157,8 @@ impl Fighter {
         let _ = combat.set_down(self.id.in_rules(), !self.is_on_feet());
         if self.state() == State::Staggering {
             let _ = combat.interrupt(self.id.in_rules(), 2.0 * dt);
+        } else if self.rules.phase().is_move() {
+            self.ragdoll.keep_to_animation();
         }
         if !self.is_alive() && !self.ragdoll.is_dead() {
             let head: f32 = self.head().y - self.position().y;

@@ -13,6 +13,7 @@ mod known_faults;
 mod levels;
 mod loadouts;
 mod moving;
+mod own_feet;
 mod properties;
 #[cfg(feature = "gltf")]
 mod rigs;

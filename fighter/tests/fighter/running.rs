@@ -126,7 +126,7 @@ fn a_tick_allocates_only_to_grow_a_buffer_or_to_start_a_get_up() {
         stage.heal();
     }
     let (mut allocating, mut blows) = (0, 0);
-    for _ in 0..1200 {
+    for _ in 0..1500 {
         let before = allocation_counter::measure(|| {
             for (id, bot) in &mut stage.bots {
                 stage.fight.set_intent(*id, bot.think(&stage.fight, *id, &stage.world)).unwrap();

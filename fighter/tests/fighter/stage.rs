@@ -269,6 +269,43 @@ impl Watch {
     }
 }
 
+/// The staggers of bot duels. One that a further blow ends by breaking the fighter's stance is left out.
+#[derive(Debug, Default)]
+pub struct Staggers {
+    pub count: u32,
+    pub on_own_feet: u32,
+    pub falls: u32,
+    /// Their whole length in seconds, and all the assistance in them in N·s.
+    pub seconds: f32,
+    pub help: f32,
+}
+
+impl Staggers {
+    pub fn duel(&mut self, mut stage: Stage, seconds: f32) {
+        // The tick in which each fighter's began, the help that it had had before, and whether it is on its own feet.
+        let mut begun: [Option<(usize, f32, bool)>; 2] = [None; 2];
+        for tick in 0..stage.ticks(seconds) {
+            let helped: Vec<f32> = stage.fight.fighters().map(|own| own.ragdoll().assist_impulse()).collect();
+            let events: Vec<Event> = stage.tick().to_vec();
+            stage.heal();
+            for ((fighter, begun), helped) in stage.fight.fighters().zip(&mut begun).zip(helped) {
+                if fighter.state() == State::Staggering {
+                    begun.get_or_insert((tick, helped, false)).2 |= fighter.ragdoll().balance().is_some();
+                    continue;
+                }
+                let breaks = |event: &Event| matches!(event, Event::Blow(blow) if blow.target == Some(fighter.id()) && blow.poise_broken);
+                if let Some((start, helped, on_own_feet)) = begun.take().filter(|_| !events.iter().any(breaks)) {
+                    self.count += 1;
+                    self.on_own_feet += u32::from(on_own_feet);
+                    self.falls += u32::from(fighter.state().is_down());
+                    self.seconds += (tick - start) as f32 * stage.fight.time_step();
+                    self.help += fighter.ragdoll().assist_impulse() - helped;
+                }
+            }
+        }
+    }
+}
+
 /// A foot may roll and pivot, so it has slid only as far as the point of its sole that moved least along the floor.
 fn least_travel(before: [Vec3; 2], now: [Vec3; 2]) -> f32 {
     let [heel, ball] = [0, 1].map(|end| (now[end] - before[end]).with_y(0.0));

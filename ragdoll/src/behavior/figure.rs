@@ -121,5 +121,6 @@ pub(super) fn arc(from: Vec3, to: Vec3) -> Vec3 {
 
 /// The rotation vector of a turn, by the shorter way round.
 pub(super) fn short_way(turn: Quat) -> Vec3 {
-    if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
+    let sine = turn.xyz().length();
+    turn.xyz() * (2.0 * math::atan2(sine, turn.w.abs()) / sine.max(1e-20)).copysign(turn.w)
 }

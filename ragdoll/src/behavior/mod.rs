@@ -21,7 +21,7 @@ mod support;
 mod tracking;
 mod writhe;
 
-pub(crate) use balance::{Balancer, Condition, Footing, unbury};
+pub(crate) use balance::{Balancer, Condition, Footing, JointMotors, tame, unbury};
 pub(crate) use crawl::Crawl;
 pub(crate) use figure::Figure;
 pub(crate) use get_up::{Blend, GetUp};

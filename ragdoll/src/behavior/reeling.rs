@@ -14,6 +14,8 @@ const FLING_FULL: f32 = 1.3;
 const FLING_RATE: f32 = 14.0;
 const CALMING_RATE: f32 = 3.0;
 const TURNING_RATE: f32 = 8.0;
+/// What is left of that when it is over.
+const CALM: f32 = 0.005;
 /// Directions from the shoulder, in the chest's axes (out to the arm's side, up, front): in a stagger forward, in one
 /// backward, in one to the arm's own side, and in one away from that.
 const FORWARD: Vec3 = vec3(0.75, -0.55, 0.15);
@@ -59,7 +61,9 @@ impl Reeling {
         let wanted = ease((velocity.length() / anatomy.pace - FLING_FROM) / (FLING_FULL - FLING_FROM));
         self.fling +=
             (wanted - self.fling) * (if wanted > self.fling { FLING_RATE } else { CALMING_RATE } * dt).min(1.0);
-        if wanted > 0.0 {
+        if wanted == 0.0 && self.fling < CALM {
+            self.fling = 0.0;
+        } else if wanted > 0.0 {
             let follow = if self.direction == Vec3::ZERO { 1.0 } else { (TURNING_RATE * dt).min(1.0) };
             self.direction = self.direction.lerp(velocity.normalize(), follow);
         }

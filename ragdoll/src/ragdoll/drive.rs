@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::fallen::{Fall, Recovery};
 use super::{Progress, Ragdoll, is_root, situation};
-use crate::behavior::{Figure, Jolts, Outcome, Push, Reflex, RootPlace, Senses, Stepper, Tracking, ease, hold_up};
+use crate::behavior::{
+    Figure, JointMotors, Jolts, Outcome, Push, Reflex, RootPlace, Senses, Stepper, Tracking, ease, hold_up,
+};
 use crate::glam::Vec3;
 use crate::settings::Support;
 use crate::state::{Event, State};
@@ -316,6 +318,10 @@ impl Ragdoll {
         if !pushes.is_empty() && (self.is_crawling() || self.solidity.is_extracting(self.def.0.anatomy.pace)) {
             self.rest.reset();
         }
+        let mut joint_motors = JointMotors::new();
+        if stance.is_some() {
+            joint_motors.extend(self.own_feet.balancer.motors());
+        }
         let step = BodyStep {
             def: &self.def,
             settings: &self.settings,
@@ -327,7 +333,7 @@ impl Ragdoll {
             fallen,
             disturbed: self.senses.crowded || self.state == State::Falling || self.physics.tied || !pushes.is_empty(),
             at_rest: fallen && self.rest.at_rest,
-            joint_motors: if stance.is_some() { &self.own_feet.balancer.motors } else { &[] },
+            joint_motors: &joint_motors,
             soles: stance.map_or(&[], |stance| &stance.soles),
         };
         let status = world.drive_bodies(&mut self.physics.set, step);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::drive::{Pushes, RootStep};
 use super::{Ragdoll, situation};
-use crate::behavior::{Balancer, Condition, Figure, Footing, HandBack, Push, Reeling, Situation, flat, unbury};
+use crate::behavior::{Balancer, Condition, Figure, Footing, HandBack, Push, Reeling, Situation, flat, tame, unbury};
 use crate::glam::Vec3;
 use crate::settings::Support;
 use crate::state::{Event, State};
@@ -48,6 +48,8 @@ pub struct Balance<'a> {
     pub support_area: &'a [Vec3],
     /// The force that [`Settings::assist`](crate::Settings::assist) put on it in the last step, N.
     pub assist_force: Vec3,
+    /// The torque with which it turned it upright, N·m.
+    pub assist_torque: Vec3,
     /// Whether it is taking a step, or shifting its weight for one.
     pub is_stepping: bool,
 }
@@ -63,6 +65,8 @@ pub(super) struct OwnFeet {
     /// For how long it stays on its own feet whatever its root does, and for how long that has been walked of late, s.
     wary: f32,
     walked: f32,
+    /// Whether the game has asked for its animation in the coming tick.
+    is_acting: bool,
     /// The velocity that a stagger has yet to give it, m/s, and the time left for that, s.
     shove: Vec3,
     shove_time: f32,
@@ -107,19 +111,27 @@ impl OwnFeet {
 impl Ragdoll {
     /// How it stands, while joint torques alone carry it. `None` while pins do, or it is down.
     pub fn balance(&self) -> Option<Balance<'_>> {
-        let balancer = &self.own_feet.balancer;
+        let (balancer, mass) = (&self.own_feet.balancer, || self.physics.center_of_mass(&self.def.0).mass);
         (self.own_feet.active && !self.state.is_down()).then(|| Balance {
             capture_point: balancer.capture,
             support_area: &balancer.support,
-            assist_force: balancer.assist * self.physics.center_of_mass(&self.def.0).mass,
+            assist_force: balancer.assist.force * mass(),
+            assist_torque: balancer.assist.torque * mass(),
             is_stepping: balancer.is_stepping(),
         })
     }
 
     /// All the help that [`Settings::assist`](crate::Settings::assist) has given it since its spawn: the size of that
-    /// force, summed over time, N·s.
+    /// force, and of that torque over the body's [size](crate::RagdollDef::size), summed over time, N·s.
     pub fn assist_impulse(&self) -> f32 {
         self.own_feet.assist_impulse
+    }
+
+    /// Has pins carry it from the next tick, unless it is off balance, as when its root is walked. Call it in each tick of
+    /// a move that must be played as animated and may leave the root where it is, such as an attack. If it is staggered
+    /// in such a move, it keeps only as much of the lunge as legs could have given it.
+    pub fn keep_to_animation(&mut self) {
+        self.own_feet.is_acting = true;
     }
 
     /// Says how hurt the leg is that `body` is part of, from 0 to 1, until it is set again or the character is
@@ -202,7 +214,8 @@ impl Ragdoll {
         let (moved, taken) = (flat(step.moved), std::mem::take(&mut own.taken));
         let is_moved = moved.length().min(moved.distance(taken)) > WALKING_SPEED * pace * dt;
         own.refused = if taken == Vec3::ZERO { Vec3::ZERO } else { taken - moved };
-        let is_walked = is_moved || turn > TURNING_SPEED / pace * dt;
+        let is_acting = std::mem::take(&mut own.is_acting);
+        let is_walked = is_acting || is_moved || turn > TURNING_SPEED / pace * dt;
         own.walked = if is_walked { ROOT_SETTLING * pace } else { (own.walked - dt).max(0.0) };
         own.wary = (own.wary - dt).max(0.0);
         if !matches!(self.state, State::Upright | State::Staggering) || self.dormant {
@@ -218,11 +231,11 @@ impl Ragdoll {
         if own.active && (!can || (is_walked && self.state == State::Upright && !is_needed)) {
             self.hand_back();
         } else if !own.active && can && (is_needed || (stands_still && !own.hand_back.is_active())) {
-            self.take_own_weight(world, dt);
+            self.take_own_weight(world, is_acting, dt);
         }
     }
 
-    fn take_own_weight(&mut self, world: &dyn World, dt: f32) {
+    fn take_own_weight(&mut self, world: &dyn World, is_acting: bool, dt: f32) {
         let def = &*self.def.0;
         let Some(stance) = def.stance_for(&self.settings) else { return };
         let mut frames: SmallVec<[_; 32]> = self.physics.bodies.iter().map(|body| body.placement).collect();
@@ -231,6 +244,9 @@ impl Ragdoll {
                 body.placement = frames[i];
                 body
             });
+        }
+        if let Some(slowed) = tame(&situation!(self, world, dt), is_acting) {
+            self.physics.rewrite(|_, body| slowed(body));
         }
         let own = &mut self.own_feet;
         own.balancer.restart();
@@ -322,7 +338,8 @@ impl Ragdoll {
         let mass: f32 = bodies.iter().map(|body| body.mass).sum();
         let given = own.shove * (dt / own.shove_time.max(dt));
         (own.shove, own.shove_time) = (own.shove - given, (own.shove_time - dt).max(0.0));
-        own.assist_impulse += own.balancer.assist.length() * mass * dt;
+        let (assist, size) = (own.balancer.assist, def.anatomy.size);
+        own.assist_impulse += (assist.force.length() + assist.torque.length() / size) * mass * dt;
         let bulk: f32 = bodies.iter().zip(&def.bulk).filter(|(_, bulk)| **bulk).map(|(body, _)| body.mass).sum();
         for (i, body) in bodies.iter().enumerate() {
             let shove = if def.bulk[i] { given * (mass / (bulk * dt).max(f32::MIN_POSITIVE)) } else { Vec3::ZERO };
@@ -332,8 +349,11 @@ impl Ragdoll {
                 force: shove * body.mass,
             }));
         }
-        let (point, force) = (own.balancer.assist_point, own.balancer.assist * mass);
-        pushes.extend((force != Vec3::ZERO).then_some(Push { body: def.anatomy.chest, point, force }));
+        pushes.extend(assist.forces(size).map(|(point, force)| Push {
+            body: def.anatomy.chest,
+            point,
+            force: force * mass,
+        }));
     }
 }
 
@@ -341,19 +361,21 @@ impl Situation<'_> {
     /// Whether something heavy is about to run into the lower legs of a character whose bodies are at `frames`.
     fn is_being_swept(&self, frames: &[sinew_physanim::Placement]) -> bool {
         let (def, filter) = (self.def, self.filter(Filter::heavier_than(SWEEP_MASS * self.def.mass)));
-        self.senses.movers.iter().any(|mover| {
-            (0..frames.len()).filter(|body| def.feet[*body]).any(|body| {
-                let shape = def.bodies[body].shape.placed(frames[body]);
-                let coming = flat(mover.body.velocity_at(shape.center()) - self.ground.velocity_at(shape.center()));
-                let (direction, speed) = coming.normalize_and_length();
-                let range = speed * SWEEP_FORESIGHT.max(2.0 * self.dt);
-                let hit = || self.world.cast_capsule(shape, -direction, range, filter);
-                let moves = |hit: sinew_physanim::host::CastHit| {
-                    let velocity = self.world.collider(hit.collider).map(|state| state.velocity_at(hit.point));
-                    velocity.is_some_and(|velocity| (velocity - self.ground.velocity).dot(direction) > 0.5 * speed)
-                };
-                speed > SWEEP_SPEED * def.anatomy.pace && hit().is_some_and(moves)
-            })
-        })
+        self.senses.movers.iter().filter(|mover| matches!(mover.body.kind, BodyKind::Level | BodyKind::Prop)).any(
+            |mover| {
+                (0..frames.len()).filter(|body| def.feet[*body]).any(|body| {
+                    let shape = def.bodies[body].shape.placed(frames[body]);
+                    let coming = flat(mover.body.velocity_at(shape.center()) - self.ground.velocity_at(shape.center()));
+                    let (direction, speed) = coming.normalize_and_length();
+                    let range = speed * SWEEP_FORESIGHT.max(2.0 * self.dt);
+                    let hit = || self.world.cast_capsule(shape, -direction, range, filter);
+                    let moves = |hit: sinew_physanim::host::CastHit| {
+                        let velocity = self.world.collider(hit.collider).map(|state| state.velocity_at(hit.point));
+                        velocity.is_some_and(|velocity| (velocity - self.ground.velocity).dot(direction) > 0.5 * speed)
+                    };
+                    speed > SWEEP_SPEED * def.anatomy.pace && hit().is_some_and(moves)
+                })
+            },
+        )
     }
 }

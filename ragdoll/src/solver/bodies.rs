@@ -103,8 +103,9 @@ impl Bodies {
                 Collider::new(body, shape).with_friction(settings.friction).with_filter(scenery, layers, meets)
             };
             match step.soles.iter().find(|sole| sole.body == body) {
-                Some(sole) => all.extend((0..4).map(|i| {
-                    collider(Capsule::new(sole.corners[i], sole.corners[(i + 1) % 4], sole.radius))
+                // Its two long edges have all four corners.
+                Some(sole) => all.extend((0..2).map(|i| {
+                    collider(Capsule::new(sole.corners[i], sole.corners[3 - i], sole.radius))
                         .with_friction(sole.friction)
                 })),
                 None => all.push(collider(def.bodies[body].shape)),

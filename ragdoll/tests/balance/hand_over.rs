@@ -9,7 +9,11 @@ use crate::stage::{Angles, DEF, STANDING, farthest, joint_positions, running};
 use crate::trial::{BackEnd, Trial, floor, toward};
 
 on_each_back_end!(a_balanced_character_is_animated_while_its_root_is_walked, an_armed_upper_body_keeps_its_animation,);
-on_the_solver!(one_whose_root_stays_behind_walks_back, nothing_pops_on_the_way_to_its_own_feet_or_back);
+on_the_solver!(
+    one_whose_root_stays_behind_walks_back,
+    nothing_pops_on_the_way_to_its_own_feet_or_back,
+    a_whirl_that_no_legs_could_stop_is_not_taken_over
+);
 
 fn shown<W>(trial: &Trial<W>) -> Vec<Vec3> {
     joint_positions(&DEF, trial.ragdoll.root(), trial.ragdoll.pose())
@@ -48,6 +52,21 @@ fn nothing_pops_on_the_way_to_its_own_feet_or_back<W: BackEnd>() {
         }
         assert!(trial.ragdoll.state() == State::Upright && error(&trial) < 0.01, "{}", error(&trial));
     }
+}
+
+/// Clips of spinning attacks turn this fast.
+fn a_whirl_that_no_legs_could_stop_is_not_taken_over<W: BackEnd>() {
+    let mut trial = Trial::<W>::new(&man(), floor());
+    trial.tune(|settings| settings.support = Support::Reactive);
+    for _ in 0..20 {
+        trial.root.rotation *= sinew_ragdoll::glam::Quat::from_rotation_y(25.0 * trial.dt());
+        trial.tick();
+    }
+    let before = trial.ragdoll.bodies()[trial.chest()].angular_velocity.y;
+    assert!(trial.ragdoll.stagger(Vec3::ZERO));
+    trial.tick();
+    let after = trial.ragdoll.bodies()[trial.chest()].angular_velocity.y;
+    assert!(before > 20.0 && (3.0..0.6 * before).contains(&after), "{before}, then {after} rad/s");
 }
 
 fn a_balanced_character_is_animated_while_its_root_is_walked<W: BackEnd>() {

@@ -51,6 +51,28 @@ fn a_stagger_allocates_nothing_once_it_has_begun() {
     assert_eq!(count, 0);
 }
 
+/// Steps to the side cross, and would go straight through the other leg.
+#[test]
+fn its_legs_keep_out_of_each_other() {
+    let keeps_clear = |trial: &mut Trial<OnSolver>| {
+        let overlaps = |trial: &Trial<OnSolver>| {
+            let [left, right] = Side::BOTH.map(|side| {
+                let is_low = |part: BodyPart| [BodyPart::Shin(side), BodyPart::Foot(side)].contains(&part);
+                trial
+                    .ragdoll
+                    .hurt_shapes()
+                    .filter(|shape| is_low(shape.part))
+                    .map(|shape| shape.world())
+                    .collect::<Vec<_>>()
+            });
+            left.iter().any(|a| right.iter().any(|b| a.gap(*b) < -0.03))
+        };
+        trial.run_until(2.0, overlaps).is_none()
+    };
+    let share = Trial::<OnSolver>::standing(&man(), floor()).around(12, 1.2, keeps_clear);
+    assert!(share > 0.9, "{share}");
+}
+
 fn a_nudge_takes_no_step_a_push_takes_some_and_a_ram_fells<W: BackEnd>() {
     let trial = Trial::<W>::standing(&man(), floor());
     assert_eq!(trial.around(4, 0.2, |trial| trial.recovers() && trial.steps() == 0), 1.0);
@@ -95,7 +117,7 @@ fn it_finds_footholds_on_stairs() {
         recovers && trial.steps() > 0 && soles.iter().all(|y| ((y / 0.17).round() * 0.17 - y).abs() < 0.03)
     };
     let share = Trial::<OnSolver>::standing(&man(), stairs()).around(8, 0.6, on_treads);
-    assert!(share >= 0.75, "{share}");
+    assert!(share >= 0.85, "{share}");
 }
 
 fn a_deck_that_jerks_makes_it_step<W: BackEnd>() {

@@ -19,8 +19,8 @@ const PROBE_ABOVE: f32 = 0.08;
 const PROBE_BELOW: f32 = 0.6;
 /// Ground that is this much lower than the rest under a sole is another stair, in sizes.
 const UNEVEN: f32 = 0.025;
-/// A corner that overhangs an edge looks for it at these fractions of the way to the sole's other end.
-const OVERHANGS: [f32; 3] = [0.25, 0.5, 0.75];
+/// A corner that overhangs an edge looks for it toward the sole's other end, by halving the way so many times.
+const EDGE_HALVINGS: usize = 5;
 /// The highest and the lowest that a foot is put, in lengths of the leg. What is higher is not seen, and trips it.
 const STEP_UP: f32 = 0.3;
 const STEP_DOWN: f32 = 0.6;
@@ -85,9 +85,15 @@ impl Foot {
         let corner = |i: usize| {
             let Some(ground) = ground else { return (balls[i], f32::MAX) };
             let bears = |hit: &Surface| ground.height_of(hit.point).abs() < UNEVEN * size;
-            let inward = OVERHANGS.iter().map(|part| balls[i].lerp(balls[3 - i], *part));
-            let mut tries = std::iter::once((balls[i], hits[i])).chain(inward.map(|ball| (ball, probe(ball))));
-            let found = tries.find_map(|(ball, hit)| Some((ball, hit.filter(bears)?)));
+            let mut found = hits[i].filter(bears).map(|hit| (balls[i], hit));
+            let (mut over, mut borne) = (balls[i], balls[3 - i]);
+            for _ in 0..if found.is_some() { 0 } else { EDGE_HALVINGS } {
+                let ball = over.midpoint(borne);
+                match probe(ball).filter(bears) {
+                    Some(hit) => (borne, found) = (ball, Some((ball, hit))),
+                    None => over = ball,
+                }
+            }
             found.map_or((balls[i], f32::MAX), |(ball, hit)| {
                 (ball - hit.normal * leg.sole.radius, hit.height_of(ball) - leg.sole.radius)
             })

@@ -3,95 +3,18 @@
 //! This is a quadratic program with three unknowns for each point. Its dual has six in all, however many points there
 //! are, and Newton's method solves that in a few steps.
 
-use std::ops::{Add, Mul, Sub};
+use super::wrench::{Matrix6, Wrench, along, cross};
+use crate::glam::{Mat3A, Vec3A};
 
-use crate::glam::Vec3A;
-
-const MOST_STEPS: usize = 12;
+/// The first steps are taken whole, even uphill: one that overshoots finds the points that have to bear, and the next
+/// comes back. That can go round in a circle, so the later ones start from the best, and are halved until they go downhill.
+const WHOLE_STEPS: usize = 6;
+const MOST_STEPS: usize = 30;
 const MOST_HALVINGS: usize = 12;
+/// Near the answer, the cost changes by less than this fraction of itself, which is its rounding.
+const COST_ROUNDING: f32 = 1e-5;
 /// The wrench that may be left over, m/s² and m²/s².
-const TOLERANCE: f64 = 1e-3;
-
-/// A moment, and then a force.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Wrench(pub [f64; 6]);
-
-impl Wrench {
-    pub fn new(moment: Vec3A, force: Vec3A) -> Self {
-        Self([moment.x, moment.y, moment.z, force.x, force.y, force.z].map(f64::from))
-    }
-
-    /// That of a force at `point`.
-    pub fn at(point: Vec3A, force: Vec3A) -> Self {
-        Self::new(point.cross(force), force)
-    }
-
-    pub fn dot(self, other: Self) -> f64 {
-        (0..6).map(|i| self.0[i] * other.0[i]).sum()
-    }
-
-    /// Taken as a motion, what it is at `point`.
-    fn velocity_at(self, point: Vec3A) -> Vec3A {
-        let [a, b, c, x, y, z] = self.0.map(|value| value as f32);
-        Vec3A::new(x, y, z) + Vec3A::new(a, b, c).cross(point)
-    }
-}
-
-impl Add for Wrench {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i] + other.0[i]))
-    }
-}
-
-impl Sub for Wrench {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self + other * -1.0
-    }
-}
-
-impl Mul<f64> for Wrench {
-    type Output = Self;
-
-    fn mul(self, factor: f64) -> Self {
-        Self(self.0.map(|value| value * factor))
-    }
-}
-
-/// A symmetric, positive matrix, as its columns.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Matrix6(pub [Wrench; 6]);
-
-impl Matrix6 {
-    pub fn times(&self, vector: Wrench) -> Wrench {
-        Wrench(self.0.map(|column| column.dot(vector)))
-    }
-
-    /// Adds `weight · v · vᵀ`.
-    pub fn add_outer(&mut self, v: Wrench, weight: f64) {
-        self.0.iter_mut().zip(v.0).for_each(|(column, value)| *column = *column + v * (value * weight));
-    }
-
-    /// Gaussian elimination, which needs no pivoting for such a matrix.
-    pub fn solve(&self, mut vector: Wrench) -> Wrench {
-        let mut rows = self.0;
-        for i in 0..6 {
-            for below in i + 1..6 {
-                let factor = rows[below].0[i] / rows[i].0[i];
-                rows[below] = rows[below] - rows[i] * factor;
-                vector.0[below] -= vector.0[i] * factor;
-            }
-        }
-        let mut solution = Wrench::default();
-        for i in (0..6).rev() {
-            solution.0[i] = (vector.0[i] - rows[i].dot(solution)) / rows[i].0[i];
-        }
-        solution
-    }
-}
+const TOLERANCE: f32 = 0.01;
 
 /// A wanted wrench, and the inverse of the weight on missing it.
 #[derive(Clone, Copy, Debug)]
@@ -104,89 +27,187 @@ impl Wish {
     /// Also asks, with this weight, that the wrench's component along `row` be `value`. This is a Kalman update.
     pub fn want(&mut self, row: Wrench, value: f32, weight: f32) {
         let gain = self.compliance.times(row);
-        let scale = 1.0 / (row.dot(gain) + 1.0 / f64::from(weight));
-        self.wrench = self.wrench + gain * ((f64::from(value) - row.dot(self.wrench)) * scale);
+        let scale = 1.0 / (row.dot(gain) + 1.0 / weight);
+        self.wrench = self.wrench + gain * ((value - row.dot(self.wrench)) * scale);
         self.compliance.add_outer(gain, -scale);
     }
 }
 
-/// A point at which the ground can push.
+/// A force from outside on a body, for each kg of the whole, m/s².
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pad {
+pub(super) struct Load {
     pub body: usize,
     /// From the point that moments are taken about, m.
     pub point: Vec3A,
-    pub normal: Vec3A,
-    /// The inverse of the weight on its force. Load goes to the pads where this is high.
-    pub readiness: f32,
-    /// The answer, for each kg of the body, m/s².
     pub force: Vec3A,
 }
 
-/// Where a vector lands when it is projected onto a cone.
-enum Projection {
+/// A point at which the ground can push. Its force is the answer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pad {
+    pub load: Load,
+    normal: Vec3A,
+    place: Place,
+}
+
+/// Where a force is in its cone.
+#[derive(Clone, Copy, Debug)]
+enum Place {
     Inside,
     Apex,
-    /// On this unit edge; and how much of a small turn about the normal it follows.
-    Edge(Vec3A, f32),
+    /// On this unit edge; the unit direction round the cone there, and how much of a small turn that way it follows.
+    Edge(Vec3A, Vec3A, f32),
 }
 
 impl Pad {
-    fn project(&self, dual: Wrench, friction: f32) -> (Vec3A, Projection) {
-        let free = dual.velocity_at(self.point) * self.readiness;
-        let pressing = free.dot(self.normal);
-        let (sideways, slip) = (free - self.normal * pressing).normalize_and_length();
-        if slip <= friction * pressing {
-            return (free, Projection::Inside);
-        }
-        if friction * slip <= -pressing {
-            return (Vec3A::ZERO, Projection::Apex);
-        }
-        let cosine = 1.0 / (1.0 + friction * friction).sqrt();
-        let edge = (self.normal + sideways * friction) * cosine;
-        (edge * edge.dot(free), Projection::Edge(edge, edge.dot(free) * friction * cosine / slip))
-    }
-
-    fn add_curvature(&self, projection: Projection, hessian: &mut Matrix6) {
-        let mut add = |direction: Vec3A, share: f32| {
-            hessian.add_outer(Wrench::at(self.point, direction), f64::from(share * self.readiness));
-        };
-        match projection {
-            Projection::Inside => Vec3A::AXES.into_iter().for_each(|axis| add(axis, 1.0)),
-            Projection::Apex => {}
-            Projection::Edge(edge, turning) => {
-                add(edge, 1.0);
-                add(self.normal.cross(edge).normalize_or_zero(), turning);
-            }
-        }
+    pub fn new(body: usize, point: Vec3A, normal: Vec3A) -> Self {
+        Self { load: Load { body, point, force: Vec3A::ZERO }, normal, place: Place::Inside }
     }
 }
 
-/// Sets each pad's force, and returns their wrench.
-pub(super) fn distribute(wish: &Wish, pads: &mut [Pad], friction: f32) -> Wrench {
-    let cost = |pads: &[Pad], dual: Wrench| {
-        let effort = |pad: &Pad| f64::from(pad.project(dual, friction).0.length_squared() / pad.readiness);
-        0.5 * (dual.dot(wish.compliance.times(dual)) + pads.iter().map(effort).sum::<f64>()) - dual.dot(wish.wrench)
-    };
-    // The first guess lets the pads pull too.
-    let mut hessian = wish.compliance;
-    pads.iter().for_each(|pad| pad.add_curvature(Projection::Inside, &mut hessian));
-    let (mut dual, mut total) = (hessian.solve(wish.wrench), Wrench::default());
-    for _ in 0..MOST_STEPS {
-        (hessian, total) = (wish.compliance, Wrench::default());
-        for pad in pads.iter_mut() {
-            let (force, projection) = pad.project(dual, friction);
-            pad.add_curvature(projection, &mut hessian);
-            (pad.force, total) = (force, total + Wrench::at(pad.point, force));
+/// What all pads have in common.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cones {
+    friction: f32,
+    /// That of a cone's half angle.
+    cosine: f32,
+    /// The inverse of the weight on a pad's force.
+    readiness: f32,
+}
+
+/// A value of the dual unknowns, and what follows from it.
+#[derive(Clone, Copy)]
+struct Guess {
+    dual: Wrench,
+    total: Wrench,
+    residual: Wrench,
+    cost: f32,
+}
+
+impl Guess {
+    fn error(&self) -> f32 {
+        self.residual.dot(self.residual)
+    }
+}
+
+impl Cones {
+    pub fn new(friction: f32, weight: f32) -> Self {
+        Self { friction, cosine: 1.0 / (1.0 + friction * friction).sqrt(), readiness: 1.0 / weight }
+    }
+
+    /// Sets each pad's force, and returns their wrench. The search starts from `dual`, and leaves that where it ends.
+    pub fn distribute(&self, wish: &Wish, pads: &mut [Pad], dual: &mut Wrench) -> Wrench {
+        let mut guess = self.try_out(wish, pads, *dual);
+        let mut best = guess;
+        for count in 0..MOST_STEPS {
+            if guess.error() < TOLERANCE * TOLERANCE {
+                break;
+            }
+            if guess.cost < best.cost {
+                best = guess;
+            } else if count == WHOLE_STEPS {
+                guess = self.try_out(wish, pads, best.dual);
+            }
+            let mut step = self.hessian(wish, pads).solve(guess.residual);
+            let mut next = self.try_out(wish, pads, guess.dual + step);
+            for _ in 0..if count < WHOLE_STEPS { 0 } else { MOST_HALVINGS } {
+                if next.cost < guess.cost + COST_ROUNDING * guess.cost.abs() {
+                    break;
+                }
+                step = step * 0.5;
+                next = self.try_out(wish, pads, guess.dual + step);
+            }
+            guess = next;
+        }
+        *dual = guess.dual;
+        guess.total
+    }
+
+    fn try_out(&self, wish: &Wish, pads: &mut [Pad], dual: Wrench) -> Guess {
+        let (mut total, pull) = (Wrench::default(), dual * self.readiness);
+        for pad in pads {
+            (pad.load.force, pad.place) = self.project(pull.force + pull.moment.cross(pad.load.point), pad.normal);
+            total = total + Wrench::at(pad.load.point, pad.load.force);
         }
         let residual = wish.wrench - total - wish.compliance.times(dual);
-        if residual.dot(residual) < TOLERANCE * TOLERANCE {
-            break;
-        }
-        let (step, before) = (hessian.solve(residual), cost(pads, dual));
-        let tries = std::iter::successors(Some(1.0), |length| Some(0.5 * length)).map(|length| dual + step * length);
-        let Some(better) = tries.take(MOST_HALVINGS).find(|next| cost(pads, *next) < before) else { break };
-        dual = better;
+        Guess { dual, total, residual, cost: -0.5 * dual.dot(residual + wish.wrench) }
     }
-    total
+
+    /// The force in the cone about `normal` that is nearest to `free`.
+    fn project(&self, free: Vec3A, normal: Vec3A) -> (Vec3A, Place) {
+        let pressing = free.dot(normal);
+        let sideways = free - normal * pressing;
+        let slip = sideways.length();
+        if slip <= self.friction * pressing {
+            return (free, Place::Inside);
+        }
+        if self.friction * slip <= -pressing {
+            return (Vec3A::ZERO, Place::Apex);
+        }
+        let (inverse, size) = (slip.recip(), (pressing + self.friction * slip) * self.cosine);
+        let edge = (normal + sideways * (inverse * self.friction)) * self.cosine;
+        (edge * size, Place::Edge(edge, normal.cross(sideways) * inverse, size * self.friction * self.cosine * inverse))
+    }
+
+    fn hessian(&self, wish: &Wish, pads: &[Pad]) -> Matrix6 {
+        let mut hessian = wish.compliance;
+        for pad in pads {
+            let point = pad.load.point;
+            match pad.place {
+                Place::Inside => {
+                    hessian.a +=
+                        Mat3A::IDENTITY * (point.length_squared() * self.readiness) - along(point, self.readiness);
+                    hessian.b += cross(point * self.readiness);
+                    hessian.c += Mat3A::IDENTITY * self.readiness;
+                }
+                Place::Apex => {}
+                Place::Edge(edge, round, turning) => {
+                    hessian.add_outer(Wrench::at(point, edge), self.readiness);
+                    hessian.add_outer(Wrench::at(point, round), turning * self.readiness);
+                }
+            }
+        }
+        hessian
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn vector(size: f32) -> impl Strategy<Value = Vec3A> {
+        prop::array::uniform3(-size..size).prop_map(Vec3A::from)
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        /// The cost is convex, so it is least if no small change of one force within its cone lowers it.
+        #[test]
+        fn no_other_forces_in_the_cones_come_nearer(
+            points in prop::collection::vec(vector(0.3), 1..9),
+            (moment, force, start) in (vector(3.0), vector(12.0), vector(3.0)),
+            changes in prop::collection::vec(vector(0.3), 16),
+        ) {
+            let (friction, weight, give) = (0.6, 0.07, 0.05);
+            let compliance = Matrix6 { a: Mat3A::IDENTITY * give, b: Mat3A::ZERO, c: Mat3A::IDENTITY * give };
+            let wish = Wish { wrench: Wrench::new(moment, force + Vec3A::Y * 8.0), compliance };
+            let mut pads: Vec<Pad> = points.iter().map(|point| Pad::new(0, point.with_y(-1.0), Vec3A::Y)).collect();
+            Cones::new(friction, weight).distribute(&wish, &mut pads, &mut Wrench::new(start, start));
+            let cost = |pads: &[Pad]| {
+                let miss = pads.iter().fold(wish.wrench, |miss, pad| miss - Wrench::at(pad.load.point, pad.load.force));
+                miss.dot(miss) / give + weight * pads.iter().map(|pad| pad.load.force.length_squared()).sum::<f32>()
+            };
+            let outside = |force: Vec3A| force.with_y(0.0).length() - friction * force.y;
+            for (index, change) in changes.into_iter().enumerate() {
+                let (mut other, index) = (pads.clone(), index % pads.len());
+                prop_assert!(outside(pads[index].load.force) < 1e-3);
+                other[index].load.force += change;
+                prop_assert!(outside(other[index].load.force) > 0.0 || cost(&other) > cost(&pads) - 0.05);
+            }
+        }
+    }
 }

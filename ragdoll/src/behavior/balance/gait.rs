@@ -5,19 +5,21 @@ use std::f32::consts::PI;
 use sinew_rig::math;
 use smallvec::SmallVec;
 
-use super::feet::Surface;
+use super::feet::{Foot, Surface};
 use super::plan::{Limb, Pendulum, Plan, Planner, Start};
-use super::polygon::{Polygon, at_height, level, nearest_on_segment};
+use super::polygon::{at_height, level, nearest_on_segment};
+use super::standing::tilt_through;
 use super::{Animated, Standing};
 use crate::behavior::{Ground, Situation, ease, flat};
 use crate::def::MAX_LEGS;
 use crate::glam::{Quat, Vec2, Vec3};
 
 /// It steps once the capture point is this far outside its feet, in sizes. Hips and arms take what is less.
-const STEP_MARGIN: f32 = 0.048;
+const STEP_MARGIN: f32 = 0.039;
 const CREATURE_STEP_MARGIN: f32 = 0.005;
-/// On steep ground a step is a risk, so it waits this much longer for each unit of steepness.
-const STEEP_MARGIN: f32 = 0.061;
+/// On ground that is steeper than this for its legs a step is a risk, so it waits this much longer for each unit more.
+const STEEP: f32 = 0.45;
+const STEEP_MARGIN: f32 = 0.11;
 /// It also steps when that point has been within this of their edge (in sizes) for this long (s).
 const TEETERING: f32 = 0.007;
 const PATIENCE: f32 = 0.67;
@@ -25,8 +27,9 @@ const PATIENCE: f32 = 0.67;
 const SWING_EFFORT: f32 = 1.9;
 /// No step takes fewer ticks than this.
 const FEWEST_TICKS: f32 = 4.0;
-/// How fast the duration and the goal of a step follow the plan, 1/s; and the phase after which they are left alone.
+/// How fast the duration and the goal of a step follow the plan, 1/s; and the phases after which each is left alone.
 const REPLAN_RATE: f32 = 40.0;
+const RETIMED: f32 = 0.5;
 const COMMITTED: f32 = 0.95;
 /// A foot that touches the ground after this phase has landed. One that has not by the second has found no ground.
 const EARLIEST_LANDING: f32 = 0.66;
@@ -36,9 +39,9 @@ const NEAR_GOAL: f32 = 0.19;
 /// A foot has come over its goal at this phase.
 const ARRIVAL: f32 = 0.95;
 /// Going up a stair, it sets out only at the first phase, and is up at the second. Going down, it starts at the third.
-const CLIMBING_WAIT: f32 = 0.13;
+const CLIMBING_WAIT: f32 = 0.15;
 const CLIMBED: f32 = 0.48;
-const DESCENDS: f32 = 0.18;
+const DESCENDS: f32 = 0.21;
 /// A rise counts as a stair from this on, in lengths of the leg.
 const LEAST_STAIR: f32 = 0.15;
 /// How high a foot is lifted, in lengths of the leg: at the least, and for each length that it goes, up to one.
@@ -51,17 +54,27 @@ const DESCENT: f32 = 0.7;
 const UNTIDY: f32 = 0.11;
 const UNTIDY_TURN: f32 = 0.6;
 /// Such a step starts once the capture point is this near the other feet, in sizes, and is this slow, 0 to 1.
-const WEIGHT_SHIFTED: f32 = 0.028;
+const WEIGHT_SHIFTED: f32 = 0.034;
 const TIDY_SLOWNESS: f32 = 0.9;
-/// It gives up tidying after so many steps, as on rubble it must.
+/// It gives up tidying after so many steps, as on rubble it must, or if its weight will not shift in this time, s.
 const MOST_TIDY_STEPS: u32 = 3;
+const LONGEST_SHIFT: f32 = 1.0;
+/// A step to save itself that comes within this time of a tidying one is the fault of that, and earns no more of them, s.
+const TIDY_AFTERMATH: f32 = 1.2;
+/// A creature leaves its feet where they are on ground that tilts by more than this, rad.
+const TIDY_TILT: f32 = 0.3;
+/// A foothold that is further than this from the plane under the other foot is on another stair, in lengths of the leg.
+const SAME_STAIR: f32 = 0.06;
 /// A foot passes the other at this many times the width of the two.
-const PASSING_CLEARANCE: f32 = 1.4;
+const PASSING_CLEARANCE: f32 = 1.75;
 /// A foot is put no higher and no lower than this from the other, in lengths of the leg, if a step of one of these
 /// fractions of the length allows that.
 const MOST_CLIMB: f32 = 0.51;
-const MOST_DESCENT: f32 = 0.38;
+const MOST_DESCENT: f32 = 0.27;
 const SHORTER: [f32; 2] = [0.75, 0.5];
+/// Faster than this (m/s), it may go this far down: one stair at a time would never stop it.
+const RUNNING: f32 = 1.0;
+const RUNNING_DESCENT: f32 = 0.42;
 /// The middle of a sole is kept this many times half its length from a wall.
 const WALL_CLEARANCE: f32 = 1.5;
 /// What the planner is charged for standing on a leg that is fully hurt, and for stepping twice with one leg.
@@ -109,7 +122,7 @@ pub(super) struct Swing {
     pub tidy: bool,
     /// In world space: the middle of the feet where they left and where they will land, and how far the body goes first.
     from: Vec3,
-    goal: Vec3,
+    pub goal: Vec3,
     pub travel: Vec3,
     pub paths: SmallVec<[Path; MAX_LEGS / 2]>,
 }
@@ -122,6 +135,11 @@ pub(super) struct Gait {
     pub tidying: Option<usize>,
     last_group: Option<usize>,
     tidy_steps: u32,
+    /// How the ground rose when the step began, in the body's axes.
+    gradient: Vec2,
+    /// For how long it has been shifting its weight, and for how much longer a stumble is put down to tidying, s.
+    shifting: f32,
+    aftermath: f32,
     /// For how long the capture point has been at the edge of the feet, s.
     teetering: f32,
 }
@@ -182,7 +200,7 @@ impl Gait {
         let is_down = |swing: &mut Swing| {
             // A toe that scuffs the ground on the way is no landing.
             let is_there =
-                |path: &Path| flat(path.to.point - now.feet[path.leg].center).length() < NEAR_GOAL * now.leg_length();
+                |path: &Path| path.to.point.distance(now.feet[path.leg].center) < NEAR_GOAL * now.leg_length();
             let touches = |path: &Path| now.feet[path.leg].touches() && (swing.phase >= 1.0 || is_there(path));
             swing.phase > LATEST_LANDING || (swing.phase > EARLIEST_LANDING && swing.paths.iter().all(touches))
         };
@@ -193,9 +211,12 @@ impl Gait {
     /// Starts a step if one is needed, and aims the one that is under way.
     pub fn plan(&mut self, at: &Situation<'_>, now: &Standing<'_>, animated: &Animated, may_tidy: bool) {
         let mut walker = Walker::new(at, now, animated);
-        if self.swing.is_some() || now.support(|_| true).distance(now.capture) > 0.0 {
-            walker.planner.gradient = walker.gradient();
+        if self.swing.is_none() {
+            self.gradient = if now.support(None).distance(now.capture) > 0.0 { walker.gradient() } else { Vec2::ZERO };
         }
+        walker.planner.gradient = self.gradient;
+        self.aftermath = (self.aftermath - at.felt_dt()).max(0.0);
+        self.shifting = if self.tidying.is_some() { self.shifting + at.felt_dt() } else { 0.0 };
         if self.swing.is_none() {
             self.swing = self.start(&walker, may_tidy);
         }
@@ -207,8 +228,8 @@ impl Gait {
     fn start(&mut self, walker: &Walker<'_>, may_tidy: bool) -> Option<Swing> {
         let (now, size) = (walker.now, walker.at.def.anatomy.size);
         let (support, margin) = (
-            now.support(|_| true),
-            now.stance.pick(STEP_MARGIN, CREATURE_STEP_MARGIN) + STEEP_MARGIN * walker.steepness(),
+            now.support(None),
+            now.stance.pick(STEP_MARGIN, CREATURE_STEP_MARGIN) + STEEP_MARGIN * (walker.steepness() - STEEP).max(0.0),
         );
         let outward = (now.capture - level(now.middle(0).midpoint(now.middle(1)))).normalize_or_zero();
         let teeters = support.distance(now.capture + outward * TEETERING * size) > 0.0;
@@ -221,30 +242,40 @@ impl Gait {
                 plan.cost += HURT_COST * now.hurt[1 - group] + REPEAT_COST * f32::from(self.last_group == Some(group));
                 plan
             });
-            (self.tidying, self.tidy_steps, self.teetering) = (None, 0, 0.0);
+            (self.tidying, self.teetering) = (None, 0.0);
+            self.tidy_steps = if self.aftermath > 0.0 { self.tidy_steps } else { 0 };
             return Some(walker.lift(if second.cost < first.cost { second } else { first }, false));
         }
+        self.start_tidying(walker, may_tidy)
+    }
+
+    /// Shifts the weight off a foot that is out of place, and then lifts it.
+    fn start_tidying(&mut self, walker: &Walker<'_>, may_tidy: bool) -> Option<Swing> {
+        let (now, size) = (walker.now, walker.at.def.anatomy.size);
         let is_planted =
             now.feet.iter().all(|foot| foot.touches()) || self.last_group.is_some() || self.tidying.is_some();
         if !(may_tidy && is_planted && self.tidy_steps < MOST_TIDY_STEPS && walker.is_untidy()) {
             (self.tidying, self.last_group) = (None, None);
             return None;
         }
-        let away = |group: usize| now.support(|own| own == group).distance(now.capture);
+        let away = |group: usize| now.support(Some(group)).distance(now.capture);
         let turned = |group: usize| walker.turn(group) > UNTIDY_TURN;
         let farther = usize::from(if turned(0) == turned(1) { away(1) > away(0) } else { turned(1) });
-        let group = *self.tidying.get_or_insert(farther);
-        if away(1 - group) > WEIGHT_SHIFTED * size {
+        let group = self.tidying.unwrap_or(farther);
+        let Some(home) = walker.tidy_place(group).filter(|_| self.shifting < LONGEST_SHIFT) else {
+            (self.tidying, self.last_group, self.tidy_steps) = (None, None, MOST_TIDY_STEPS);
+            return None;
+        };
+        self.tidying = Some(group);
+        // It may tip toward where the foot is going, which will catch it, and no other way.
+        let inward = (level(now.middle(1 - group)) - level(home)).normalize_or_zero() * WEIGHT_SHIFTED * size;
+        if [now.capture, now.capture + inward].iter().all(|point| now.support(Some(1 - group)).distance(*point) > 0.0) {
             return None;
         }
-        (self.tidying, self.tidy_steps) = (None, self.tidy_steps + 1);
+        (self.tidying, self.tidy_steps, self.aftermath) = (None, self.tidy_steps + 1, TIDY_AFTERMATH);
         let duration = walker.planner.duration(TIDY_SLOWNESS);
-        Some(
-            walker.lift(
-                walker.planner.step(&walker.pendulum, walker.start(group, now.middle(group), 0.0), duration),
-                true,
-            ),
-        )
+        let plan = walker.planner.step(&walker.pendulum, walker.start(group, now.middle(group), 0.0), duration);
+        Some(Swing { goal: home.with_y(walker.view.origin.y), ..walker.lift(plan, true) })
     }
 
     /// Has it tidy its stance again, if it had given up.
@@ -289,7 +320,7 @@ impl<'a> Walker<'a> {
     }
 
     fn start(&self, group: usize, from: Vec3, phase: f32) -> Start {
-        let pressure = self.now.support(|own| own != group).nearest(self.now.capture);
+        let pressure = self.now.support(Some(1 - group)).nearest(self.now.capture);
         Start { group, from: self.view.point(from), phase, pressure: self.view.point(at_height(pressure, 0.0)) }
     }
 
@@ -315,6 +346,24 @@ impl<'a> Walker<'a> {
     fn home(&self, group: usize) -> Vec3 {
         let home = |group: usize| self.now.mean(group, |leg| self.animated.homes[leg]);
         self.now.middle(1 - group) + home(group) - home(1 - group)
+    }
+
+    /// Where a group can be put to tidy the stance: at home, or where a stair is too short for that, level with the other
+    /// foot. `None` if neither is on that foot's stair, or it is there already.
+    fn tidy_place(&self, group: usize) -> Option<Vec3> {
+        let (now, home) = (self.now, self.home(group));
+        if !now.stance.is_biped() {
+            return (tilt_through(now.feet.iter().map(Foot::place)).length() < TIDY_TILT).then_some(home);
+        }
+        let (other, leg, heading) = (&now.feet[1 - group], &now.stance.legs[group], self.animated.headings[group]);
+        let beside = other.place() + (home - other.place()).project_onto_normalized(now.heading * Vec3::X);
+        let is_on_stair = |hold: &Surface| {
+            other.ground.is_some_and(|own| own.height_of(hold.point).abs() < SAME_STAIR * self.planner.leg)
+        };
+        let hold =
+            [home, beside].into_iter().filter_map(|place| self.at.foothold(leg, place, heading)).find(is_on_stair)?;
+        let is_there = hold.point.distance(now.feet[group].place()) < UNTIDY * self.planner.leg;
+        (!is_there || self.turn(group) > UNTIDY_TURN).then_some(hold.point)
     }
 
     /// The furthest that a foot of a group is turned from its animation, rad.
@@ -346,13 +395,13 @@ impl<'a> Walker<'a> {
     fn aim(&self, swing: &mut Swing) {
         let (now, start) = (self.now, self.start(swing.group, swing.from, swing.phase));
         let follow = if swing.phase == 0.0 { 1.0 } else { (REPLAN_RATE * self.at.felt_dt()).min(1.0) };
-        if !swing.tidy {
+        if !swing.tidy && swing.phase < RETIMED {
             let limp = 1.0 - (1.0 - HURT_DURATION) * now.hurt[1 - swing.group];
             let duration = (self.planner.best(&self.pendulum, start).duration * limp).max(self.planner.duration(0.0));
             swing.duration += (duration - swing.duration).min(0.0) * follow;
         }
         let plan = self.planner.step(&self.pendulum, start, swing.duration);
-        let (home, other) = (self.view.point(self.home(swing.group)), self.pendulum.limbs[1 - swing.group]);
+        let (home, other) = (self.view.point(swing.goal), self.pendulum.limbs[1 - swing.group]);
         let caught = (plan.capture - nearest_on_segment(other.foot, home, plan.capture)).abs().cmple(other.half).all();
         swing.tidy &= caught || plan.capture.distance(start.pressure) < STEP_MARGIN * self.at.def.anatomy.size;
         swing.goal =
@@ -382,8 +431,10 @@ impl<'a> Walker<'a> {
             let halfway = self.at.ground_for(leg, near.midpoint(wanted)).map_or(near.y, |ground| ground.point.y);
             self.at.foothold(leg, wanted.with_y(halfway), self.animated.headings[index])
         };
+        let is_running = flat(self.now.velocity).length() > RUNNING * self.at.def.anatomy.pace;
+        let descent = if is_running { RUNNING_DESCENT } else { MOST_DESCENT };
         let is_within = |hold: &Surface| {
-            (-(MOST_DESCENT * length).max(stair)..(MOST_CLIMB * length).max(stair)).contains(&(hold.point.y - near.y))
+            (-(descent * length).max(stair)..(MOST_CLIMB * length).max(stair)).contains(&(hold.point.y - near.y))
         };
         let first = try_at(1.0)?;
         Some(std::iter::once(first).chain(SHORTER.into_iter().filter_map(try_at)).find(is_within).unwrap_or(first))
@@ -420,15 +471,5 @@ impl<'a> Walker<'a> {
         let (room, has) = (PASSING_CLEARANCE * (own.half.x + other.half.x), (nearest - other.foot).dot(away));
         let room = if crosses { room + own.half.y * 0.5 } else { room };
         self.view.heading * at_height(away * (room - has).clamp(0.0, room) * passes.min(1.0), 0.0)
-    }
-}
-
-impl Standing<'_> {
-    /// The area that the groups which are `picked` can stand on.
-    pub fn support(&self, picked: impl Fn(usize) -> bool) -> Polygon {
-        let feet = self.feet.iter().zip(&self.stance.legs).filter(|(_, leg)| picked(leg.group));
-        let support =
-            Polygon::around(feet.clone().flat_map(|(foot, _)| foot.outline()).map(|point| self.project(point)));
-        if support.0.is_empty() { Polygon::around(feet.map(|(foot, _)| level(foot.center))) } else { support }
     }
 }

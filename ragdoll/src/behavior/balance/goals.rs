@@ -6,34 +6,36 @@ use std::f32::consts::PI;
 
 use sinew_rig::math;
 
-use super::feet::Foot;
+use super::feet::{Foot, Surface};
 use super::gait::{Path, Swing};
 use super::polygon::level;
 use super::standing::tilt_through;
-use super::tree::{Link, all_round, along};
+use super::tree::Link;
+use super::wrench::{all_round, along};
 use super::{Animated, Balancer, Standing};
 use crate::behavior::figure::short_way;
 use crate::behavior::{Situation, ease, flat};
 use crate::def::{BodyPart, Leg, Range, SwingTwist, hinge_angle};
 use crate::glam::{Quat, Vec2, Vec3, Vec3A};
+use crate::physanim::Placement;
 
 /// The weights on a planted foot's place, on its tilt, and on its heading.
 const PLANTED_WEIGHT: f32 = 12.0;
 const FLAT_WEIGHT: f32 = 0.094;
 const PIVOT_WEIGHT: f32 = 0.18;
 /// On a foot in the air: its place, and its rotation.
-const SWING_WEIGHT: f32 = 2.1;
+const SWING_WEIGHT: f32 = 2.85;
 const SWING_TURN_WEIGHT: f32 = 0.16;
 /// On the hips: their height, their tilt, and their heading.
 const HEIGHT_WEIGHT: f32 = 3.6;
-const UPRIGHT_WEIGHT: f32 = 0.31;
+const UPRIGHT_WEIGHT: f32 = 0.38;
 const HEADING_WEIGHT: f32 = 0.092;
 /// On a joint, in multiples of the inertia that it carries for each kg of the body: the spine, the neck, a free arm,
 /// an armed one, and a leg.
 const SPINE_WEIGHT: f32 = 4.0;
 const NECK_WEIGHT: f32 = 20.0;
 const ARM_WEIGHT: f32 = 5.5;
-const ARMED_WEIGHT: f32 = 40.0;
+const ARMED_WEIGHT: f32 = 100.0;
 const LEG_WEIGHT: f32 = 0.1;
 /// The least on any joint, and on one of a leg (by the square of the leg's length, to tame a straight knee); and what
 /// keeps a hinge on its axis and a joint off its limit.
@@ -60,6 +62,16 @@ const SPINE_RATE: f32 = 14.0;
 const ARM_RATE: f32 = 14.0;
 const ARMED_RATE: f32 = 22.0;
 const LEG_RATE: f32 = 11.0;
+/// A joint of the upper body is asked for no more than this many times the acceleration that its strength gives what it
+/// carries. Its parent gives way too.
+const JOINT_EFFORT: f32 = 2.5;
+/// The animation's joints are followed up to this speed, rad/s. What is faster is a cut.
+const FASTEST_JOINT: f32 = 30.0;
+/// A swinging leg swerves for the other if they would meet within this time (s), with this weight. They count as no
+/// thicker together than this fraction of the distance between the hips, since a cartoon's touch at rest.
+const SWERVE_FORESIGHT: f32 = 0.08;
+const SWERVE_WEIGHT: f32 = 3.0;
+const THICKEST_LEGS: f32 = 0.7;
 /// The upper body overshoots a little, which keeps it from looking stiff.
 const UPPER_DAMPING: f32 = 0.7;
 /// The fraction of its rate that a joint loses when a blow has weakened it fully.
@@ -96,14 +108,22 @@ const TOES_DOWN: f32 = 0.57;
 const TOES_UP: f32 = 0.15;
 /// The fraction of its droop that a foot is expected to have lost by the time that it lands.
 const LANDING_FLAT: f32 = 0.67;
+/// Ground that is this far above a foothold is the stair before it. A foot clears that by this much, up to this phase. In
+/// lengths of the leg.
+const HIGHER: f32 = 0.06;
+const EDGE_CLEARANCE: f32 = 0.02;
+const EDGE_UNTIL: f32 = 1.2;
 /// The hips turn with a stride by this, for each length of a leg that one foot is ahead of the other, rad.
 const HIP_TURN: f32 = 0.39;
 /// A dying body's hips sink by this fraction of a leg's length, and its trunk slumps by this, rad.
 const DYING_SINK: f32 = 0.45;
 const DYING_SLUMP: f32 = 0.05;
 /// Its knees give way after this fraction of its time, and its head drops by this, rad.
-const DYING_BUCKLE: f32 = 0.6;
+const DYING_BUCKLE: f32 = 0.45;
 const DYING_NOD: f32 = 0.6;
+/// It doubles over by this at each joint of the spine (rad), in this fraction of its time.
+const DYING_HUNCH: f32 = 0.2;
+const HUNCHED: f32 = 0.4;
 
 /// A damped spring, taken at the end of a step so that it is stable at any rate.
 #[derive(Clone, Copy)]
@@ -122,12 +142,21 @@ impl Spring {
     fn pull(self, error: Vec3, velocity_error: Vec3) -> Vec3 {
         error * self.stiffness + velocity_error * self.damping
     }
+
+    /// The same for what can accelerate by no more than `most`. It closes no faster than it could then stop from, or it
+    /// would overshoot again and again.
+    fn pull_within(self, error: Vec3, velocity_error: Vec3, most: f32) -> Vec3 {
+        let closing = (error * self.stiffness).clamp_length_max(self.damping * (most * error.length()).sqrt());
+        (closing + velocity_error * self.damping).clamp_length_max(most)
+    }
 }
 
 /// Writes one tick's goals into the links.
 pub(super) struct Goals<'a> {
     pub at: &'a Situation<'a>,
     pub now: &'a Standing<'a>,
+    /// The pose whose joints it should follow.
+    pub frames: &'a [Placement],
     pub animated: &'a Animated,
     pub balancer: &'a Balancer,
     pub links: &'a mut [Link],
@@ -143,6 +172,34 @@ impl<'a> Goals<'a> {
                 None => self.planted_foot(leg, &self.now.feet[index]),
             }
             self.hip_height(index);
+        }
+        if let Some(swing) = self.balancer.gait.swing.as_ref().filter(|_| self.now.stance.is_biped()) {
+            self.swerve(&self.now.stance.legs[swing.group], &self.now.stance.legs[1 - swing.group]);
+        }
+    }
+
+    /// Keeps the shin and the foot of a swinging leg out of the standing one.
+    fn swerve(&mut self, swinging: &Leg, standing: &Leg) {
+        let (at, foresight) = (self.at, SWERVE_FORESIGHT * self.at.def.anatomy.pace);
+        let shaped = |body: usize| (body, at.def.bodies[body].shape.placed(at.physics.bodies[body].placement));
+        let others = [standing.foot, at.def.parent(standing.foot), standing.hip].map(shaped);
+        let thickest = THICKEST_LEGS * self.now.feet[0].hip.distance(self.now.feet[1].hip);
+        for (body, own) in [swinging.foot, at.def.parent(swinging.foot)].map(shaped) {
+            let (mut least, mut worst) = (0.0, None);
+            for (other, shape) in others {
+                let (point, near) = own.closest_points(shape);
+                let (normal, distance) = (point - near).normalize_and_length();
+                let parting = (self.velocity(body, point) - self.velocity(other, near)).dot(normal);
+                let gap = distance + parting * foresight - (own.radius + shape.radius).min(thickest);
+                if gap < least {
+                    (least, worst) = (gap, Some((point, normal)));
+                }
+            }
+            if let Some((point, normal)) = worst {
+                // The weight comes on gradually, or the leg would rattle along the other.
+                let (pull, weight) = (-2.0 * least / (foresight * foresight), (-least / own.radius).min(1.0));
+                self.want_at(body, point, normal * pull, along(normal.into(), SWERVE_WEIGHT * weight));
+            }
         }
     }
 
@@ -180,23 +237,16 @@ impl<'a> Goals<'a> {
 
     /// A joint follows the animation: closely in the upper body, and in a leg only as far as the foot leaves it free.
     fn joint(&mut self, body: usize) {
-        let (at, def, posture) = (self.at, self.at.def, &self.balancer.posture[body]);
+        let (at, def) = (self.at, self.at.def);
+        let posture = self.frames[def.parent(body)].rotation.conjugate() * self.frames[body].rotation;
         let (own, parent) = (&at.physics.bodies[body], &at.physics.bodies[def.parent(body)]);
         let is_leg = self.now.stance.leg_of[body].is_some();
-        let is_arm = matches!(def.bodies[body].part, BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_));
+        let (is_arm, is_armed) = (at.is_arm(body), at.is_armed(body));
         let vigor = (1.0 - REELING * at.physics.drive.weakness(body)) * (1.0 - 0.7 * self.balancer.faintness());
         let (spring, weight) = match (is_leg, is_arm) {
             (true, _) => (Spring::new(LEG_RATE, 1.0, at), LEG_WEIGHT),
             // An arm that carries something keeps to its animation, and does not help to balance.
-            (_, true)
-                if at
-                    .physics
-                    .items
-                    .iter()
-                    .any(|item| def.map.is_within(item.body, body) || def.parent(body) == item.body) =>
-            {
-                (Spring::new(ARMED_RATE * vigor, 1.0, at), ARMED_WEIGHT)
-            }
+            _ if is_armed => (Spring::new(ARMED_RATE * vigor, 1.0, at), ARMED_WEIGHT),
             (_, true) => (Spring::new(ARM_RATE * vigor, UPPER_DAMPING, at), ARM_WEIGHT),
             _ if Some(body) == def.anatomy.head => (Spring::new(SPINE_RATE * vigor, UPPER_DAMPING, at), NECK_WEIGHT),
             _ => (
@@ -204,17 +254,28 @@ impl<'a> Goals<'a> {
                 self.now.stance.pick(SPINE_WEIGHT, CREATURE_SPINE_WEIGHT),
             ),
         };
-        let error = short_way(parent.placement.rotation * posture.rotation * own.placement.rotation.conjugate());
-        let nod = if Some(body) == def.anatomy.head { DYING_NOD * ease(self.balancer.dying) } else { 0.0 };
+        let error = short_way(parent.placement.rotation * posture * own.placement.rotation.conjugate());
+        let nod = match def.bodies[body].part {
+            BodyPart::Head => DYING_NOD * ease(self.balancer.dying),
+            BodyPart::Abdomen | BodyPart::Chest => DYING_HUNCH * ease(self.balancer.dying / HUNCHED),
+            _ => 0.0,
+        };
         let error = error + self.now.heading * Vec3::X * nod;
         let spin = own.angular_velocity - parent.angular_velocity;
-        let wanted_spin = if is_leg { Vec3::ZERO } else { parent.placement.rotation * posture.spin };
         let least = self.now.stance.leg_of[body].map_or(LEAST_WEIGHT * self.area(), |leg| {
             let weight = self.now.stance.pick(LEAST_LEG_WEIGHT, CREATURE_LEG_WEIGHT);
             weight * self.now.stance.legs[leg].reach * self.now.stance.legs[leg].reach
         });
-        let weight = (weight * self.now.stance.inertia[body] / def.mass).max(least);
-        let mut pull = spring.pull(error, wanted_spin - spin);
+        let inertia =
+            (self.now.stance.inertia[body] / def.mass).max(if is_armed { self.links[body].carried } else { 0.0 });
+        let weight = (weight * inertia).max(least);
+        let mut pull = if is_leg {
+            spring.pull(error, -spin)
+        } else {
+            let most =
+                JOINT_EFFORT * self.now.torque_limit(at, body) / (self.links[body].carried * self.now.center.mass);
+            spring.pull_within(error, parent.placement.rotation * self.animated_spin(body, posture) - spin, most)
+        };
 
         let zero = parent.placement.rotation * def.parent_axes[body];
         if matches!(def.bodies[body].limit.range, Range::Hinge { .. }) {
@@ -227,6 +288,14 @@ impl<'a> Goals<'a> {
         if is_leg {
             self.limits(body, zero, spin);
         }
+    }
+
+    /// How fast the animation turns a joint, which it now has at `posture`, in the parent's frame.
+    fn animated_spin(&self, body: usize, posture: Quat) -> Vec3 {
+        let Some(before) = self.balancer.posture.get(body) else { return Vec3::ZERO };
+        let turn = posture * before.conjugate();
+        let spin = turn.xyz() * (2.0 / self.at.dt).copysign(turn.w);
+        if spin.length() * self.at.def.anatomy.pace > FASTEST_JOINT { Vec3::ZERO } else { spin }
     }
 
     /// Keeps a joint, whose angles are zero at the rotation `zero`, from running into its limits.
@@ -397,9 +466,17 @@ impl<'a> Goals<'a> {
         // It is the lowest point of the sole that has to clear the ground.
         let droop =
             leg.half.z * (foot.axes * Vec3::Z).dot(path.to.normal).abs() * f32::from(self.now.stance.is_biped());
+        // On its way down a stair, it stays over the edge until the whole sole is past that.
+        let is_higher = |ground: &Surface| path.to.height_of(ground.point) > HIGHER * leg.reach;
+        let clear = |ground: Surface| {
+            ground.under(foot.center).y + (droop + EDGE_CLEARANCE * leg.reach) * ease(4.0 * swing.phase)
+        };
+        let lowest = foot.ground.filter(|ground| swing.phase < EDGE_UNTIL && is_higher(ground)).map_or(f32::MIN, clear);
         let place = |ticks: f32| {
             let phase = swing.phase + ticks * dt / swing.duration;
-            path.at(phase, leg.reach) + Vec3::Y * droop * (ease(4.0 * phase) - ease((phase - 0.7) / 0.3) * LANDING_FLAT)
+            let place = path.at(phase, leg.reach)
+                + Vec3::Y * droop * (ease(4.0 * phase) - ease((phase - 0.7) / 0.3) * LANDING_FLAT);
+            place.with_y(place.y.max(lowest))
         };
         let [before, here, next] = [-1.0, 0.0, 1.0].map(place);
         let velocity = (here - before) / dt;

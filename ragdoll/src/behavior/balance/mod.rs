@@ -11,6 +11,7 @@
 //! The stepping follows SIMBICON (Yin and others, 2007) and Coros and others (2010); the control of momentum follows
 //! Macchietto and others (2009).
 
+mod assist;
 mod feet;
 mod forces;
 mod gait;
@@ -18,25 +19,33 @@ mod goals;
 mod plan;
 mod polygon;
 mod standing;
+mod tame;
 mod torques;
 mod tree;
 mod unbury;
+mod wrench;
 
+use assist::Assist;
 use gait::Gait;
 use polygon::{at_height, level};
 use sinew_physanim::Placement;
 use standing::{Animated, Standing};
+pub(crate) use tame::tame;
+pub(crate) use torques::JointMotors;
+use torques::Muscle;
 pub(crate) use unbury::unbury;
+use wrench::Wrench;
 
-use super::figure::short_way;
 use super::{Figure, Ramp, Situation, ease, flat};
 use crate::def::Stance;
 use crate::glam::{Quat, Vec2, Vec3};
-use crate::world::JointMotor;
 
 /// How fast it brings the capture point back to the middle of its feet, and over to one foot, in multiples of `ω`.
 const CENTERING: f32 = 1.5;
 const WEIGHT_SHIFT: f32 = 2.9;
+/// In a calm step, that point is led this fraction of the way to where the foot will land, and this much further by the end.
+const TIDY_LEAD: f32 = 0.1;
+const TIDY_FALL: f32 = 0.2;
 /// The fraction of its weight that it takes off a leg that is fully hurt, from a half.
 const FAVOURING: f32 = 0.35;
 /// How it gets ready when it is off balance, and relaxes again.
@@ -53,35 +62,21 @@ const LEAN_RATE: f32 = 7.3;
 const RECOVERED_SPEED: f32 = 0.2;
 const RECOVERED_TIME: f32 = 0.15;
 /// It has fallen when its centre of mass is this low (as a fraction of its height when it began), or its hips are
-/// tilted by this (rad), or it would have to step this many lengths of its leg, or has been in the air for this long (s).
+/// tilted to this cosine, or it would have to step this many lengths of its leg, or has been in the air for this long (s).
 const FALLEN_HEIGHT: f32 = 0.55;
-const FALLEN_TILT: f32 = 1.15;
+const FALLEN_TILT: f32 = 0.41;
 const HOPELESS_STEP: f32 = 2.2;
 const FALLEN_AIRTIME: f32 = 0.45;
+/// It gives up sooner, in time to protect itself, if it would have to step this far and is tipped that way to this sine.
+const TOPPLING_STEP: f32 = 0.8;
+const TOPPLING_TILT: f32 = 0.55;
 /// A step that leaves it less than this fraction of its speed has helped, and does not count as one of those in a row.
 const HELPFUL_STEP: f32 = 0.9;
-/// At full assistance, the most that it is pushed and lifted, in multiples of gravity.
-const MOST_ASSIST: f32 = 1.0;
-/// It also holds back a body that is further than this (in sizes) past what stops its root, this many times as hard.
-const LEASH: f32 = 0.1;
-const LEASH_PULL: f32 = 4.0;
-/// Assistance starts when the hips have sunk by this fraction of their height, and is full after as much again.
-const SAGGING: f32 = 0.12;
 /// A dying body takes no step after this fraction of its time. It sways the first way until then, and topples the
 /// second after, in lengths of its leg.
 const LAST_STEP: f32 = 0.5;
 const SWAY: Vec3 = Vec3::new(-0.1, 0.0, 0.12);
 const TOPPLE: Vec3 = Vec3::new(0.08, 0.0, 0.5);
-/// The animation's joints are followed up to this speed, rad/s. What is faster is a cut.
-const FASTEST_JOINT: f32 = 30.0;
-
-/// What the animation asks of one joint, in the parent's frame.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Posture {
-    rotation: Quat,
-    spin: Vec3,
-}
 
 /// How a tick of balancing went.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -113,13 +108,13 @@ pub(crate) struct Condition {
 pub(crate) struct Balancer {
     gait: Gait,
     animated: Animated,
-    posture: Vec<Posture>,
-    /// For the coming step.
-    pub motors: Vec<JointMotor>,
-    /// The acceleration that assistance gives the whole body in that step, m/s².
-    pub assist: Vec3,
-    /// Where that acts on the chest, in world space. So high up, it also keeps the trunk from tipping.
-    pub assist_point: Vec3,
+    /// What the animation asked of each joint in the last tick, in the parent's frame.
+    posture: Vec<Quat>,
+    /// Where the last tick's search for the forces at the feet ended.
+    dual: Wrench,
+    /// For the coming step, in the joint above each body but the first.
+    muscles: Vec<Muscle>,
+    pub assist: Assist,
     /// That of its centre of mass over the ground, m/s.
     velocity: Vec3,
     /// In world space: the capture point, and the corners of the support area.
@@ -147,17 +142,17 @@ impl Balancer {
     /// Makes room for so many bodies and legs, so that no tick has to.
     pub fn reserve(&mut self, bodies: usize, legs: usize) {
         self.posture.reserve_exact(bodies.saturating_sub(self.posture.len()));
-        self.motors.reserve_exact(bodies.saturating_sub(self.motors.len()));
+        self.muscles.reserve_exact(bodies.saturating_sub(self.muscles.len()));
         self.support.reserve_exact((4 * legs).saturating_sub(self.support.len()));
     }
 
     /// Starts afresh, and keeps its memory.
     pub fn restart(&mut self) {
-        let Self { mut posture, mut motors, mut support, .. } = std::mem::take(self);
+        let Self { mut posture, mut muscles, mut support, .. } = std::mem::take(self);
         posture.clear();
-        motors.clear();
+        muscles.clear();
         support.clear();
-        *self = Self { posture, motors, support, ..Self::default() };
+        *self = Self { posture, muscles, support, ..Self::default() };
     }
 
     pub fn is_stepping(&self) -> bool {
@@ -199,27 +194,30 @@ impl Balancer {
 
     /// Works out the motors that keep it up, with its joints as near to those of `frames` as that allows.
     pub fn step(&mut self, frames: &[Placement], at: &Situation<'_>, stance: &Stance, condition: Condition) -> Footing {
-        self.read_posture(frames, at);
         let now = Standing::sense(at, stance, condition.hurt, condition.strength);
         self.landed = self.gait.land(&now);
         if self.dying < LAST_STEP || self.gait.swing.is_some() {
             self.gait.plan(at, &now, &self.animated, self.dying == 0.0);
         }
-        let support = now.support(|group| !self.gait.is_swinging(group));
-        let footing = self.judge(at, &now, support.distance(now.capture), condition);
+        let support = now.support(self.gait.swing.as_ref().map(|swing| 1 - swing.group));
+        let beyond = now.capture - support.nearest(now.capture);
+        let mut footing = self.judge(at, &now, beyond, condition);
 
         ALARM.advance(&mut self.alarm, footing == Footing::Reeling, at.felt_dt());
         let velocity = now.heading.conjugate() * now.velocity * (self.alarm / at.def.anatomy.pace);
         let bow = velocity.z.abs() * if velocity.z > 0.0 { LEAN_FORWARD } else { LEAN_BACKWARD };
         let lean = now.heading * Vec3::new(velocity.x * LEAN_SIDEWAYS, 0.0, bow).clamp_length_max(MOST_LEAN);
         self.lean = self.lean.lerp(lean, (LEAN_RATE * at.felt_dt()).min(1.0));
-        self.assist = {
-            let blocked = level(condition.blocked);
-            let too_far = blocked - blocked.clamp_length_max(LEASH * at.def.anatomy.size);
-            self.assistance(at, &now, now.capture - support.nearest(now.capture) + too_far * LEASH_PULL)
-        };
-        self.assist_point = now.center.position.with_y(at.physics.bodies[at.def.anatomy.chest].world_center().y);
-        self.set_motors(at, &now, self.pressure(&now));
+        let assist = at.settings.assist * (1.0 - self.dying);
+        self.assist = Assist::new(at, &now, &self.animated, assist, beyond, condition.blocked);
+        self.set_motors(at, &now, frames, self.pressure(&now));
+        if !self.muscles.iter().map(|muscle| muscle.torque + muscle.velocity).sum::<Vec3>().is_finite() {
+            self.muscles.clear();
+            footing = Footing::Lost;
+        }
+        self.posture.clear();
+        let joint = |body: usize| frames[at.def.parent(body)].rotation.conjugate() * frames[body].rotation;
+        self.posture.extend((0..frames.len()).map(joint));
 
         (self.velocity, self.capture) = (now.velocity, at_height(now.capture, now.floor));
         self.support.clear();
@@ -233,22 +231,16 @@ impl Balancer {
         footing
     }
 
-    fn read_posture(&mut self, frames: &[Placement], at: &Situation<'_>) {
-        let is_fresh = self.posture.is_empty();
-        self.posture.resize(frames.len(), Posture::default());
-        for (body, posture) in self.posture.iter_mut().enumerate().skip(1) {
-            let rotation = frames[at.def.parent(body)].rotation.conjugate() * frames[body].rotation;
-            let spin = short_way(rotation * posture.rotation.conjugate()) / at.dt;
-            let is_cut = is_fresh || spin.length() * at.def.anatomy.pace > FASTEST_JOINT;
-            *posture = Posture { rotation, spin: if is_cut { Vec3::ZERO } else { spin } };
-        }
-    }
-
     /// Where the feet should press: beyond the capture point, to drive that to where it belongs.
     fn pressure(&self, now: &Standing<'_>) -> Vec2 {
         let [first, second] = [0, 1].map(|group| now.project(now.mean(group, |leg| now.feet[leg].borne())));
         let (goal, gain) = match (&self.gait.swing, self.gait.tidying) {
-            (Some(swing), _) => ([second, first][swing.group], if swing.tidy { 0.0 } else { CENTERING }),
+            // In a calm step it falls a little toward the foot that is about to land, as in a walk.
+            (Some(swing), _) if swing.tidy => {
+                let standing = [second, first][swing.group];
+                (standing.lerp(level(swing.goal), TIDY_LEAD + TIDY_FALL * swing.phase), CENTERING)
+            }
+            (Some(swing), _) => ([second, first][swing.group], CENTERING),
             (None, Some(group)) => ([second, first][group], WEIGHT_SHIFT),
             // Four legs leave room to stand as the animation does. Two have none to spare.
             (None, None) if !now.stance.is_biped() => {
@@ -263,20 +255,8 @@ impl Balancer {
         now.capture + (now.capture - goal - toppling) * gain
     }
 
-    /// The acceleration from outside, for a capture point that is `beyond` the feet.
-    fn assistance(&self, at: &Situation<'_>, now: &Standing<'_>, beyond: Vec2) -> Vec3 {
-        let assist = at.settings.assist * (1.0 - self.dying);
-        if assist == 0.0 || now.feet.iter().all(|foot| foot.ground.is_none()) {
-            return Vec3::ZERO;
-        }
-        let most = assist * MOST_ASSIST * now.gravity;
-        let sunk = 1.0 - (now.feet[0].hip.y - now.floor) / self.animated.hip_heights[0].max(1e-6);
-        let push = (beyond * (-2.0 * assist * now.omega * now.omega)).clamp_length_max(most);
-        at_height(push, most * ease(sunk / SAGGING - 1.0))
-    }
-
     /// `beyond` is how far the capture point is outside the feet, m.
-    fn judge(&mut self, at: &Situation<'_>, now: &Standing<'_>, beyond: f32, condition: Condition) -> Footing {
+    fn judge(&mut self, at: &Situation<'_>, now: &Standing<'_>, beyond: Vec2, condition: Condition) -> Footing {
         let (pace, speed) = (at.def.anatomy.pace, (now.capture - level(now.center.position)).length() * now.omega);
         let is_reeling = self.gait.is_recovering();
         if self.landed.is_some() && is_reeling {
@@ -290,24 +270,21 @@ impl Balancer {
         let is_still = !self.is_stepping() && speed < RECOVERED_SPEED * pace && self.airborne == 0.0;
         self.still = if is_still { self.still + at.dt } else { 0.0 };
 
-        let (leg, tilt) =
-            (&now.stance.legs[0], at.physics.bodies[0].placement.rotation * self.animated.hips.conjugate());
+        let (leg, up, (way, beyond)) = (&now.stance.legs[0], now.up(at, &self.animated), beyond.normalize_and_length());
+        let stride = (1.0 + at.settings.assist) * (leg.reach + leg.tip_height).max(0.6 * at.def.anatomy.size);
         let feet = now.feet.iter().map(|foot| foot.center.y).fold(f32::MAX, f32::min);
         let height =
             (at.def.anatomy.size + self.animated.hip_heights[0] - leg.reach - leg.tip_height).min(at.def.anatomy.size);
         let has_fallen = now.center.position.y - feet < FALLEN_HEIGHT * height
-            || (tilt * Vec3::Y).angle_between(Vec3::Y) > FALLEN_TILT
-            || beyond
-                > HOPELESS_STEP
-                    * (1.0 + at.settings.assist)
-                    * (leg.reach + leg.tip_height).max(0.6 * at.def.anatomy.size)
+            || up.y < FALLEN_TILT
+            || beyond > HOPELESS_STEP * stride
+            || (beyond > TOPPLING_STEP * stride && level(up).dot(way) > TOPPLING_TILT)
             || self.airborne > FALLEN_AIRTIME * pace
             || (self.gait.steps_into_void()
                 && beyond > 0.0
                 && at.settings.assist < 1.0
                 && now.feet.iter().any(|foot| foot.ground.is_none()))
-            || self.vain_steps > condition.most_steps
-            || !self.motors.iter().all(|motor| (motor.torque + motor.velocity).is_finite());
+            || self.vain_steps > condition.most_steps;
         match () {
             () if has_fallen => Footing::Lost,
             () if is_reeling => Footing::Reeling,

@@ -11,7 +11,7 @@ use super::polygon::nearest_on_segment;
 use crate::glam::Vec2;
 
 /// The durations that are tried go from the shortest to the longest, in the time `√(leg / g)`.
-const SHORTEST_STEP: f32 = 0.58;
+const SHORTEST_STEP: f32 = 0.48;
 const LONGEST_STEP: f32 = 1.2;
 const DURATIONS: usize = 6;
 /// How far from under its hip a foot can land, in lengths of the leg: forward, backward, outward and across.
@@ -22,11 +22,11 @@ const REACH_ACROSS: f32 = 0.46;
 /// How far behind its hip a standing foot can stay, likewise.
 const TRAIL: f32 = 0.37;
 /// A foot lands this far to its own side of the capture point, and this far short of it, in lengths of the leg.
-const OUTWARD_BIAS: f32 = 0.036;
-const UNDERSTEP: f32 = 0.043;
+const OUTWARD_BIAS: f32 = 0.044;
+const UNDERSTEP: f32 = 0.037;
 /// The feet are kept this many of their own widths apart, or else this many of their lengths.
 const SIDE_CLEARANCE: f32 = 1.3;
-const CROSSING_CLEARANCE: f32 = 0.55;
+const CROSSING_CLEARANCE: f32 = 1.0;
 /// What is charged for each length of the leg by which the capture point is missed, at the first step and at the last.
 const MISS_COST: f32 = 2.2;
 const FINAL_MISS_COST: f32 = 2.7;
@@ -36,12 +36,12 @@ const HASTE_COST: f32 = 0.67;
 const TRAIL_COST: f32 = 88.0;
 const CROSSING_COST: f32 = 0.1;
 /// And for the square of the height, in lengths of the leg, that the hips cannot lose in time at this fraction of gravity.
-const LATE_COST: f32 = 39.0;
+const LATE_COST: f32 = 34.0;
 const DROP: f32 = 0.6;
 /// And for the square of the height between the feet.
-const LEVEL_COST: f32 = 2.8;
+const LEVEL_COST: f32 = 3.3;
 /// A step uphill is shortened by this many times the foothold's height over the pendulum's, and one downhill lengthened.
-const UPHILL_GAIN: f32 = 2.9;
+const UPHILL_GAIN: f32 = 2.3;
 /// A metre up counts as this many along in a step's haste.
 const CLIMB_HASTE: f32 = 5.5;
 
@@ -103,6 +103,13 @@ pub(super) struct Plan {
     pub cost: f32,
 }
 
+/// The duration of a whole step (s), and the factor by which the capture point runs away in what is left of it.
+#[derive(Clone, Copy)]
+struct Timing {
+    duration: f32,
+    growth: f32,
+}
+
 impl Planner {
     pub fn duration(&self, fraction: f32) -> f32 {
         ((SHORTEST_STEP + (LONGEST_STEP - SHORTEST_STEP) * fraction) * self.time).max(self.least_duration)
@@ -110,33 +117,54 @@ impl Planner {
 
     /// The best duration for a step, with its goal.
     pub fn best(&self, now: &Pendulum, start: Start) -> Plan {
-        self.search(now, start, true)
+        let fresh = self.timings(0.0);
+        self.search(now, start, &if start.phase == 0.0 { fresh } else { self.timings(start.phase) }, Some(&fresh))
     }
 
-    fn search(&self, now: &Pendulum, start: Start, look_ahead: bool) -> Plan {
-        let play = |index: usize| {
-            let mut plan = self.step(now, start, self.duration(index as f32 / (DURATIONS - 1) as f32));
+    fn timings(&self, phase: f32) -> [Timing; DURATIONS] {
+        std::array::from_fn(|index| self.timing(self.duration(index as f32 / (DURATIONS - 1) as f32), phase))
+    }
+
+    fn timing(&self, duration: f32, phase: f32) -> Timing {
+        Timing { duration, growth: math::exp(self.omega * duration * (1.0 - phase)) }
+    }
+
+    /// `ahead` has the timings of the step after this one, if that is to be played out too.
+    fn search(&self, now: &Pendulum, start: Start, timings: &[Timing], ahead: Option<&[Timing]>) -> Plan {
+        let play = |timing: Timing, to_beat: f32| {
+            let mut plan = self.play(now, start, timing);
             let mut next = Pendulum { center: plan.center, capture: plan.capture, ..*now };
             next.limbs[start.group].foot = plan.goal;
             let (landed, other) = (next.limbs[start.group], next.limbs[1 - start.group]);
             let between = nearest_on_segment(landed.foot, other.foot, plan.capture);
             let miss = ((plan.capture - between).abs() - landed.half).max(Vec2::ZERO).length() / self.leg;
-            plan.cost += miss * if look_ahead { MISS_COST } else { FINAL_MISS_COST };
-            if look_ahead && miss > 0.0 {
+            plan.cost += miss * if ahead.is_some() { MISS_COST } else { FINAL_MISS_COST };
+            if let Some(ahead) = ahead.filter(|_| miss > 0.0 && plan.cost < to_beat) {
                 let pressure = plan.capture.clamp(landed.foot - landed.half, landed.foot + landed.half);
                 plan.cost += self
-                    .search(&next, Start { group: 1 - start.group, from: other.foot, phase: 0.0, pressure }, false)
+                    .search(
+                        &next,
+                        Start { group: 1 - start.group, from: other.foot, phase: 0.0, pressure },
+                        ahead,
+                        None,
+                    )
                     .cost;
             }
             plan
         };
-        (1..DURATIONS).map(play).fold(play(0), |best, plan| if plan.cost < best.cost { plan } else { best })
+        timings[1..].iter().fold(play(timings[0], f32::MAX), |best, timing| {
+            let plan = play(*timing, best.cost);
+            if plan.cost < best.cost { plan } else { best }
+        })
     }
 
     /// One step of a given duration.
     pub fn step(&self, now: &Pendulum, start: Start, duration: f32) -> Plan {
+        self.play(now, start, self.timing(duration, start.phase))
+    }
+
+    fn play(&self, now: &Pendulum, start: Start, Timing { duration, growth }: Timing) -> Plan {
         let (own, other) = (now.limbs[start.group], now.limbs[1 - start.group]);
-        let growth = math::exp(self.omega * duration * (1.0 - start.phase));
         // The pendulum is the sum of a part that grows, the capture point, and one that dies away.
         let capture = start.pressure + (now.capture - start.pressure) * growth;
         let fading = start.pressure + (2.0 * now.center - now.capture - start.pressure) / growth;

@@ -7,7 +7,7 @@ use crate::glam::{Vec2, Vec3};
 
 /// Corners in order, as X and Z. It may be empty, a point or a line.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Polygon(pub SmallVec<[Vec2; 8 * MAX_LEGS]>);
+pub(crate) struct Polygon(pub SmallVec<[Vec2; 4 * MAX_LEGS + 4]>);
 
 pub(crate) fn level(point: Vec3) -> Vec2 {
     Vec2::new(point.x, point.z)
@@ -20,16 +20,18 @@ pub(crate) fn at_height(point: Vec2, height: f32) -> Vec3 {
 impl Polygon {
     /// Andrew's monotone chain.
     pub fn around(points: impl Iterator<Item = Vec2>) -> Self {
-        let mut points: SmallVec<[Vec2; 4 * MAX_LEGS]> = points.collect();
+        let mut sorted = SmallVec::<[Vec2; 4 * MAX_LEGS]>::new();
+        points.for_each(|point| sorted.push(point));
+        let points = &mut sorted[..];
         points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         let mut hull = Self::default();
         if points.len() < 2 {
-            hull.0.extend(points);
+            hull.0.extend_from_slice(points);
             return hull;
         }
         for _half in 0..2 {
             let start = hull.0.len();
-            for point in &points {
+            for point in &*points {
                 while let [.., a, b] = hull.0[start..]
                     && (b - a).perp_dot(*point - a) <= 0.0
                 {
@@ -45,12 +47,18 @@ impl Polygon {
 
     /// The point of it that is nearest to `point`; that itself if it is empty.
     pub fn nearest(&self, point: Vec2) -> Vec2 {
-        let edges = || self.0.iter().copied().zip(self.0.iter().copied().cycle().skip(1));
-        if self.0.len() > 2 && edges().all(|(a, b)| (b - a).perp_dot(point - a) >= 0.0) {
-            return point;
+        let Some(&last) = self.0.last() else { return point };
+        let (mut is_inside, mut nearest, mut from) = (self.0.len() > 2, last, last);
+        for &to in &self.0 {
+            // Only an edge that it is outside of can be the nearest.
+            if (to - from).perp_dot(point - from) < 0.0 || self.0.len() == 2 {
+                let own = nearest_on_segment(from, to, point);
+                nearest = if own.distance_squared(point) < nearest.distance_squared(point) { own } else { nearest };
+                is_inside = false;
+            }
+            from = to;
         }
-        let on_edges = edges().map(|(a, b)| nearest_on_segment(a, b, point));
-        on_edges.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
+        if is_inside { point } else { nearest }
     }
 
     pub fn distance(&self, point: Vec2) -> f32 {

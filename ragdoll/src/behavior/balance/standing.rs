@@ -1,11 +1,13 @@
 //! What a balancing body knows in one tick: of itself, and of its animation.
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 
 use super::feet::{Feet, Foot, heading_of};
-use super::polygon::level;
+use super::polygon::{Polygon, level};
 use crate::behavior::{Figure, Situation, flat};
-use crate::def::{Leg, MAX_LEGS, Stance};
+use crate::def::{BodyPart, Leg, MAX_LEGS, Stance};
 use crate::glam::{Mat2, Quat, Vec2, Vec3};
 use crate::physics::CenterOfMass;
 
@@ -28,6 +30,9 @@ const SPIN_SHARE: f32 = 1.2;
 /// A creature can stop a turn of its long body by pressing harder at one end.
 const CREATURE_SPIN_SHARE: f32 = 0.79;
 
+/// An arm that holds an item is this many times as strong: it is braced, or the other helps it.
+const ARMED_STRENGTH: f32 = 2.0;
+
 /// The body as it is, in world space.
 pub(super) struct Standing<'a> {
     pub stance: &'a Stance,
@@ -35,6 +40,8 @@ pub(super) struct Standing<'a> {
     pub center: CenterOfMass,
     /// That of the centre of mass over the ground, m/s.
     pub velocity: Vec3,
+    /// Its angular momentum about that, for each kg, m²/s.
+    pub spin: Vec3,
     /// The mean height of the ground under the feet, m.
     pub floor: f32,
     /// In m/s², and the pendulum's `√(gravity / height)`.
@@ -47,6 +54,8 @@ pub(super) struct Standing<'a> {
     /// How hurt the legs of each group are, and the fraction of its strength that it has; 0 to 1.
     pub hurt: [f32; 2],
     pub strength: f32,
+    /// The areas that the first group, the second and both stand on.
+    supports: [OnceCell<Polygon>; 3],
 }
 
 impl<'a> Standing<'a> {
@@ -61,7 +70,8 @@ impl<'a> Standing<'a> {
         // what tells where the body is going (Gong and Grizzle, 2021).
         let momentum = |body: &crate::physanim::Body| {
             (body.world_center() - center.position).cross(body.linear_velocity - center.velocity) * body.mass
-                + body.world_inertia() * body.angular_velocity
+                + body.placement.rotation
+                    * (body.local_inertia * (body.placement.rotation.conjugate() * body.angular_velocity))
         };
         let spin = at.physics.bodies.iter().map(momentum).sum::<Vec3>() / center.mass;
         let capture = level(
@@ -74,6 +84,7 @@ impl<'a> Standing<'a> {
             feet,
             center,
             velocity,
+            spin,
             floor,
             gravity,
             omega,
@@ -81,6 +92,7 @@ impl<'a> Standing<'a> {
             heading: heading_of(hips),
             hurt,
             strength,
+            supports: Default::default(),
         }
     }
 
@@ -116,7 +128,36 @@ impl<'a> Standing<'a> {
     }
 
     pub fn torque_limit(&self, at: &Situation<'_>, body: usize) -> f32 {
-        at.def.torque_limit(self.stance, at.settings, body) * self.strength
+        let usual = at.def.torque_limit(self.stance, at.settings, body) * self.strength;
+        if at.is_armed(body) { (usual * ARMED_STRENGTH).min(at.settings.max_torque.unwrap_or(f32::MAX)) } else { usual }
+    }
+
+    /// The area that one group can stand on, or with `None` both.
+    pub fn support(&self, group: Option<usize>) -> &Polygon {
+        self.supports[group.unwrap_or(2)].get_or_init(|| {
+            let feet =
+                self.feet.iter().zip(&self.stance.legs).filter(|(_, leg)| group.is_none_or(|own| leg.group == own));
+            let support =
+                Polygon::around(feet.clone().flat_map(|(foot, _)| foot.outline()).map(|point| self.project(point)));
+            if support.0.is_empty() { Polygon::around(feet.map(|(foot, _)| level(foot.center))) } else { support }
+        })
+    }
+
+    /// Where the hips have turned what their animation has straight up.
+    pub fn up(&self, at: &Situation<'_>, animated: &Animated) -> Vec3 {
+        at.physics.bodies[0].placement.rotation * animated.hips.conjugate() * Vec3::Y
+    }
+}
+
+impl Situation<'_> {
+    pub(super) fn is_arm(&self, body: usize) -> bool {
+        matches!(self.def.bodies[body].part, BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_))
+    }
+
+    /// Whether a body is part of an arm that holds an item.
+    pub(super) fn is_armed(&self, body: usize) -> bool {
+        let holds = |item: usize| self.def.map.is_within(item, body) || self.def.parent(body) == item;
+        self.is_arm(body) && self.physics.items.iter().any(|item| holds(item.body))
     }
 }
 

@@ -2,21 +2,22 @@
 //!
 //! Every goal is about one link or one joint, so the normal equations have the shape of the tree, and Featherstone's
 //! articulated-body method solves them with weights in place of masses. Nothing here knows that the body can only
-//! accelerate as the ground pushes it. So the system is solved once for the goals, and once more for each of the six
-//! components of momentum; [`Tree::finish`] then adds as much of those as makes the motion agree with the forces.
+//! accelerate as the ground pushes it. So the pass toward the root also carries one system for each of the six components
+//! of momentum; [`Tree::finish`] adds as much of those as makes the motion agree with the forces, and goes back out.
 
-use super::forces::{Matrix6, Wrench};
+use smallvec::SmallVec;
+
+use super::forces::Wish;
+use super::wrench::{Matrix6, Wrench, cross, inverse};
 use crate::glam::{Mat3A, Vec3A};
 
+/// A tree of up to this many links is worked on the stack.
+pub(super) const LINKS: usize = 64;
 /// The goals, and the six components of momentum.
 const SYSTEMS: usize = 7;
 
-/// An angular part, and a linear one at a link's joint. World axes throughout.
-#[derive(Clone, Copy, Debug, Default)]
-struct Spatial {
-    angular: Vec3A,
-    linear: Vec3A,
-}
+/// One part of each system, in world axes.
+type Systems = [Vec3A; SYSTEMS];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
@@ -28,6 +29,8 @@ pub(super) struct Link {
     pub mass: f32,
     pub inertia: Mat3A,
     pub spin: Vec3A,
+    /// The moment of inertia of the branch from it on, about its joint and over that mass, m².
+    pub carried: f32,
     /// What its joint bears, for each kg of the whole body. Inverse dynamics works in these.
     pub force: Vec3A,
     pub torque: Vec3A,
@@ -40,14 +43,21 @@ pub(super) struct Link {
     /// The weight on its joint's acceleration, and that times the goal.
     d: Mat3A,
     e: Vec3A,
-    /// The right-hand sides, and then the solutions.
-    x: [Spatial; SYSTEMS],
+    /// The right-hand sides at its joint. In the end, the first of each is the solution.
+    angular: Systems,
+    linear: Systems,
 }
 
 impl Link {
+    #[inline]
     pub fn new(parent: usize, joint: Vec3A, lever: Vec3A, mass: f32, inertia: Mat3A, spin: Vec3A) -> Self {
         let (none, zero) = (Mat3A::ZERO, Vec3A::ZERO);
-        let x = [Spatial::default(); SYSTEMS];
+        let (mut angular, mut linear) = ([zero; SYSTEMS], [zero; SYSTEMS]);
+        for (i, axis) in Vec3A::AXES.into_iter().enumerate() {
+            (linear[1 + i], linear[4 + i]) = (axis.cross(joint + lever) * mass, axis * mass);
+            (angular[1 + i], angular[4 + i]) =
+                (inertia.col(i) + lever.cross(linear[1 + i]), lever.cross(linear[4 + i]));
+        }
         Self {
             parent,
             joint,
@@ -55,6 +65,7 @@ impl Link {
             mass,
             inertia,
             spin,
+            carried: 0.0,
             force: zero,
             torque: zero,
             bias: zero,
@@ -63,14 +74,15 @@ impl Link {
             c: none,
             d: none,
             e: zero,
-            x,
+            angular,
+            linear,
         }
     }
 
     /// Asks for an angular acceleration.
     pub fn want_angular(&mut self, acceleration: Vec3A, weight: Mat3A) {
         self.a += weight;
-        self.x[0].angular += weight * acceleration;
+        self.angular[0] += weight * acceleration;
     }
 
     /// Asks for an acceleration of the point that is at `lever` from its joint.
@@ -79,8 +91,8 @@ impl Link {
         self.a -= arm * weight * arm;
         self.b += arm * weight;
         self.c += weight;
-        self.x[0].angular += lever.cross(pull);
-        self.x[0].linear += pull;
+        self.angular[0] += lever.cross(pull);
+        self.linear[0] += pull;
     }
 
     /// Asks for an angular acceleration relative to its parent.
@@ -93,35 +105,28 @@ impl Link {
         self.bias + self.spin.cross(self.spin.cross(lever))
     }
 
+    /// What it takes to keep its spin as it is.
+    pub fn gyroscopic_torque(&self) -> Vec3A {
+        self.spin.cross(self.inertia * self.spin)
+    }
+
     /// After [`Tree::finish`], in rad/s².
     pub fn angular_acceleration(&self) -> Vec3A {
-        self.x[0].angular
+        self.angular[0]
     }
 
     /// After [`Tree::finish`], that of its centre of mass, m/s².
     pub fn acceleration(&self) -> Vec3A {
-        self.x[0].linear + self.x[0].angular.cross(self.lever) + self.bias_at(self.lever)
+        self.linear[0] + self.angular[0].cross(self.lever) + self.bias_at(self.lever)
     }
-
-    /// The moment and the force that give it the acceleration `x`, spins apart.
-    fn momentum_rate(&self, x: Spatial) -> (Vec3A, Vec3A) {
-        let force = (x.linear + x.angular.cross(self.lever)) * self.mass;
-        (self.inertia * x.angular + (self.joint + self.lever).cross(force), force)
-    }
-}
-
-/// What the goals ask of the whole body's momentum.
-pub(super) struct Demand {
-    /// The wrench, for each kg, that meets them best.
-    pub wrench: Wrench,
-    /// The inverse of the weight that they put on any other.
-    pub compliance: Matrix6,
 }
 
 /// Links with parents before children.
-pub(super) struct Tree<'a>(pub &'a mut Vec<Link>);
+#[derive(Default)]
+pub(super) struct Tree(pub SmallVec<[Link; LINKS]>);
 
-impl Tree<'_> {
+impl Tree {
+    #[inline]
     pub fn push(&mut self, mut link: Link) {
         if let Some(parent) = self.0.get(link.parent) {
             link.bias = parent.bias_at(link.joint - parent.joint);
@@ -129,106 +134,98 @@ impl Tree<'_> {
         self.0.push(link);
     }
 
-    pub fn solve(&mut self) -> Demand {
-        for link in self.0.iter_mut() {
-            for (i, axis) in Vec3A::AXES.into_iter().enumerate() {
-                let swung = axis.cross(link.joint + link.lever) * link.mass;
-                link.x[1 + i] = Spatial { angular: link.inertia * axis + link.lever.cross(swung), linear: swung };
-                link.x[4 + i] = Spatial { angular: link.lever.cross(axis) * link.mass, linear: axis * link.mass };
-            }
+    /// Sets what each link carries, as the body is posed now and with what it holds.
+    pub fn weigh_branches(&mut self) {
+        // A branch's mass, and its first and second moments.
+        let mut sums: SmallVec<[(f32, Vec3A, f32); LINKS]> = smallvec::smallvec![Default::default(); self.0.len()];
+        for (index, link) in self.0.iter_mut().enumerate().rev() {
+            let (center, (mass, first, second)) = (link.joint + link.lever, sums[index]);
+            let own = 0.5 * (link.inertia.x_axis.x + link.inertia.y_axis.y + link.inertia.z_axis.z);
+            let (mass, first) = (mass + link.mass, first + center * link.mass);
+            let second = second + own + center.length_squared() * link.mass;
+            link.carried = (second + link.joint.dot(link.joint * mass - first * 2.0)).max(own);
+            let sum = &mut sums[link.parent];
+            *sum = (sum.0 + mass, sum.1 + first, sum.2 + second);
         }
-        (1..self.0.len()).rev().for_each(|link| self.eliminate(link));
-        self.solve_root();
-        (1..self.0.len()).for_each(|link| self.substitute(link));
-
-        let mut sums = [Spatial::default(); SYSTEMS];
-        for link in self.0.iter() {
-            for (sum, x) in sums.iter_mut().zip(link.x) {
-                let (moment, force) = link.momentum_rate(x);
-                (sum.angular, sum.linear) = (sum.angular + moment, sum.linear + force);
-            }
-            let force = link.bias_at(link.lever) * link.mass;
-            sums[0].angular += (link.joint + link.lever).cross(force);
-            sums[0].linear += force;
-        }
-        let [wrench, columns @ ..] = sums.map(|sum| Wrench::new(sum.angular, sum.linear));
-        Demand { wrench, compliance: Matrix6(columns) }
     }
 
-    /// Folds a link's weights into its parent's, with its own joint left free to turn.
-    fn eliminate(&mut self, index: usize) {
-        let (above, below) = self.0.split_at_mut(index);
-        let link = &mut below[0];
-        let parent = &mut above[link.parent];
-        let give = inverse(link.a + link.d);
-        let (give_b, offset) = (give * link.b, link.joint - parent.joint);
-        let (a, b, c) = (link.d * (give * link.a), link.d * give_b, link.c - link.b.transpose() * give_b);
+    /// The wrench, for each kg, that meets the goals best; and the inverse of the weight that they put on any other.
+    pub fn solve(&mut self) -> Wish {
+        let (links, mut demand) = (&mut self.0[..], Wish { wrench: Wrench::default(), compliance: Matrix6::ZERO });
+        for link in links.iter() {
+            demand.wrench = demand.wrench + Wrench::at(link.joint + link.lever, link.bias_at(link.lever) * link.mass);
+            demand.wrench.moment += link.gyroscopic_torque();
+        }
+        for index in (1..links.len()).rev() {
+            let (above, below) = links.split_at_mut(index);
+            let parent = below[0].parent;
+            below[0].fold_into(&mut above[parent], &mut demand);
+        }
+        links[0].solve_as_root(&mut demand);
+        demand
+    }
+
+    /// Finds the accelerations that `wrench` causes, and that are as near to the goals as it allows.
+    pub fn finish(&mut self, demand: &Wish, wrench: Wrench) {
+        let (links, amounts) = (&mut self.0[..], demand.compliance.solve(wrench - demand.wrench));
+        let mixed = |x: &Systems| x[0] + units(x, 1) * amounts.moment + units(x, 4) * amounts.force;
+        (links[0].angular[0], links[0].linear[0]) = (mixed(&links[0].angular), mixed(&links[0].linear));
+        for index in 1..links.len() {
+            let (above, below) = links.split_at_mut(index);
+            let link = &mut below[0];
+            let parent = &above[link.parent];
+            link.linear[0] = parent.linear[0] + parent.angular[0].cross(link.joint - parent.joint);
+            link.angular[0] = mixed(&link.angular) + link.a * parent.angular[0] - link.b * link.linear[0];
+        }
+    }
+}
+
+impl Link {
+    /// Adds its weights to its parent's, with its own joint left free to turn.
+    fn fold_into(&mut self, parent: &mut Self, demand: &mut Wish) {
+        let give = inverse(self.a + self.d);
+        let (give_b, b_transposed, offset) = (give * self.b, self.b.transpose(), self.joint - parent.joint);
+        let (a, b, c) = (self.d * (give * self.a), self.d * give_b, self.c - b_transposed * give_b);
         let shift = cross(offset);
         let shifted_b = b + shift * c;
         parent.a += a + shift * b.transpose() - shifted_b * shift;
         parent.b += shifted_b;
         parent.c += c;
-        let b_transposed = link.b.transpose();
-        for (system, (own, sum)) in link.x.iter_mut().zip(&mut parent.x).enumerate() {
-            let e = if system == 0 { link.e } else { Vec3A::ZERO };
-            let free = give * (own.angular + e);
-            let linear = own.linear - b_transposed * free;
-            sum.angular += own.angular - link.a * free + offset.cross(linear);
-            sum.linear += linear;
-            own.angular = free;
+        self.angular[0] += self.e;
+        parent.angular[0] -= self.e;
+        let free = take_out(&self.angular, give, demand);
+        for (i, free) in free.iter().enumerate() {
+            let linear = self.linear[i] - b_transposed * *free;
+            parent.angular[i] += self.angular[i] - self.a * *free + offset.cross(linear);
+            parent.linear[i] += linear;
         }
-        (link.a, link.b) = (give * link.d, give_b);
+        (self.angular, self.a, self.b) = (free, give * self.d, give_b);
     }
 
-    fn solve_root(&mut self) {
-        let Link { a, b, c, x, .. } = &mut self.0[0];
-        let mobility = inverse(*c);
-        let turning = inverse(*a - *b * mobility * b.transpose());
-        for x in x {
-            let angular = turning * (x.angular - *b * (mobility * x.linear));
-            *x = Spatial { angular, linear: mobility * (x.linear - b.transpose() * angular) };
-        }
-    }
-
-    fn substitute(&mut self, index: usize) {
-        let (above, below) = self.0.split_at_mut(index);
-        let link = &mut below[0];
-        let parent = &above[link.parent];
-        for (own, above) in link.x.iter_mut().zip(parent.x) {
-            own.linear = above.linear + above.angular.cross(link.joint - parent.joint);
-            own.angular += link.a * above.angular - link.b * own.linear;
-        }
-    }
-
-    /// Changes the accelerations, as little as the goals' weights allow, to those that `wrench` causes.
-    pub fn finish(&mut self, demand: &Demand, wrench: Wrench) {
-        let amounts = demand.compliance.solve(wrench - demand.wrench);
-        for link in self.0.iter_mut() {
-            let [goal, units @ ..] = &mut link.x;
-            for (unit, amount) in units.iter().zip(amounts.0) {
-                goal.angular += unit.angular * amount as f32;
-                goal.linear += unit.linear * amount as f32;
-            }
-        }
+    fn solve_as_root(&mut self, demand: &mut Wish) {
+        let mobility = inverse(self.c);
+        let (free, carried) = (take_out(&self.linear, mobility, demand), mobility * self.b.transpose());
+        self.angular.iter_mut().zip(free).for_each(|(angular, free)| *angular -= self.b * free);
+        self.angular = take_out(&self.angular, inverse(self.a - self.b * carried), demand);
+        self.linear = std::array::from_fn(|i| free[i] - carried * self.angular[i]);
     }
 }
 
-/// The matrix that takes `x` to `v × x`.
-fn cross(v: Vec3A) -> Mat3A {
-    Mat3A::from_cols(Vec3A::new(0.0, v.z, -v.y), Vec3A::new(-v.z, 0.0, v.x), Vec3A::new(v.y, -v.x, 0.0))
+/// Three systems from `first` on, as columns.
+#[inline]
+fn units(x: &Systems, first: usize) -> Mat3A {
+    Mat3A::from_cols(x[first], x[first + 1], x[first + 2])
 }
 
-/// A weight that acts only along the unit vector `axis`.
-pub(super) fn along(axis: Vec3A, weight: f32) -> Mat3A {
-    Mat3A::from_cols(axis * axis.x, axis * axis.y, axis * axis.z) * weight
-}
-
-/// The same weight in every direction.
-pub(super) fn all_round(weight: f32) -> Mat3A {
-    Mat3A::IDENTITY * weight
-}
-
-/// Weights span five powers of ten, which leaves too little of a determinant in single precision.
-fn inverse(m: Mat3A) -> Mat3A {
-    crate::glam::Mat3::from(m).as_dmat3().inverse().as_mat3().into()
+/// Solves for one block of unknowns, whose weight has the inverse `give`, and adds what it does to the momentum.
+#[inline]
+fn take_out(sides: &Systems, give: Mat3A, demand: &mut Wish) -> Systems {
+    let mut free = *sides;
+    free.iter_mut().for_each(|side| *side = give * *side);
+    let (moments, forces) = (units(sides, 1).transpose(), units(sides, 4).transpose());
+    demand.wrench = demand.wrench + Wrench::new(moments * free[0], forces * free[0]);
+    demand.compliance.a += moments * units(&free, 1);
+    demand.compliance.b += moments * units(&free, 4);
+    demand.compliance.c += forces * units(&free, 4);
+    free
 }

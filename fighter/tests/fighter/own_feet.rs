@@ -1,0 +1,46 @@
+//! Fighters stagger on their own feet.
+
+use crate::man;
+use crate::stage::{Stage, Staggers};
+use sinew_fighter::glam::Vec3;
+use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
+use sinew_fighter::{Action, Detail, Event, FighterId, Intent, State};
+
+fn alone() -> (Stage, FighterId) {
+    let mut stage: Stage = Stage::new(60.0);
+    let id: FighterId = stage.spawn(man("two-handed"), Vec3::ZERO, 0.0, 0);
+    stage.run(0.2);
+    (stage, id)
+}
+
+#[test]
+fn the_staggers_of_a_duel_are_on_its_own_feet_and_seldom_end_in_a_fall() {
+    let mut seen: Staggers = Staggers::default();
+    (1..=3).for_each(|seed| seen.duel(Stage::duel(60.0, [man("two-handed"); 2], seed), 25.0));
+    assert!(seen.count >= 10 && seen.on_own_feet == seen.count && 10 * seen.falls <= seen.count, "{seen:?}");
+}
+
+#[test]
+fn its_shins_can_be_swept_unless_it_is_of_low_detail() {
+    for (detail, falls) in [(Detail::Full, true), (Detail::Low, false)] {
+        let (mut stage, id) = alone();
+        stage.fight.set_detail(id, detail).unwrap();
+        let bar = RigidBodyBuilder::kinematic_velocity_based().translation(Vec3::new(0.0, 0.25, -1.5));
+        stage.world.insert(bar.linvel(Vec3::Z * 6.0), ColliderBuilder::cuboid(1.0, 0.04, 0.04));
+        assert_eq!(stage.run(2.0).contains(&Event::Fell(id)), falls, "{detail:?}");
+    }
+}
+
+/// On its own feet, the swing of a heavy sword would throw it off balance and so end the attack.
+#[test]
+fn an_attack_straight_after_a_stagger_is_played_as_animated() {
+    let (mut stage, id) = alone();
+    assert!(stage.fight.ragdoll_mut(id).unwrap().stagger(Vec3::NEG_Z * 1.2));
+    while stage.fight[id].state() == State::Staggering || !stage.fight[id].rules().phase().is_free() {
+        stage.tick();
+    }
+    stage.fight.set_intent(id, Intent::default().press(Action::Heavy)).unwrap();
+    stage.run(0.05);
+    assert!(stage.fight[id].ragdoll().balance().is_none());
+    assert!(stage.run(1.5).contains(&Event::Swung(id)));
+}
