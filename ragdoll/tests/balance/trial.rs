@@ -245,12 +245,17 @@ impl<W: BackEnd> Trial<W> {
         self.add_mover(shins[0].midpoint(shins[1]) - direction * 1.5, vec3(1.0, 0.04, 0.04), direction * 6.0);
     }
 
-    /// Puts a wall of 30 cm, 3 cm behind its heels.
+    /// Puts a wall of 30 cm, 3 cm behind its heels; or as near as it can be without starting inside the body.
     pub fn add_kerb(&mut self) {
         let feet = self.ragdoll.hurt_shapes().filter(|shape| matches!(shape.part, BodyPart::Foot(_)));
         let heel =
             feet.map(|shape| shape.world()).map(|foot| foot.a.z.min(foot.b.z) - foot.radius).fold(f32::MAX, f32::min);
-        block(self.world.host(), vec3(0.0, 0.15, heel - 0.13), vec3(4.0, 0.15, 0.1));
+        let edge = |z: f32| sinew_rig::Capsule::new(vec3(-4.0, 0.3, z), vec3(4.0, 0.3, z), 0.0);
+        let mut face = heel - 0.03;
+        while self.ragdoll.hurt_shapes().any(|shape| shape.world().gap(edge(face)) < 0.0) {
+            face -= 0.005;
+        }
+        block(self.world.host(), vec3(0.0, 0.15, face - 0.1), vec3(4.0, 0.15, 0.1));
         self.tick();
     }
 
