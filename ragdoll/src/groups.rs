@@ -5,8 +5,7 @@
 //!
 //! | | Scenery | [`PROP`] | [`CONTROLLER`] | Standing | Fallen |
 //! |---|---|---|---|---|---|
-//! | Standing trunk and head | yes | yes | no | trunk and head | yes |
-//! | Standing limb | yes | yes | no | no | yes |
+//! | Standing body | yes | yes | no | yes | yes |
 //! | Shins and feet, while pinned | no | yes | no | no | no |
 //! | Fallen body | yes | yes | no | yes | yes, itself too |
 //! | Held item, standing | no | no | no | no | no |
@@ -19,17 +18,19 @@
 //! A fallen body's colliders are thin cores with a contact skin, so rapier's rays find them thinner than they are;
 //! aim at the hurt shapes instead.
 //!
-//! The limbs of standing characters pass through each other, because a blow is judged by a trace and has to arrive.
 //! Pinned shins and feet pass through scenery, because friction against a floor that the animation only roughly meets
 //! makes an idle body creep.
+//!
+//! A dormant character leaves a hair-thin sensor with no parent, in the groups [`RESERVED`], by which others find it.
 
 use rapier3d::prelude::{Group, InteractionGroups, InteractionTestMode};
 
 pub(crate) const STANDING: Group = Group::GROUP_32;
 pub(crate) const FALLEN: Group = Group::GROUP_31;
 pub(crate) const ITEM: Group = Group::GROUP_30;
-/// Together with `STANDING`, marks the trunk and head. No item asks for a character, so the two can share a bit.
-pub(crate) const TRUNK: Group = ITEM;
+/// Together with `STANDING`, marks what is solid to others who stand. No item asks for a character, so the two can
+/// share a bit.
+pub(crate) const SOLID: Group = ITEM;
 const CAPSULE: Group = Group::GROUP_29;
 
 /// The bits that this crate uses. Keep your own groups out of them.

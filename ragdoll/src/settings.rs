@@ -188,8 +188,8 @@ pub struct Settings {
     pub fallen_collide: bool,
     /// Whether its own limbs are among those. Default true.
     pub self_collide: bool,
-    /// Whether the trunk and head of a standing character are solid to those of others. Turn it off for animations in
-    /// which two characters embrace or wrestle. Default true.
+    /// Whether a standing character is solid to others, all but its pinned shins and feet. Turn it off for animations
+    /// in which two characters embrace, wrestle or punch through each other. Default true.
     pub standing_collide: bool,
     /// The collision groups of your own that it collides with, as bits. Default all.
     pub collides_with: u32,

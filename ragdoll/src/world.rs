@@ -8,7 +8,7 @@ use sinew_physanim::host::{ColliderId, Host};
 pub use sinew_physanim::solver::JointMotor;
 use sinew_physanim::{Body, Drive, Placement, Status};
 
-use crate::def::RagdollDef;
+use crate::def::{Capsule, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::item::{Item, ItemId};
@@ -56,8 +56,16 @@ pub trait World: Host {
     fn body_contacts(&self, set: &BodySet, report: &mut dyn FnMut(BodyContact));
 
     /// Reports each collider in the box from `min` to `max` that can move and that these bodies could touch: props and
-    /// kinematic parts of the level in one of `groups`, fallen characters, and the trunks of standing ones.
+    /// kinematic parts of the level in one of `groups`, fallen characters, and standing ones that are solid.
     fn nearby_bodies(&self, set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody));
+
+    /// Notes where the trunk of a dormant character is, or with `None` that it no longer needs to be found.
+    fn mark_dormant(&mut self, _set: &mut BodySet, _trunk: Option<Capsule>) {}
+
+    /// Whether the bounds of another character's trunk, as they were marked before the last step, reach into a box.
+    fn finds_dormant(&self, _set: &BodySet, _min: Vec3, _max: Vec3) -> bool {
+        false
+    }
 
     /// Adds an item's mass and shape to a body, with the item's origin at `origin` in the body's frame.
     ///
@@ -140,8 +148,8 @@ pub enum Collision {
     MarkedProps,
     /// Scenery, props and fallen characters.
     Standing,
-    /// Those, and the trunks of other standing characters.
-    StandingTrunk,
+    /// Those, and other standing characters.
+    StandingSolid,
     /// Scenery and props; and if [`Settings::fallen_collide`], all characters, its own too.
     Fallen {
         /// Whether the items that it carries meet scenery and props.
@@ -165,7 +173,9 @@ pub struct BodyStep<'a> {
     pub targets: &'a [Placement],
     /// What each body collides with.
     pub collisions: &'a [Collision],
-    /// The velocity of what carries the character, m/s.
+    /// What carries the character.
+    pub ground: Option<ColliderId>,
+    /// The velocity of that, m/s.
     pub ground_velocity: Vec3,
     /// Whether the character is down.
     pub fallen: bool,

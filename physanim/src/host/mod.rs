@@ -44,10 +44,12 @@ mod parry;
 mod prop;
 #[cfg(feature = "rapier")]
 pub mod rapier;
+mod ride;
 mod shape;
 
 pub use list::{ShapeList, Solid};
 pub use prop::{Push, Support};
+pub use ride::Ride;
 pub use shape::{Piece, Shape};
 pub use sinew_rig::Capsule;
 
@@ -74,7 +76,7 @@ pub trait Host {
     /// part by part, and a mesh or a height field triangle by triangle. The pieces of one collider come together.
     fn shapes(&self, min: Vec3, max: Vec3, filter: Filter, report: &mut dyn FnMut(Piece<'_>));
 
-    /// Where a collider is now and how it moves, or `None` once it has been removed.
+    /// Where a collider is now and how it moves, or `None` once it has been removed or disabled.
     fn collider(&self, id: ColliderId) -> Option<ColliderState>;
 
     /// The same for a rigid body, with the body's own placement. By default a body has its collider's number.

@@ -68,7 +68,7 @@ impl Host for PhysicsWorld {
 
     /// A kinematic body that has been given its next position moves as it will in the coming step.
     fn collider(&self, id: ColliderId) -> Option<ColliderState> {
-        let collider = self.colliders.get(id.into())?;
+        let collider = self.colliders.get(id.into()).filter(|collider| collider.is_enabled())?;
         let state = match collider.parent().and_then(|parent| Some((parent, self.bodies.get(parent)?))) {
             None => ColliderState::fixed((*collider.position()).into()),
             Some((handle, body)) => {

@@ -15,7 +15,7 @@ use crate::glam::{Vec3, Vec3A};
 use crate::host::{BodyId, ColliderId, ColliderState, Filter, Host};
 
 /// Props and moving parts of the level are looked for as far as they would come in a step at this speed, m/s.
-const FASTEST_MOVER: f32 = 60.0;
+pub(super) const FASTEST_MOVER: f32 = 60.0;
 
 /// A tree with a point that is faster than this is lost, m/s.
 const FASTEST_TREE: f32 = 2e4;
@@ -84,7 +84,7 @@ impl Tree {
         SLACK * self.whole.size + (self.speeds.inner + self.speeds.lurch + WHIP * speed) * dt
     }
 
-    fn reach(&self, speed: f32, dt: f32) -> Reach {
+    pub(super) fn reach(&self, speed: f32, dt: f32) -> Reach {
         Reach {
             origin: self.origin,
             bounds: self.bounds.grown(self.spread(speed, dt)),
@@ -93,7 +93,7 @@ impl Tree {
         }
     }
 
-    fn filter(&self) -> Filter {
+    pub(super) fn filter(&self) -> Filter {
         Filter::LEVEL_AND_PROPS.with_groups(self.groups)
     }
 
@@ -124,6 +124,7 @@ impl Solver {
     /// Finds the trees that are stepped, their islands, and the scenery around each.
     pub(super) fn survey(&mut self, host: &dyn Host, dt: f32) {
         self.drop_lost_grips(host);
+        self.check_rides(host);
         self.index_trees(host.gravity(), dt);
         let survey = &mut self.scratch.survey;
         survey.stepped.drain(..).for_each(|slot| survey.visits[slot] = Visit::default());
@@ -167,26 +168,6 @@ impl Solver {
             let spread = tree.spread(tree.speeds.stray, dt);
             (tree.world_bounds().swept((tree.whole.velocity * dt).into()).grown(spread), slot)
         }));
-    }
-
-    /// Whether a sleeping tree has to be tried: its bed has changed, or something near it moves or leans on it.
-    fn is_disturbed(&self, slot: usize, host: &dyn Host, dt: f32) -> bool {
-        let Some(tree) = self.user_tree(slot).filter(|tree| tree.is_stepped() && tree.is_asleep()) else {
-            return false;
-        };
-        let is_still = |state: &ColliderState| !state.is_moving() && state.surface_velocity == Vec3::ZERO;
-        let has_changed = |(id, was): &(ColliderId, crate::Placement)| {
-            host.collider(*id).is_none_or(|state| state.placement != *was || !is_still(&state))
-        };
-        let mut is_disturbed = tree.surroundings.bed.iter().any(has_changed) || self.is_tied(self.id(slot));
-        let (near, reach) = (tree.world_bounds().grown(FASTEST_MOVER * dt), tree.reach(0.0, dt));
-        host.movers(near.min.into(), near.max.into(), tree.filter(), &mut |id, min, max| {
-            let Some(state) = host.collider(id).filter(|_| !is_disturbed) else { return };
-            let leans = || self.prop(state.body.unwrap_or(BodyId(id.0))).is_some_and(|(_, prop)| prop.is_pushed);
-            let bounds = Bounds::new(min - tree.origin, max - tree.origin);
-            is_disturbed = reach.toward(&state).overlaps(bounds) && (state.is_moving() || leans());
-        });
-        is_disturbed
     }
 
     /// Joins a tree with those that it may touch.

@@ -26,10 +26,6 @@ const PROP_TOLERANCE: f32 = 5e-5;
 /// an impact may give to any link.
 pub(super) const SLACK: f32 = 0.012;
 pub(super) const WHIP: f32 = 0.7;
-/// A sleeping tree wakes if a step would give a link this much of a free fall's speed.
-const WAKING_FALL: f32 = 0.5;
-/// Or, without gravity, this speed, m/s.
-const WAKING_SPEED: f32 = 0.02;
 
 /// A tree that has been taken out of the solver for a step.
 #[derive(Debug)]
@@ -278,8 +274,7 @@ impl Tree {
         });
         let is_sound = sum.element_sum() < 1e9;
         self.is_lost = !is_sound;
-        let waking = (WAKING_FALL * self.whole.gravity.length() * dt).max(WAKING_SPEED);
-        if self.is_asleep() && self.links.iter().any(|link| link.motion.linear.length() > waking) {
+        if self.is_asleep() && self.is_woken(dt) {
             (self.activity, self.may_sleep) = (Activity::Awake, false);
         }
         if self.is_lost || self.is_asleep() {

@@ -44,6 +44,7 @@ mod proxies;
 mod query;
 mod scenery;
 mod schedule;
+mod sleep;
 mod state;
 mod tree;
 mod world;
@@ -97,6 +98,7 @@ struct Slot {
     tree: Option<Box<Tree>>,
     /// If the tree stands in for one of the host's props, or did and is spare.
     prop: Option<Box<Prop>>,
+    marker: Option<bounds::Bounds>,
 }
 
 /// What a step needs and the next does not. A clone starts without it.
@@ -125,7 +127,12 @@ pub struct Solver {
     props: Vec<(BodyId, usize)>,
     spare_props: Vec<usize>,
     grips: Vec<grip::Grip>,
+    /// The slots of the trees that sleep on something that moves, in order.
+    riders: Vec<usize>,
     index: bounds::Index,
+    /// The slots' markers, and whether any has changed since they were indexed.
+    markers: bounds::Index,
+    markers_changed: bool,
     most_lanes: usize,
     #[cfg_attr(feature = "serde", serde(skip))]
     scratch: Scratch,
@@ -139,7 +146,10 @@ impl Default for Solver {
             props: Vec::new(),
             spare_props: Vec::new(),
             grips: Vec::new(),
+            riders: Vec::new(),
             index: bounds::Index::default(),
+            markers: bounds::Index::default(),
+            markers_changed: false,
             most_lanes: crate::lanes::MOST_LANES,
             scratch: Scratch::default(),
         }
@@ -161,6 +171,7 @@ impl Solver {
     pub fn remove(&mut self, id: TreeId) -> Option<Tree> {
         self.get(id)?;
         self.release_all(id);
+        self.set_marker(id, None);
         self.rouse_around(id);
         let slot = &mut self.slots[id.slot()];
         slot.generation = (slot.generation + 1) & 0x7fff_ffff;
@@ -228,6 +239,7 @@ impl Solver {
         if status != Status::Ok || !in_range(host.gravity()) {
             return if status == Status::Ok { Status::BadNumber } else { status };
         }
+        self.index_markers();
         self.survey(host, dt);
         self.schedule(host, count, dt);
         spread(&mut self.scratch.jobs[..count]);
@@ -261,6 +273,7 @@ impl Solver {
             }
             is_used
         });
+        self.carry_riders(host, dt);
         status
     }
 
@@ -282,7 +295,7 @@ impl Solver {
     fn use_prop(&mut self, host: &dyn Host, body: BodyId, state: &ColliderState, dt: f32) -> usize {
         let place = self.props.binary_search_by_key(&body, |(id, _)| *id).unwrap_or_else(|place| {
             let slot = self.spare_props.pop().unwrap_or_else(|| {
-                self.slots.push(Slot { generation: 0, tree: Some(Box::default()), prop: Some(Box::default()) });
+                self.slots.push(Slot { tree: Some(Box::default()), prop: Some(Box::default()), ..Slot::default() });
                 self.slots.len() - 1
             });
             self.props.insert(place, (body, slot));

@@ -42,7 +42,8 @@ impl RapierProxies {
         for (id, tree) in solver.trees().filter(|(_, tree)| tree.is_enabled()) {
             match self.trees.binary_search_by_key(&id, |(id, _)| *id) {
                 Ok(known) => {
-                    for (handle, body) in self.trees[known].1.iter().zip(tree.bodies()).filter(|_| !tree.is_asleep()) {
+                    let has_moved = !tree.is_asleep() || tree.is_riding();
+                    for (handle, body) in self.trees[known].1.iter().zip(tree.bodies()).filter(|_| has_moved) {
                         world.bodies[*handle].set_position(body.placement.into(), true);
                     }
                 }

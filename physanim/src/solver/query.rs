@@ -62,6 +62,28 @@ impl Solver {
         }
     }
 
+    /// Says roughly where a tree is while it is disabled, for [`markers_near`](Self::markers_near). A marker touches nothing.
+    pub fn set_marker(&mut self, id: TreeId, marker: Option<Capsule>) {
+        if self.get(id).is_some() {
+            let marker = marker.filter(|own| (own.a + own.b + own.radius).is_finite());
+            self.slots[id.slot()].marker =
+                marker.map(|own| Bounds::new(own.a.min(own.b), own.a.max(own.b)).grown(own.radius));
+            self.markers_changed = true;
+        }
+    }
+
+    /// The trees whose markers, as the last step found them, have bounds that overlap the box from `min` to `max`.
+    pub fn markers_near(&self, min: Vec3, max: Vec3) -> impl Iterator<Item = TreeId> {
+        let slots = self.markers.near(Bounds::new(min, max));
+        slots.filter(|slot| self.slots[*slot].marker.is_some()).map(|slot| self.id(slot))
+    }
+
+    pub(super) fn index_markers(&mut self) {
+        if std::mem::take(&mut self.markers_changed) {
+            self.markers.rebuild(self.slots.iter().enumerate().filter_map(|(i, slot)| Some((slot.marker?, i))));
+        }
+    }
+
     /// The first collider of any enabled tree along the unit vector `direction`, within `range` metres. Cast in the host
     /// first, and pass the distance to the wall as the range.
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, range: f32) -> Option<LinkHit> {

@@ -5,7 +5,7 @@ use super::contact::{key_of, mix};
 use super::link::Scenery;
 use crate::Placement;
 use crate::glam::{DQuat, DVec3, Mat3A, Quat, Vec3, Vec3A};
-use crate::host::{BodyId, Capsule, ColliderId, ColliderState, Filter, Host, Piece, Shape};
+use crate::host::{BodyId, Capsule, ColliderId, ColliderState, Filter, Host, Piece, Ride, Shape};
 
 /// One of the host's colliders, from the tree's origin.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +90,8 @@ pub(super) struct Surroundings {
     pub points: Vec<Vec3>,
     /// What a sleeping tree lies on, and where each was when it fell asleep.
     pub bed: Vec<(ColliderId, Placement)>,
+    /// In place of that, if it sleeps on something that moves.
+    pub ride: Ride,
 }
 
 /// Where a tree may go in a step, from its origin.

@@ -1,10 +1,9 @@
-//! From islands to jobs: which fall asleep, how many substeps the others take, and who shares a batch.
+//! From islands to jobs: how many substeps each takes, and who shares a batch.
 
 use super::Solver;
 use super::grip::End;
 use super::group::{Group, Island, Job, Member};
-use super::tree::{Activity, Tree};
-use crate::glam::Vec3;
+use super::tree::Tree;
 use crate::host::Host;
 use crate::lanes::MOST_LANES;
 
@@ -17,9 +16,6 @@ const LONGEST: f32 = 1.0 / 55.0;
 const ON_COURSE: f32 = 0.1;
 /// The counts to choose from. They are few, so that batches fill.
 const SUBSTEPS: [u32; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
-/// An island does not fall asleep while anything in it is faster than this, m/s for a person; or a prop than this.
-const SLEEPING_SPEED: f32 = 0.5;
-const SLEEPING_PROP: f32 = 0.05;
 /// Islands of several trees are grouped up to this many trees, so that few lanes stay empty.
 const GROUP_TREES: usize = 2 * MOST_LANES;
 
@@ -115,43 +111,6 @@ impl Solver {
         Plan { order: (substeps, slots.len() > 1, build, needs, passes), leader, island }
     }
 
-    /// Puts an island to sleep if all of it is at rest. Returns whether it then needs no step.
-    fn falls_asleep(&mut self, island: &Island, host: &dyn Host) -> bool {
-        let survey = &self.scratch.survey;
-        let slots = &survey.stepped[island.members.clone()];
-        let (mut is_tried, mut any_awake) = (false, false);
-        for slot in slots.iter().map(|slot| &self.slots[*slot]) {
-            let Some(tree) = slot.tree.as_deref() else { continue };
-            let speed = tree.whole.velocity.length() + tree.speeds.inner;
-            let is_still = tree.surroundings.neighbors.iter().all(|neighbor| neighbor.is_loose || neighbor.is_still());
-            let is_at_rest = match &slot.prop {
-                Some(_) => speed < SLEEPING_PROP,
-                None if tree.is_asleep() => true,
-                None => {
-                    tree.may_sleep && !tree.is_roused && is_still && speed < SLEEPING_SPEED * tree.whole.size.sqrt()
-                }
-            };
-            if !is_at_rest {
-                return false;
-            }
-            is_tried |= slot.prop.is_some() || tree.is_roused;
-            any_awake |= slot.prop.is_none() && !tree.is_asleep();
-        }
-        if survey.ties[island.ties.clone()]
-            .iter()
-            .any(|tie| matches!(tie.end, End::Level { velocity, .. } if velocity != Vec3::ZERO))
-        {
-            return false;
-        }
-        for slot in slots {
-            let slot = &mut self.slots[*slot];
-            if let Some(tree) = slot.tree.as_deref_mut().filter(|_| slot.prop.is_none()) {
-                tree.fall_asleep(host);
-            }
-        }
-        any_awake && !is_tried
-    }
-
     fn hand_over(&mut self, from: &Island, job: &mut Job) {
         let (members, pairs, ties) = (job.members.len(), job.pairs.len(), job.ties.len());
         for i in from.members.clone() {
@@ -181,20 +140,5 @@ impl Solver {
         }
         let (members, pairs, ties) = (members..job.members.len(), pairs..job.pairs.len(), ties..job.ties.len());
         job.islands.push(Island { members, pairs, ties, ..from.clone() });
-    }
-}
-
-impl Tree {
-    fn fall_asleep(&mut self, host: &dyn Host) {
-        self.activity = Activity::Asleep;
-        for link in &mut self.links {
-            (link.motion.linear, link.motion.angular) = (Vec3::ZERO, Vec3::ZERO);
-        }
-        self.refresh();
-        let around = &mut self.surroundings;
-        around.bed.clear();
-        around
-            .bed
-            .extend(around.neighbors.iter().filter_map(|near| Some((near.id, host.collider(near.id)?.placement))));
     }
 }

@@ -370,7 +370,7 @@ impl Tree {
     }
 
     /// Says that it has come to rest, or that it no longer has. It falls asleep once all that it touches is at rest too,
-    /// and wakes by itself when it is moved or loses its support.
+    /// and wakes by itself when it is moved or loses its support. Asleep on something that moves, it rides along.
     pub fn allow_sleep(&mut self, allowed: bool) {
         if std::mem::replace(&mut self.may_sleep, allowed) && !allowed {
             self.wake();

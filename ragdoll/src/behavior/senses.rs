@@ -57,9 +57,9 @@ impl Bounds {
         Self { min: min.into(), max: max.into() }
     }
 
-    fn of_bulk(def: &Checked, placements: &[Placement]) -> Self {
-        let bulk = (0..placements.len()).filter(|i| def.bulk[*i]).map(|i| def.bodies[i].shape.placed(placements[i]));
-        Self::around(bulk.flat_map(|shape| [(shape.a, shape.radius), (shape.b, shape.radius)]))
+    fn of_flesh(def: &Checked, placements: &[Placement]) -> Self {
+        let shapes = def.bodies.iter().zip(placements).map(|(body, at)| body.shape.placed(*at));
+        Self::around(shapes.flat_map(|shape| [(shape.a, shape.radius), (shape.b, shape.radius)]))
     }
 
     fn distance(self, other: &NearbyBody) -> f32 {
@@ -91,7 +91,7 @@ impl Senses {
         self.movers.clear();
         self.crowded = false;
         let whole = Bounds::around(placements.iter().map(|at| (at.position, BOUNDS_MARGIN * def.anatomy.size)));
-        let (center, mut bulk) = (whole.min.midpoint(whole.max), None);
+        let (center, mut flesh) = (whole.min.midpoint(whole.max), None);
         world.nearby_bodies(set, whole.min - SIGHT, whole.max + SIGHT, settings.collides_with, &mut |other| {
             let over_ground = other.velocity_at(center) - ground.velocity_at(center);
             let moves =
@@ -99,7 +99,7 @@ impl Senses {
             let distance = match other.kind {
                 BodyKind::Level if !moves => return,
                 BodyKind::Standing if !settings.standing_collide => return,
-                BodyKind::Standing => bulk.get_or_insert_with(|| Bounds::of_bulk(def, placements)).distance(&other),
+                BodyKind::Standing => flesh.get_or_insert_with(|| Bounds::of_flesh(def, placements)).distance(&other),
                 _ => whole.distance(&other),
             };
             let closing = other.velocity_at(center).distance(velocity);
@@ -129,7 +129,13 @@ impl Situation<'_> {
     /// How fast the other body of a contact came at the character, m/s. Pose error or impulse alone would not tell
     /// being hit by a crate from running into one.
     pub(super) fn approach_speed(&self, contact: &BodyContact) -> f32 {
-        let Some(mover) = self.senses.movers.iter().find(|mover| Some(mover.body.id) == contact.other) else {
+        let movers = self.senses.movers.iter();
+        // A character has more bodies than are kept in mind, so the nearest of those stands in for the rest.
+        let nearest = || {
+            let alike = movers.clone().filter(|mover| [mover.body.kind, contact.kind] == [BodyKind::Standing; 2]);
+            alike.min_by(|a, b| a.body.center.distance(contact.point).total_cmp(&b.body.center.distance(contact.point)))
+        };
+        let Some(mover) = movers.clone().find(|mover| Some(mover.body.id) == contact.other).or_else(nearest) else {
             return 0.0;
         };
         let (point, along) = (self.physics.bodies[contact.body].world_center(), contact.impulse.normalize_or_zero());

@@ -39,6 +39,8 @@ pub(crate) enum Verdict {
 struct Obstacle {
     level: bool,
     loose: bool,
+    /// Another character on its feet.
+    bystander: bool,
     /// Part of the level that moves against it.
     machine: bool,
     from_above: bool,
@@ -97,7 +99,7 @@ impl Tracking {
         let held = std::mem::take(&mut self.bulk_held) + at.dt;
         let (worst, error) = worst?;
         let obstacle = obstacle(at, error, |_| true);
-        if !(obstacle.level || obstacle.loose || at.physics.tied) {
+        if !(obstacle.level || obstacle.loose || obstacle.bystander || at.physics.tied) {
             // Contacts come and go as it scrapes along.
             self.bulk_held = held - at.dt;
             return None;
@@ -113,7 +115,8 @@ impl Tracking {
         Some(if crushing { Verdict::Crushed { worst } } else { Verdict::Caught { worst, from: 0 } })
     }
 
-    /// A limb that the animation presses against a wall stays there. One that is hooked on something is let go.
+    /// A limb that the animation presses against a wall stays there. So does one that another character is in
+    /// the way of. One that is hooked on anything else is let go.
     fn judge_limb(
         &mut self,
         at: &Situation<'_>,
@@ -156,7 +159,9 @@ fn obstacle(at: &Situation<'_>, toward: Vec3, counts: impl Fn(usize) -> bool) ->
         if counts(contact.body) && (contact.impulse.dot(toward) < 0.0 || from_above) {
             let level = contact.kind == BodyKind::Level;
             found.level |= level;
-            found.loose |= !level;
+            let bystander = contact.kind == BodyKind::Standing;
+            found.loose |= !level && !bystander;
+            found.bystander |= bystander;
             found.machine |= level && at.approach_speed(&contact) > STILL;
             found.from_above |= from_above && matches!(contact.kind, BodyKind::Level | BodyKind::Prop);
         }

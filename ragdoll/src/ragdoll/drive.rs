@@ -71,7 +71,7 @@ impl Ragdoll {
         let (step, root_status) = self.follow_root(world, root, dt);
 
         self.start_quiet();
-        self.look(world, step);
+        self.look(world, step, dt);
         self.watch_footing(world, dt);
         self.update_dormancy(world, dt);
         self.change_state();
@@ -99,6 +99,7 @@ impl Ragdoll {
             self.cancel_rebound(world);
         }
         self.physics.flush(world, &self.def);
+        self.update_marker(world);
         step.map_or(Status::Ok, |dt| self.drive_bodies(world, dt))
     }
 
@@ -115,10 +116,9 @@ impl Ragdoll {
     }
 
     fn find_ground(&mut self, world: &dyn World, dt: f32) {
-        if self.asleep && !self.arrived {
-            return;
-        }
-        if self.dormant && self.root_velocity.distance(self.ground.velocity) < STANDING_SPEED {
+        if (self.asleep && !self.arrived)
+            || (self.dormant && self.root_velocity.distance(self.ground.velocity) < STANDING_SPEED)
+        {
             self.ground.keep();
         }
         self.ground.update(world, &self.def.0, self.settings.collides_with, self.shown_frames[0].position, dt);
@@ -181,14 +181,15 @@ impl Ragdoll {
         }
     }
 
-    fn look(&mut self, world: &dyn World, step: RootStep) {
+    fn look(&mut self, world: &dyn World, step: RootStep, dt: f32) {
         if matches!(self.state, State::Limp | State::Settling) {
             self.senses = Senses::default();
             return;
         }
         let (set, def) = (&self.physics.set, &*self.def.0);
         self.senses.look(world, set, def, &self.settings, &self.ground, &self.shown_frames, step.velocity);
-        if self.senses.crowded || self.strength < 1.0 || self.root_disturbs(step.root, step.moved) {
+        let is_crowded = self.senses.crowded || self.nears_dormant(world, step.moved / dt);
+        if is_crowded || self.strength < 1.0 || self.root_disturbs(step.root, step.moved) {
             self.quiet = 0.0;
         }
     }
@@ -302,7 +303,7 @@ impl Ragdoll {
             // Limbs that are pulled along the ground catch on it, and on each other.
             _ if getting_up && !at.def.is_trunk(body) && !at.def.bulk[body] => Collision::MarkedProps,
             _ if at.def.feet[body] && at.physics.is_held_up(body) => Collision::MarkedProps,
-            _ if at.def.bulk[body] && at.settings.standing_collide => Collision::StandingTrunk,
+            _ if at.settings.standing_collide => Collision::StandingSolid,
             _ => Collision::Standing,
         });
         pushes
@@ -329,6 +330,7 @@ impl Ragdoll {
             bodies: &mut self.physics.bodies,
             targets: &self.targets,
             collisions: &self.solidity.collisions,
+            ground: self.ground.collider,
             ground_velocity: self.ground.velocity,
             fallen,
             disturbed: self.senses.crowded || self.state == State::Falling || self.physics.tied || !pushes.is_empty(),

@@ -141,7 +141,7 @@ impl Ragdoll {
         matches!(self.fall.recovery, Recovery::NoRoom)
     }
 
-    /// Whether it is down and lies still on what carries it. On still ground it then goes to sleep.
+    /// Whether it is down and lies still on what carries it. It then goes to sleep.
     pub fn is_at_rest(&self) -> bool {
         self.state.is_down() && (self.asleep || self.rest.at_rest)
     }

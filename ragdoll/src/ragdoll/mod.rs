@@ -8,6 +8,7 @@ mod get_up;
 mod hands;
 mod motors;
 mod own_feet;
+mod presence;
 mod update;
 
 use fallen::Fall;
@@ -96,6 +97,8 @@ pub struct Ragdoll {
     /// drive has yet to be told of it.
     earlier: Vec<Placement>,
     pending_dt: Option<f32>,
+    /// Where its pelvis was when the world was last told of it, while it is dormant.
+    marked_at: Option<Vec3>,
 
     ground: Ground,
     /// Whether it has been put somewhere, and has yet to find what carries it there.
@@ -197,6 +200,7 @@ impl RagdollDef {
             dormant: false,
             fresh: true,
             pending_dt: None,
+            marked_at: None,
             ground: Ground::default(),
             arrived: true,
             senses: Senses::default(),

@@ -10,6 +10,7 @@ use super::collision::{self, FreshSlots, Material};
 use super::grip::GripJoints;
 use super::item::AttachedItem;
 use super::joint::{Joint, JointStep};
+use super::ride::{READY_TO_RIDE, Rider, carrier};
 use crate::def::Checked;
 use crate::glam::Vec3;
 use crate::physics::added_velocity;
@@ -65,11 +66,13 @@ pub(crate) struct Bodies {
     neighbours: Vec<ImpulseJointHandle>,
     /// Pairs that overlapped when they became solid, and the joints that keep them from colliding until they part.
     pub(super) disabled_pairs: Vec<([usize; 2], ImpulseJointHandle)>,
+    /// The joints that keep all of its bodies from each other while it stands in company.
+    pub(super) own_pairs: Vec<ImpulseJointHandle>,
     /// How each collider is set up now; `None` when that has to be done again.
     pub(super) collisions: Vec<Option<Collision>>,
     pub(super) material: Option<Material>,
     /// What is left, from 1 to 0, until the level around it is checked again.
-    pub(super) admitted_for: f32,
+    pub(super) checked_for: f32,
     tuning: Option<Tuning>,
     pub(super) items: Vec<AttachedItem>,
     pub(super) grips: Vec<GripJoints>,
@@ -81,7 +84,10 @@ pub(crate) struct Bodies {
     /// Seconds until it counts as calm.
     restless: f32,
     /// Seconds for which it has been at rest and awake.
-    resting: f32,
+    pub(super) resting: f32,
+    pub(super) rider: Rider,
+    /// What stands in for it while it is dormant, once it has been.
+    pub(super) marker: Option<ColliderHandle>,
     /// The velocity of the first body going into the last step, m/s.
     launch_velocity: Vec3,
 }
@@ -110,8 +116,9 @@ impl Bodies {
             colliders,
             neighbours: Vec::with_capacity(def.neighbours.len()),
             disabled_pairs: Vec::new(),
+            own_pairs: Vec::new(),
             material: None,
-            admitted_for: 0.0,
+            checked_for: 0.0,
             tuning: None,
             items: Vec::new(),
             grips: Vec::new(),
@@ -120,6 +127,8 @@ impl Bodies {
             joined: false,
             restless: CALM_TIME,
             resting: 0.0,
+            rider: Rider::default(),
+            marker: None,
             launch_velocity: Vec3::ZERO,
         };
         (0..placements.len()).for_each(|body| bodies.update_mass(world, def, body));
@@ -128,6 +137,7 @@ impl Bodies {
 
     pub(super) fn remove(&mut self, world: &mut PhysicsWorld) {
         self.break_grips(world);
+        self.marker.take().and_then(|marker| world.remove_collider(marker));
         for handle in self.handles() {
             world.remove_body(*handle);
         }
@@ -143,10 +153,19 @@ impl Bodies {
     }
 
     pub(super) fn are_asleep(&self, world: &PhysicsWorld) -> bool {
-        self.handles().iter().all(|handle| world.bodies.get(*handle).is_none_or(|body| body.is_sleeping()))
+        self.rider.is_riding()
+            || self.handles().iter().all(|handle| world.bodies.get(*handle).is_none_or(|body| body.is_sleeping()))
+    }
+
+    /// Whether it has been at rest for longer than rapier would take to put it to sleep on still ground.
+    pub(super) fn has_rested(&self) -> bool {
+        self.resting > PILE_TIME
     }
 
     pub(super) fn set_activity(&mut self, world: &mut PhysicsWorld, def: &Checked, activity: Activity) {
+        if activity != Activity::Simulated {
+            self.end_ride(world);
+        }
         match activity {
             Activity::Simulated => self.insert_joints(world, def),
             Activity::Dormant => self.remove_joints(world),
@@ -177,6 +196,7 @@ impl Bodies {
 
     fn remove_joints(&mut self, world: &mut PhysicsWorld) {
         if std::mem::take(&mut self.joined) {
+            self.end_company(world);
             let joints =
                 self.joints.iter_mut().map(|joint| std::mem::replace(&mut joint.handle, ImpulseJointHandle::invalid()));
             let pairs = self.disabled_pairs.drain(..).map(|(_, joint)| joint);
@@ -191,7 +211,8 @@ impl Bodies {
     }
 
     pub(super) fn write(&mut self, world: &mut PhysicsWorld, def: &Checked, states: &[Body]) {
-        self.admitted_for = 0.0;
+        self.end_ride(world);
+        self.checked_for = 0.0;
         for (handle, state) in self.rigid.handles().iter().zip(states) {
             let Some(body) = world.bodies.get_mut(*handle) else { continue };
             body.set_position(
@@ -213,7 +234,11 @@ impl Bodies {
         if was_balancing != self.balancing {
             self.collisions.fill(None);
         }
+        self.update_company(world, &step);
         self.set_collisions(world, &step);
+        if self.ride(world, &step) {
+            return step.drive.follow(step.bodies, step.targets, dt);
+        }
         let status = self.rigid.step(world, step.drive, step.bodies, step.targets);
         let speed = if step.disturbed || step.drive.is_reacting() { f32::MAX } else { stray_speed(&step) };
         let calm = speed <= CALM_SPEED * def.anatomy.pace;
@@ -230,7 +255,7 @@ impl Bodies {
             joint.power(world, step.joint_motors.get(i), rotations, dt);
         }
         self.restore_pairs(world, def, step.bodies);
-        self.admit_level(world, &step);
+        self.check_level(world, &step);
         let velocity = step.bodies[0].linear_velocity + added_velocity(step.drive, step.bodies);
         if velocity.distance(std::mem::replace(&mut self.launch_velocity, velocity)) > LAUNCH_SPEED && step.fallen {
             self.refresh_bounds(world);
@@ -261,7 +286,9 @@ impl Bodies {
         // A small body lives faster, so a step is longer to it.
         let length = dt / (REFERENCE_STEP * step.def.0.anatomy.pace.min(1.0));
         let look_ahead = (LOOK_AHEAD_SPEED + step.ground_velocity.length().round()) * dt;
-        let in_pile = self.resting > PILE_TIME && step.bodies[0].linear_velocity.length() < PILE_SPEED;
+        let in_pile = self.has_rested() && step.bodies[0].linear_velocity.distance(step.ground_velocity) < PILE_SPEED;
+        // rapier's own sleep would stop it dead on a deck.
+        let is_carried = sleeps && carrier(world, step).is_some();
         Tuning {
             extra_substeps: ((substeps * length).round() as usize).saturating_sub(own),
             look_ahead: if restless && step.fallen { look_ahead } else { 0.0 },
@@ -270,11 +297,12 @@ impl Bodies {
                 (true, false) => FALLEN_SPIN_DAMPING / step.def.0.anatomy.pace,
                 (true, true) => RESTING_SPIN_DAMPING,
             },
-            sleep_speed: if sleeps { RESTING_SLEEP_SPEED } else { NEVER_SLEEP },
+            sleep_speed: if sleeps && !is_carried { RESTING_SLEEP_SPEED } else { NEVER_SLEEP },
             sleep_delay: match (sleeps, in_pile) {
                 (false, _) => RigidBodyActivation::default_time_until_sleep(),
                 // Two steps, so that an impulse from the game is not slept through.
                 (true, false) => 1.5 * dt,
+                (true, true) if is_carried => READY_TO_RIDE,
                 (true, true) => 0.0,
             },
         }

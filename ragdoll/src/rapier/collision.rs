@@ -1,15 +1,15 @@
 //! What each body collides with, and how it is kept from passing through thin walls.
 
 use rapier3d::prelude::{
-    Aabb, CoefficientCombineRule, ColliderBuilder, ColliderHandle, GenericJointBuilder, Group, ImpulseJointHandle,
-    InteractionGroups, JointAxesMask, PhysicsWorld, QueryFilter, RigidBodyHandle, SharedShape,
+    CoefficientCombineRule, Collider, ColliderHandle, GenericJointBuilder, Group, ImpulseJointHandle,
+    InteractionGroups, JointAxesMask, PhysicsWorld, RigidBodyHandle, SharedShape,
 };
 use sinew_physanim::Body;
 
 use super::Bodies;
 use crate::def::{Capsule, Checked};
 use crate::glam::Vec3;
-use crate::groups::{self, FALLEN, ITEM, OTHERS, STANDING, TRUNK, both_agree};
+use crate::groups::{self, FALLEN, ITEM, OTHERS, SOLID, STANDING, both_agree};
 use crate::world::{BodyStep, Collision, Sole};
 
 /// The fraction of its radius that a fallen body's collider keeps; the rest becomes contact skin.
@@ -18,11 +18,8 @@ use crate::world::{BodyStep, Collision, Sole};
 /// an ordinary landing tears them open by centimetres. The test ignores the skin: contacts still act at the full
 /// radius, and it is left to catch only what is really about to pass through.
 const CORE: f32 = 0.25;
-/// The half width of the box inside a standing trunk, as a fraction of its radius.
-const TRUNK_AXIS: f32 = 0.03;
-/// Level geometry is checked this far around the pelvis (in sizes), each time it has gone one size or after this time (s).
-const ADMIT_REACH: f32 = 3.0;
-const ADMIT_INTERVAL: f32 = 0.2;
+/// The half width of the box inside a body that is solid to others, as a fraction of its radius.
+const BOX_WIDTH: f32 = 0.03;
 
 /// The settings that live on rapier's colliders.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +27,7 @@ const ADMIT_INTERVAL: f32 = 0.2;
 pub(super) struct Material {
     friction: f32,
     /// The user's groups that it meets.
-    scenery: Group,
+    pub scenery: Group,
     fallen_collide: bool,
     self_collide: bool,
 }
@@ -41,7 +38,7 @@ impl Material {
             Collision::None => both_agree(STANDING, Group::NONE),
             Collision::MarkedProps => groups::PINNED_LIMB,
             Collision::Standing => both_agree(STANDING, self.scenery | FALLEN),
-            Collision::StandingTrunk => both_agree(STANDING | TRUNK, self.scenery | FALLEN | TRUNK),
+            Collision::StandingSolid => both_agree(STANDING | SOLID, self.scenery | FALLEN | SOLID),
             Collision::Fallen { .. } if self.fallen_collide => both_agree(FALLEN, self.scenery | FALLEN | STANDING),
             Collision::Fallen { .. } => both_agree(FALLEN, self.scenery),
         }
@@ -51,32 +48,32 @@ impl Material {
 /// One body's capsule, in the forms that its collider takes.
 pub(crate) struct Shapes {
     whole: SharedShape,
-    /// Two capsules touch at one point, so two chests that are pressed together would rock from end to end. A rounded
+    /// Two capsules touch at one point, so two chests or hands that are pressed together would rock from end to end. A rounded
     /// box around the same axis touches along a line.
-    trunk: SharedShape,
+    pressed: SharedShape,
     core: SharedShape,
 }
 
 impl Shapes {
-    fn new(Capsule { a, b, radius }: Capsule, bulk: bool) -> Self {
+    fn new(Capsule { a, b, radius }: Capsule) -> Self {
         let whole = SharedShape::capsule(a, b, radius);
         let rounded_box = |axis: Vec3| {
             let (x, y) = axis.any_orthonormal_pair();
-            let corners = [a, b].map(|end| [x, y, -x, -y].map(|side| end + side * TRUNK_AXIS * radius));
-            SharedShape::round_convex_hull(corners.as_flattened(), (1.0 - TRUNK_AXIS) * radius)
+            let corners = [a, b].map(|end| [x, y, -x, -y].map(|side| end + side * BOX_WIDTH * radius));
+            SharedShape::round_convex_hull(corners.as_flattened(), (1.0 - BOX_WIDTH) * radius)
         };
-        let is_long = bulk && a.distance(b) > TRUNK_AXIS * radius;
-        let trunk = is_long.then(|| rounded_box((b - a).normalize())).flatten().unwrap_or_else(|| whole.clone());
-        Self { whole, trunk, core: SharedShape::capsule(a, b, CORE * radius) }
+        let is_long = a.distance(b) > BOX_WIDTH * radius;
+        let pressed = is_long.then(|| rounded_box((b - a).normalize())).flatten().unwrap_or_else(|| whole.clone());
+        Self { whole, pressed, core: SharedShape::capsule(a, b, CORE * radius) }
     }
 }
 
 pub(super) fn shape(def: &Checked, body: usize, collision: Collision) -> SharedShape {
-    let all = || def.bodies.iter().zip(&def.bulk).map(|(body, bulk)| Shapes::new(body.shape, *bulk)).collect();
+    let all = || def.bodies.iter().map(|body| Shapes::new(body.shape)).collect();
     let shapes: &Shapes = &def.rapier_shapes.get_or_init(all)[body];
     match collision {
         Collision::Fallen { .. } => shapes.core.clone(),
-        Collision::StandingTrunk => shapes.trunk.clone(),
+        Collision::StandingSolid => shapes.pressed.clone(),
         _ => shapes.whole.clone(),
     }
 }
@@ -107,12 +104,24 @@ impl FreshSlots {
     pub fn insert(
         &mut self,
         world: &mut PhysicsWorld,
-        builder: ColliderBuilder,
-        body: RigidBodyHandle,
+        collider: impl Into<Collider>,
+        body: impl Into<Option<RigidBodyHandle>>,
+    ) -> ColliderHandle {
+        self.insert_from(world, collider.into(), body.into(), 0)
+    }
+
+    /// The same in slot `first` or a later one.
+    pub fn insert_from(
+        &mut self,
+        world: &mut PhysicsWorld,
+        collider: Collider,
+        body: Option<RigidBodyHandle>,
+        first: u32,
     ) -> ColliderHandle {
         loop {
-            let handle = world.insert_collider(builder.clone(), Some(body));
-            if world.query_pipeline().bvh.leaf_node(handle.into_raw_parts().0).is_none() {
+            let handle = world.insert_collider(collider.clone(), body);
+            let slot = handle.into_raw_parts().0;
+            if slot >= first && world.query_pipeline().bvh.leaf_node(slot).is_none() {
                 return handle;
             }
             self.0.push(handle);
@@ -135,6 +144,8 @@ impl Bodies {
             self.collisions.fill(None);
         }
         for (body, collision) in step.collisions.iter().copied().enumerate() {
+            let is_spared = collision == Collision::StandingSolid && !def.bulk[body] && !self.has_company();
+            let collision = if is_spared { Collision::Standing } else { collision };
             let before = self.collisions[body].replace(collision);
             if before == Some(collision) {
                 continue;
@@ -157,34 +168,6 @@ impl Bodies {
             if fallen && !matches!(before, Some(Collision::Fallen { .. })) {
                 self.disable_overlapping_pairs(world, def, step.bodies, body);
             }
-        }
-    }
-
-    /// A level whose filters list only the game's own groups would not let a ragdoll touch it, though every query finds
-    /// it. This adds the ragdolls' groups, which mean nothing to the game, to the filters of such colliders nearby.
-    pub(super) fn admit_level(&mut self, world: &mut PhysicsWorld, step: &BodyStep<'_>) {
-        let Some(material) = self.material else { return };
-        let (size, dt) = (step.def.0.anatomy.size, world.integration_parameters.dt);
-        let travel = step.bodies[0].linear_velocity.length() * dt;
-        self.admitted_for -= travel / size + dt / ADMIT_INTERVAL;
-        if self.admitted_for > 0.0 {
-            return;
-        }
-        // A world that has never stepped has no tree to search, and nothing falls far in one step.
-        self.admitted_for = if world.query_pipeline().bvh.is_empty() { 0.0 } else { 1.0 };
-        let (ours, reach) = (STANDING | FALLEN | ITEM, Vec3::splat(ADMIT_REACH * size + 2.0 * travel));
-        let bounds = Aabb::from_half_extents(step.bodies[0].placement.position, reach);
-        loop {
-            let mut near = world.intersect_aabb_conservative(bounds, QueryFilter::exclude_dynamic().exclude_sensors());
-            let Some((handle, groups)) = near.find_map(|(handle, collider)| {
-                let groups = collider.collision_groups();
-                let is_level = groups.memberships.intersects(material.scenery) && !groups.filter.is_empty();
-                (is_level && !groups.filter.intersects(ours)).then_some((handle, groups))
-            }) else {
-                return;
-            };
-            drop(near);
-            world.colliders[handle].set_collision_groups(groups.with_filter(groups.filter | ours));
         }
     }
 

@@ -17,6 +17,7 @@ const ITEM_SKIN: f32 = 0.015;
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct AttachedItem {
+    id: ItemId,
     pub body: usize,
     pub collider: ColliderHandle,
     mass: MassProperties,
@@ -43,16 +44,16 @@ impl Bodies {
         let mut slots = FreshSlots::default();
         let collider = slots.insert(world, builder, handle);
         slots.finish(world);
-        self.items.push(AttachedItem { body, collider, mass });
+        let id = ItemId(ColliderId::from(collider).0);
+        self.items.push(AttachedItem { id, body, collider, mass });
         self.collisions[body] = None;
         self.update_mass(world, def, body);
-        Ok(ItemId(ColliderId::from(collider).0))
+        Ok(id)
     }
 
     pub(super) fn detach(&mut self, world: &mut PhysicsWorld, def: &Checked, item: ItemId) {
-        let collider = ColliderHandle::from(ColliderId(item.0));
-        let Some(index) = self.items.iter().position(|item| item.collider == collider) else { return };
-        let body = self.items.remove(index).body;
+        let Some(index) = self.items.iter().position(|own| own.id == item) else { return };
+        let AttachedItem { body, collider, .. } = self.items.remove(index);
         world.remove_collider(collider);
         self.update_mass(world, def, body);
     }

@@ -2,19 +2,23 @@
 
 mod bodies;
 mod collision;
+mod company;
 mod grip;
 mod item;
 mod joint;
+mod level;
+mod marker;
+mod ride;
 mod sense;
 mod snapshot;
 
 pub(crate) use bodies::Bodies;
 pub(crate) use collision::Shapes;
-use rapier3d::prelude::PhysicsWorld;
+use rapier3d::prelude::{Aabb, PhysicsWorld};
 use sinew_physanim::{Body, Placement, Status};
 pub use snapshot::clone_world;
 
-use crate::def::RagdollDef;
+use crate::def::{Capsule, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::item::{Item, ItemId};
@@ -82,6 +86,14 @@ impl World for PhysicsWorld {
 
     fn nearby_bodies(&self, set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody)) {
         set.rapier().into_iter().for_each(|bodies| bodies.nearby(self, min, max, groups, report));
+    }
+
+    fn mark_dormant(&mut self, set: &mut BodySet, trunk: Option<Capsule>) {
+        set.rapier_mut().into_iter().for_each(|bodies| bodies.mark(self, trunk));
+    }
+
+    fn finds_dormant(&self, set: &BodySet, min: Vec3, max: Vec3) -> bool {
+        set.rapier().is_some_and(|bodies| bodies.finds_marker(self, Aabb::new(min, max)))
     }
 
     fn attach_item(

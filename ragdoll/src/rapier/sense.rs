@@ -4,7 +4,7 @@ use rapier3d::prelude::{Aabb, Collider, ColliderHandle, ContactPair, Group, Phys
 
 use super::Bodies;
 use crate::glam::Vec3;
-use crate::groups::{FALLEN, OTHERS, RESERVED, STANDING, TRUNK};
+use crate::groups::{FALLEN, OTHERS, RESERVED, SOLID, STANDING};
 use crate::world::{BodyContact, BodyKind, NearbyBody};
 
 fn kind_of(world: &PhysicsWorld, collider: &Collider) -> BodyKind {
@@ -65,7 +65,7 @@ impl Bodies {
         let scenery = OTHERS & Group::from_bits_retain(groups);
         let is_touchable = |_: ColliderHandle, collider: &Collider| {
             let groups = collider.collision_groups();
-            let is_character = groups.memberships == FALLEN || groups.memberships == STANDING | TRUNK;
+            let is_character = groups.memberships == FALLEN || groups.memberships == STANDING | SOLID;
             is_character || (groups.memberships.intersects(scenery) && !groups.filter.is_empty())
         };
         let filter = QueryFilter::exclude_fixed().exclude_sensors().predicate(&is_touchable);

@@ -10,9 +10,9 @@ use crate::error::Error;
 use crate::inertia;
 use crate::world::{BodyStep, Collision, Sole};
 
-/// The layers of a character's colliders. A trunk is in the first two.
+/// The layers of a character's colliders. One that is solid to others who stand is in the first two.
 pub(super) const STANDING: u8 = 1;
-pub(super) const TRUNK: u8 = 2;
+pub(super) const SOLID: u8 = 2;
 pub(super) const FALLEN: u8 = 4;
 /// Damping on the spin of a fallen body, without which round limbs rock for a long time, and of one at rest, 1/s.
 const FALLEN_SPIN_DAMPING: f32 = 1.0;
@@ -95,7 +95,7 @@ impl Bodies {
                 Collision::None => (Scenery::None, STANDING, 0),
                 Collision::MarkedProps => (Scenery::Kicked, STANDING, 0),
                 Collision::Standing => (Scenery::All, STANDING, FALLEN),
-                Collision::StandingTrunk => (Scenery::All, STANDING | TRUNK, FALLEN | TRUNK),
+                Collision::StandingSolid => (Scenery::All, STANDING | SOLID, FALLEN | SOLID),
                 Collision::Fallen { .. } if settings.fallen_collide => (Scenery::All, FALLEN, FALLEN | STANDING),
                 Collision::Fallen { .. } => (Scenery::All, FALLEN, 0),
             };

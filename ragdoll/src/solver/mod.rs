@@ -11,7 +11,7 @@ use sinew_physanim::host::Host;
 use sinew_physanim::solver::{Solver, SolverWorld, Tree, TreeId};
 use sinew_physanim::{Body, Placement, Status};
 
-use crate::def::RagdollDef;
+use crate::def::{Capsule, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::item::{Item, ItemId};
@@ -108,6 +108,15 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
     fn nearby_bodies(&self, set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody)) {
         sense::movers(&self.host, [min, max], groups, report);
         sense::characters(self.solver.borrow(), set.solver().map(|bodies| bodies.tree), [min, max], report);
+    }
+
+    fn mark_dormant(&mut self, set: &mut BodySet, trunk: Option<Capsule>) {
+        let solver = self.solver.borrow_mut();
+        set.tree_id(solver).into_iter().for_each(|id| solver.set_marker(id, trunk));
+    }
+
+    fn finds_dormant(&self, set: &BodySet, min: Vec3, max: Vec3) -> bool {
+        self.solver.borrow().markers_near(min, max).any(|id| set.solver().is_none_or(|own| own.tree != id))
     }
 
     fn attach_item(

@@ -3,7 +3,7 @@
 use sinew_physanim::host::{BodyId, ColliderId, ColliderState, Filter, Host};
 use sinew_physanim::solver::{Other, Solver, Tree, TreeId};
 
-use super::bodies::{FALLEN, TRUNK};
+use super::bodies::{FALLEN, SOLID};
 use crate::glam::Vec3;
 use crate::world::{BodyContact, BodyKind, NearbyBody};
 
@@ -57,14 +57,14 @@ pub(super) fn movers(host: &dyn Host, [min, max]: [Vec3; 2], groups: u32, report
     });
 }
 
-/// The fallen characters in a box, and the trunks of standing ones, but for `own`.
+/// The fallen characters in a box, and the standing ones that are solid, but for `own`.
 pub(super) fn characters(
     solver: &Solver,
     own: Option<TreeId>,
     [min, max]: [Vec3; 2],
     report: &mut dyn FnMut(NearbyBody),
 ) {
-    solver.colliders_near(min, max, own, FALLEN | TRUNK, |id, collider, body, [min, max]| {
+    solver.colliders_near(min, max, own, FALLEN | SOLID, |id, collider, body, [min, max]| {
         report(NearbyBody {
             id,
             kind: character_kind(collider.layers),

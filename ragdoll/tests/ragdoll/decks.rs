@@ -11,7 +11,7 @@ use crate::scenery::{on_deck, slope, world_of};
 use crate::stage::{self, DEF, DT, STANDING, Stage, farthest};
 
 /// Velocities and spins: ships, a train, lifts, and a turntable.
-const DECKS: [(Vec3, f32); 7] = [
+pub const DECKS: [(Vec3, f32); 7] = [
     (vec3(0.5, 0.0, 0.0), 0.0),
     (vec3(0.0, 0.0, -4.0), 0.0),
     (vec3(9.0, 0.0, 12.0), 0.0),
@@ -22,7 +22,7 @@ const DECKS: [(Vec3, f32); 7] = [
 ];
 
 /// The shown joints in the deck's own space.
-fn on_board(stage: &Stage) -> Vec<Vec3> {
+pub fn on_board(stage: &Stage) -> Vec<Vec3> {
     let deck = stage.world.collider(stage.deck.unwrap().into()).unwrap().placement;
     stage.shown().into_iter().map(|joint| deck.inverse_transform_point(joint)).collect()
 }

@@ -178,12 +178,12 @@ fn a_floor_that_lists_only_the_games_own_groups_still_carries_it() {
 
 #[test]
 fn standing_characters_are_solid_to_each_other() {
-    let meet = |solid: bool, dormant: bool| {
+    let meet = |solid: bool, dormant: [bool; 2]| {
         let facing = Transform::new(vec3(0.03, 0.0, 1.0), Quat::from_rotation_y(std::f32::consts::PI));
         let mut crowd = Crowd::new(stage::floor(), vec![Transform::IDENTITY, facing]);
         for (i, ragdoll) in crowd.ragdolls.iter_mut().enumerate() {
             let mut settings = *ragdoll.settings();
-            (settings.standing_collide, settings.dormant_after) = (solid, (dormant && i == 1).then_some(0.1));
+            (settings.standing_collide, settings.dormant_after) = (solid, dormant[i].then_some(0.1));
             ragdoll.set_settings(settings).unwrap();
         }
         let mut deepest = 0.0f32;
@@ -197,11 +197,46 @@ fn standing_characters_are_solid_to_each_other() {
         assert!(crowd.ragdolls.iter().all(|ragdoll| !ragdoll.state().is_down()));
         (deepest, crowd.roots[1].translation.distance(facing.translation))
     };
-    for dormant in [false, true] {
+    for dormant in [[false, false], [false, true], [true, false], [true, true]] {
         let (deepest, shoved) = meet(true, dormant);
-        assert!(deepest < 0.05 && shoved > 0.3, "{deepest} {shoved}");
+        assert!(deepest < 0.05 && shoved > 0.3, "{dormant:?}: {deepest} {shoved}");
     }
-    assert!(meet(false, false).0 > 0.15);
+    assert!(meet(false, [false; 2]).0 > 0.15);
+}
+
+/// Two with their arms out pass each other, at a distance at which only arms meet, or an arm and a chest.
+#[test]
+fn the_limbs_of_standing_characters_are_solid_too() {
+    let pass =
+        |aside: f32, solid: bool| {
+            let other = Transform::new(vec3(aside, 0.0, 1.0), Quat::from_rotation_y(std::f32::consts::PI));
+            let mut crowd = Crowd::new(stage::floor(), vec![Transform::IDENTITY, other]);
+            crowd.pose = sinew_rig::Pose::new(DEF.skeleton());
+            for ragdoll in &mut crowd.ragdolls {
+                let mut settings = *ragdoll.settings();
+                settings.standing_collide = solid;
+                ragdoll.set_settings(settings).unwrap();
+                assert!(ragdoll.reset(&mut crowd.world, crowd.roots[ragdoll.owner() as usize], &crowd.pose).is_ok());
+            }
+            let mut deepest = 0.0f32;
+            for _ in 0..300 {
+                crowd.roots[0].translation.z += 0.8 * DT;
+                crowd.tick();
+                for (a, b) in crowd.ragdolls[0].bodies().iter().zip(DEF.bodies()).flat_map(|own| {
+                    crowd.ragdolls[1].bodies().iter().zip(DEF.bodies()).map(move |theirs| (own, theirs))
+                }) {
+                    deepest = deepest.max(-a.1.shape.placed(a.0.placement).gap(b.1.shape.placed(b.0.placement)));
+                }
+            }
+            // Nobody is felled by it, or left hooked on the other.
+            assert!(crowd.ragdolls.iter().all(|ragdoll| ragdoll.state() == State::Upright), "{aside}");
+            assert!(crowd.roots[0].translation.z > crowd.roots[1].translation.z + 1.0, "{aside}");
+            deepest
+        };
+    for aside in [0.6, 0.9, 1.2] {
+        let [solid, ghostly] = [true, false].map(|solid| pass(aside, solid));
+        assert!(solid < 0.03 && ghostly > 0.05, "{aside}: {solid} {ghostly}");
+    }
 }
 
 #[test]

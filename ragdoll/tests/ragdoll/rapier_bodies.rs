@@ -92,3 +92,28 @@ fn a_body_on_a_conveyor_is_at_rest() {
         stage.events
     );
 }
+
+/// A floor that came after the ragdoll was the second shape of each pair, and rapier then works in the limb's frame,
+/// where the floor's far corners have lost their digits. False contacts threw bodies up at over 4 m/s.
+#[test]
+fn a_huge_floor_that_is_inserted_last_throws_no_falling_body() {
+    let rebound = |seed: u32| {
+        let mut dice = stage::Dice::new(seed);
+        let mut stage = Stage::of(&DEF, world_of([]), Transform::IDENTITY, STANDING.pose());
+        let sword = stage.draw_sword();
+        stage::add_block(&mut stage.world, Vec3::NEG_Y, Vec3::new(2000.0, 1.0, 2000.0));
+        stage.run(0.05);
+        assert!(stage.ragdoll.let_go(&mut stage.world, sword) && stage.world.colliders.len() == 17);
+        stage.hit(BodyPart::Chest, dice.heading() * dice.between(200.0, 400.0));
+        stage.run(0.35);
+        let rise = |_| {
+            let before = stage.ragdoll.center_of_mass().y;
+            stage.tick();
+            (stage.ragdoll.center_of_mass().y - before) / stage.dt()
+        };
+        (0..130).map(rise).fold(0.0, f32::max)
+    };
+    // On a floor of 10 m the fastest of these falls rebounds at 1.15 m/s.
+    let fastest = (0..40).map(rebound).fold(0.0, f32::max);
+    assert!(fastest < 1.4, "{fastest}");
+}
