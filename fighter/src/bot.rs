@@ -102,7 +102,7 @@ pub struct Bot {
 struct Sight<'a> {
     own: &'a Fighter,
     foe: &'a Fighter,
-    /// Along the ground: the unit vector to the opponent, and its distance in metres.
+    /// Along the ground: the unit vector to the opponent, or to the part of a giant that it can strike, and its distance in metres.
     ahead: Vec3,
     distance: f32,
     /// The distance from which its coming attack will land, in metres.
@@ -160,14 +160,15 @@ impl Bot {
         let Some(foe) = own.opponent().and_then(|foe| fight.get(foe)).filter(|foe| foe.is_alive()) else {
             return Intent::default();
         };
-        let (ahead, distance) = level(foe.position() - own.position()).normalize_and_length();
+        let (goal, reach) = own.approach(foe, self.heavy);
+        let (ahead, distance) = level(goal - own.position()).normalize_and_length();
         let (way, range) = (foe.chest() - own.chest()).normalize_and_length();
         let sight = Sight {
             own,
             foe,
             ahead,
             distance,
-            reach: own.reach(foe, self.heavy),
+            reach,
             is_blocked: own.is_blocked() || host.cast_ray(own.chest(), way, range, Filter::LEVEL).is_some(),
             is_shooting: is_ranged(own.loadout()),
             step: fight.time_step() / (own.kind().height() / crate::stats::MAN_HEIGHT).sqrt(),
@@ -282,7 +283,8 @@ impl Bot {
 
     fn attack(&mut self, sight: &Sight<'_>, is_attacking: bool) -> Option<Action> {
         let (rules, press) = (sight.own.rules(), if self.heavy { Action::Heavy } else { Action::Light });
-        let is_facing: bool = (sight.own.root().rotation * Vec3::Z).dot(sight.ahead) > 0.7;
+        let to_foe: Vec3 = level(sight.foe.position() - sight.own.position()).normalize_or_zero();
+        let is_facing: bool = (sight.own.root().rotation * Vec3::Z).dot(to_foe) > 0.7;
         // Bodies keep a distance, so from there it has to try.
         let is_close: bool = sight.distance
             < (self.judgement * sight.reach)

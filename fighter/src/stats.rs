@@ -48,7 +48,8 @@ pub struct AimLimits {
     pub turn: f32,
     /// Pitch of the trunk, in radians. It leans back half as far. Default 0.6.
     pub trunk: f32,
-    /// Pitch of the arms at the shoulder, or of a kicking leg at the hip, in radians. Default 0.8.
+    /// Pitch of the arms at the shoulder, or of a kicking leg at the hip, in radians. Downward, the default brings any
+    /// kick to the ground. Default 0.8.
     pub limb: f32,
     /// How far the hips sink, as a fraction of the leg's length. Default 0.4.
     pub crouch: f32,

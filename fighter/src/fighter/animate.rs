@@ -170,8 +170,8 @@ impl Fighter {
         let body = &self.kind.0.body;
         if turn.abs() > 1e-3 {
             let half: Quat = Quat::from_rotation_y(0.5 * turn);
-            for role in [sinew_rig::Role::Spine, sinew_rig::Role::UpperChest] {
-                body.rotate(&mut self.animated, body.humanoid.joint(role), half);
+            for joint in [body.waist, body.humanoid.joint(sinew_rig::Role::UpperChest)] {
+                body.rotate(&mut self.animated, joint, half);
             }
         }
     }

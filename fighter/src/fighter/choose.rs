@@ -67,29 +67,43 @@ impl Fighter {
             let turn: usize = (*place + of_weight - self.attacks_begun % of_weight) % of_weight;
             *place += 1;
             let choice: Option<Choice> = target.and_then(|target| self.choose_part(&attack.strikes[0], target));
-            let (is_level, lands) = choice.map_or((true, true), |choice| (choice.is_level, choice.spare >= 0.0));
-            ((!is_level, attack.is_heavy != heavy, !lands, turn), attack)
+            let (off_level, lands) = choice.map_or((0.0, true), |choice| (choice.off_level, choice.spare >= 0.0));
+            (off_level, (attack.is_heavy != heavy, !lands, turn), attack)
         });
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, attack)| attack)
+        ranked.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(.., attack)| attack)
     }
 
     /// The greatest distance between its root and `target`'s from which a light or a heavy attack lands, in metres: the
     /// least of those of the attacks that it would choose among. It is 0 with a loadout that has no attacks.
     pub fn reach(&self, target: &Fighter, heavy: bool) -> f32 {
+        self.shortest_choice(target, heavy).map_or(0.0, |(_, reach)| reach)
+    }
+
+    /// The point on the ground to walk up to for that attack, in world space, and the distance from it at which the attack
+    /// lands. It is `target`'s root and the [`reach`](Self::reach), unless all that can be struck lies well to the side of
+    /// the way there, as a giant's feet do for a dwarf.
+    pub fn approach(&self, target: &Fighter, heavy: bool) -> (Vec3, f32) {
+        match self.shortest_choice(target, heavy) {
+            Some((choice, _)) if target.is_on_feet() && choice.is_aside(target.position() - self.position()) => {
+                ((self.position() + choice.point).with_y(target.position().y), choice.radius())
+            }
+            own => (target.position(), own.map_or(0.0, |(_, reach)| reach)),
+        }
+    }
+
+    /// Of the attacks that it would choose among, the choice of the one with the least reach, and that reach.
+    fn shortest_choice(&self, target: &Fighter, heavy: bool) -> Option<(Choice, f32)> {
         let root: Vec3 = target.position() - self.position();
         let least = |heavy: bool| {
             let attacks = self.arms().moves.attacks.iter().filter(|attack| attack.is_heavy == heavy);
             let choices = attacks.filter_map(|attack| self.choose_part(&attack.strikes[0], target));
-            let ranked = choices.map(|choice| (!choice.is_level, choice.reach(root)));
-            ranked.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            let reaches = choices.map(|choice| (choice, choice.reach(root)));
+            reaches.min_by(|a, b| a.0.off_level.total_cmp(&b.0.off_level).then(a.1.total_cmp(&b.1)))
         };
         // Height counts before weight.
         match least(heavy) {
-            Some((false, reach)) => reach,
-            own => least(!heavy)
-                .filter(|(is_off_level, _)| !is_off_level || own.is_none())
-                .or(own)
-                .map_or(0.0, |own| own.1),
+            Some(own) if own.0.is_level() => Some(own),
+            own => least(!heavy).filter(|other| own.is_none_or(|own| other.0.off_level < own.0.off_level)).or(own),
         }
     }
 

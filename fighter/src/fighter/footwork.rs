@@ -29,6 +29,13 @@ const EQUAL_STRAIN: f32 = 0.01;
 const OVERSTRETCHED: f32 = 0.985;
 /// Seconds for which a man's strain must hold still before he tidies his stance.
 const TIDY_AFTER: f32 = 0.25;
+/// What is steep and stands this many leg lengths high is a wall, and no step. A surface is steep if its normal has less Y
+/// than this.
+const WALL_HEIGHT: f32 = 0.55;
+const STEEP: f32 = 0.5;
+/// The middle of a sole keeps this many leg lengths from a wall, and gives way to one by up to so many in a man's second.
+const WALL_GAP: f32 = 0.17;
+const GIVING_WAY: f32 = 5.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Foot {
@@ -40,6 +47,8 @@ struct Foot {
     steady_for: f32,
     /// Heel and ball as this tick's animation has them, in model space.
     animated: [Vec3; 2],
+    /// How far a wall keeps it from where the clip has it, in model space.
+    held_back: Vec3,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,6 +67,25 @@ pub struct Stance<'a> {
     /// Whether the feet are to be placed at all.
     pub is_standing: bool,
     pub dt: f32,
+}
+
+impl Stance<'_> {
+    /// The shortest move that brings the middle of a sole back to the root's side of a wall. Both are in model space.
+    fn out_of_walls(&self, sole: Vec3) -> Vec3 {
+        let (body, height) = (self.body, WALL_HEIGHT * self.body.leg);
+        let (way, distance) = level(sole).normalize_and_length();
+        let range: f32 = distance + WALL_GAP * body.leg;
+        // The mover keeps walls out of its radius, and a kick is meant to meet them.
+        if range <= body.radius || sole.y > height {
+            return Vec3::ZERO;
+        }
+        let (origin, way) = (self.root.translation + Vec3::Y * height, self.root.rotation * way);
+        let wall = self.host.cast_ray(origin, way, range, Filter::heavier_than(body.mass));
+        wall.filter(|wall| wall.distance > 0.0 && wall.normal.y < STEEP).map_or(Vec3::ZERO, |wall| {
+            let out: Vec3 = level(wall.normal).normalize_or(-way);
+            self.root.rotation.conjugate() * out * (wall.distance - range) * out.dot(way)
+        })
+    }
 }
 
 impl Footwork {
@@ -89,12 +117,16 @@ impl Footwork {
         for side in [first, first.opposite()] {
             let ankle: Affine3A = pose.model_affine(body.skeleton(), body.humanoid.leg(side)[2]);
             let [heel, ball] = body.sole_on(ankle, side);
-            self.feet[side as usize].animated = [heel, ball];
+            let foot: &mut Foot = &mut self.feet[side as usize];
+            let most: f32 = GIVING_WAY * body.leg * stance.dt / body.pace;
+            foot.held_back = foot.held_back.move_towards(stance.out_of_walls(heel.midpoint(ball)), most);
+            let held_back: Vec3 = foot.held_back;
+            foot.animated = [heel + held_back, ball + held_back];
             let lift: f32 = self.decide(stance, side, heel.y.min(ball.y));
-            if lift > 0.0 && stance.is_standing {
+            if (lift > 0.0 || held_back != Vec3::ZERO) && stance.is_standing {
                 let ankle: Placement = ankle.into();
                 let _ = body.legs[side as usize]
-                    .solve(pose, Target::at(ankle.position + Vec3::Y * lift).rotation(ankle.rotation));
+                    .solve(pose, Target::at(ankle.position + held_back + Vec3::Y * lift).rotation(ankle.rotation));
             }
             let _ = self.state.set_contact(side as usize, Some(self.feet[side as usize].is_down));
         }
@@ -102,7 +134,13 @@ impl Footwork {
         let _ = self.state.set_weight(f32::from(stance.is_standing));
         let ground = |ray: Ray| {
             let hit = stance.host.cast_ray(ray.origin, ray.direction, ray.length, Filter::heavier_than(body.mass))?;
-            Some(ray.hit(hit.distance, hit.normal))
+            // A ray that starts inside a wall has found no ground, so the root's will do.
+            let is_inside: bool = hit.distance == 0.0;
+            Some(if is_inside {
+                ray.hit(ray.origin.y - stance.root.translation.y, Vec3::Y)
+            } else {
+                ray.hit(hit.distance, hit.normal)
+            })
         };
         let _ = body.feet.update(&mut self.state, pose, stance.root, stance.dt, ground);
         [0, 1].map(|side| stance.is_standing && self.feet[side].is_down && !before[side].is_down)

@@ -10,7 +10,7 @@ use sinew_combat::{Contact, Phase, Source};
 use sinew_ik::Target;
 use sinew_ragdoll::{BodyPart, HostLevel};
 use sinew_rig::glam::{Quat, Vec3};
-use sinew_rig::{Role, Side, Transform};
+use sinew_rig::{Side, Transform};
 use sinew_traces::{Hit, Hits, Hurt, Motion, Scene, Tracer};
 use std::ops::Range;
 
@@ -280,11 +280,10 @@ impl Fighter {
             if solver.solve(pose, target).is_reached() || limb.is_foot() {
                 return;
             }
-            let spine = body.humanoid.joint(Role::Spine);
-            let [waist, shoulder, wrist] = [spine, top, end].map(|joint| body.position(pose, joint));
+            let [waist, shoulder, wrist] = [body.waist, top, end].map(|joint| body.position(pose, joint));
             let trunk: Vec3 = shoulder - waist;
             let turn: Vec3 = LEAN_OVERSHOOT * trunk.cross(goal.translation - wrist) / trunk.length_squared().max(1e-9);
-            body.rotate(pose, spine, Quat::from_scaled_axis(turn.clamp_length_max(LEAN)));
+            body.rotate(pose, body.waist, Quat::from_scaled_axis(turn.clamp_length_max(LEAN)));
         }
         let _ = solver.solve(pose, target);
     }

@@ -51,7 +51,7 @@ pub fn assemble(mut builder: KindBuilder) -> Result<Kind, Error> {
         draw.iter().for_each(|&entry| find_homes(&body, hands, &clips[&entries[entry].info.name]));
     }
 
-    let spine: &str = body.skeleton().name(body.humanoid.joint(sinew_rig::Role::Spine));
+    let spine: &str = body.skeleton().name(body.waist);
     let graph_def: GraphDef = builder.graph.clone().unwrap_or_else(|| cast.plan.to_def(spine));
     let in_graph = |error: Error| error.in_file(builder.files.graph.as_deref());
     let (graph, handles) = graph::build(&body, &graph_def, clips.clone()).map_err(in_graph)?;

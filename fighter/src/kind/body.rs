@@ -80,6 +80,8 @@ pub struct Body {
     pub arm: f32,
     /// Of the circle on the ground that others keep out of, in metres.
     pub radius: f32,
+    /// The lowest joint of the back that the legs do not hang from. A 3ds Max biped's hang from its first.
+    pub waist: JointId,
     pub arms: [TwoBone; 2],
     pub legs: [TwoBone; 2],
     pub feet: Feet,
@@ -129,7 +131,10 @@ impl Body {
             let to_foot: Affine3A = rest.affine(humanoid.leg(side)[2]).inverse();
             feet.sole(skeleton.rest_pose(), side as usize).unwrap_or_default().map(|end| to_foot.transform_point3(end))
         };
+        let back = [Role::Spine, Role::Chest, Role::UpperChest].map(|role| humanoid.joint(role));
+        let is_above_legs = |joint: &JointId| !skeleton.is_within(humanoid.leg(Side::Left)[0], *joint);
         Ok(Self {
+            waist: back.into_iter().find(is_above_legs).unwrap_or(back[0]),
             has_mirrors,
             marks: super::strike::marks(&ragdoll),
             soles: Side::BOTH.map(sole),

@@ -7,7 +7,7 @@ use sinew_combat::{Masses, Section};
 use sinew_ik::{Aim, AimLimit, Guard, GuardSettings};
 use sinew_ragdoll::BodyPart;
 use sinew_rig::glam::Vec3;
-use sinew_rig::{Capsule, Role, Side, SkinnedMesh, Transform};
+use sinew_rig::{Capsule, Side, SkinnedMesh, Transform};
 use sinew_traces::{Shape, Weapon};
 
 /// The fractions of the body's mass that strike, and that follow behind. A boxer's punch has an effective mass of about
@@ -75,7 +75,7 @@ impl Hands {
         ];
         let bow: Option<&Gear> = gear[0].as_ref().filter(|gear| matches!(gear.item.form, Form::Bow { .. }));
         let bow_aim = bow.map(|Gear { mount, .. }| -> Result<Aim, Error> {
-            let (back, forward) = ([(body.humanoid.joint(Role::Spine), 1.0)], mount.offset.rotation * Vec3::Z);
+            let (back, forward) = ([(body.waist, 1.0)], mount.offset.rotation * Vec3::Z);
             Ok(Aim::new(body.skeleton(), back, mount.joint, mount.offset.translation, forward)?
                 .with_limit(AimLimit::cone(BOW_CONE)?))
         });

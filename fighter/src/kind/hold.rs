@@ -1,12 +1,12 @@
-//! Keeps arms and weapons out of their owner and the floor, and the second hand on its hilt.
+//! Keeps arms, weapons and shields out of their owner and the floor, and the second hand on its hilt.
 //!
 //! Retargeting keeps the directions of limbs and knows nothing of bulk, and aiming and physics move them further. So this
 //! is the last thing done to a pose.
 
 use super::body::Body;
 use super::gear::{Gear, Hands};
-use crate::Limb;
 use crate::math::placement;
+use crate::{Form, Limb};
 use sinew_ik::{Target, shared_reach};
 use sinew_rig::glam::{Affine3A, Mat3, Quat, Vec3, Vec3A};
 use sinew_rig::{Capsule, ModelPose, Placement, Pose, Side, Transform};
@@ -21,6 +21,8 @@ const FLOOR_GAP: f32 = 0.025;
 const SLOP: f32 = 0.002;
 /// A push this far from a man's grip, in metres, turns the weapon as much as it moves it.
 const GYRATION: f32 = 0.12;
+/// The nearest points of a shield and a capsule are found by going from one to the other this many times.
+const PROJECTIONS: usize = 3;
 /// The largest turn of one push, in radians.
 const MOST_TURN: f32 = 0.5;
 /// The arm is at most this fraction of straight when it holds a hilt.
@@ -139,7 +141,40 @@ impl Arm<'_> {
         found
     }
 
-    /// The deepest overlap of the hand or its weapon, when the grip is at `held` and has the `wrist` in its space.
+    /// The radius and the thickness of the shield in this hand, in metres.
+    fn shield(&self) -> Option<(f32, f32)> {
+        match self.hands.gear[self.side as usize].as_ref()?.item.form {
+            Form::Shield { radius, thickness } if self.holding.items => Some((radius, thickness)),
+            _ => None,
+        }
+    }
+
+    /// Where a shield at `held` is deepest inside the head or the trunk.
+    fn shield_overlap(&self, held: Affine3A, radius: f32, thickness: f32) -> Option<Overlap> {
+        let (center, normal, mut found) = (held.translation, held.z_axis, None);
+        let on_shield =
+            |point: Vec3A| center + (point - center).reject_from_normalized(normal).clamp_length_max(radius);
+        for solid in self.bulk {
+            let (start, along) = (Vec3A::from(solid.a), Vec3A::from(solid.b - solid.a));
+            let apart: f32 = solid.radius + 0.5 * thickness;
+            // Most are wholly behind its plane.
+            if (center - start).dot(normal) - along.dot(normal).max(0.0) > apart {
+                continue;
+            }
+            let per_length: Vec3A = along / along.length_squared().max(f32::MIN_POSITIVE);
+            let on_axis = |point: Vec3A| start + along * (point - start).dot(per_length).clamp(0.0, 1.0);
+            let inside: Vec3A = (0..PROJECTIONS).fold(on_axis(center), |inside, _| on_axis(on_shield(inside)));
+            let point: Vec3A = on_shield(inside);
+            let depth: f32 = apart - point.distance(inside);
+            if depth > SLOP * self.body.size {
+                let push: Vec3A = (point - inside).normalize_or(normal) * depth;
+                found = deeper(found, Some(Overlap { point: point.into(), push: push.into() }));
+            }
+        }
+        found
+    }
+
+    /// The deepest overlap of the hand or what it holds, when the grip is at `held` and has the `wrist` in its space.
     fn deepest_overlap(&self, held: Affine3A, wrist: Vec3) -> Option<Overlap> {
         let (striker, grip) = (self.hands.striker(Limb::hand(self.side)), Vec3::from(held.translation));
         let hand: Option<Overlap> = self.overlap(Capsule::new(held.transform_point3(wrist), grip, 0.0));
@@ -151,12 +186,12 @@ impl Arm<'_> {
             let below_floor = (depth > SLOP * self.body.size).then_some(Overlap { point, push: Vec3::Y * depth });
             found = deeper(deeper(found, self.overlap(blade)), below_floor);
         }
-        found
+        deeper(found, self.shield().and_then(|(radius, thickness)| self.shield_overlap(held, radius, thickness)))
     }
 
     /// Moves and turns the grip as a push at one point moves a rigid body.
     fn pushed(&self, held: Transform, overlap: &Overlap) -> Transform {
-        let gyration: f32 = GYRATION * self.body.size;
+        let gyration: f32 = self.shield().map_or(GYRATION * self.body.size, |(radius, _)| radius);
         let lever: Vec3 = (overlap.point - held.translation).cross(overlap.push.normalize()) / gyration;
         let share: f32 = 1.0 / (1.0 + lever.length_squared());
         let turn: Vec3 = (lever * overlap.push.length() * share / gyration).clamp_length_max(MOST_TURN);

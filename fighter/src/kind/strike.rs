@@ -11,7 +11,7 @@ use crate::{AimLimits, Limb, Window};
 use sinew_ik::Target;
 use sinew_ragdoll::{BodyPart, HurtShape, RagdollDef};
 use sinew_rig::glam::{FloatExt, Quat, Vec2, Vec3, Vec3Swizzles};
-use sinew_rig::{Capsule, ModelPose, Pose, Role, Side, Transform};
+use sinew_rig::{Capsule, ModelPose, Pose, Side, Transform, math};
 use std::array::from_fn;
 
 /// The table has this many amounts of bend, from -1 to 1.
@@ -36,6 +36,10 @@ const OFF_LEVEL: f32 = 20.0;
 const SHORT: f32 = 4.0;
 /// Above this amount of bend the hips begin to sink.
 const CROUCH_FROM: f32 = 0.25;
+/// A kick is lowered by a fraction of the leg's lift from straight down: so much for each radian of the limit.
+const LOW_KICK: f32 = 1.25;
+/// A part that is further to the side than this fraction of the reach is hardly reached head on.
+const ASIDE: f32 = 0.8;
 /// Aiming ends this many seconds before the moment.
 const AIM_LEAD: f32 = 0.04;
 /// The fastest that a man lunges, in m/s.
@@ -72,7 +76,11 @@ impl Bend {
     pub fn apply(&self, body: &Body, limits: &AimLimits, pose: &mut Pose) {
         let pitch = |angle: f32| Quat::from_axis_angle(Vec3::Y.cross(self.forward).normalize_or(Vec3::X), angle);
         for side in Side::BOTH.into_iter().filter(|&side| self.legs[side as usize] != 0.0) {
-            body.rotate(pose, body.humanoid.leg(side)[0], pitch(self.legs[side as usize] * limits.limb));
+            let ([hip, _, ankle], amount) = (body.humanoid.leg(side), self.legs[side as usize]);
+            let leg: Vec3 = body.position(pose, ankle) - body.position(pose, hip);
+            let lift: f32 = math::atan2(leg.dot(self.forward).max(0.0), -leg.y);
+            let lowering: f32 = (limits.limb * LOW_KICK).min(1.0) * lift;
+            body.rotate(pose, hip, pitch(amount * if amount > 0.0 { lowering } else { limits.limb }));
         }
         let amount: f32 = self.upper_body;
         if amount == 0.0 {
@@ -88,11 +96,7 @@ impl Bend {
                 let _ = leg.solve(pose, Target::at(ankle.translation).rotation(ankle.rotation));
             }
         }
-        body.rotate(
-            pose,
-            body.humanoid.joint(Role::Spine),
-            pitch(limits.trunk * if amount > 0.0 { amount } else { 0.5 * amount }),
-        );
+        body.rotate(pose, body.waist, pitch(limits.trunk * if amount > 0.0 { amount } else { 0.5 * amount }));
         for side in Side::BOTH {
             body.rotate(pose, body.humanoid.arm(side)[0], pitch(limits.limb * amount));
         }
@@ -246,7 +250,10 @@ impl Strike {
         let mut best: Option<(f32, Choice)> = None;
         for &(body, reluctance) in &target.0.marks {
             let to_beat: f32 = best.map_or(f32::INFINITY, |(cost, _)| cost);
-            if reluctance >= to_beat {
+            // Feet come last, and are for those who can reach nothing else.
+            let is_needless =
+                |(_, best): (f32, Choice)| best.is_level() && matches!(target.1[body].part, BodyPart::Foot(_));
+            if reluctance >= to_beat || best.is_some_and(is_needless) {
                 break;
             }
             let judged = self.judge(size, &target.1[body], from, cover, to_beat - reluctance);
@@ -275,8 +282,7 @@ impl Strike {
         let open: f32 = BENT * solution.bend.abs() + OFF_LEVEL * too_high / size + shortfall(reach);
         let is_covered = |cover: Capsule| open < to_beat && cover.gap(self.approach(size, solution, point)) < 0.0;
         let cost: f32 = open + if cover.is_some_and(is_covered) { COVERED } else { 0.0 };
-        let choice =
-            Choice { body: shape.body, point, spare: reach - level(point).length(), is_level: too_high == 0.0 };
+        let choice = Choice { body: shape.body, point, spare: reach - level(point).length(), off_level: too_high };
         (cost < to_beat).then_some((cost, choice))
     }
 
@@ -299,17 +305,37 @@ pub struct Choice {
     pub point: Vec3,
     /// How much further away it could be, in metres. Negative if it is out of reach.
     pub spare: f32,
-    /// Whether the strike can be bent to its height.
-    pub is_level: bool,
+    /// How far too high or too low the strike stays when it is bent all that it can be, in metres.
+    pub off_level: f32,
 }
 
 impl Choice {
+    /// Whether the strike can be bent to its height.
+    pub fn is_level(&self) -> bool {
+        self.off_level == 0.0
+    }
+
     /// The greatest distance along the ground from which it can be struck, for a target whose root is at `root` relative
     /// to the attacker's and that is approached head on. A leg stands to one side of that line.
     pub fn reach(&self, root: Vec3) -> f32 {
+        let (along, aside) = self.offset_from(root);
+        (self.radius() * self.radius() - aside * aside).max(0.0).sqrt() - along
+    }
+
+    /// Whether it lies so far to one side of that line that it is better walked up to, as a giant's foot does.
+    pub fn is_aside(&self, root: Vec3) -> bool {
+        self.offset_from(root).1 > ASIDE * self.radius()
+    }
+
+    /// The greatest distance along the ground from the part itself, in metres.
+    pub fn radius(&self) -> f32 {
+        level(self.point).length() + self.spare
+    }
+
+    /// How far it is beyond `root`, and to the side of the line to that, in metres.
+    fn offset_from(&self, root: Vec3) -> (f32, f32) {
         let (way, offset) = (level(root).normalize_or(Vec3::Z), level(self.point - root));
-        let radius: f32 = level(self.point).length() + self.spare;
-        (radius * radius - offset.reject_from_normalized(way).length_squared()).max(0.0).sqrt() - offset.dot(way)
+        (offset.dot(way), offset.reject_from_normalized(way).length())
     }
 }
 
@@ -335,6 +361,7 @@ fn reluctance(part: BodyPart) -> Option<f32> {
         BodyPart::Pelvis => Some(0.2),
         BodyPart::Thigh(_) => Some(0.8),
         BodyPart::Shin(_) => Some(1.2),
+        BodyPart::Foot(_) => Some(3.0),
         _ => None,
     }
 }

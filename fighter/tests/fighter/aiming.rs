@@ -95,6 +95,29 @@ fn the_smallest_and_the_largest_hit_each_other() {
     assert!(stage::chosen_landed(&large, &small) >= 0.7);
 }
 
+/// The dwarf reaches only the giant's feet, which are not on the way to its root; and only a low kick reaches the dwarf.
+#[test]
+fn the_smallest_and_the_largest_hit_each_other_with_bare_hands_and_feet() {
+    let [small, large] = [0.3, 5.0].map(|height| stage::man(height, Loadout::unarmed()));
+    for kinds in [[&small, &large], [&large, &small]] {
+        let (mut swings, mut hits) = (0, 0);
+        for seed in 0..4 {
+            let mut stage: Stage = Stage::duel(60.0, kinds, seed);
+            let (victim, _) = stage.bots.pop().unwrap();
+            for _ in 0..stage.ticks(15.0) {
+                let events: Vec<Event> = stage.tick().to_vec();
+                swings += events.iter().filter(|event| matches!(event, Event::Swung(_))).count();
+                hits += events.iter().filter(|event| is_hit_by(event, stage.bots[0].0)).count();
+                if !stage.fight[victim].is_on_feet() {
+                    break;
+                }
+            }
+        }
+        assert!(hits >= 4 && 10 * hits >= 8 * swings, "{} m: {hits} of {swings}", kinds[0].height());
+    }
+    assert!(stage::chosen_landed(&large, &small) >= 0.7);
+}
+
 /// The dodger's shield took the blow, so a dodge in good time ended as a block.
 #[test]
 fn a_late_dodge_slips_a_blow_with_shield_and_all() {

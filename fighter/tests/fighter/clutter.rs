@@ -79,10 +79,10 @@ pub fn deck(rate: f32, velocity: Vec3, spin: f32, random: Option<&mut Random>) -
     (Stage { world: world.into(), fight: Fight::new(1.0 / rate).unwrap(), bots: Vec::new() }, deck)
 }
 
-/// Puts two bots in the middle of a deck that has not moved yet.
-pub fn duel_on(stage: &mut Stage, kinds: [&Kind; 2], seed: u64) {
+/// Puts two bots in the middle of a deck that has not moved yet, with the second `nudge` metres off its place.
+pub fn duel_on(stage: &mut Stage, kinds: [&Kind; 2], seed: u64, nudge: Vec3) {
     for (team, (kind, side)) in (0..).zip(kinds.into_iter().zip([-1.0, 1.0])) {
-        let id = stage.spawn(kind, Vec3::Z * 0.7 * side, 0.5 * PI * (1.0 + side), team);
+        let id = stage.spawn(kind, Vec3::Z * 0.7 * side + nudge * team as f32, 0.5 * PI * (1.0 + side), team);
         stage.bots.push((id, Bot::new(2 * seed + u64::from(team))));
     }
 }
@@ -105,7 +105,7 @@ pub fn cluttered_duel(kinds: [&Kind; 2], seed: u64) -> Fared {
     let heading = |random: &mut Random| Quat::from_rotation_y(random.range(0.0, TAU)) * Vec3::Z;
     let velocity: Vec3 = heading(&mut random) * random.range(0.5, 15.0) + Vec3::Y * random.range(-1.0, 1.0);
     let (mut stage, deck) = deck(60.0, velocity, random.range(-0.2, 0.2), Some(&mut random));
-    duel_on(&mut stage, kinds, seed);
+    duel_on(&mut stage, kinds, seed, Vec3::ZERO);
     let throws: [usize; 2] = [(); 2].map(|()| stage.ticks(random.range(1.0, 10.0)));
     let (mut fared, mut times, mut stuck) = (Fared::default(), [[0.0; 2]; 2], [false; 2]);
     for tick in 0..stage.ticks(24.0) {

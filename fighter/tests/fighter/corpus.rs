@@ -23,6 +23,20 @@ fn info<'a>(kind: &'a Kind, name: &str) -> &'a ClipInfo {
     kind.clips().iter().find(|info| info.name == name).unwrap()
 }
 
+/// A 3ds Max biped's thighs hang from its first spine joint, so leaning after a stopped blade swung its planted feet 8 cm.
+/// The Knight's short legs took some ticks at 120 Hz to lift a foot, which slid up to 9 cm meanwhile.
+#[test]
+#[ignore = "needs the corpus"]
+fn planted_feet_stay_when_a_biped_leans_and_when_short_legs_set_off() {
+    for (body, pack, rate) in [(stage::ROCKETBOX, None, 30.0), (stage::KNIGHT, Some(stage::LIBRARY), 120.0)] {
+        let kind = stage::kind(&stage::load(body), pack.map(stage::load).as_ref(), "sword-and-shield");
+        let mut watch = stage::Watch::default();
+        watch.duel(Stage::duel(rate, [&kind; 2], 1), 20.0);
+        let worst: f32 = watch.slides.iter().copied().fold(0.0, f32::max);
+        assert!(worst < 0.03, "{body}: {worst}");
+    }
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn every_humanoid_fights_with_each_pack() {

@@ -18,6 +18,23 @@ fn harm(stage: &mut Stage, id: FighterId, cause: Cause, velocity: Vec3) {
     stage.fight.hurt(id, Harm { cause, by: None, body, point, velocity }).unwrap();
 }
 
+/// The mannequin's shield swung up to 7 cm into its head and trunk, and that of a stout figure 30 cm.
+#[test]
+fn a_shield_stays_out_of_its_owner() {
+    let broad = sinew_fighter::Item::new("pavise", 4.0, sinew_fighter::Form::Shield { radius: 0.5, thickness: 0.04 });
+    for shield in [sinew_fighter::Item::shield(), broad.with_grip(sinew_fighter::Item::shield().grip)] {
+        let kind = stage::man(1.8, Loadout::new("shielded", Some(shield), Some(sinew_fighter::Item::sword())));
+        let mut stage: Stage = Stage::duel(60.0, [&kind; 2], 1);
+        for tick in 0..900 {
+            stage.tick();
+            stage.heal();
+            let depths = stage.fight.fighters().filter(|own| own.is_on_feet()).map(stage::shield_depth);
+            let deepest: f32 = depths.fold(0.0, f32::max);
+            assert!(deepest < 0.02, "{deepest} m in tick {tick}");
+        }
+    }
+}
+
 #[test]
 fn a_giant_hits_a_man_and_a_dwarf_and_they_hit_back() {
     let [giant, dwarf] = [4.5, 0.9].map(|height| stage::man(height, Loadout::sword()));

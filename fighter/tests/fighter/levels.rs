@@ -5,12 +5,10 @@ use crate::properties::config;
 use crate::stage::{MELEE, Stage, is_hit_by};
 use crate::{disguised, man, pack};
 use proptest::prelude::*;
-use proptest::test_runner::TestRunner;
 use sinew_fighter::glam::{Vec3, vec3};
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
 use sinew_fighter::rig::mannequin;
-use sinew_fighter::{Action, Event, Intent, Kind, Side, Struck, Target, starter};
-use std::cell::Cell;
+use sinew_fighter::{Action, Event, Intent, Kind, Random, Side, Struck, Target, starter};
 use std::f32::consts::PI;
 
 const DECKS: [Vec3; 4] = [Vec3::ZERO, vec3(9.0, 0.0, 12.0), vec3(0.0, 0.0, -15.0), vec3(1.0, -6.0, 0.0)];
@@ -131,15 +129,15 @@ fn an_intent_to_move_cuts_the_end_of_a_get_up_short() {
     assert!(eager + 20 < idle, "{eager} {idle}");
 }
 
-/// How a fight on a deck at `velocity` differs from the same fight at rest, in each tick: the furthest that any body is
-/// from its twin, in metres. It ends when somebody falls, which is chaotic, and says if the two fights parted before.
-///
-/// Rounding differs between the two. Where a foot's strain is just at its threshold, that lifts the foot a tick sooner in
-/// one of them, as it does on a still deck that merely lies somewhere else. A limb that is struck swings freely, and can
-/// magnify a difference too. From then on they are different fights.
-fn offsets_on_a_deck(velocity: Vec3, loadouts: [usize; 2], seed: u64) -> Result<(Vec<f32>, bool), TestCaseError> {
-    let mut fights = [Vec3::ZERO, velocity].map(|velocity| deck(60.0, velocity, 0.0, None));
-    fights.iter_mut().for_each(|(stage, _)| duel_on(stage, loadouts.map(|pick| man(MELEE[pick])), seed));
+/// How a fight on a deck at `velocity` differs from the same fight at rest, where one starts `nudge` metres off its place.
+/// For each tick it gives the furthest that any body is from its twin, in metres, until somebody falls, which is chaotic.
+/// `None` if the two part before: in an event, in which feet are planted, or by 5 cm.
+fn offsets_on_a_deck(velocity: Vec3, nudge: Vec3, loadouts: [usize; 2], seed: u64) -> Option<Vec<f32>> {
+    let mut fights = [(Vec3::ZERO, nudge), (velocity, Vec3::ZERO)].map(|(velocity, nudge)| {
+        let (mut stage, deck) = deck(60.0, velocity, 0.0, None);
+        duel_on(&mut stage, loadouts.map(|pick| man(MELEE[pick])), seed, nudge);
+        (stage, deck)
+    });
     // Both get the input of the bots at rest. Their own would press a tick apart over a millimetre's difference.
     let mut bots = std::mem::take(&mut fights[0].0.bots);
     fights[1].0.bots.clear();
@@ -147,12 +145,11 @@ fn offsets_on_a_deck(velocity: Vec3, loadouts: [usize; 2], seed: u64) -> Result<
     while offsets.len() < 360 && !fights[0].0.fight.fighters().any(|own| own.state().is_down()) {
         for (id, bot) in &mut bots {
             let intent: Intent = bot.think(&fights[0].0.fight, *id, &fights[0].0.world);
-            fights.iter_mut().try_for_each(|(stage, _)| stage.fight.set_intent(*id, intent))?;
+            fights.iter_mut().for_each(|(stage, _)| stage.fight.set_intent(*id, intent).unwrap());
         }
         let mut gists = fights.each_mut().map(|(stage, _)| stage.tick().iter().filter_map(gist).collect::<Vec<_>>());
         // Rounding orders two blows that land at the same moment.
         gists.iter_mut().for_each(|gists| gists.sort());
-        prop_assert_eq!(&gists[0], &gists[1], "in tick {}", offsets.len());
         let [still, moving] = fights.each_ref().map(|(stage, deck)| {
             let shapes = stage.fight.fighters().flat_map(|own| own.hurt_shapes());
             let feet = stage.fight.fighters().map(|own| Side::BOTH.map(|side| own.is_planted(side)));
@@ -163,26 +160,30 @@ fn offsets_on_a_deck(velocity: Vec3, loadouts: [usize; 2], seed: u64) -> Result<
         });
         let offset: f32 = still.0.iter().zip(&moving.0).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
         offsets.push(offset);
-        if still.1 != moving.1 || offset > 0.05 {
-            return Ok((offsets, true));
+        if gists[0] != gists[1] || still.1 != moving.1 || offset > 0.05 {
+            return None;
         }
     }
-    Ok((offsets, false))
+    Some(offsets)
 }
 
-#[test]
-fn a_fight_on_a_steady_deck_matches_the_same_fight_at_rest() {
-    let (cases, parted) = (config(8).cases, Cell::new(0));
-    let fights = (prop::array::uniform3(-9f32..9.0), [0..6usize, 0..6usize], 0..1000u64);
-    let check = |(velocity, loadouts, seed): ([f32; 3], [usize; 2], u64)| {
-        let (mut offsets, has_parted) = offsets_on_a_deck(velocity.into(), loadouts, seed)?;
-        parted.set(parted.get() + u32::from(has_parted));
+proptest! {
+    #![proptest_config(config(8))]
+
+    /// A struck limb is solved to a fraction of a millimetre, and that can decide whether a foot lifts in this tick or the
+    /// next. So the fight at rest can go several ways when it starts up to 2 mm apart. The moving one goes one of them.
+    #[test]
+    fn a_fight_on_a_steady_deck_matches_the_same_fight_at_rest(
+        velocity in prop::array::uniform3(-9f32..9.0).prop_map(Vec3::from),
+        loadouts in [0..6usize, 0..6usize],
+        seed in 0..1000u64,
+    ) {
+        let mut random: Random = Random(seed);
+        let nudge = |_| vec3(random.range(-1.0, 1.0), 0.0, random.range(-1.0, 1.0)).clamp_length_max(1.0) * 0.002;
+        let mut nudges = std::iter::once(Vec3::ZERO).chain((0..40).map(nudge));
+        let offsets = nudges.find_map(|nudge| offsets_on_a_deck(velocity, nudge, loadouts, seed));
+        let mut offsets: Vec<f32> = offsets.ok_or(TestCaseError::fail("it parts from every fight at rest"))?;
         offsets.sort_by(f32::total_cmp);
         prop_assert!(offsets[offsets.len() / 2] < 0.005, "{} m in most ticks", offsets[offsets.len() / 2]);
-        Ok(())
-    };
-    TestRunner::new(config(8)).run(&fights, check).unwrap();
-    // About one fight in five parts. Anything that depended on the deck's motion would part them all.
-    println!("{} of {cases} fights parted", parted.get());
-    assert!(parted.get() <= cases / 3 + 2);
+    }
 }

@@ -19,6 +19,7 @@ mod properties;
 mod rigs;
 mod running;
 mod stage;
+mod venues;
 
 use sinew_fighter::rig::{Clip, JointId, Model, Pose, Transform};
 use sinew_fighter::{Kind, Loadout, starter};

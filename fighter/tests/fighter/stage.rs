@@ -181,6 +181,24 @@ pub fn blades(fighter: &Fighter) -> Vec<Capsule> {
 
 /// How deep a fighter's blade is in its own head or trunk, in metres, by dense sampling along it.
 pub fn blade_depth(fighter: &Fighter) -> f32 {
+    let along = |blade: Capsule| (0..=24).map(move |step| (blade.a.lerp(blade.b, step as f32 / 24.0), blade.radius));
+    depth_in_owner(fighter, blades(fighter).into_iter().flat_map(along))
+}
+
+/// The same for the shield in its hand, by sampling all over it.
+pub fn shield_depth(fighter: &Fighter) -> f32 {
+    let over = |held: sinew_fighter::Held<'_>| {
+        let (Form::Shield { radius, thickness }, true) = (&held.item.form, held.in_hand) else { return Vec::new() };
+        let point =
+            |step: u16| Quat::from_rotation_z(f32::from(step / 6) * PI / 18.0) * Vec3::X * f32::from(step % 6) / 5.0;
+        let within: f32 = radius - 0.5 * thickness;
+        (0..216).map(|step| (held.transform.transform_point(point(step) * within), 0.5 * thickness)).collect()
+    };
+    depth_in_owner(fighter, fighter.items().flat_map(over))
+}
+
+/// How deep the deepest of some balls, each a centre and a radius, is in a fighter's head or trunk, in metres.
+fn depth_in_owner(fighter: &Fighter, balls: impl Iterator<Item = (Vec3, f32)>) -> f32 {
     let is_bulk =
         |part: BodyPart| matches!(part, BodyPart::Head | BodyPart::Chest | BodyPart::Abdomen | BodyPart::Pelvis);
     let bulk: Vec<Capsule> =
@@ -191,10 +209,7 @@ pub fn blade_depth(fighter: &Fighter) -> f32 {
             solid.a + along * ((point - solid.a).dot(along) / along.length_squared().max(1e-9)).clamp(0.0, 1.0);
         radius + solid.radius - point.distance(nearest)
     };
-    let points = blades(fighter)
-        .into_iter()
-        .flat_map(|blade| (0..=24).map(move |step| (blade.a.lerp(blade.b, step as f32 / 24.0), blade.radius)));
-    points.flat_map(|(point, radius)| bulk.iter().map(move |solid| depth(point, radius, solid))).fold(0.0, f32::max)
+    balls.flat_map(|(point, radius)| bulk.iter().map(move |solid| depth(point, radius, solid))).fold(0.0, f32::max)
 }
 
 /// The points of the sole under the ankle and under the toes' joint, or where that would be, in world space.

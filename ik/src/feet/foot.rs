@@ -15,6 +15,9 @@ const CLIMB: [f32; 2] = [5.0, 120.0];
 const PRESS: f32 = 0.35;
 /// A held foot lets go when the animation lifts it this many leg lengths.
 const LIFT_OFF: f32 = 0.007;
+/// For so many seconds after it lets go, a foot that lags and is still this many leg lengths from the ground only rises.
+const LEAVING_TIME: f32 = 0.03;
+const SCRAPING: f32 = 0.015;
 /// How fast a sole turns to a new slope, in radians per second.
 const TILT_SPEED: f32 = 8.0;
 /// How many seconds ahead a swinging foot looks for a step to clear.
@@ -218,6 +221,9 @@ impl FootState {
         let mut lift = self.follow_height(&before, sole, stride.height, foot.length, tick);
         lift += self.leave_step(&mut sole, lift, tick.probe);
         let mut sole = sole.map(|point| point + tick.probe.up * lift);
+        if self.would_scrape(sole, foot.length, tick) {
+            self.pin(&mut sole, tick.probe);
+        }
         self.keep_toes_out(foot, &mut sole, before.is_planted(), tick);
         (self.animated, self.placed) = (foot.sole, sole);
         foot.animated = foot.ankle;
@@ -313,6 +319,15 @@ impl FootState {
             _ => 0.0,
         };
         lift + self.lag + arc
+    }
+
+    /// Whether it has just let go and is still on the ground. At a high rate it takes some ticks to get clear, and would
+    /// slide meanwhile as fast as the animation swings it.
+    fn would_scrape(&self, sole: Sole, length: f32, tick: &Tick<'_, '_>) -> bool {
+        let is_leaving = |done: f32| done < 1.0 && done * tick.settings.release_time < LEAVING_TIME;
+        matches!(self.hold, Hold::Free { done, .. } if is_leaving(done))
+            && self.lag < 0.0
+            && self.support.nearest(sole, tick.probe.up).1.abs() < SCRAPING * length
     }
 
     /// A foot that cannot rise in time takes the shorter way out of the step: back from its riser, or up. Gives how far up.

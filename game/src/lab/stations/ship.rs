@@ -49,7 +49,7 @@ impl Crew {
         game.world.step();
         let (kind, mut fighter, is_bot) = (setup.character.kind(name)?, FighterType::named(name)?, name != "dummy");
         for ((team, home), [red, green, blue, _]) in (0..).zip(homes).zip(TEAM_COLORS) {
-            fighter.color = [red, green, blue];
+            (fighter.name, fighter.color) = (format!("{name} {}", team + 1), [red, green, blue]);
             let seed = is_bot.then_some(setup.flags.seed.wrapping_add(team.into()));
             game.add(&kind, &fighter, team, Transform::from(at) * *home, seed)?;
         }
