@@ -130,19 +130,27 @@ fn an_intent_to_move_cuts_the_end_of_a_get_up_short() {
 }
 
 /// How a fight on a deck at `velocity` differs from the same fight at rest, where one starts `nudge` metres off its place.
-/// For each tick it gives the furthest that any body is from its twin, in metres, until somebody falls, which is chaotic.
+/// For each tick it gives the furthest that any body is from its twin, in metres, until somebody falls or staggers on its
+/// own feet, which are chaotic. With `acted`, staggers are acted instead, and are compared too.
 /// `None` if the two part before: in an event, in which feet are planted, or by 5 cm.
-fn offsets_on_a_deck(velocity: Vec3, nudge: Vec3, loadouts: [usize; 2], seed: u64) -> Option<Vec<f32>> {
+fn offsets_on_a_deck(velocity: Vec3, nudge: Vec3, loadouts: [usize; 2], seed: u64, acted: bool) -> Option<Vec<f32>> {
     let mut fights = [(Vec3::ZERO, nudge), (velocity, Vec3::ZERO)].map(|(velocity, nudge)| {
         let (mut stage, deck) = deck(60.0, velocity, 0.0, None);
         duel_on(&mut stage, loadouts.map(|pick| man(MELEE[pick])), seed, nudge);
+        for (id, _) in stage.bots.iter().filter(|_| acted) {
+            let ragdoll = stage.fight.ragdoll_mut(*id).unwrap();
+            let mut settings = *ragdoll.settings();
+            settings.support = sinew_ragdoll::Support::Animated;
+            ragdoll.set_settings(settings).unwrap();
+        }
         (stage, deck)
     });
     // Both get the input of the bots at rest. Their own would press a tick apart over a millimetre's difference.
     let mut bots = std::mem::take(&mut fights[0].0.bots);
     fights[1].0.bots.clear();
     let mut offsets: Vec<f32> = Vec::new();
-    while offsets.len() < 360 && !fights[0].0.fight.fighters().any(|own| own.state().is_down()) {
+    let is_chaotic = |own: &sinew_fighter::Fighter| own.state().is_down() || own.ragdoll().balance().is_some();
+    while offsets.len() < 360 && !fights[0].0.fight.fighters().any(is_chaotic) {
         for (id, bot) in &mut bots {
             let intent: Intent = bot.think(&fights[0].0.fight, *id, &fights[0].0.world);
             fights.iter_mut().for_each(|(stage, _)| stage.fight.set_intent(*id, intent).unwrap());
@@ -177,11 +185,12 @@ proptest! {
         velocity in prop::array::uniform3(-9f32..9.0).prop_map(Vec3::from),
         loadouts in [0..6usize, 0..6usize],
         seed in 0..1000u64,
+        acted in any::<bool>(),
     ) {
         let mut random: Random = Random(seed);
         let nudge = |_| vec3(random.range(-1.0, 1.0), 0.0, random.range(-1.0, 1.0)).clamp_length_max(1.0) * 0.002;
         let mut nudges = std::iter::once(Vec3::ZERO).chain((0..40).map(nudge));
-        let offsets = nudges.find_map(|nudge| offsets_on_a_deck(velocity, nudge, loadouts, seed));
+        let offsets = nudges.find_map(|nudge| offsets_on_a_deck(velocity, nudge, loadouts, seed, acted));
         let mut offsets: Vec<f32> = offsets.ok_or(TestCaseError::fail("it parts from every fight at rest"))?;
         offsets.sort_by(f32::total_cmp);
         prop_assert!(offsets[offsets.len() / 2] < 0.005, "{} m in most ticks", offsets[offsets.len() / 2]);
