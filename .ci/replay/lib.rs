@@ -1,8 +1,8 @@
 //! Hashes every pose of two runs: the tutorial's fight, and a retargeted figure's fall. `.ci/release` builds this as a
 //! crate outside the workspace, for this machine and for WebAssembly, and compares the two hashes.
 
-use sinew_ragdoll::RagdollDef;
 use sinew_ragdoll::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
+use sinew_ragdoll::{RagdollDef, SolverWorld};
 use sinew_retarget::{Retargeter, standard_form};
 use sinew_rig::glam::{Quat, Vec3, vec3};
 use sinew_rig::{Clip, Pose, Track, Transform, mannequin};
@@ -27,18 +27,18 @@ fn fall() -> Result<(), Box<dyn std::error::Error>> {
     let retargeter = Retargeter::new(&source, &target)?;
     let (mut from, mut onto) = (Pose::new(&source.skeleton), Pose::new(&target.skeleton));
 
-    let mut world = PhysicsWorld::new();
+    let mut world = SolverWorld::new(PhysicsWorld::new());
     world.insert_collider(ColliderBuilder::cuboid(20.0, 1.0, 20.0).translation(Vec3::NEG_Y), None);
     let mut ragdoll = RagdollDef::from_model(&target, 50.0)?.spawn(&mut world, 0, Transform::IDENTITY, &onto)?;
     for tick in 0..240 {
-        clip.sample(tick as f32 / 60.0, &mut from);
-        retargeter.pose(&from, &mut onto);
+        let _ = clip.sample(tick as f32 / 60.0, &mut from);
+        let _ = retargeter.pose(&from, &mut onto);
         if tick == 30 {
-            ragdoll.hit(1, Vec3::Y, vec3(60.0, 20.0, -250.0));
+            let _ = ragdoll.hit(1, Vec3::Y, vec3(60.0, 20.0, -250.0));
         }
-        ragdoll.drive(&mut world, Transform::IDENTITY, &onto);
+        let _ = ragdoll.drive(&mut world, Transform::IDENTITY, &onto);
         world.step();
-        ragdoll.update(&world);
+        let _ = ragdoll.update(&world);
         note(ragdoll.pose());
     }
     assert!(ragdoll.state().is_down());

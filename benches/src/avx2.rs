@@ -29,14 +29,12 @@ pub fn add_ratios(report: &mut Report) {
 }
 
 fn measure_held(ratios: &[(String, f64)]) -> Result<Vec<(String, f64)>, Box<dyn std::error::Error>> {
-    let crate_of =
-        |id: &String| id.split('.').next().map(|name| if name == "solver" { "ragdoll" } else { name }.to_owned());
-    let crates: BTreeSet<String> = ratios.iter().filter_map(|(id, _)| crate_of(id)).collect();
+    let crates: BTreeSet<&str> = ratios.iter().filter_map(|(id, _)| id.split('.').next()).collect();
     let benches: &Path = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut command = cargo("run", benches);
     command.args(["--release", "--config", "build.rustflags = ['--cfg', 'disable_dispatch_avx512']"]);
     command.env(HELD, "1").env_remove("RUSTFLAGS").arg("--target-dir").arg(benches.join("../target/avx2"));
-    command.args(["--", "report", "--peers", "--json"]).args(crates.iter().flat_map(|name| ["--crate", name]));
+    command.args(["--", "report", "--peers", "--json"]).args(crates.iter().flat_map(|name| ["--crate", *name]));
     eprintln!("building and measuring again without AVX-512");
     let printed: serde_json::Value = serde_json::from_slice(&command.stderr(Stdio::inherit()).output()?.stdout)?;
     Ok(ratios.iter().filter_map(|(id, _)| Some((id.clone(), printed["metrics"][id]["value"].as_f64()?))).collect())

@@ -91,10 +91,9 @@ fn mismatches<M: Match>(mut game: M) -> u64 {
     check.summary(&game).rollback_mismatches
 }
 
-/// Allocations in a minute of a fight that has run for half a minute: in bots, poses, blows and falls.
+/// Allocations in a minute of a fight that has run for half a minute: in bots, poses, blows, the solver and falls.
 ///
-/// The pull on the bodies is left out with the world's step, since rapier allocates for each body that is changed.
-/// So is the end of the tick in which a get-up starts, which is no steady one: it copies the poses to blend from.
+/// rapier's step is left out. So is the end of the tick in which a get-up starts, which is no steady one: it copies the poses to blend from.
 fn allocations(character: &Arc<Character>) -> u64 {
     let mut game: Game = Battle::new(character, 2, 1).expect("the battle is valid").game().clone();
     (0..1800).for_each(|_| game.tick(&[]));
@@ -102,8 +101,9 @@ fn allocations(character: &Arc<Character>) -> u64 {
         let before = allocation_counter::measure(|| {
             game.decide(&[]);
             game.strike();
+            game.step_bodies();
         });
-        game.step_world();
+        game.step_level();
         let rising = |game: &Game| game.fight().fighters().filter(|own| own.state() == State::GettingUp).count();
         let (were_rising, after) = (rising(&game), allocation_counter::measure(|| game.finish()));
         before.count_total + if rising(&game) > were_rising { 0 } else { after.count_total }

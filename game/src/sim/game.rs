@@ -3,6 +3,7 @@
 use super::tally::Tally;
 use super::{BackEnd, FighterType, Level, Physics, Summary};
 use crate::Error;
+use rapier3d::prelude::PhysicsWorld;
 use rayon::prelude::*;
 use sinew_fighter::host::Host;
 use sinew_fighter::{Bot, Event, Fight, Fighter, FighterId, Intent, Kind, Limb, Rules, Transform, Work};
@@ -71,7 +72,8 @@ impl Game {
     pub fn tick(&mut self, players: &[Intent]) {
         self.decide(players);
         self.strike();
-        self.step_world();
+        self.step_bodies();
+        self.step_level();
         self.finish();
     }
 
@@ -100,11 +102,16 @@ impl Game {
         self.fight.strike(&self.world).expect(IN_ORDER);
     }
 
-    /// The third: the pull on every body, and the step.
-    pub fn step_world(&mut self) {
+    /// The third: the pull on every body, and the solver's step.
+    pub fn step_bodies(&mut self) {
         self.run_jobs();
         self.fight.drive(&mut self.world).expect(IN_ORDER);
-        self.world.step();
+        self.world.step_solver();
+    }
+
+    /// The fourth: rapier's step.
+    pub fn step_level(&mut self) {
+        PhysicsWorld::step(&mut self.world);
     }
 
     /// The last: reads the bodies, and counts what happened.

@@ -36,8 +36,14 @@ impl Physics {
         Self { both: SolverWorld::new(level), back_end }
     }
 
-    /// Steps the solver, on rayon's threads if it has much to do, and then rapier.
+    /// Steps the solver, and then rapier.
     pub fn step(&mut self) {
+        self.step_solver();
+        self.both.host.step();
+    }
+
+    /// Steps the solver alone, on rayon's threads if it has much to do.
+    pub(crate) fn step_solver(&mut self) {
         /// Fewer ragdolls than this are not worth waking a thread for.
         const CROWD: usize = 64;
 
@@ -49,7 +55,6 @@ impl Physics {
         } else {
             solver.step(host)
         };
-        host.step();
     }
 
     /// How many things it holds: rapier's bodies and colliders, and the solver's ragdolls.
