@@ -237,7 +237,8 @@ impl Match for Arena {
         self.take_pickups();
         self.set_off_barrels();
         self.game.strike();
-        self.game.step_world();
+        self.game.step_bodies();
+        self.game.step_level();
         self.game.finish();
         self.find_impacts();
         self.over_for += if self.game.fight.combat().result().is_some() { TICK } else { 0.0 };

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 /// Fewer fighters than this are not worth waking a thread for.
 const BATCH: usize = 16;
+const JOBS_FOR_A_THREAD: usize = 12;
 const IN_ORDER: &str = "the phases run in order, on a world with the fight's time step and all of its bodies";
 
 /// What the game knows of a fighter beside what the fight does.
@@ -164,9 +165,13 @@ impl Game {
 
     /// Spreads a crowd over rayon's threads. The state is the same on any number of them.
     fn run_jobs(&mut self) {
-        let (jobs, world) = (self.fight.jobs(BATCH), &self.world);
+        let (threads, count) = (rayon::current_num_threads(), self.members.len());
+        // Each job has working memory of its own, so there are no more than it takes to keep the threads busy.
+        let is_shared: bool = threads > 1 && count > 2 * BATCH;
+        let size: usize = if is_shared { count.div_ceil(JOBS_FOR_A_THREAD * threads).max(BATCH) } else { usize::MAX };
+        let (jobs, world) = (self.fight.jobs(size), &self.world);
         match jobs.len() {
-            0..=2 => jobs.for_each(|job| job.run(world)),
+            0..=1 => jobs.for_each(|job| job.run(world)),
             _ => jobs.par_bridge().for_each(|job| job.run(world)),
         }
     }

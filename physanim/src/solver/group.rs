@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::TreeId;
 use super::collide::{self, Candidate, Horizon};
+use super::contact::Contact;
 use super::couple::Couplings;
 use super::grip::Tie;
 use super::lanes::{self, Kernel, Substep};
@@ -26,6 +27,9 @@ const PROP_TOLERANCE: f32 = 5e-5;
 /// an impact may give to any link.
 pub(super) const SLACK: f32 = 0.012;
 pub(super) const WHIP: f32 = 0.7;
+
+/// Few trees have more contacts than this.
+const USUAL_CONTACTS: usize = 128;
 
 /// A tree that has been taken out of the solver for a step.
 #[derive(Debug)]
@@ -118,6 +122,8 @@ pub struct Job {
     batches: usize,
     couplings: Couplings,
     candidates: Vec<Candidate>,
+    /// Lists that a group's trees borrow for their contacts, so that all groups use the same memory.
+    contacts: Vec<Vec<Contact>>,
 }
 
 impl fmt::Debug for Job {
@@ -145,6 +151,7 @@ impl Job {
         let members = self.islands[group.islands.start].members.start..self.islands[group.islands.end - 1].members.end;
         self.seat(members.clone());
         self.members[members.clone()].iter_mut().for_each(|member| member.tree.touches.clear());
+        self.swap_contact_lists(members.clone());
         for seats in &mut self.seats[..self.batches] {
             seats.kernel.load(&self.members, &seats.lanes);
         }
@@ -172,8 +179,17 @@ impl Job {
                 member.tree.refresh();
             }
         }
+        self.swap_contact_lists(members.clone());
         for Member { tree, batch, lane, .. } in &mut self.members[members] {
             tree.conclude(&*self.seats[*batch].kernel, *lane, self.dt);
+        }
+    }
+
+    /// Lends the members their lists of contacts, or takes them back.
+    fn swap_contact_lists(&mut self, members: Range<usize>) {
+        self.contacts.resize_with(members.len().max(self.contacts.len()), || Vec::with_capacity(USUAL_CONTACTS));
+        for (member, list) in self.members[members].iter_mut().zip(&mut self.contacts) {
+            std::mem::swap(&mut member.tree.contacts, list);
         }
     }
 

@@ -143,6 +143,7 @@ pub struct Tree {
     pub(super) easing: Easing,
     pub(super) touches: Vec<Touch>,
     pub(super) surroundings: Surroundings,
+    /// Its job lends it this list for a step.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) contacts: Vec<Contact>,
     /// All that its couplings gave it in this substep, about the first link's joint, if its momentum is to be made just that.
