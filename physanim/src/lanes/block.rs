@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::{Real, Rotation, Vector, own_frame};
+use super::{Real, Rotation, Vector};
 use crate::glam::{Quat, Vec3};
 
 /// The bodies in a block. A character has too few to fill wider vectors.
@@ -101,12 +101,12 @@ pub(crate) fn run<W: Work>(work: W) -> W::Output {
     let level: fearless_simd::Level = super::level();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     if let Some(simd) = level.as_avx2() {
-        return own_frame!(simd, work.run(simd));
+        return super::own_frame!(simd, work.run(simd));
     }
     #[cfg(target_arch = "x86_64")]
     {
         let simd = level.as_sse2().expect("every x86-64 processor has SSE2");
-        own_frame!(simd, work.run(simd))
+        super::own_frame!(simd, work.run(simd))
     }
     #[cfg(not(target_arch = "x86_64"))]
     fearless_simd::dispatch!(level, simd => work.run(simd))
