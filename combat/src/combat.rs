@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use crate::error::{POSITIVE, ZERO_OR_MORE};
 use crate::resolve::Scratch;
+use crate::resolve::busiest;
 use crate::tick::Events;
 use crate::{
     BodyPart, Contact, Error, Event, Explosion, Fighter, FighterDef, FighterId, Input, MatchResult, MoveSet, Phase,
@@ -61,8 +62,8 @@ impl Combat {
         (self.fighters[id.index()], self.contested) = (Some(Fighter::new(id, def.clone(), team)), contested);
         let count = self.fighters.len();
         self.scratch.make_room(count);
-        self.contacts.reserve(2 * count + 16);
-        self.events.reserve(8 * count + 32);
+        self.contacts.reserve(2 * busiest(count) + 16);
+        self.events.reserve(8 * busiest(count) + 32);
         Ok(id)
     }
 

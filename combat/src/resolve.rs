@@ -22,11 +22,16 @@ pub(crate) struct Scratch {
     touched: Vec<FighterId>,
 }
 
+/// For how many of so many fighters room is kept to do all that they can in one tick. In a crowd, most do not.
+pub(crate) fn busiest(fighters: usize) -> usize {
+    fighters.min(32 + fighters / 8)
+}
+
 impl Scratch {
     pub fn make_room(&mut self, fighters: usize) {
         self.tallies.resize(fighters, Tally::default());
         self.touched.reserve(fighters);
-        self.blows.reserve((2 * fighters + 16).saturating_sub(self.blows.len()));
+        self.blows.reserve((2 * busiest(fighters) + 16).saturating_sub(self.blows.len()));
     }
 }
 

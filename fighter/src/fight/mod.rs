@@ -146,7 +146,8 @@ impl Fight {
         if index == self.fighters.len() {
             self.fighters.push(None);
             self.generations.push(0);
-            self.events.reserve(8 * self.fighters.len() + 32);
+            // In a crowd, few have many events in one tick.
+            self.events.reserve(self.fighters.len() + 256);
         }
         let id = FighterId { index: in_rules.0, generation: self.generations[index] };
         let spawned = Fighter::spawn(kind, id, self.combat[in_rules].clone(), world, root);

@@ -89,7 +89,7 @@ impl Fighter {
             self.footwork.measure_strain(&data.body, model, dt);
         }
         self.ride_support(host, dt);
-        self.place_strikers();
+        self.place_shapes();
     }
 
     /// Hands this tick's animated pose and its root to the user's own IK, unless it is not posed in this tick.

@@ -82,8 +82,8 @@ pub struct Shown {
     pub midway_shapes: Vec<Placement>,
     /// For the left limbs and the right.
     pub sweeps: [Option<Sweep>; 2],
-    /// Whether `next_strikers` are those of the animated pose.
-    strikers_are_animated: bool,
+    /// Whether `next_shapes` and `next_strikers` are those of the animated pose.
+    next_is_animated: bool,
     physics_offset: Offset,
     /// The weight of the animation in the whole pose, and in where the feet are.
     animation: f32,
@@ -110,7 +110,7 @@ impl Shown {
             next_strikers: [Transform::IDENTITY; 4],
             sweeps: [None; 2],
             physics_offset: Offset { turns: vec![Quat::IDENTITY; bodies], shift: Vec3::ZERO },
-            strikers_are_animated: false,
+            next_is_animated: false,
             animation: 0.0,
             legs: 1.0,
             has_physical_feet: false,
@@ -125,7 +125,7 @@ impl Shown {
 
     /// Notes that the animated pose has changed.
     pub fn forget_model(&mut self) {
-        (self.model_is_animated, self.strikers_are_animated) = (false, false);
+        (self.model_is_animated, self.next_is_animated) = (false, false);
     }
 
     fn model_of_animation(&mut self, body: &Body, animated: &Pose) -> &ModelPose {
@@ -159,12 +159,20 @@ impl Fighter {
         self.shown.sweeps = [None; 2];
     }
 
-    /// Places the strikers on the finished animated pose, while that is still in the cache.
-    pub(super) fn place_strikers(&mut self) {
+    /// Places the shapes and the strikers on the finished animated pose if that is to be shown, while it is still in the cache.
+    pub(super) fn place_shapes(&mut self) {
         if self.shown.is_animation || self.shown.animation >= 1.0 {
             self.shown.model_of_animation(&self.kind.0.body, &self.animated);
-            (self.shown.next_strikers, self.shown.strikers_are_animated) = (self.strikers_at(self.motion.root), true);
+            self.expect_model();
+            self.shown.next_is_animated = true;
         }
+    }
+
+    /// Expects the shapes and the strikers where the model pose has them.
+    fn expect_model(&mut self) {
+        self.shown.next_shapes.clear();
+        self.shown.next_shapes.extend(self.kind.0.body.ragdoll.map().placements(self.motion.root, &self.shown.model));
+        self.shown.next_strikers = self.strikers_at(self.motion.root);
     }
 
     /// The strikers on the model pose, in world space.
@@ -178,12 +186,12 @@ impl Fighter {
             return;
         }
         let (body, shown) = (&self.kind.0.body, &mut self.shown);
-        shown.next_shapes.clear();
         shown.midway_shapes.clear();
         if self.ragdoll.state().is_down() || self.progress.is_skipped {
             let carried: Placement = Placement::at(self.ragdoll.ground_velocity() * dt);
+            shown.next_shapes.clear();
             shown.next_shapes.extend(shown.shapes.iter().map(|shape| carried * shape.placement));
-            shown.strikers_are_animated = false;
+            shown.next_is_animated = false;
             return shown.next_strikers = shown.strikers.map(|striker| Transform::from(carried) * striker);
         }
         if shown.is_animation || shown.animation >= 1.0 {
@@ -194,10 +202,8 @@ impl Fighter {
             let _ = shown.model.update(body.skeleton(), &scratch.pose);
             shown.forget_model();
         }
-        let root: Transform = self.motion.root;
-        shown.next_shapes.extend(body.ragdoll.map().placements(root, &shown.model));
-        if !shown.strikers_are_animated {
-            self.shown.next_strikers = self.strikers_at(root);
+        if !shown.next_is_animated {
+            self.expect_model();
         }
         if dt > STRAIGHT_TICK {
             self.predict_midway(scratch, dt);
@@ -223,8 +229,9 @@ impl Fighter {
 
     /// Works out how the bodies are to be pulled toward the animated pose in the world's next step.
     pub(crate) fn prepare_bodies(&mut self, world: &dyn World) {
-        self.progress.has_lost_bodies =
-            self.ragdoll.prepare(world, self.motion.root, &self.animated) == Status::LostBody;
+        let known: &[Placement] = if self.shown.next_is_animated { &self.shown.next_shapes } else { &[] };
+        let status: Status = self.ragdoll.prepare_placed(world, self.motion.root, &self.animated, known);
+        self.progress.has_lost_bodies = status == Status::LostBody;
     }
 
     /// Hands that to the world. False if the bodies are no longer in it.
@@ -258,12 +265,12 @@ impl Fighter {
         let (body, shown) = (&self.kind.0.body, &mut self.shown);
         shown.has_physical_feet = shown.legs < 1.0;
         let shapes = shown.shapes.iter_mut().map(|shape| &mut shape.placement);
-        if is_dormant && shown.root == self.ragdoll.root() {
-            shapes.zip(self.ragdoll.hurt_shapes()).for_each(|(own, shape)| *own = shape.placement);
+        let is_known: bool = std::mem::take(&mut shown.next_is_animated) && shown.is_animation;
+        if is_known {
+            shapes.zip(&shown.next_shapes).for_each(|(own, next)| *own = *next);
         } else {
             shapes.zip(body.ragdoll.map().placements(shown.root, &shown.model)).for_each(|(own, new)| *own = new);
         }
-        let is_known: bool = std::mem::take(&mut shown.strikers_are_animated) && shown.is_animation;
         self.shown.strikers = if is_known { self.shown.next_strikers } else { self.strikers_at(self.shown.root) };
         (self.shown.chest, self.shown.head) = (self.middle_of(BodyPart::Chest), self.middle_of(BodyPart::Head));
     }

@@ -1,6 +1,6 @@
 //! The half of a tick before the world steps: targets, collisions and forces.
 
-use sinew_physanim::Status;
+use sinew_physanim::{Placement, Status};
 use sinew_rig::{Pose, Transform};
 use smallvec::SmallVec;
 
@@ -54,6 +54,19 @@ impl Ragdoll {
     /// The larger half of [`drive`](Self::drive): senses, balance and targets. It only reads the world, so ragdolls can
     /// do it side by side on any threads. Call [`apply`](Self::apply) after it.
     pub fn prepare(&mut self, world: &dyn World, root: Transform, pose: &Pose) -> Status {
+        self.prepare_placed(world, root, pose, &[])
+    }
+
+    /// The same, for a caller who knows already where `pose` at `root` has each body, in world space. A dormant ragdoll
+    /// then takes only those `placements`, and its own [`pose`](Self::pose) is out of date until it wakes. A list of the
+    /// wrong length is ignored.
+    pub fn prepare_placed(
+        &mut self,
+        world: &dyn World,
+        root: Transform,
+        pose: &Pose,
+        placements: &[Placement],
+    ) -> Status {
         let dt = world.time_step();
         (self.step, self.progress) = (None, Progress::Prepared);
         if (0.0..=1e-6).contains(&dt) {
@@ -76,7 +89,10 @@ impl Ragdoll {
         self.update_dormancy(world, dt);
         self.change_state();
         self.set_frame_velocity(step.velocity);
-        status = status.max(root_status).max(self.animate(step.root, pose, dt));
+        status = status.max(root_status);
+        if !(self.dormant && status == Status::Ok && self.take_placements(step.root, placements)) {
+            status = status.max(self.animate(step.root, pose, dt));
+        }
         let turn = step.root.rotation.angle_between(self.ground.rotation * self.root.rotation);
         self.root = step.root;
         self.choose_support(world, step, turn, dt);
@@ -218,13 +234,25 @@ impl Ragdoll {
         self.fade = super::motors::fade_time(from, to) * self.def.0.anatomy.pace;
     }
 
+    /// Takes the targets of a dormant ragdoll as they are given, if they can be used.
+    fn take_placements(&mut self, root: Transform, placements: &[Placement]) -> bool {
+        let is_near = |at: &Placement| at.is_valid() && at.position.distance_squared(root.translation) < 1e6;
+        let is_usable: bool = placements.len() == self.targets.len() && placements.iter().all(is_near);
+        if is_usable {
+            self.targets.copy_from_slice(placements);
+            self.has_old_pose = true;
+        }
+        is_usable
+    }
+
     /// Takes the animation, and sets the targets from it.
     fn animate(&mut self, root: Transform, pose: Option<&Pose>, dt: f32) -> Status {
         // Only the shape of the targets matters to a body that is down, so they stay at the origin.
         let place = if self.state.is_down() { Transform::IDENTITY.with_scale(root.scale) } else { root };
+        let has_old_pose: bool = std::mem::take(&mut self.has_old_pose);
         if matches!(self.state, State::Limp | State::Settling) && !self.is_crawling() {
             // The last targets stay, for the muscles to fade out on.
-            return Status::Ok;
+            return pose.filter(|_| has_old_pose).map_or(Status::Ok, |pose| self.def.0.animate(&mut self.pose, pose));
         }
         self.get_up.iter_mut().for_each(|get_up| get_up.advance(&self.ground, dt));
         let status: Status = match (pose.filter(|_| !self.is_crawling()), &mut self.get_up) {

@@ -76,6 +76,8 @@ pub struct Ragdoll {
     root: Transform,
     root_velocity: Vec3,
     pose: MappedPose,
+    /// Whether it has been given only placements since.
+    has_old_pose: bool,
     targets: Vec<Placement>,
     shown_frames: Vec<Placement>,
 
@@ -187,6 +189,7 @@ impl RagdollDef {
             root,
             root_velocity: Vec3::ZERO,
             pose: mapped,
+            has_old_pose: false,
             shown_frames: targets.clone(),
             earlier: targets.clone(),
             targets,

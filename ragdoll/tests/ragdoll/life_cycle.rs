@@ -15,6 +15,35 @@ fn run_a_tick(stage: &mut Stage, tick: u32) {
 }
 
 #[test]
+fn a_dormant_ragdoll_that_was_given_placements_wakes_as_one_that_was_given_poses() {
+    for dies in [false, true] {
+        let [posed, placed] = [false, true].map(|gives_placements| {
+            let mut stage = Stage::new();
+            let mut settings = *stage.ragdoll.settings();
+            settings.dormant_after = Some(0.1);
+            stage.ragdoll.set_settings(settings).unwrap();
+            let (skeleton, spine) = (DEF.skeleton(), DEF.skeleton().find("spine_01").unwrap());
+            let mut model = sinew_rig::ModelPose::new(skeleton);
+            for tick in 0..50u8 {
+                let bow = sinew_ragdoll::glam::Quat::from_rotation_x(0.01 * f32::from(tick.min(30)));
+                assert!(stage.pose.set_rotation(spine, bow).is_ok() && model.update(skeleton, &stage.pose).is_ok());
+                let known: Vec<_> = DEF.map().placements(stage.root, &model).filter(|_| gives_placements).collect();
+                if tick == 40 {
+                    assert!(stage.ragdoll.is_dormant() && stage.ragdoll.flinch(2, Vec3::Y, Vec3::Z * 20.0).is_ok());
+                    dies.then(|| stage.ragdoll.kill());
+                }
+                assert!(stage.ragdoll.prepare_placed(&stage.world, stage.root, &stage.pose, &known).is_ok());
+                assert!(stage.ragdoll.apply(&mut stage.world).is_ok());
+                stage.world.step();
+                let _ = stage.ragdoll.update(&stage.world);
+            }
+            stage.ragdoll.pose().clone()
+        });
+        assert!(posed.iter().zip(placed.iter()).all(|(a, b)| a.abs_diff_eq(b, 5e-3)), "{dies}");
+    }
+}
+
+#[test]
 fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
     let (mut awake, mut dormant) = (Stage::new(), Stage::new());
     dormant.tune(|settings| settings.dormant_after = Some(0.4));
