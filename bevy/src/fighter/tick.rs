@@ -80,7 +80,11 @@ pub(crate) fn decide<P: Physics>(
 /// Sweeps the strikes, and steps the bodies of fighters and ragdolls together.
 pub(crate) fn drive<P: Physics>(mut characters: ResMut<Characters>, mut host: HostOf<P>) {
     if characters.is_ticking {
-        let (Characters { fight, solver, .. }, mut host) = (&mut *characters, P::host(&mut host));
+        let (Characters { fight, solver, fighters: ids, .. }, mut host) = (&mut *characters, P::host(&mut host));
+        let world = solver.with(&mut host);
+        if fight.strike(&world).is_ok() {
+            run_jobs(fight, ids.len(), &world);
+        }
         let result = fight.before_physics(&mut solver.with(&mut host));
         result.unwrap_or_else(|refusal| error_once!("the fight cannot drive its bodies: {refusal}"));
         let pool: &ComputeTaskPool = ComputeTaskPool::get();

@@ -33,6 +33,13 @@ pub(crate) trait Wide<S: Simd>: Copy {
     /// Asks for each lane's value.
     fn gather(simd: S, value: impl Fn(Lane) -> Self::One) -> Self;
 
+    /// Takes `value` in the lanes of `mask`.
+    #[inline(always)]
+    fn update(&mut self, mask: Mask<S>, value: Self) {
+        // If the compiler saw where the old value comes from, it would use a masked store, which is slow on AMD's processors.
+        *self = value.or(mask, *std::hint::black_box(&*self));
+    }
+
     /// The same value in every lane.
     #[inline(always)]
     fn all(simd: S, value: Self::One) -> Self

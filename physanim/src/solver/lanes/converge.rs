@@ -49,7 +49,7 @@ impl<S: Simd> Batch<S> {
             let short = constraint.goal - slot.velocity;
             let along = short.dot(constraint.normal);
             let (across, pressed) = (short - constraint.normal * along, along * slot.pressing);
-            slot.impulse = (constraint.normal * pressed + across * slot.rubbing).or(live, slot.impulse);
+            slot.impulse.update(live, constraint.normal * pressed + across * slot.rubbing);
 
             let acted = slot.pressing.is_positive();
             let load = pressed.or(acted, along * node.mass).at_least(0.0);

@@ -148,7 +148,7 @@ impl<S: Simd> Batch<S> {
             cut_short = own_frame!(self.simd, self.search_line());
         }
         for node in &mut self.nodes[..count] {
-            node.solved = node.trial.or(live, node.solved);
+            node.solved.update(live, node.trial);
         }
         cut_short | own_frame!(self.simd, self.measure(number, live))
     }
