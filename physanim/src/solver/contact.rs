@@ -63,7 +63,7 @@ pub(super) struct Contact {
     pub slot: usize,
     /// The force that it started from, N, and the impulse that it ended with.
     pub remembered: f32,
-    /// The speed at which it eases the link out of the scenery, if that counts, m/s.
+    /// The work that it does by easing the link out of the scenery, if that counts, in J for each N·s.
     pub easing: f32,
     pub impulse: Vec3,
 }
@@ -162,7 +162,9 @@ impl Tree {
         if self.is_eased(meeting.gap)
             && let Some(contact) = self.contacts.last_mut()
         {
-            (contact.easing, self.easing.velocity) = (parting, velocity);
+            // The rest of the impulse stops the link, as any contact's does.
+            let approach: f32 = (velocity - self.links[meeting.link].velocity_at(arm)).dot(normal).max(0.0);
+            (contact.easing, self.easing.velocity) = (parting * parting / (parting + approach).max(1e-9), velocity);
         }
     }
 

@@ -16,7 +16,7 @@ on_each_back_end!(
 #[test]
 fn with_no_assistance_the_change_of_momentum_is_gravity_and_contacts() {
     let mut trial = Trial::<OnSolver>::standing(&man(), floor());
-    trial.push(toward(120.0) * 1.2);
+    trial.push(toward(130.0) * 1.2);
     let (tree, _) = trial.world.solver.link_of(trial.ragdoll.body_id(0).unwrap()).unwrap();
     let (mut worst, mut total) = (0.0f32, Vec3::ZERO);
     for _ in 0..150 {
@@ -28,7 +28,7 @@ fn with_no_assistance_the_change_of_momentum_is_gravity_and_contacts() {
         (worst, total) = (worst.max(unexplained.length()), total + unexplained);
     }
     // Its weight alone is 12 N·s in a tick.
-    assert!(trial.steps() >= 2 && !trial.fell() && worst < 1.0 && total.length() < 1.5, "{worst}, {total}");
+    assert!(trial.steps() >= 2 && !trial.fell() && worst < 0.2 && total.length() < 1.0, "{worst}, {total}");
 }
 
 /// Sideways, only friction could act. So with none, any change of momentum is a force from outside.

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::batch::{Batch, Velocity};
-use crate::lanes::{Mask, Real, Wide, own_frame};
+use crate::lanes::{Mask, Real, Vector, Wide, own_frame};
 use crate::solver::link::Kind;
 
 /// A contact or a limit is close enough if it would be off by no more than this after the substep: m for a person, and rad.
@@ -24,14 +24,17 @@ const LEAST_STEP: f32 = 0.01;
 
 impl<S: Simd> Batch<S> {
     /// Works out the impulses at the solved velocities. Returns, as bits, the lanes in which one differs from what
-    /// the pass assumed.
+    /// the pass assumed, or in which only a small `share` of its step was taken.
     #[inline(always)]
-    pub fn measure(&mut self, number: u32, live: Mask<S>) -> u32 {
+    pub fn measure(&mut self, number: u32, live: Mask<S>, share: Option<Real<S>>) -> u32 {
         let rate = self.dt().recip();
         let (speed, spin) = (self.whole.size * rate * DISTANCE_TOLERANCE, rate * ANGLE_TOLERANCE);
-        let mut wrong = Mask::from_bits(self.simd, 0);
+        let mut wrong: Mask<S> = Mask::from_bits(self.simd, 0);
+        if let Some(share) = share {
+            wrong = share.below(ENOUGH_STEP);
+        }
         for i in 0..self.places.len() {
-            wrong = wrong | own_frame!(self.simd, self.measure_contacts(i, number, live, speed));
+            wrong = wrong | own_frame!(self.simd, self.measure_contacts(i, number, live, speed, share));
             if i > 0 {
                 wrong = wrong | own_frame!(self.simd, self.measure_joint(i, spin));
             }
@@ -40,16 +43,32 @@ impl<S: Simd> Batch<S> {
     }
 
     #[inline(always)]
-    fn measure_contacts(&mut self, i: usize, number: u32, live: Mask<S>, tolerance: Real<S>) -> Mask<S> {
+    fn measure_contacts(
+        &mut self,
+        i: usize,
+        number: u32,
+        live: Mask<S>,
+        tolerance: Real<S>,
+        share: Option<Real<S>>,
+    ) -> Mask<S> {
         let (node, (first, end)) = (&self.nodes[i], self.places[i].slots);
         let (mut wrong, small) = (Mask::from_bits(self.simd, 0), node.mass * tolerance);
         for slot in &mut self.slots[first..end] {
             let constraint = &mut slot.constraint;
-            slot.velocity = node.solved.at(constraint.arm);
+            let before: Vector<S> = std::mem::replace(&mut slot.velocity, node.solved.at(constraint.arm));
             let short = constraint.goal - slot.velocity;
             let along = short.dot(constraint.normal);
             let (across, pressed) = (short - constraint.normal * along, along * slot.pressing);
-            slot.impulse.update(live, constraint.normal * pressed + across * slot.rubbing);
+            let mut impulse: Vector<S> = constraint.normal * pressed + across * slot.rubbing;
+            if let Some(share) = share {
+                // As far as the velocities are still the last pass's, so is the impulse that gave them.
+                let short: Vector<S> = constraint.goal - before;
+                let assumed: Vector<S> = constraint.normal
+                    * (short.dot(constraint.normal) * (slot.pressing - slot.rubbing))
+                    + short * slot.rubbing;
+                impulse += (slot.impulse - assumed) * (-share + 1.0);
+            }
+            slot.impulse.update(live, impulse);
 
             let acted = slot.pressing.is_positive();
             let load = pressed.or(acted, along * node.mass).at_least(0.0);
@@ -90,13 +109,13 @@ impl<S: Simd> Batch<S> {
         wrong
     }
 
-    /// Shortens the step from the solved velocities to the trial ones to where the true cost is least. Returns the lanes
-    /// in which it was shortened, as bits.
+    /// Shortens the step from the solved velocities to the trial ones to where the true cost is least. Returns the share
+    /// of it that is left.
     ///
     /// The cost's slope along the step is that of the pass's own quadratic, which is zero at the step's end, corrected
     /// for the limits and contacts that start or stop acting on the way.
     #[inline(always)]
-    pub fn search_line(&mut self) -> u32 {
+    pub fn search_line(&mut self) -> Real<S> {
         let (count, one) = (self.places.len(), Real::splat(self.simd, 1.0));
         let mut curvature = Real::splat(self.simd, 1e-20);
         for i in 0..count {
@@ -114,7 +133,7 @@ impl<S: Simd> Batch<S> {
             node.trial.linear = node.solved.linear.lerp(node.trial.linear, share);
             node.trial.angular = node.solved.angular.lerp(node.trial.angular, share);
         }
-        one.same(ENOUGH_STEP).above(share).bits()
+        share
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use super::algebra::{Factors, Matrix, Symmetric};
 use super::batch::{Batch, Node, Slot, Velocity};
-use crate::lanes::{Mask, Vector, Wide, own_frame};
+use crate::lanes::{Mask, Real, Vector, Wide, own_frame};
 use crate::solver::link::Kind;
 
 /// So many passes take Newton's whole step. Later ones search along it, or the set of contacts could go round in circles.
@@ -143,14 +143,12 @@ impl<S: Simd> Batch<S> {
             let scaled = rule.free + rule.by_spin.apply(parent.angular) - rule.by_velocity.apply(linear);
             node.trial = Velocity { linear, angular: Factors::backward(rule.lower, scaled) };
         }
-        let mut cut_short = 0;
-        if number >= FULL_STEPS {
-            cut_short = own_frame!(self.simd, self.search_line());
-        }
+        let share: Option<Real<S>> =
+            if number < FULL_STEPS { None } else { Some(own_frame!(self.simd, self.search_line())) };
         for node in &mut self.nodes[..count] {
             node.solved.update(live, node.trial);
         }
-        cut_short | own_frame!(self.simd, self.measure(number, live))
+        own_frame!(self.simd, self.measure(number, live, share))
     }
 
     /// Sums up the branch from a link on, and hands it to the parent. At the root, solves it.
