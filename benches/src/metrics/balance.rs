@@ -1,7 +1,7 @@
 //! The figures of balance on joint torques, with no assistance: each is that of the worst body, followed by every body's.
 //! Those of fighters are with the assistance that fighters have.
 //!
-//! The bodies are those of the fighter's figures, each at its own height and in the first pose of the starter clip `idle_easy`. Without
+//! The bodies are those of the fighter's figures, at 1.8 m and in the first pose of the starter clip `idle_easy`. Without
 //! the folder that `SINEW_SHARED` names, only the mannequin is measured.
 
 #[path = "../../../ragdoll/tests/balance/trial.rs"]
@@ -10,7 +10,7 @@ pub mod trial;
 
 use super::fighter::stage::{KNIGHT, LIBRARY, ROCKETBOX, Stage, Staggers, kind, load, shared};
 use crate::Report;
-use sinew_fighter::{Asset, Kind, Loadout, starter};
+use sinew_fighter::{Asset, Kind, starter};
 use sinew_ragdoll::RagdollDef;
 use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
 use sinew_retarget::{Retargeter, Settings};
@@ -61,7 +61,6 @@ pub fn measure(report: &mut Report) {
 
     for (name, body) in &bodies {
         let standing: Trial<OnSolver> = Trial::standing(body, floor());
-        report.add(format!("balance.{name}_height_m"), body.height, "m");
         let mut speeds = (10..20).map(|tenths: u8| 0.1 * f32::from(tenths));
         let least: f32 = speeds.find(|speed| over_wall(&standing, *speed) >= 0.9).unwrap_or(f32::INFINITY);
         report.add(format!("balance.trip.{name}_felling_m_s"), least, "m/s");
@@ -97,7 +96,7 @@ fn add_fighters(report: &mut Report, has_corpus: bool) {
 }
 
 fn subject(body: &Asset) -> Subject {
-    let kind: Kind = Kind::builder(body.clone()).loadout(Loadout::unarmed()).build().expect("it is a humanoid");
+    let kind: Kind = kind(body, None, "unarmed");
     let retargeter = Retargeter::with_settings(starter::model(), kind.model(), &Settings::new().with_ik(true));
     let idle = starter::model().clip("idle_easy").expect("it is a starter clip");
     let mut pose: Pose = Pose::new(&kind.model().skeleton);

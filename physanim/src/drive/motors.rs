@@ -39,8 +39,8 @@ pub(crate) struct Motors {
 
 impl Motors {
     pub fn new(bodies: usize) -> Self {
-        let mut settings: Vec<Setting> = Vec::with_capacity(USUAL_SETTINGS);
-        settings.push(Setting { bodies, motor: Motor::STIFF, fade: None });
+        let mut settings: Vec<Setting> = vec![Setting { bodies: 0, motor: Motor::LIMP, fade: None }; USUAL_SETTINGS];
+        settings[0] = Setting { bodies, motor: Motor::STIFF, fade: None };
         Self { settings, places: vec![0; bodies], is_fading: false, has_changed: true }
     }
 

@@ -129,6 +129,7 @@ impl Solver {
         let survey = &mut self.scratch.survey;
         survey.stepped.drain(..).for_each(|slot| survey.visits[slot] = Visit::default());
         survey.pairs.clear();
+        survey.pairs.reserve(self.slots.len());
         survey.ties.clear();
         for slot in 0..self.slots.len() {
             if self.user_tree(slot).is_some_and(|tree| tree.is_stepped() && (!tree.is_asleep() || tree.is_roused))

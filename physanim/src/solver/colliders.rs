@@ -6,6 +6,9 @@ use crate::error::Status;
 use crate::host::Capsule;
 use crate::lanes::{BLOCK, Reals};
 
+/// Room for the soles and the held items that a ragdoll gains later.
+const SPARE_COLLIDERS: usize = 10;
+
 impl Tree {
     /// The most colliders that a tree can have.
     pub const MAX_COLLIDERS: usize = 1024;
@@ -20,6 +23,10 @@ impl Tree {
             return Status::BadNumber;
         }
         self.colliders.clear();
+        if self.placed.capacity() < colliders.len() {
+            self.colliders.reserve_exact(colliders.len() + SPARE_COLLIDERS);
+            self.placed.reserve_exact(colliders.len() + SPARE_COLLIDERS - self.placed.len());
+        }
         for link in 0..self.links.len() {
             self.colliders.extend(colliders.iter().filter(|collider| collider.link == link));
         }

@@ -140,6 +140,14 @@ impl Memory {
 }
 
 impl Tree {
+    /// Forgets the last step's touches, and makes room for those of a body that lies on the ground.
+    pub(super) fn clear_touches(&mut self) {
+        let count: usize = if self.colliders.is_empty() { 0 } else { self.links.len() };
+        self.touches.clear();
+        self.touches.reserve_exact(count + count / 2);
+        self.memory.forces.reserve_exact((4 * count).saturating_sub(self.memory.forces.len()));
+    }
+
     /// The weight of a contact between a link and something that does not give way, kg.
     pub(super) fn contact_weight(&self, link: usize) -> f32 {
         (PRESSING * self.burden).min(LINK_RATIO * self.links[link].mass)

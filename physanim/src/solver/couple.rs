@@ -5,7 +5,7 @@
 //! overlap will not close, the weight is raised, so what is left unsolved shows as a little drag and not as sinking.
 
 use super::contact::{Meeting, Other, mix};
-use super::group::{Bench, Member, Seat};
+use super::group::{Bench, Member, Seat, USUAL_CONTACTS};
 use super::state::Constraint;
 use crate::glam::{Vec3, Vec3A};
 
@@ -81,6 +81,7 @@ pub(super) struct Couplings(Vec<Coupling>);
 impl Couplings {
     pub fn clear(&mut self) {
         self.0.clear();
+        self.0.reserve(USUAL_CONTACTS);
     }
 
     pub fn len(&self) -> usize {

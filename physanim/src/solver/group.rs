@@ -28,8 +28,8 @@ const PROP_TOLERANCE: f32 = 5e-5;
 pub(super) const SLACK: f32 = 0.012;
 pub(super) const WHIP: f32 = 0.7;
 
-/// Few trees have more contacts than this.
-const USUAL_CONTACTS: usize = 128;
+/// Few trees have more contacts than this. Lists start with room for so many, so that a step seldom allocates.
+pub(super) const USUAL_CONTACTS: usize = 128;
 
 /// A tree that has been taken out of the solver for a step.
 #[derive(Debug)]
@@ -150,7 +150,9 @@ impl Job {
     fn step(&mut self, group: &Group) {
         let members = self.islands[group.islands.start].members.start..self.islands[group.islands.end - 1].members.end;
         self.seat(members.clone());
-        self.members[members.clone()].iter_mut().for_each(|member| member.tree.touches.clear());
+        self.members[members.clone()].iter_mut().for_each(|member| member.tree.clear_touches());
+        self.candidates.clear();
+        self.candidates.reserve(USUAL_CONTACTS);
         self.swap_contact_lists(members.clone());
         for seats in &mut self.seats[..self.batches] {
             seats.kernel.load(&self.members, &seats.lanes);

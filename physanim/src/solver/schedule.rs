@@ -38,6 +38,7 @@ impl Solver {
         jobs.resize_with(count.max(jobs.len()), Job::default);
         for job in &mut jobs {
             job.set_most_lanes(self.most_lanes);
+            job.pairs.reserve(GROUP_TREES);
             (job.dt, job.load) = (dt, 0);
         }
         plans.sort_unstable_by_key(|plan| (std::cmp::Reverse(plan.order), plan.leader));

@@ -249,6 +249,8 @@ impl Ragdoll {
             self.physics.rewrite(|_, body| slowed(body));
         }
         let own = &mut self.own_feet;
+        // A clone has not kept the room.
+        own.reserve(def.bodies.len(), stance.legs.len());
         own.balancer.restart();
         own.hand_back.stop();
         own.arms = Reeling::default();

@@ -7,7 +7,7 @@ use super::pass::{Branch, Elimination};
 use super::{Kernel, Substep};
 use crate::glam::{Vec3, Vec3A};
 use crate::lanes::{BLOCK, Lane, MOST_LANES, Mask, Real, Rotation, Vector, Wide, own_frame, wide};
-use crate::solver::group::Member;
+use crate::solver::group::{Member, USUAL_CONTACTS};
 use crate::solver::link::Kind;
 use crate::solver::state;
 use crate::solver::tree::Tree;
@@ -184,7 +184,7 @@ impl<S: Simd> Batch<S> {
             links: Vec::new(),
             aims: Vec::new(),
             nodes: Vec::new(),
-            slots: Vec::new(),
+            slots: Vec::with_capacity(USUAL_CONTACTS),
             before: Vec::new(),
             makes: [None; MOST_LANES],
             tunings: [None; MOST_LANES],
