@@ -20,10 +20,11 @@ pub(super) struct Easing {
 }
 
 impl Tree {
-    /// Whether a contact with this gap counts. Pins take the energy out by themselves.
+    /// Whether a contact with this gap counts. Pins take the energy out by themselves, and a tree that stands on its
+    /// motors is to feel nothing but its contacts.
     #[inline]
     pub(super) fn is_eased(&self, gap: f32) -> bool {
-        -gap > DEPTHS[usize::from(self.easing.is_under_way)] * self.whole.size && !self.is_pinned
+        -gap > DEPTHS[usize::from(self.easing.is_under_way)] * self.whole.size && !self.is_pinned && !self.has_servos
     }
 
     /// Takes the work of this step's easing out again.

@@ -23,6 +23,8 @@ const FLAILING_SPEED: f32 = 0.5;
 const TUMBLE: f32 = 4.5;
 /// One who goes along the ground faster than the first speed tucks and rolls, until he is slower than the second, m/s.
 const ROLL_SPEEDS: [f32; 2] = [3.2, 1.2];
+/// After this long it sprawls, or it would roll down a slope for ever, s.
+const LONGEST_ROLL: f32 = 1.5;
 /// A fall within this cosine of straight ahead is a dive.
 const DIVE: f32 = 0.7;
 /// Arms cannot catch a fall that is faster than this, m/s.
@@ -138,6 +140,8 @@ pub(crate) struct Reflex {
     fend: f32,
     shield: f32,
     curl: f32,
+    /// For how long it has been curled up on the ground in this fall, s.
+    rolled: f32,
     clutch: f32,
     /// The level direction of the fall, and the direction from the chest to what is coming; world space.
     heading: Vec3,
@@ -292,7 +296,9 @@ impl Reflex {
         QUICK.advance(&mut self.brace, reflexes.brace, dt);
         QUICK.advance(&mut self.fend, fends, dt);
         QUICK.advance(&mut self.shield, reflexes.shield_head && (incoming == Incoming::AtHead || too_fast), dt);
-        QUICK.advance(&mut self.curl, reflexes.curl && ((tumbling && landed < 0.5) || rolls), dt);
+        self.rolled += if self.curl > 0.5 && lands() { dt } else { 0.0 };
+        let curls: bool = ((tumbling && landed < 0.5) || rolls) && self.rolled < LONGEST_ROLL;
+        QUICK.advance(&mut self.curl, reflexes.curl && curls, dt);
         (self.flail, self.clutch, self.wound, self.next_wound) = (0.0, 0.0, None, None);
     }
 

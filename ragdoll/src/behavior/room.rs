@@ -25,6 +25,9 @@ const STOOP: f32 = 0.06;
 const LYING_HEIGHT: f32 = 0.22;
 const RISEN_HEIGHT: f32 = 1.2;
 const HEAD_RADIUS: f32 = 0.12;
+/// It would rather keep its head this far from a wall, since that sways on the way up. Each size less counts so many times.
+const HEAD_ROOM: f32 = 0.3;
+const HEAD_ROOM_COST: f32 = 3.0;
 /// How much of the way of the head or the legs may be in something, at its low end.
 const BRUSH: f32 = 0.2;
 /// The feet need ground this far to each side.
@@ -41,7 +44,7 @@ const SHIFT_DIRECTIONS: usize = 8;
 /// What a get-up would rather not do: turn a radian, shift a size, or be in something by a size.
 const TURN_COST: f32 = 0.25;
 const SHIFT_COST: f32 = 1.0;
-const LEGS_COST: f32 = 1.0;
+const SLIGHT_COST: f32 = 1.0;
 const SOFT_COST: f32 = 20.0;
 const HARD_COST: f32 = 200.0;
 /// A crawl is straight, in one of so many directions, and is tried out in so many strides of this length.
@@ -89,7 +92,8 @@ struct Obstruction {
     hard: f32,
     /// What it would rather avoid: a tight fit, poor footing, things to shove aside.
     soft: f32,
-    legs: f32,
+    /// What only turns or shifts it: legs that would lie in something, and a wall beside the head.
+    slight: f32,
 }
 
 /// Where and how to get up.
@@ -122,14 +126,14 @@ impl Situation<'_> {
 
     /// The best that a get-up can do by turning and shifting the body.
     pub fn spot(&self, trunk: Trunk) -> Spot {
-        self.best_spot(trunk, &SHIFTS, LEGS_COST)
+        self.best_spot(trunk, &SHIFTS, SLIGHT_COST)
     }
 
-    fn best_spot(&self, trunk: Trunk, shifts: &[f32], legs_cost: f32) -> Spot {
+    fn best_spot(&self, trunk: Trunk, shifts: &[f32], slight_cost: f32) -> Spot {
         let size = self.def.anatomy.size;
         let cost = |spot: &Spot| {
-            let Obstruction { hard, soft, legs } = spot.obstruction;
-            HARD_COST * hard + SOFT_COST * soft + legs_cost * legs
+            let Obstruction { hard, soft, slight } = spot.obstruction;
+            HARD_COST * hard + SOFT_COST * soft + slight_cost * slight
         };
         let mut best = self.try_spot(trunk, Vec3::ZERO, 0.0);
         let mut least = cost(&best);
@@ -197,7 +201,17 @@ impl Situation<'_> {
         let lifted = cut(kneeling.midpoint(crown) - (crown - lying(Vec3::ZERO)), kneeling.midpoint(crown), 0.0);
         let rising = cut(risen, kneeling, 0.0).max(cut(kneeling, crown, BRUSH));
         found.soft += rising.max(lifted).max(cut(risen, lying(to_head), BRUSH));
-        found.legs = cut(lying(Vec3::ZERO), lying(-to_head.normalize_or_zero() * size), BRUSH);
+        found.slight = cut(lying(Vec3::ZERO), lying(-to_head.normalize_or_zero() * size), BRUSH);
+        let mut crowded: f32 = 0.0;
+        self.world.contacts(
+            Capsule::new(kneeling, kneeling, HEAD_ROOM * size),
+            0.0,
+            self.filter(self.solid()),
+            &mut |wall| {
+                crowded = crowded.max(if wall.normal.y.abs() < WALKABLE { wall.depth / size } else { 0.0 });
+            },
+        );
+        found.slight += HEAD_ROOM_COST * crowded;
         let has_footing = |side: &Vec3| {
             let above = stand + *side * STANCE * size + Vec3::Y * STEP_HEIGHT * size;
             self.floor_under(above, 2.0 * STEP_HEIGHT * size).is_some()

@@ -286,9 +286,10 @@ impl Bodies {
         // A small body lives faster, so a step is longer to it.
         let length = dt / (REFERENCE_STEP * step.def.0.anatomy.pace.min(1.0));
         let look_ahead = (LOOK_AHEAD_SPEED + step.ground_velocity.length().round()) * dt;
-        let in_pile = self.has_rested() && step.bodies[0].linear_velocity.distance(step.ground_velocity) < PILE_SPEED;
-        // rapier's own sleep would stop it dead on a deck.
+        // rapier's own sleep would stop it dead on a deck or a conveyor.
         let is_carried = sleeps && carrier(world, step).is_some();
+        let rest: Vec3 = if is_carried { step.ground_velocity } else { Vec3::ZERO };
+        let in_pile = self.has_rested() && step.bodies[0].linear_velocity.distance(rest) < PILE_SPEED;
         Tuning {
             extra_substeps: ((substeps * length).round() as usize).saturating_sub(own),
             look_ahead: if restless && step.fallen { look_ahead } else { 0.0 },

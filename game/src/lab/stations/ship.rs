@@ -23,9 +23,11 @@ const LAP: f32 = 9.0;
 const THROW: f32 = 0.5;
 /// The velocities with which they are thrown, in the ship's axes: toward the table, down the steps, and into a corner.
 const THROWS: [Vec3; 3] = [vec3(0.0, 0.0, -1.0), vec3(0.0, 0.0, 1.3), vec3(-2.2, 0.0, 2.4)];
-/// The second into the lap at which the first is swept under the table, and how fast.
-const SWEEP: f32 = 1.7;
-const SWEEP_VELOCITY: Vec3 = vec3(0.0, 0.0, -5.9);
+/// The seconds into the lap between which the first is dragged under the table, where to in the ship's space, and how
+/// fast at most, in m/s.
+const DRAG: std::ops::Range<f32> = 1.7..2.7;
+const UNDER_TABLE: Vec3 = vec3(1.9, 0.0, -5.0);
+const DRAG_SPEED: f32 = 3.0;
 /// What the camera looks at in the cabin and on the deck, in the ship's space.
 const VIEWS: [Vec3; 2] = [vec3(0.0, 0.4, -3.9), vec3(0.0, 0.8, 3.8)];
 
@@ -62,13 +64,24 @@ impl Crew {
         Ok(pairs.try_for_each(|(member, home)| fight.respawn(member.id, world, Transform::from(at) * *home))?)
     }
 
-    /// Knocks a fighter down, and adds `velocity` in world space to its whole body.
-    fn throw(&mut self, index: usize, part: BodyPart, velocity: Vec3) -> Result<(), Error> {
+    /// Knocks a fighter down, and adds `velocity` in world space to its whole body, at the chest.
+    fn throw(&mut self, index: usize, velocity: Vec3) -> Result<(), Error> {
         let ragdoll = self.game.fight.ragdoll_mut(self.game.members[index].id)?;
-        let body = ragdoll.def().body(part).unwrap_or(0);
+        let body = ragdoll.def().body(BodyPart::Chest).unwrap_or(0);
         let point = ragdoll.hurt_shapes().nth(body).map_or(Vec3::ZERO, |shape| shape.world().center());
         let status = ragdoll.flinch(body, point, velocity * ragdoll.def().mass());
         ragdoll.knock_down();
+        if status.is_ok() { Ok(()) } else { Err(status.to_string().into()) }
+    }
+
+    /// Pulls a fallen fighter's pelvis along the deck toward `goal`, in world space, for one tick.
+    fn drag(&mut self, index: usize, goal: Vec3) -> Result<(), Error> {
+        let Game { fight, members, world, .. } = &mut self.game;
+        let ragdoll = fight.ragdoll_mut(members[index].id)?;
+        let pelvis = ragdoll.bodies()[0];
+        let wanted: Vec3 = (2.0 * DRAG_SPEED * (goal - pelvis.world_center()).with_y(0.0)).clamp_length_max(DRAG_SPEED);
+        let lacking: Vec3 = (ragdoll.ground_velocity() + wanted - pelvis.linear_velocity).with_y(0.0);
+        let status = ragdoll.add_velocity(world, 0, lacking, Vec3::ZERO);
         if status.is_ok() { Ok(()) } else { Err(status.to_string().into()) }
     }
 
@@ -144,10 +157,10 @@ impl Ship {
             }
         }
         for (index, velocity) in THROWS.into_iter().enumerate().filter(|_| self.clock.strikes(LAP, THROW)) {
-            self.cabin.throw(index, BodyPart::Chest, here.rotation * velocity)?;
+            self.cabin.throw(index, here.rotation * velocity)?;
         }
-        if self.clock.strikes(LAP, SWEEP) {
-            self.cabin.throw(0, BodyPart::Pelvis, here.rotation * SWEEP_VELOCITY)?;
+        if DRAG.contains(&self.clock.lap(LAP).1) {
+            self.cabin.drag(0, here * UNDER_TABLE)?;
         }
         Ok(())
     }

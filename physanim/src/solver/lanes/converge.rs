@@ -75,12 +75,12 @@ impl<S: Simd> Batch<S> {
             constraint.load = if number < DAMPED_FROM { load } else { (load + constraint.load) * 0.5 };
             let (slip, most) = (across.length(), constraint.friction * load);
             let misjudged = (slip * slot.rubbing - (slip * constraint.friction_weight).min(most)).abs();
-            let mut is_wrong = (-pressed).above(small);
+            let mut is_wrong = (-impulse.dot(constraint.normal)).above(small) | (acted & (-pressed).above(small));
             if number < FRICTION_PASSES {
-                is_wrong = is_wrong | misjudged.above(most * FRICTION_TOLERANCE + small * CAP_TOLERANCE);
+                is_wrong = is_wrong | (acted & misjudged.above(most * FRICTION_TOLERANCE + small * CAP_TOLERANCE));
             }
             let is_contact = constraint.weight.is_positive() & !constraint.friction.is_negative();
-            wrong = wrong | (is_contact & ((acted & is_wrong) | (!acted & along.above(tolerance))));
+            wrong = wrong | (is_contact & (is_wrong | (!acted & along.above(tolerance))));
         }
         wrong
     }
