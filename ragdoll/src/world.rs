@@ -55,9 +55,9 @@ pub trait World: Host {
     /// Reports each contact of the last step in which something else pushed on one of the bodies.
     fn body_contacts(&self, set: &BodySet, report: &mut dyn FnMut(BodyContact));
 
-    /// Reports each collider in the box from `min` to `max` that can move and that these bodies could touch: props and
-    /// kinematic parts of the level in one of `groups`, fallen characters, and standing ones that are solid.
-    fn nearby_bodies(&self, set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody));
+    /// Reports each collider in a box that can move and that these bodies could touch: props and kinematic parts of the
+    /// level, fallen characters, and standing ones that are solid.
+    fn nearby_bodies(&self, set: &BodySet, search: &Search, report: &mut dyn FnMut(NearbyBody));
 
     /// Notes where the trunk of a dormant character is, or with `None` that it no longer needs to be found.
     fn mark_dormant(&mut self, _set: &mut BodySet, _trunk: Option<Capsule>) {}
@@ -124,6 +124,24 @@ impl BodySet {
             _ => None,
         }
     }
+}
+
+/// Where [`World::nearby_bodies`] looks, in world space.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Search {
+    /// The lowest corner of the box.
+    pub min: Vec3,
+    /// The highest.
+    pub max: Vec3,
+    /// The host's collision groups that count, as bits.
+    pub groups: u32,
+    /// A standing character may be left out if it could not reach the box between these corners within `foresight`.
+    pub personal_space: [Vec3; 2],
+    /// That of this second box, m/s.
+    pub velocity: Vec3,
+    /// In seconds.
+    pub foresight: f32,
 }
 
 /// How far a ragdoll's bodies take part in the simulation.

@@ -9,7 +9,7 @@ use sinew_ragdoll::host::{
 };
 use sinew_ragdoll::physanim::Body;
 use sinew_ragdoll::physanim::solver::Job;
-use sinew_ragdoll::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody};
+use sinew_ragdoll::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody, Search};
 use sinew_ragdoll::{Error, Item, ItemId, Placement, RagdollDef, SolverWorld, Status, World, clone_world};
 use sinew_rig::glam::Vec3;
 use std::ops::{Deref, DerefMut};
@@ -134,7 +134,7 @@ impl World for Physics {
         read_bodies(set: &mut BodySet, bodies: &mut [Body]) -> Status;
         bodies_asleep(set: &BodySet) -> bool;
         body_contacts(set: &BodySet, report: &mut dyn FnMut(BodyContact));
-        nearby_bodies(set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody));
+        nearby_bodies(set: &BodySet, search: &Search, report: &mut dyn FnMut(NearbyBody));
         has_grip(set: &BodySet, hand: Option<usize>) -> bool;
         =>
         insert_bodies(def: &RagdollDef, placements: &[Placement]) -> Result<BodySet, Error>;

@@ -85,6 +85,9 @@ impl Host for PhysicsWorld {
     }
 
     fn movers(&self, min: Vec3, max: Vec3, filter: Filter, report: &mut dyn FnMut(ColliderId, Vec3, Vec3)) {
+        if self.bodies.is_empty() {
+            return;
+        }
         each_near(self, Aabb::new(min, max), filter, |handle, collider| {
             if collider.parent().and_then(|parent| self.bodies.get(parent)).is_some_and(|body| !body.is_fixed()) {
                 let bounds = collider.compute_aabb();

@@ -154,7 +154,7 @@ impl Tree {
     }
 
     /// Adds a contact with something that moves at `velocity` whatever the tree does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_contact(&mut self, meeting: &Meeting, velocity: Vec3, dt: f32) {
         let (normal, force) = (meeting.normal, self.memory.force(meeting.key));
         let weight = self.contact_weight(meeting.link);

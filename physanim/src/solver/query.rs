@@ -26,6 +26,18 @@ pub struct LinkHit {
 }
 
 impl Tree {
+    /// The layers that any of its colliders is in, as bits.
+    pub fn layers(&self) -> u8 {
+        self.layers.0
+    }
+
+    /// Whether, as fast as the last step left it, it could come into the box between two corners within `seconds`. The box
+    /// moves at `velocity`. All is in world space.
+    pub fn could_reach(&self, [min, max]: [Vec3; 2], velocity: Vec3, seconds: f32) -> bool {
+        let travel: f32 = (self.whole.velocity.distance(velocity) + self.speeds.inner) * seconds;
+        self.world_bounds().grown(travel).overlaps(Bounds::new(min, max))
+    }
+
     /// Each collider with its capsule in world space.
     pub fn capsules(&self) -> impl Iterator<Item = (&Collider, Capsule)> + Clone {
         let place = |own: &Collider| own.shape.placed(self.links[own.link].motion.placement()).translated(self.origin);
@@ -34,20 +46,20 @@ impl Tree {
 }
 
 impl Solver {
-    /// Reports each collider in one of `layers` whose bounds overlap the box from `min` to `max`, but for those of the tree
-    /// `except`: its link, itself, the link's state, and the lowest and the highest corner of its bounds. Trees are
+    /// Reports each collider in one of `layers` whose bounds overlap the box from `min` to `max`, of the trees that
+    /// are `wanted`: its link, itself, the link's state, and the lowest and the highest corner of its bounds. Trees are
     /// found where the last step left them.
     pub fn colliders_near(
         &self,
         min: Vec3,
         max: Vec3,
-        except: Option<TreeId>,
+        wanted: impl Fn(TreeId, &Tree) -> bool,
         layers: u8,
         mut report: impl FnMut(BodyId, &Collider, &Body, [Vec3; 2]),
     ) {
         let near = Bounds::new(min, max);
-        for slot in self.index.near(near).filter(|slot| Some(self.id(*slot)) != except) {
-            let Some(tree) = self.user_tree(slot).filter(|tree| tree.is_stepped() && tree.layers.0 & layers != 0)
+        for slot in self.index.near(near) {
+            let Some(tree) = self.user_tree(slot).filter(|tree| tree.is_stepped() && wanted(self.id(slot), tree))
             else {
                 continue;
             };

@@ -9,7 +9,7 @@ use super::ground::{WALKABLE, cast_down};
 use super::{Situation, flat};
 use crate::def::Checked;
 use crate::glam::{Quat, Vec3};
-use crate::world::BodyKind;
+use crate::world::{BodyKind, Search};
 
 // All lengths are in sizes.
 
@@ -238,7 +238,9 @@ impl Situation<'_> {
             }
         });
         let (min, max) = (body.a - TIGHT * radius, body.b + TIGHT * radius);
-        self.world.nearby_bodies(&self.physics.set, min, max, self.settings.collides_with, &mut |other| {
+        let groups: u32 = self.settings.collides_with;
+        let search = Search { min, max, groups, personal_space: [min, max], velocity: Vec3::ZERO, foresight: 0.0 };
+        self.world.nearby_bodies(&self.physics.set, &search, &mut |other| {
             if other.kind == BodyKind::Fallen && self.settings.fallen_collide {
                 found.soft = found.soft.max((other.max - min).min(max - other.min).min_element() / size);
             }

@@ -7,7 +7,7 @@ use super::{Ground, Situation};
 use crate::def::Checked;
 use crate::glam::{Vec3, Vec3A};
 use crate::settings::Settings;
-use crate::world::{BodyContact, BodyId, BodyKind, BodySet, NearbyBody, World};
+use crate::world::{BodyContact, BodyId, BodyKind, BodySet, NearbyBody, Search, World};
 
 /// How far around itself a character notices things, m.
 const SIGHT: f32 = 1.5;
@@ -92,7 +92,15 @@ impl Senses {
         self.crowded = false;
         let whole = Bounds::around(placements.iter().map(|at| (at.position, BOUNDS_MARGIN * def.anatomy.size)));
         let (center, mut flesh) = (whole.min.midpoint(whole.max), None);
-        world.nearby_bodies(set, whole.min - SIGHT, whole.max + SIGHT, settings.collides_with, &mut |other| {
+        let search = Search {
+            min: whole.min - SIGHT,
+            max: whole.max + SIGHT,
+            groups: settings.collides_with,
+            personal_space: [whole.min, whole.max],
+            velocity,
+            foresight: CROWDING_TIME,
+        };
+        world.nearby_bodies(set, &search, &mut |other| {
             let over_ground = other.velocity_at(center) - ground.velocity_at(center);
             let moves =
                 over_ground.length() > STILL || other.angular_velocity.distance(ground.angular_velocity) > STILL;

@@ -314,9 +314,9 @@ impl Ragdoll {
         }
     }
 
-    /// Decides what each body collides with, and gives the forces that act beside the motors.
-    fn update_collisions(&mut self, world: &dyn World, dt: f32) -> Pushes {
-        let (at, mut pushes) = (situation!(self, world, dt), Pushes::new());
+    /// Decides what each body collides with, and adds the forces that act beside the motors.
+    fn update_collisions(&mut self, world: &dyn World, pushes: &mut Pushes, dt: f32) {
+        let at = situation!(self, world, dt);
         if self.driven_state.is_down() {
             self.solidity.update_fallen(&at, &mut |push| pushes.push(push));
             pushes
@@ -324,7 +324,7 @@ impl Ragdoll {
             if let Recovery::Crawling(crawl) = &self.fall.recovery {
                 pushes.extend(crawl.pushes(&at));
             }
-            return pushes;
+            return;
         }
         let getting_up = self.driven_state == State::GettingUp;
         self.solidity.update_standing(&at, &self.targets, |body| match body {
@@ -334,11 +334,11 @@ impl Ragdoll {
             _ if at.settings.standing_collide => Collision::StandingSolid,
             _ => Collision::Standing,
         });
-        pushes
     }
 
     fn drive_bodies(&mut self, world: &mut dyn World, dt: f32) -> Status {
-        let mut pushes = self.update_collisions(world, dt);
+        let mut pushes: Pushes = Pushes::new();
+        self.update_collisions(world, &mut pushes, dt);
         let fallen = self.driven_state.is_down();
         if self.own_feet.active {
             self.own_feet_pushes(&mut pushes, dt);
@@ -377,7 +377,7 @@ impl Ragdoll {
             let figure = Figure { def: &self.def.0, frames: &mut self.targets };
             hold_up(&situation!(self, &*world, dt), strength, &figure, &mut |push| pushes.push(push));
         }
-        for Push { body, point, force } in pushes {
+        for &Push { body, point, force } in &pushes {
             world.add_body_force(&self.physics.set, body, point, force);
         }
         status

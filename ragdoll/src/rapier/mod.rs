@@ -22,7 +22,7 @@ use crate::def::{Capsule, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::item::{Item, ItemId};
-use crate::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody, Stored, World};
+use crate::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody, Search, Stored, World};
 
 impl BodySet {
     pub(crate) fn rapier(&self) -> Option<&Bodies> {
@@ -84,7 +84,8 @@ impl World for PhysicsWorld {
         set.rapier().into_iter().for_each(|bodies| bodies.contacts(self, report));
     }
 
-    fn nearby_bodies(&self, set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody)) {
+    fn nearby_bodies(&self, set: &BodySet, search: &Search, report: &mut dyn FnMut(NearbyBody)) {
+        let Search { min, max, groups, .. } = *search;
         set.rapier().into_iter().for_each(|bodies| bodies.nearby(self, min, max, groups, report));
     }
 

@@ -15,7 +15,7 @@ use crate::def::{Capsule, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
 use crate::item::{Item, ItemId};
-use crate::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody, Stored, World};
+use crate::world::{Activity, BodyContact, BodySet, BodyStep, Grip, NearbyBody, Search, Stored, World};
 
 impl BodySet {
     pub(crate) fn solver(&self) -> Option<&Bodies> {
@@ -105,9 +105,9 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
         set.tree(solver).into_iter().for_each(|tree| sense::contacts(&self.host, solver, tree, report));
     }
 
-    fn nearby_bodies(&self, set: &BodySet, min: Vec3, max: Vec3, groups: u32, report: &mut dyn FnMut(NearbyBody)) {
-        sense::movers(&self.host, [min, max], groups, report);
-        sense::characters(self.solver.borrow(), set.solver().map(|bodies| bodies.tree), [min, max], report);
+    fn nearby_bodies(&self, set: &BodySet, search: &Search, report: &mut dyn FnMut(NearbyBody)) {
+        sense::movers(&self.host, search, report);
+        sense::characters(self.solver.borrow(), set.solver().map(|bodies| bodies.tree), search, report);
     }
 
     fn mark_dormant(&mut self, set: &mut BodySet, trunk: Option<Capsule>) {

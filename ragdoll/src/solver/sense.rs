@@ -5,7 +5,7 @@ use sinew_physanim::solver::{Other, Solver, Tree, TreeId};
 
 use super::bodies::{FALLEN, SOLID};
 use crate::glam::Vec3;
-use crate::world::{BodyContact, BodyKind, NearbyBody};
+use crate::world::{BodyContact, BodyKind, NearbyBody, Search};
 
 /// What a body touches: its collider, its rigid body, its kind, and how fast its surface runs.
 type Touched = (ColliderId, Option<BodyId>, BodyKind, Vec3);
@@ -41,30 +41,34 @@ pub(super) fn contacts(host: &dyn Host, solver: &Solver, tree: &Tree, report: &m
 }
 
 /// The host's props and moving parts in a box.
-pub(super) fn movers(host: &dyn Host, [min, max]: [Vec3; 2], groups: u32, report: &mut dyn FnMut(NearbyBody)) {
-    host.movers(min, max, Filter::LEVEL_AND_PROPS.with_groups(groups), &mut |collider, min, max| {
-        if let Some(state) = host.collider(collider) {
-            report(NearbyBody {
-                id: state.body.unwrap_or(BodyId(collider.0)),
-                kind: scenery_kind(&state),
-                min,
-                max,
-                center: state.center,
-                linear_velocity: state.velocity_at(state.center),
-                angular_velocity: state.angular_velocity,
-            });
-        }
-    });
+pub(super) fn movers(host: &dyn Host, search: &Search, report: &mut dyn FnMut(NearbyBody)) {
+    host.movers(
+        search.min,
+        search.max,
+        Filter::LEVEL_AND_PROPS.with_groups(search.groups),
+        &mut |collider, min, max| {
+            if let Some(state) = host.collider(collider) {
+                report(NearbyBody {
+                    id: state.body.unwrap_or(BodyId(collider.0)),
+                    kind: scenery_kind(&state),
+                    min,
+                    max,
+                    center: state.center,
+                    linear_velocity: state.velocity_at(state.center),
+                    angular_velocity: state.angular_velocity,
+                });
+            }
+        },
+    );
 }
 
 /// The fallen characters in a box, and the standing ones that are solid, but for `own`.
-pub(super) fn characters(
-    solver: &Solver,
-    own: Option<TreeId>,
-    [min, max]: [Vec3; 2],
-    report: &mut dyn FnMut(NearbyBody),
-) {
-    solver.colliders_near(min, max, own, FALLEN | SOLID, |id, collider, body, [min, max]| {
+pub(super) fn characters(solver: &Solver, own: Option<TreeId>, search: &Search, report: &mut dyn FnMut(NearbyBody)) {
+    let matters = |id: TreeId, tree: &Tree| {
+        let could_touch = || tree.could_reach(search.personal_space, search.velocity, search.foresight);
+        Some(id) != own && (tree.layers() & FALLEN != 0 || (tree.layers() & SOLID != 0 && could_touch()))
+    };
+    solver.colliders_near(search.min, search.max, matters, FALLEN | SOLID, |id, collider, body, [min, max]| {
         report(NearbyBody {
             id,
             kind: character_kind(collider.layers),

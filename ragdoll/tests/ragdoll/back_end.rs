@@ -59,7 +59,7 @@ impl World for Puppets {
     fn add_body_force(&mut self, _: &BodySet, _: usize, _: Vec3, _: Vec3) {}
     fn add_body_velocity(&mut self, _: &BodySet, _: usize, _: Vec3, _: Vec3) {}
     fn body_contacts(&self, _: &BodySet, _: &mut dyn FnMut(BodyContact)) {}
-    fn nearby_bodies(&self, _: &BodySet, _: Vec3, _: Vec3, _: u32, _: &mut dyn FnMut(NearbyBody)) {}
+    fn nearby_bodies(&self, _: &BodySet, _: &sinew_ragdoll::world::Search, _: &mut dyn FnMut(NearbyBody)) {}
     fn detach_item(&mut self, _: &mut BodySet, _: &RagdollDef, _: ItemId) {}
     fn remove_grip(&mut self, _: &mut BodySet, _: Option<usize>) {}
 
