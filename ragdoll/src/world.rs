@@ -8,6 +8,7 @@ use sinew_physanim::host::{ColliderId, Host};
 pub use sinew_physanim::solver::JointMotor;
 use sinew_physanim::{Body, Drive, Placement, Status};
 
+use crate::behavior::{CROWDING_TIME, STILL};
 use crate::def::{Capsule, RagdollDef};
 use crate::error::Error;
 use crate::glam::Vec3;
@@ -136,12 +137,19 @@ pub struct Search {
     pub max: Vec3,
     /// The host's collision groups that count, as bits.
     pub groups: u32,
-    /// A standing character may be left out if it could not reach the box between these corners within `foresight`.
-    pub personal_space: [Vec3; 2],
-    /// That of this second box, m/s.
+    /// The velocity of the character who looks, m/s.
     pub velocity: Vec3,
-    /// In seconds.
-    pub foresight: f32,
+    /// The corners of a box around it.
+    pub(crate) personal_space: [Vec3; 2],
+}
+
+impl Search {
+    /// Whether anything within these corners, and of this top speed relative to [`velocity`](Self::velocity), could be about
+    /// to touch the character who looks. If not, a standing character there may be left out.
+    pub fn is_threatened(&self, [min, max]: [Vec3; 2], speed: f32) -> bool {
+        let gap: Vec3 = (min - self.personal_space[1]).max(self.personal_space[0] - max);
+        speed > STILL && gap.max_element() < CROWDING_TIME * speed
+    }
 }
 
 /// How far a ragdoll's bodies take part in the simulation.

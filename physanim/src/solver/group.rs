@@ -19,7 +19,7 @@ const PASSES: u32 = 12;
 const COUPLED_PASSES: u32 = 12;
 /// A coupling is close enough if it would be off by this much after the substep, m for a person; or by this share of the
 /// island's speed.
-const COUPLING_TOLERANCE: f32 = 4e-4;
+const COUPLING_TOLERANCE: f32 = 7e-4;
 const SPEED_TOLERANCE: f32 = 0.05;
 /// The first of those for an island with a prop, whose host would shake it with what is left.
 const PROP_TOLERANCE: f32 = 5e-5;

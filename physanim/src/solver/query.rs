@@ -31,11 +31,15 @@ impl Tree {
         self.layers.0
     }
 
-    /// Whether, as fast as the last step left it, it could come into the box between two corners within `seconds`. The box
-    /// moves at `velocity`. All is in world space.
-    pub fn could_reach(&self, [min, max]: [Vec3; 2], velocity: Vec3, seconds: f32) -> bool {
-        let travel: f32 = (self.whole.velocity.distance(velocity) + self.speeds.inner) * seconds;
-        self.world_bounds().grown(travel).overlaps(Bounds::new(min, max))
+    /// No collider is faster than this relative to `velocity`, as the last step left it. In world space, m/s.
+    pub fn top_speed(&self, velocity: Vec3) -> f32 {
+        self.whole.velocity.distance(velocity) + self.speeds.inner
+    }
+
+    /// The lowest and the highest corner of its colliders' bounds, as the last step left them, in world space.
+    pub fn corners(&self) -> [Vec3; 2] {
+        let Bounds { min, max } = self.world_bounds();
+        [min.into(), max.into()]
     }
 
     /// Each collider with its capsule in world space.

@@ -9,6 +9,9 @@ use crate::glam::{Quat, Vec3};
 const REACH: f32 = 2.0;
 /// A character whose pelvis overhangs the edge of a platform still rides it within this distance, in sizes.
 const OVERHANG: f32 = 0.35;
+/// A pelvis that is slower than this (m/s) over still ground is taken to be over the same for this long (s).
+const STAYING_SPEED: f32 = 0.05;
+const TRUST: f32 = 0.1;
 /// A surface whose normal has less Y than this is a wall.
 pub(super) const WALKABLE: f32 = 0.6;
 
@@ -35,6 +38,8 @@ pub(crate) struct Ground {
     /// How far the coming step takes the pivot, and how it turns the ground.
     travel: Vec3,
     pub rotation: Quat,
+    /// For how much longer it goes without looking for still ground under a still pelvis, s.
+    trusted: f32,
 }
 
 impl Ground {
@@ -51,12 +56,13 @@ impl Ground {
     /// Finds the ground under `pelvis`, and how it will move in a step of `dt` seconds.
     pub fn update(&mut self, host: &dyn Host, def: &Checked, groups: u32, pelvis: Vec3, dt: f32) {
         let touched = self.touched.take();
-        self.collider = touched
-            .map(|(collider, _)| collider)
-            .filter(|id| host.collider(*id).is_some())
-            .or_else(|| self.find(host, def, groups, pelvis));
+        let has_stayed: bool = self.is_still() && pelvis.distance(self.pivot) < STAYING_SPEED * def.anatomy.pace * dt;
+        self.trusted = if has_stayed && self.trusted > 0.0 { self.trusted - dt } else { TRUST };
+        let kept = self.collider.filter(|_| self.trusted < TRUST);
+        let known = touched.map(|(collider, _)| collider).or(kept).and_then(|id| Some((id, host.collider(id)?)));
+        self.collider = known.map(|(id, _)| id).or_else(|| self.find(host, def, groups, pelvis));
         (self.pivot, self.angular_velocity, self.rotation) = (pelvis, Vec3::ZERO, Quat::IDENTITY);
-        let state = self.collider.and_then(|collider| host.collider(collider));
+        let state = known.map(|(_, state)| state).or_else(|| host.collider(self.collider?));
         if let Some(state) = state.filter(|state| state.velocity_at(pelvis).length() < 1e6) {
             (self.angular_velocity, self.rotation) =
                 (state.angular_velocity, Quat::from_scaled_axis(state.angular_velocity * dt));

@@ -32,7 +32,7 @@ pub(crate) use reeling::Reeling;
 pub(crate) use reflex::Reflex;
 pub(crate) use rest::Rest;
 pub(crate) use room::{Survey, Trunk};
-pub(crate) use senses::{Jolts, Senses};
+pub(crate) use senses::{CROWDING_TIME, Jolts, STILL, Senses};
 use sinew_physanim::host::{CastHit, Filter};
 pub(crate) use solidity::{Push, Solidity};
 pub(crate) use stepping::{Outcome, RootPlace, Stepper};

@@ -239,7 +239,7 @@ impl Situation<'_> {
         });
         let (min, max) = (body.a - TIGHT * radius, body.b + TIGHT * radius);
         let groups: u32 = self.settings.collides_with;
-        let search = Search { min, max, groups, personal_space: [min, max], velocity: Vec3::ZERO, foresight: 0.0 };
+        let search = Search { min, max, groups, personal_space: [min, max], velocity: Vec3::ZERO };
         self.world.nearby_bodies(&self.physics.set, &search, &mut |other| {
             if other.kind == BodyKind::Fallen && self.settings.fallen_collide {
                 found.soft = found.soft.max((other.max - min).min(max - other.min).min_element() / size);

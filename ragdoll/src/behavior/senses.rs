@@ -16,9 +16,9 @@ const ATTENTION: usize = 6;
 /// How far a character's flesh may reach beyond its joints, in sizes.
 const BOUNDS_MARGIN: f32 = 0.25;
 /// Anything slower than this, m/s or rad/s, is still.
-pub(super) const STILL: f32 = 0.05;
+pub(crate) const STILL: f32 = 0.05;
 /// What could touch the character within this time crowds it, s.
-const CROWDING_TIME: f32 = 0.1;
+pub(crate) const CROWDING_TIME: f32 = 0.1;
 /// Movers are ranked by where they will be after this time, so that a heap at the feet does not hide a thrown crate, s.
 const RANKING_TIME: f32 = 0.3;
 /// A collision is spread over steps that last about this long together, s; and the most steps that this can be.
@@ -98,7 +98,6 @@ impl Senses {
             groups: settings.collides_with,
             personal_space: [whole.min, whole.max],
             velocity,
-            foresight: CROWDING_TIME,
         };
         world.nearby_bodies(set, &search, &mut |other| {
             let over_ground = other.velocity_at(center) - ground.velocity_at(center);

@@ -65,7 +65,7 @@ pub(super) fn movers(host: &dyn Host, search: &Search, report: &mut dyn FnMut(Ne
 /// The fallen characters in a box, and the standing ones that are solid, but for `own`.
 pub(super) fn characters(solver: &Solver, own: Option<TreeId>, search: &Search, report: &mut dyn FnMut(NearbyBody)) {
     let matters = |id: TreeId, tree: &Tree| {
-        let could_touch = || tree.could_reach(search.personal_space, search.velocity, search.foresight);
+        let could_touch = || search.is_threatened(tree.corners(), tree.top_speed(search.velocity));
         Some(id) != own && (tree.layers() & FALLEN != 0 || (tree.layers() & SOLID != 0 && could_touch()))
     };
     solver.colliders_near(search.min, search.max, matters, FALLEN | SOLID, |id, collider, body, [min, max]| {

@@ -94,7 +94,10 @@ impl<S: Simd> Batch<S> {
         let carry = self.links[parent].motion.rotation.after(above.now.from_rotation.inverse());
         let error = carry.after(own.from_rotation).after(self.links[i].motion.rotation.inverse());
         let (aim, anchors) = (&mut self.aims[i], self.links[i].drift - self.links[parent].drift);
-        aim.velocity = Velocity { linear: above_velocity.at(bone) + anchors, angular: above_velocity.angular + spin };
+        if self.needs.pins {
+            aim.velocity =
+                Velocity { linear: above_velocity.at(bone) + anchors, angular: above_velocity.angular + spin };
+        }
         (aim.error, aim.spin) = (error.rotation_vector(), carry.apply(spin));
     }
 

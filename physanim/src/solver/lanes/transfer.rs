@@ -56,9 +56,10 @@ impl<S: Simd> Batch<S> {
                 ($($part:ident: $($axis:ident)+;)+) => { $($(load!(pace.$part.$axis => pace.$part.$axis);)+)+ };
             }
             if self.needs.targets {
-                load_target!(from_position: x y z; from_rotation: x y z w; to_position: x y z; to_rotation: x y z w;);
+                load_target!(from_rotation: x y z w; to_position: x y z; to_rotation: x y z w;);
             }
             if self.needs.pins {
+                load_target!(from_position: x y z;);
                 load_pace!(linear: x y z; angular: x y z;);
             }
             if self.needs.weakness {
