@@ -77,15 +77,17 @@ impl Station for Pile {
 
 #[test]
 fn all_thirty_come_to_lie_in_a_pile_and_sleep() {
-    let mut station = Pile::new(&Setup::plain()).unwrap();
-    Setup::run(&mut station, (LAP / TICK) as u32 - 2);
-    let ragdolls = station.ragdolls();
-    assert!(ragdolls.iter().all(|ragdoll| ragdoll.is_asleep()));
-    let shapes: Vec<_> = ragdolls.iter().flat_map(|ragdoll| ragdoll.hurt_shapes()).collect();
-    let pairs = shapes
-        .iter()
-        .flat_map(|a| shapes.iter().filter(move |b| b.owner < a.owner).map(move |b| a.world().gap(b.world())));
-    let (deepest, touching) =
-        pairs.fold((0.0f32, 0), |(deepest, touching), gap| (deepest.max(-gap), touching + u32::from(gap < 2e-3)));
-    assert!(deepest < 0.02 && touching > 60, "{deepest} m deep, with {touching} touching");
+    for setup in Setup::both() {
+        let mut station = Pile::new(&setup).unwrap();
+        Setup::run(&mut station, (LAP / TICK) as u32 - 2);
+        let (ragdolls, back_end) = (station.ragdolls(), setup.character.back_end());
+        assert!(ragdolls.iter().all(|ragdoll| ragdoll.is_asleep()), "{back_end:?}");
+        let shapes: Vec<_> = ragdolls.iter().flat_map(|ragdoll| ragdoll.hurt_shapes()).collect();
+        let pairs = shapes
+            .iter()
+            .flat_map(|a| shapes.iter().filter(move |b| b.owner < a.owner).map(move |b| a.world().gap(b.world())));
+        let (deepest, touching) = pairs
+            .fold((0.0f32, 0), |(deepest, touching), gap| (deepest.max(-gap), touching + u32::from(gap < 2e-3)));
+        assert!(deepest < 0.02 && touching > 60, "{back_end:?}: {deepest} m deep, with {touching} touching");
+    }
 }
