@@ -10,7 +10,7 @@ use crate::behavior::{
     Figure, JointMotors, Jolts, Outcome, Push, Reflex, RootPlace, Senses, Stepper, Tracking, ease, hold_up,
 };
 use crate::glam::Vec3;
-use crate::settings::Support;
+use crate::settings::{Settings, Support};
 use crate::state::{Event, State};
 use crate::world::{Activity, BodyStep, Collision, World};
 
@@ -351,9 +351,10 @@ impl Ragdoll {
         if stance.is_some() {
             joint_motors.extend(self.own_feet.balancer.motors());
         }
+        let settings = Settings { friction: self.friction(), ..self.settings };
         let step = BodyStep {
             def: &self.def,
-            settings: &self.settings,
+            settings: &settings,
             drive: &mut self.physics.drive,
             bodies: &mut self.physics.bodies,
             targets: &self.targets,

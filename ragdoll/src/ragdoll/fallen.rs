@@ -40,6 +40,11 @@ const CHOOSY_CRAWLS: u32 = 2;
 const HOPEFUL_CRAWLS: u32 = 5;
 const RETRY_INTERVAL: f32 = 5.0;
 
+/// One who crawls out from under others wriggles, which leaves it this fraction of its friction, until none has lain on it
+/// for this long (s). Otherwise it would drag the pile along.
+const WRIGGLING_FRICTION: f32 = 0.15;
+const BURDEN_TIME: f32 = 0.3;
+
 /// How far a settling body is from getting up.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -63,6 +68,8 @@ pub(super) struct Fall {
     pub rebound: Vec3,
     /// Seconds in the air without a break.
     pub airborne: f32,
+    /// For how much longer it counts as lying under another character, s.
+    burdened: f32,
     /// Whether the trunk has come down, and how far the muscles have let go since, 0 to 1.
     landed: bool,
     pub relaxed: f32,
@@ -125,6 +132,11 @@ impl Ragdoll {
         self.state == State::Settling && self.writhe.left > 0.0
     }
 
+    /// The friction of its bodies in the coming step.
+    pub(super) fn friction(&self) -> f32 {
+        self.settings.friction * if self.is_crawling() && self.fall.burdened > 0.0 { WRIGGLING_FRICTION } else { 1.0 }
+    }
+
     /// Whether its muscles work though it lies on the ground.
     pub(super) fn works_on_ground(&self) -> bool {
         self.is_crawling() || self.is_writhing()
@@ -149,6 +161,7 @@ impl Ragdoll {
     pub(super) fn update_fallen(&mut self, world: &dyn World, dt: f32) {
         let (pace, center) = (self.def.0.anatomy.pace, self.physics.center_of_mass(&self.def.0));
         self.update_rest(world, center.position, dt);
+        self.fall.burdened = (self.fall.burdened - dt).max(0.0);
         let touch =
             if self.asleep { Touch { on_trunk: Some(true), from_level: Vec3::ZERO } } else { self.feel_ground(world) };
         self.fall.rebound = self.rebound(center, touch.from_level);
@@ -209,6 +222,9 @@ impl Ragdoll {
     fn feel_ground(&mut self, world: &dyn World) -> Touch {
         let (mut strongest, mut on_trunk, mut from_level) = (None::<BodyContact>, false, Vec3::ZERO);
         world.body_contacts(&self.physics.set, &mut |contact| {
+            if contact.kind == BodyKind::Fallen && contact.impulse.y < 0.0 && self.def.0.is_trunk(contact.body) {
+                self.fall.burdened = BURDEN_TIME * self.def.0.anatomy.pace;
+            }
             on_trunk |= contact.impulse.y > 0.0 && self.def.0.is_trunk(contact.body);
             if contact.impulse.y > strongest.map_or(0.0, |strongest| strongest.impulse.y) {
                 strongest = Some(contact);

@@ -86,8 +86,8 @@ fn all_thirty_come_to_lie_in_a_pile_and_sleep() {
         let pairs = shapes
             .iter()
             .flat_map(|a| shapes.iter().filter(move |b| b.owner < a.owner).map(move |b| a.world().gap(b.world())));
-        let (deepest, touching) = pairs
-            .fold((0.0f32, 0), |(deepest, touching), gap| (deepest.max(-gap), touching + u32::from(gap < 2e-3)));
+        let (deepest, touching) =
+            pairs.fold((0.0f32, 0), |(deepest, touching), gap| (deepest.max(-gap), touching + u32::from(gap < 2e-3)));
         assert!(deepest < 0.02 && touching > 60, "{back_end:?}: {deepest} m deep, with {touching} touching");
     }
 }
