@@ -382,10 +382,12 @@ fn a_fighter_rides_a_platform_that_is_moved_by_its_transform<E: Engine>() {
     stage.run(0.05);
     let rider: Entity = stage.mannequin(Fighter::new(0));
     stage.run(0.1);
-    stage.add_systems(FixedUpdate, move |mut all: Query<&mut Transform>, time: Res<Time>| {
-        all.get_mut(lift).unwrap().translation += Vec3::new(1.5, 0.5, 0.0) * time.delta_secs();
+    // It takes a second to get going. A jerk would stagger the rider.
+    stage.add_systems(FixedUpdate, move |mut all: Query<&mut Transform>, time: Res<Time>, mut share: Local<f32>| {
+        *share = (*share + time.delta_secs()).min(1.0);
+        all.get_mut(lift).unwrap().translation += Vec3::new(1.5, 0.5, 0.0) * *share * time.delta_secs();
     });
-    stage.run(2.0);
+    stage.run(2.5);
     let on_deck: Vec3 = stage.position(rider) - stage.position(lift);
     assert!(stage.position(lift).x > 2.9 && on_deck.distance(Vec3::Y * 0.5) < 0.1, "{on_deck}");
     assert_eq!(*stage.get::<Posture>(rider), Posture::Upright);
