@@ -112,7 +112,7 @@ impl Characters {
 
     /// How many characters have bodies in the simulation.
     pub fn simulated_count(&self) -> usize {
-        self.solver.trees().count()
+        self.solver.count()
     }
 
     /// A fighter's id in the [`fight`](Self::fight).

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::def::{Checked, RagdollDef};
 use crate::error::Error;
-use crate::glam::Vec3;
+use crate::glam::{Vec3, Vec3A};
 use crate::item::ItemId;
 use crate::world::{Activity, BodySet, World};
 
@@ -60,15 +60,16 @@ struct Pending {
 
 impl Physics {
     pub fn spawn(world: &mut dyn World, def: &RagdollDef, placements: &[Placement]) -> Result<Self, Error> {
+        let (set, parents) = (world.insert_bodies(def, placements)?, def.map().parents());
         let mut physics = Self {
-            drive: Drive::new(def.map().parents())?,
-            set: world.insert_bodies(def, placements)?,
+            drive: if set.solver().is_some() { Drive::for_solver(parents) } else { Drive::new(parents) }?,
+            set,
             bodies: placements.iter().copied().map(Body::fixed).collect(),
             items: Vec::new(),
             gripping: SmallVec::new(),
             tied: false,
-            activity: Activity::Dormant,
-            pending: Pending { known_activity: Activity::Dormant, has_new_bodies: false, released: SmallVec::new() },
+            activity: Activity::Paused,
+            pending: Pending { known_activity: Activity::Paused, has_new_bodies: false, released: SmallVec::new() },
         };
         let _ = physics.read(world);
         Ok(physics)
@@ -114,6 +115,11 @@ impl Physics {
         }
     }
 
+    /// What the drive has added to a body's velocity since that was read, m/s.
+    pub fn added_velocity_of(&self, body: usize) -> Vec3 {
+        self.drive.corrections().get(body).map_or(Vec3::ZERO, |change| change.add_linear_velocity)
+    }
+
     pub fn carries(&self, body: usize) -> bool {
         self.items.iter().any(|item| item.body == body)
     }
@@ -153,14 +159,14 @@ impl Physics {
     /// A kinematic body counts with the mass that the definition gives it.
     pub fn center_of_mass(&self, def: &Checked) -> CenterOfMass {
         let origin = self.bodies[0].placement.position;
-        let (mut mass, mut moment, mut momentum) = (0.0, Vec3::ZERO, Vec3::ZERO);
+        let (mut mass, mut moment, mut momentum) = (0.0, Vec3A::ZERO, Vec3A::ZERO);
         for (body, def) in self.bodies.iter().zip(&def.bodies) {
-            let own = body.mass.max(def.mass);
+            let (own, at) = (body.mass.max(def.mass), &body.placement);
             mass += own;
-            moment += (body.world_center() - origin) * own;
-            momentum += body.linear_velocity * own;
+            moment += (Vec3A::from(at.position - origin) + at.rotation * Vec3A::from(body.local_center)) * own;
+            momentum += Vec3A::from(body.linear_velocity) * own;
         }
-        CenterOfMass { mass, position: origin + moment / mass, velocity: momentum / mass }
+        CenterOfMass { mass, position: origin + Vec3::from(moment / mass), velocity: (momentum / mass).into() }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::settings::Settings;
 ///
 /// Only [`Ragdoll`](crate::Ragdoll) calls these. A [`BodySet`] from another back end counts as lost.
 pub trait World: Host {
-    /// Adds bodies at rest at `placements`. They are [`Activity::Dormant`] at first.
+    /// Adds bodies at rest at `placements`. They are [`Activity::Paused`] at first.
     ///
     /// # Errors
     /// If this back end cannot simulate the definition.
@@ -32,7 +32,7 @@ pub trait World: Host {
     /// Whether every body and joint is still there.
     fn bodies_exist(&self, set: &BodySet) -> bool;
 
-    /// Puts the bodies into the simulation, or takes them out. They keep their state meanwhile.
+    /// Puts the bodies into the simulation, or takes them out.
     fn set_activity(&mut self, set: &mut BodySet, def: &RagdollDef, activity: Activity);
 
     /// Gives each body the placement and velocities in `bodies`, and wakes it.
@@ -158,9 +158,10 @@ impl Search {
 pub enum Activity {
     /// Fully.
     Simulated,
-    /// They sit out a step, and their joints stay as they are.
+    /// They sit out a step, and keep their state.
     Paused,
-    /// They are out for long, and should cost nothing.
+    /// They are out for long, and should cost nothing. They may forget their placements and velocities, which are written
+    /// when they come back.
     Dormant,
 }
 

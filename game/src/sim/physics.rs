@@ -60,7 +60,7 @@ impl Physics {
     /// How many things it holds: rapier's bodies and colliders, and the solver's ragdolls.
     #[cfg(test)]
     pub fn counts(&self) -> [usize; 3] {
-        [self.bodies.len(), self.colliders.len(), self.both.solver.trees().count()]
+        [self.bodies.len(), self.colliders.len(), self.both.solver.count()]
     }
 
     fn world(&self) -> &dyn World {

@@ -15,7 +15,7 @@ fn pack(file: &str) -> PathBuf {
 }
 
 fn duel(flags: &str) -> std::process::Command {
-    sinew(&format!("duel --bots --headless --json --physics rapier {flags}"))
+    sinew(&format!("duel --bots --headless --json {flags}"))
 }
 
 fn number(value: &Value) -> f64 {

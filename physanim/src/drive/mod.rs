@@ -37,6 +37,7 @@ pub struct Drive {
     parents: Vec<Option<usize>>,
     motors: Motors,
     targets: Targets,
+    /// This and the corrections are empty while only the solver has used it, if it was made for that.
     curves: Vec<Curve>,
     reaction: Reaction,
     /// Each body's weakness when the reaction last started.
@@ -44,9 +45,8 @@ pub struct Drive {
     /// The blows that wait for the next step, if `struck`.
     blows: Vec<Blow>,
     struck: bool,
-    /// Whether the corrections that the solver was last given hold blows.
-    #[cfg(feature = "solver")]
-    has_delivered: bool,
+    /// What came of the coming step's targets, if it has [taken them](Self::take_targets) already.
+    taken: Option<Status>,
     strength: f32,
     response: HitResponse,
     /// The fraction of a step's change of velocity by which a body sets out short of its mean velocity.
@@ -69,7 +69,7 @@ impl Drive {
         if parents.is_empty() {
             return Err(Error::NoBodies);
         }
-        if let Some(body) = misplaced(parents) {
+        if let Some(body) = misplaced(parents.iter().copied()) {
             return Err(Error::BadParent { body: body.to_string() });
         }
         let count = parents.len();
@@ -82,8 +82,7 @@ impl Drive {
             depths: vec![0.0; count],
             blows: vec![Blow::default(); count],
             struck: false,
-            #[cfg(feature = "solver")]
-            has_delivered: false,
+            taken: None,
             strength: 1.0,
             response: HitResponse::default(),
             head_start: head_start(USUAL_SUBSTEPS),
@@ -219,6 +218,11 @@ impl Drive {
         self.motor(body).map_or(0.0, |motor| motor.weight + (1.0 - motor.weight) * self.reaction.weight)
     }
 
+    /// The share of a body's weight that its pins leave to gravity, 0 to 1.
+    pub fn gravity_scale(&self, body: usize) -> f32 {
+        self.motor(body).map_or(1.0, |motor| 1.0 - motor.position.hold(self.strength))
+    }
+
     /// The linear (at the centre of mass, m/s) and angular (rad/s) velocity of a body's target over the last step.
     #[inline]
     pub fn target_velocity(&self, body: usize) -> (Vec3, Vec3) {
@@ -245,6 +249,7 @@ impl Drive {
     /// Forgets where the targets were and how they moved, so that the next ones are taken as standing still and the
     /// way to them as no motion. Call it on a teleport or a cut in the animation.
     pub fn restart(&mut self) {
+        self.taken = None;
         self.targets.restart();
         self.curves.fill(Curve::default());
     }
@@ -266,7 +271,9 @@ impl Drive {
 
     /// [`step`](Self::step), for bodies that are known to be valid.
     pub(crate) fn step_valid(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Status {
-        self.corrections.fill(Correction::NONE);
+        self.curves.resize(self.parents.len(), Curve::default());
+        self.corrections.clear();
+        self.corrections.resize(self.parents.len(), Correction::NONE);
         let mut status = match self.advance(bodies, targets, dt) {
             Ok(status) => status,
             Err(status) => return status,
@@ -281,7 +288,9 @@ impl Drive {
             self.work = work;
         }
         // Blows come last: the springs meet them in the next step, so even the stiffest body gives a little.
-        status = status.max(self.deliver_blows(bodies));
+        let mut corrections: Vec<Correction> = std::mem::take(&mut self.corrections);
+        status = status.max(self.deliver_blows(bodies, &mut corrections));
+        self.corrections = corrections;
         if !self.corrections.iter().all(Correction::is_finite) {
             self.corrections.fill(Correction::NONE);
             status = status.max(Status::BadNumber);
@@ -290,11 +299,11 @@ impl Drive {
     }
 
     /// Adds the blows that wait to the corrections.
-    fn deliver_blows(&mut self, bodies: &[Body]) -> Status {
+    fn deliver_blows(&mut self, bodies: &[Body], corrections: &mut [Correction]) -> Status {
         let mut status = Status::Ok;
         let waiting = if std::mem::take(&mut self.struck) { &mut self.blows[..] } else { &mut [] };
         for (i, blow) in waiting.iter_mut().map(std::mem::take).enumerate() {
-            if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, &mut self.corrections) {
+            if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, corrections) {
                 status = Status::Clamped;
             }
         }
@@ -309,14 +318,25 @@ impl Drive {
         self.advance(bodies, targets, dt).inspect(|_| self.follow_arcs(bodies)).unwrap_or_else(|status| status)
     }
 
+    /// Does ahead of the next step the part of it that needs no engine, so that this can be on another thread. Give that
+    /// step the same `targets` and `dt`; it reports what is wrong with them.
+    pub fn take_targets(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) {
+        self.taken = None;
+        self.taken = self.advance(bodies, targets, dt).ok();
+    }
+
     /// Moves fades, reactions and targets on by a step. `Err` if the step cannot be taken.
     fn advance(&mut self, bodies: &[Body], targets: &[Placement], dt: f32) -> Result<Status, Status> {
+        let taken: Option<Status> = self.taken.take();
         if bodies.len() != self.parents.len() || targets.len() != self.parents.len() {
             return Err(Status::Mismatch);
         }
         let status: Status = Status::of_step(dt, Self::MAX_STEP);
         if status != Status::Ok {
             return Err(status);
+        }
+        if let Some(status) = taken {
+            return Ok(status);
         }
         self.motors.advance(dt);
         self.reaction.advance(self.response.peak, dt);
@@ -330,6 +350,6 @@ fn head_start(substeps: u32) -> f32 {
 }
 
 /// The first body that breaks the rule of one root, first, and parents before children.
-pub(crate) fn misplaced(parents: &[Option<usize>]) -> Option<usize> {
-    parents.iter().enumerate().position(|(i, parent)| parent.map_or(i != 0, |parent| parent >= i))
+pub(crate) fn misplaced(parents: impl Iterator<Item = Option<usize>>) -> Option<usize> {
+    parents.enumerate().position(|(i, parent)| parent.map_or(i != 0, |parent| parent >= i))
 }

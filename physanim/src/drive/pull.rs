@@ -22,7 +22,7 @@ impl Drive {
     /// would pull the others off theirs. A lever that turns at `ω`, and whose end moves by `d`, changes that end's
     /// velocity by `ω × d`; summed down the tree, that is what each body has to be given within the step.
     pub(super) fn follow_arcs(&mut self, bodies: &[Body]) {
-        for (i, body) in bodies.iter().enumerate().skip(1) {
+        for (i, body) in bodies.iter().enumerate().take(self.curves.len()).skip(1) {
             let above: usize = self.parents[i].unwrap_or(0);
             let (parent, own) = (self.targets.get(above), self.targets.get(i));
             let bone: Vec3 = (own.end.position - parent.end.position) - (own.start.position - parent.start.position);

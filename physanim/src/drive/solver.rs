@@ -3,7 +3,8 @@
 use super::{Drive, Motors, TargetBlock};
 use crate::Placement;
 use crate::body::{Body, Correction};
-use crate::error::Status;
+use crate::error::{Error, Status};
+use crate::solver::Tree;
 
 /// What is different from the step before.
 #[derive(Clone, Copy, Debug)]
@@ -12,13 +13,19 @@ pub(crate) struct Changes {
     pub motors: bool,
     /// Any target, or its velocity.
     pub targets: bool,
-    /// Whether the corrections hold blows.
-    pub blows: bool,
 }
 
 impl Drive {
-    /// Moves fades, reactions and targets on by a step, and sets the corrections to the blows and the gravity scales.
-    /// `Err` if the step cannot be taken.
+    /// As [`new`](Self::new), for [`Tree::drive`](crate::solver::Tree::drive), which needs less memory. If it is given to
+    /// [`step`](Self::step) after all, the first call allocates the rest.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn for_solver(parents: &[Option<usize>]) -> Result<Self, Error> {
+        Ok(Self { curves: Vec::new(), corrections: Vec::new(), work: Vec::new(), ..Self::new(parents)? })
+    }
+
+    /// Moves fades, reactions and targets on by a step. `Err` if the step cannot be taken.
     pub(crate) fn step_for_solver(
         &mut self,
         bodies: &[Body],
@@ -29,14 +36,17 @@ impl Drive {
         let changes = Changes {
             motors: std::mem::take(&mut self.motors.has_changed),
             targets: std::mem::take(&mut self.targets.has_changed),
-            blows: self.struck,
         };
-        if std::mem::replace(&mut self.has_delivered, changes.blows) || changes.motors {
-            for (out, motor) in self.corrections.iter_mut().zip(self.motors.iter()) {
-                *out = Correction { gravity_scale: 1.0 - motor.position.hold(self.strength), ..Correction::NONE };
-            }
-        }
-        Ok((status.max(self.deliver_blows(bodies)), changes))
+        Ok((status, changes))
+    }
+
+    /// Reports the velocities that the blows which wait add to each body.
+    #[inline(never)]
+    pub(crate) fn take_blows(&mut self, bodies: &[Body], mut report: impl FnMut(usize, &Correction)) -> Status {
+        let added: &mut [Correction] = &mut [Correction::NONE; Tree::MAX_LINKS][..bodies.len()];
+        let status: Status = self.deliver_blows(bodies, added);
+        added.iter().enumerate().for_each(|(body, added)| report(body, added));
+        status
     }
 
     pub(crate) fn is_struck(&self) -> bool {

@@ -73,7 +73,7 @@ impl BodyMap {
                 return Err(Error::DuplicateJoint { joint: skeleton.name(*joint).to_owned() });
             }
         }
-        if let Some(body) = misplaced(&parents) {
+        if let Some(body) = misplaced(parents.iter().copied()) {
             return Err(Error::BadParent { body: skeleton.name(joints[body]).to_owned() });
         }
         for joint in skeleton.joints() {

@@ -74,6 +74,10 @@ impl Index {
         self.widest = self.entries.iter().fold(0.0, |widest, (bounds, _)| widest.max(bounds.max.x - bounds.min.x));
     }
 
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     /// The slots whose bounds overlap these.
     pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = usize> + '_ {
         let first = self.entries.partition_point(|(entry, _)| entry.min.x < bounds.min.x - self.widest);

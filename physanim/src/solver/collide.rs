@@ -146,11 +146,14 @@ fn on_one_plane(tree: &mut Tree, horizon: Horizon) -> bool {
     let other = Some(Other::Collider(neighbor.id));
     for index in 0..tree.colliders.len() {
         let (collider, placed) = (&tree.colliders[index], &tree.placed[index]);
+        if collider.scenery < neighbor.scenery {
+            continue;
+        }
         let (link, ends, radius) = (collider.link, [placed.a, placed.b], placed.radius);
         let margin = ((rising - placed.velocity.dot(normal)).max(0.0) + placed.sweep) * horizon.dt + horizon.slack;
         let gaps = [ends[0].dot(normal) - offset - radius, ends[1].dot(normal) - offset - radius];
         let is_exempt = || tree.links[link].is_immovable || tree.links[link].partner == Some(neighbor.body);
-        if gaps[0].min(gaps[1]) > margin || collider.scenery < neighbor.scenery || is_exempt() {
+        if gaps[0].min(gaps[1]) > margin || is_exempt() {
             continue;
         }
         // In a chain of capsules, as round a sole, one ends where the next starts.

@@ -61,8 +61,8 @@ impl Tree {
     /// and delivers the drive's blows. This takes the place of [`Drive::step`]; call it before each step.
     ///
     /// The targets are in world space, as they should be at the **end** of the step. The joints' anchors follow them.
-    /// `bodies` is a copy of [`bodies`](Self::bodies), which is renewed if the tree was changed or struck since the last
-    /// step. The drive's corrections then hold only its blows and each link's gravity scale.
+    /// `bodies` is a copy of [`bodies`](Self::bodies), which is renewed if the tree is struck or was changed since the last
+    /// step. The drive's corrections are not used.
     pub fn drive(&mut self, drive: &mut Drive, bodies: &mut [Body], targets: &[Placement], dt: f32) -> Status {
         if bodies.len() != self.links.len() {
             return Status::Mismatch;
@@ -97,9 +97,13 @@ impl Tree {
                 self.wake();
             }
         }
-        for (i, blow) in drive.corrections().iter().enumerate().filter(|_| changes.blows) {
-            let _ = self.add_velocity(i, blow.add_linear_velocity, blow.add_angular_velocity);
+        if !drive.is_struck() {
+            return status;
         }
+        let status: Status = status.max(drive.take_blows(bodies, |i, blow| {
+            let _ = self.add_velocity(i, blow.add_linear_velocity, blow.add_angular_velocity);
+        }));
+        self.read(bodies);
         status
     }
 

@@ -38,6 +38,7 @@ mod group;
 mod lanes;
 mod link;
 mod narrow;
+mod park;
 mod prop;
 #[cfg(feature = "rapier")]
 mod proxies;
@@ -99,6 +100,15 @@ struct Slot {
     /// If the tree stands in for one of the host's props, or did and is spare.
     prop: Option<Box<Prop>>,
     marker: Option<bounds::Bounds>,
+    /// While its tree is parked, that one's size.
+    parked: Option<f32>,
+}
+
+impl Slot {
+    /// Whether it has a tree that was inserted, and is not empty or a prop's.
+    fn is_users(&self) -> bool {
+        self.prop.is_none() && (self.tree.is_some() || self.parked.is_some())
+    }
 }
 
 /// What a step needs and the next does not. A clone starts without it.
@@ -107,6 +117,9 @@ struct Scratch {
     survey: broad::Survey,
     plans: Vec<schedule::Plan>,
     jobs: Vec<Job>,
+    /// The memory of parked trees.
+    #[expect(clippy::vec_box, reason = "a tree goes into a slot, and into a job, by its box")]
+    spare_trees: Vec<Box<Tree>>,
 }
 
 impl Clone for Scratch {
@@ -167,14 +180,14 @@ impl Solver {
         self.id(slot)
     }
 
-    /// Takes a tree out, and ends the grips by it and on it.
+    /// Takes a tree out, and ends the grips by it and on it. One that is [parked](Self::park) goes too, but gives `None`.
     pub fn remove(&mut self, id: TreeId) -> Option<Tree> {
-        self.get(id)?;
+        self.contains(id).then_some(())?;
         self.release_all(id);
         self.set_marker(id, None);
         self.rouse_around(id);
         let slot = &mut self.slots[id.slot()];
-        slot.generation = (slot.generation + 1) & 0x7fff_ffff;
+        (slot.generation, slot.parked) = ((slot.generation + 1) & 0x7fff_ffff, None);
         self.free.push(id.slot());
         slot.tree.take().map(|tree| *tree)
     }
@@ -187,20 +200,31 @@ impl Solver {
         }
     }
 
-    /// A tree, unless it has been removed.
+    /// Whether a tree is here, parked or not.
+    #[inline]
+    pub fn contains(&self, id: TreeId) -> bool {
+        self.slots.get(id.slot()).is_some_and(|slot| slot.is_users() && self.id(id.slot()) == id)
+    }
+
+    /// How many trees are here, parked or not.
+    pub fn count(&self) -> usize {
+        self.slots.iter().filter(|slot| slot.is_users()).count()
+    }
+
+    /// A tree, unless it has been removed or is parked.
     #[inline]
     pub fn get(&self, id: TreeId) -> Option<&Tree> {
         self.user_tree(id.slot()).filter(|_| self.id(id.slot()) == id)
     }
 
-    /// A tree to change, unless it has been removed.
+    /// A tree to change, unless it has been removed or is parked.
     #[inline]
     pub fn get_mut(&mut self, id: TreeId) -> Option<&mut Tree> {
         self.get(id)?;
         self.slots[id.slot()].tree.as_deref_mut()
     }
 
-    /// Every tree.
+    /// Every tree that is not parked.
     pub fn trees(&self) -> impl Iterator<Item = (TreeId, &Tree)> + Clone {
         (0..self.slots.len()).filter_map(|slot| Some((self.id(slot), self.user_tree(slot)?)))
     }
@@ -315,14 +339,14 @@ impl Index<TreeId> for Solver {
     type Output = Tree;
 
     /// # Panics
-    /// If the tree has been removed.
+    /// If the tree has been removed, or is parked.
     fn index(&self, id: TreeId) -> &Tree {
-        self.get(id).expect("the tree has been removed")
+        self.get(id).expect("the tree has been removed, or is parked")
     }
 }
 
 impl IndexMut<TreeId> for Solver {
     fn index_mut(&mut self, id: TreeId) -> &mut Tree {
-        self.get_mut(id).expect("the tree has been removed")
+        self.get_mut(id).expect("the tree has been removed, or is parked")
     }
 }

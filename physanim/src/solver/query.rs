@@ -78,9 +78,9 @@ impl Solver {
         }
     }
 
-    /// Says roughly where a tree is while it is disabled, for [`markers_near`](Self::markers_near). A marker touches nothing.
+    /// Says roughly where a tree is while it is disabled or parked, for [`markers_near`](Self::markers_near). A marker touches nothing.
     pub fn set_marker(&mut self, id: TreeId, marker: Option<Capsule>) {
-        if self.get(id).is_some() {
+        if self.contains(id) {
             let marker = marker.filter(|own| (own.a + own.b + own.radius).is_finite());
             self.slots[id.slot()].marker =
                 marker.map(|own| Bounds::new(own.a.min(own.b), own.a.max(own.b)).grown(own.radius));

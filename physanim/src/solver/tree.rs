@@ -161,11 +161,23 @@ impl Tree {
     /// If there are no links or too many, if a parent does not come before its child, if a link has no mass or inertia
     /// or a number that is not finite, or if a joint's range is impossible.
     pub fn new(links: &[Link]) -> Result<Self, Error> {
+        Self::check(links)?;
+        let mut tree: Self = Self::empty();
+        tree.rebuild(links);
+        Ok(tree)
+    }
+
+    /// One with no links yet, and the default settings.
+    pub(super) fn empty() -> Self {
+        Self { groups: u32::MAX, collides_with_itself: true, ..Self::default() }
+    }
+
+    pub(super) fn check(links: &[Link]) -> Result<(), Error> {
         if links.is_empty() {
             return Err(Error::NoBodies);
         }
         Error::check("the number of links", links.len() as f32, 1.0..=Self::MAX_LINKS as f32)?;
-        if let Some(body) = misplaced(&links.iter().map(|link| link.parent).collect::<Vec<_>>()) {
+        if let Some(body) = misplaced(links.iter().map(|link| link.parent)) {
             return Err(Error::BadParent { body: body.to_string() });
         }
         for (i, link) in links.iter().enumerate() {
@@ -175,9 +187,7 @@ impl Tree {
                 return Err(Error::Invalid { what: format!("the body of link {i}"), why });
             }
         }
-        let mut tree = Self { groups: u32::MAX, collides_with_itself: true, ..Self::default() };
-        tree.rebuild(links);
-        Ok(tree)
+        Ok(())
     }
 
     /// Makes it the tree of `links`, which are valid.
@@ -196,6 +206,7 @@ impl Tree {
                 ..LinkState::default()
             }
         }));
+        self.aims.reserve_exact(links.len().div_ceil(BLOCK).saturating_sub(self.aims.len()));
         self.aims.resize(links.len().div_ceil(BLOCK), Aims::default());
         self.springs.resize(1, Springs::default());
         self.build = name(0, self.links.iter().map(|link| link.parent as u64 * 4 + link.kind as u64));

@@ -40,6 +40,7 @@ pub(crate) struct Ground {
     pub rotation: Quat,
     /// For how much longer it goes without looking for still ground under a still pelvis, s.
     trusted: f32,
+    is_all_still: bool,
 }
 
 impl Ground {
@@ -53,10 +54,17 @@ impl Ground {
         self.touched = self.collider.map(|collider| (collider, Vec3::ZERO));
     }
 
+    /// Has the next update look for other ground only if it has not for a while, however the pelvis moves. That is safe
+    /// where nothing near it can move.
+    pub fn trust(&mut self) {
+        self.is_all_still = true;
+    }
+
     /// Finds the ground under `pelvis`, and how it will move in a step of `dt` seconds.
     pub fn update(&mut self, host: &dyn Host, def: &Checked, groups: u32, pelvis: Vec3, dt: f32) {
         let touched = self.touched.take();
-        let has_stayed: bool = self.is_still() && pelvis.distance(self.pivot) < STAYING_SPEED * def.anatomy.pace * dt;
+        let is_slow: bool = pelvis.distance(self.pivot) < STAYING_SPEED * def.anatomy.pace * dt;
+        let has_stayed: bool = (std::mem::take(&mut self.is_all_still) || is_slow) && self.is_still();
         self.trusted = if has_stayed && self.trusted > 0.0 { self.trusted - dt } else { TRUST };
         let kept = self.collider.filter(|_| self.trusted < TRUST);
         let known = touched.map(|(collider, _)| collider).or(kept).and_then(|id| Some((id, host.collider(id)?)));

@@ -73,6 +73,8 @@ pub(crate) struct Senses {
     pub movers: SmallVec<[Mover; ATTENTION]>,
     /// Whether anything that can move is about to touch the character.
     pub crowded: bool,
+    /// Whether anything that can move is in sight, other than a character.
+    pub sees_moving_ground: bool,
 }
 
 impl Senses {
@@ -89,7 +91,7 @@ impl Senses {
         velocity: Vec3,
     ) {
         self.movers.clear();
-        self.crowded = false;
+        (self.crowded, self.sees_moving_ground) = (false, false);
         let whole = Bounds::around(placements.iter().map(|at| (at.position, BOUNDS_MARGIN * def.anatomy.size)));
         let (center, mut flesh) = (whole.min.midpoint(whole.max), None);
         let search = Search {
@@ -100,6 +102,7 @@ impl Senses {
             velocity,
         };
         world.nearby_bodies(set, &search, &mut |other| {
+            self.sees_moving_ground |= matches!(other.kind, BodyKind::Level | BodyKind::Prop);
             let over_ground = other.velocity_at(center) - ground.velocity_at(center);
             let moves =
                 over_ground.length() > STILL || other.angular_velocity.distance(ground.angular_velocity) > STILL;

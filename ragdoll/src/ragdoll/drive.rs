@@ -100,6 +100,10 @@ impl Ragdoll {
             self.behave(world, step.moved, dt);
             self.update_motors();
         }
+        if !self.dormant && !self.driven_state.is_down() {
+            self.update_standing_collisions(world, dt);
+            self.physics.drive.take_targets(&self.physics.bodies, &self.targets, dt);
+        }
         self.check_drop(step.moved.y / dt, dt);
         status
     }
@@ -136,6 +140,8 @@ impl Ragdoll {
             || (self.dormant && self.root_velocity.distance(self.ground.velocity) < STANDING_SPEED)
         {
             self.ground.keep();
+        } else if self.dormant && !self.senses.sees_moving_ground {
+            self.ground.trust();
         }
         self.ground.update(world, &self.def.0, self.settings.collides_with, self.shown_frames[0].position, dt);
         if std::mem::take(&mut self.arrived) {
@@ -314,19 +320,18 @@ impl Ragdoll {
         }
     }
 
-    /// Decides what each body collides with, and adds the forces that act beside the motors.
-    fn update_collisions(&mut self, world: &dyn World, pushes: &mut Pushes, dt: f32) {
+    /// Decides what each body of a character that is down collides with, and adds the forces that act beside the motors.
+    fn update_fallen_collisions(&mut self, world: &dyn World, pushes: &mut Pushes, dt: f32) {
         let at = situation!(self, world, dt);
-        if self.driven_state.is_down() {
-            self.solidity.update_fallen(&at, &mut |push| pushes.push(push));
-            pushes
-                .extend(self.fall.handhold.pushes(&at).filter(|_| self.state == State::Falling).into_iter().flatten());
-            if let Recovery::Crawling(crawl) = &self.fall.recovery {
-                pushes.extend(crawl.pushes(&at));
-            }
-            return;
+        self.solidity.update_fallen(&at, &mut |push| pushes.push(push));
+        pushes.extend(self.fall.handhold.pushes(&at).filter(|_| self.state == State::Falling).into_iter().flatten());
+        if let Recovery::Crawling(crawl) = &self.fall.recovery {
+            pushes.extend(crawl.pushes(&at));
         }
-        let getting_up = self.driven_state == State::GettingUp;
+    }
+
+    fn update_standing_collisions(&mut self, world: &dyn World, dt: f32) {
+        let (at, getting_up) = (situation!(self, world, dt), self.driven_state == State::GettingUp);
         self.solidity.update_standing(&at, &self.targets, |body| match body {
             // Limbs that are pulled along the ground catch on it, and on each other.
             _ if getting_up && !at.def.is_trunk(body) && !at.def.bulk[body] => Collision::MarkedProps,
@@ -338,8 +343,10 @@ impl Ragdoll {
 
     fn drive_bodies(&mut self, world: &mut dyn World, dt: f32) -> Status {
         let mut pushes: Pushes = Pushes::new();
-        self.update_collisions(world, &mut pushes, dt);
         let fallen = self.driven_state.is_down();
+        if fallen {
+            self.update_fallen_collisions(world, &mut pushes, dt);
+        }
         if self.own_feet.active {
             self.own_feet_pushes(&mut pushes, dt);
         }
@@ -374,7 +381,7 @@ impl Ragdoll {
             && matches!(self.settings.support, Support::Puppet | Support::Balloon)
         {
             // The forces take over the weight as the pins give it up.
-            let strength = ease(self.physics.drive.corrections()[0].gravity_scale * self.strength.min(1.0));
+            let strength = ease(self.physics.drive.gravity_scale(0) * self.strength.min(1.0));
             let figure = Figure { def: &self.def.0, frames: &mut self.targets };
             hold_up(&situation!(self, &*world, dt), strength, &figure, &mut |push| pushes.push(push));
         }

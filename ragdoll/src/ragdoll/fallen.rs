@@ -257,8 +257,8 @@ impl Ragdoll {
     /// Notes how the body goes into the step, blows included.
     pub(super) fn launch(&mut self) {
         let (mut mass, mut momentum, mut twice_energy) = (0.0, Vec3::ZERO, 0.0);
-        for (body, change) in self.physics.bodies.iter().zip(self.physics.drive.corrections()) {
-            let velocity = body.linear_velocity + change.add_linear_velocity;
+        for (i, body) in self.physics.bodies.iter().enumerate() {
+            let velocity: Vec3 = body.linear_velocity + self.physics.added_velocity_of(i);
             mass += body.mass;
             momentum += velocity * body.mass;
             twice_energy += body.mass * velocity.distance_squared(self.ground.velocity);

@@ -34,6 +34,7 @@ impl Ragdoll {
             "must be finite and within 1 km",
         )?;
         let id = world.attach_item(&mut self.physics.set, &self.def, body, origin, item)?;
+        self.physics.items.reserve_exact(1);
         self.physics.items.push(HeldItem { id, body, tips: item.tips().map(|tip| origin * tip) });
         self.solidity.verify();
         let _ = self.physics.read(world);

@@ -22,7 +22,7 @@ use sinew_rig::{Pose, Transform};
 use crate::behavior::{GetUp, Ground, Jolts, Reflex, Rest, Senses, Solidity, Stepper, Tracking, Writhe};
 use crate::def::{Checked, RagdollDef, Range};
 use crate::error::Error;
-use crate::glam::Vec3;
+use crate::glam::{Quat, Vec3, Vec3A};
 use crate::hurt::HurtShape;
 use crate::physics::Physics;
 use crate::settings::{Settings, Support, Thresholds};
@@ -132,7 +132,7 @@ pub struct JointLimit {
     /// The joint in world space, with the limit's axes where its angles are zero. X is the hinge, or the cone's middle.
     pub placement: Placement,
     /// The same axes as the body has turned them, in world space.
-    pub rotation: crate::glam::Quat,
+    pub rotation: Quat,
     /// How far it may turn.
     pub range: Range,
 }
@@ -366,11 +366,15 @@ impl Ragdoll {
     /// The widest gap between the two halves of any joint in the simulation, in metres: a measure of how well the
     /// solver is coping. The shown pose has no gaps.
     pub fn joint_gap(&self) -> f32 {
-        let gap = |body: usize| {
-            let anchor = self.body_placement(self.def.0.parent(body)) * self.def.0.local(&self.targets, body).position;
-            anchor.distance(self.body_placement(body).position)
+        let bodies: &[Body] = if self.dormant { &[] } else { &self.physics.bodies };
+        let square = |body: usize| {
+            let parent: usize = self.def.0.parent(body);
+            let bone: Vec3A = (self.targets[body].position - self.targets[parent].position).into();
+            let carry: Quat = bodies[parent].placement.rotation * self.targets[parent].rotation.conjugate();
+            (carry * bone)
+                .distance_squared((bodies[body].placement.position - bodies[parent].placement.position).into())
         };
-        (1..self.targets.len()).map(gap).fold(0.0, f32::max)
+        (1..bodies.len()).map(square).fold(0.0, f32::max).sqrt()
     }
 
     /// Its settings.

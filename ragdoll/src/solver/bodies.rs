@@ -4,10 +4,9 @@ use sinew_physanim::solver::{Collider, Joint, Link, Scenery, Solver, Tree, TreeI
 use sinew_physanim::{Body, Placement, Status};
 use smallvec::SmallVec;
 
-use super::item::AttachedItem;
+use super::item::{AttachedItem, mass_of};
 use crate::def::{Capsule, Checked, Range};
 use crate::error::Error;
-use crate::inertia;
 use crate::world::{BodyStep, Collision, Sole};
 
 /// The layers of a character's colliders. One that is solid to others who stand is in the first two.
@@ -35,19 +34,8 @@ pub(crate) struct Bodies {
 impl Bodies {
     /// Puts the tree into the solver, disabled.
     pub(super) fn insert(solver: &mut Solver, def: &Checked, placements: &[Placement]) -> Result<Self, Error> {
-        let link = |(i, placement): (usize, &Placement)| {
-            let (mass, limit) = (inertia::of_body(def, i, std::iter::empty()), def.bodies[i].limit);
-            let joint = match limit.range {
-                Range::Free => Joint::FREE,
-                Range::Hinge { min, max } => Joint::hinge(min, max),
-                Range::Cone { swing_y, swing_z, twist } => Joint::cone(swing_y, swing_z, twist),
-            };
-            let body = Body::new(*placement, mass.mass(), mass.local_com, mass.reconstruct_inertia_matrix());
-            Link::new(def.map.parents()[i], body).with_joint(joint.with_axes(def.parent_axes[i], limit.axes))
-        };
-        let mut tree = Tree::new(&placements.iter().enumerate().map(link).collect::<Vec<_>>())?;
-        def.neighbours.iter().for_each(|[a, b]| _ = tree.never_collide(*a, *b));
-        tree.set_enabled(false);
+        let mut tree: Tree = Tree::new(&links(def, placements, &[]))?;
+        set_up(&mut tree, def);
         Ok(Self {
             tree: solver.insert(tree),
             collisions: vec![Collision::None; placements.len()],
@@ -56,6 +44,13 @@ impl Bodies {
             items: Vec::new(),
             next_item: 0,
         })
+    }
+
+    /// Makes its tree again if that is parked: disabled, and in the rest pose.
+    pub(super) fn unpark(&self, solver: &mut Solver, def: &Checked) {
+        if solver.is_parked(self.tree) && solver.unpark(self.tree, &links(def, &def.rest, &self.items)).is_ok() {
+            set_up(&mut solver[self.tree], def);
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -117,4 +112,24 @@ impl Bodies {
         }
         all
     }
+}
+
+/// The links of a ragdoll that is at rest at `placements`, and holds `items`.
+fn links(def: &Checked, placements: &[Placement], items: &[AttachedItem]) -> SmallVec<[Link; 32]> {
+    let link = |(i, placement): (usize, &Placement)| {
+        let (mass, limit) = (mass_of(def, i, items), def.bodies[i].limit);
+        let joint: Joint = match limit.range {
+            Range::Free => Joint::FREE,
+            Range::Hinge { min, max } => Joint::hinge(min, max),
+            Range::Cone { swing_y, swing_z, twist } => Joint::cone(swing_y, swing_z, twist),
+        };
+        let body = Body::new(*placement, mass.mass(), mass.local_com, mass.reconstruct_inertia_matrix());
+        Link::new(def.map.parents()[i], body).with_joint(joint.with_axes(def.parent_axes[i], limit.axes))
+    };
+    placements.iter().enumerate().map(link).collect()
+}
+
+fn set_up(tree: &mut Tree, def: &Checked) {
+    def.neighbours.iter().for_each(|[a, b]| _ = tree.never_collide(*a, *b));
+    tree.set_enabled(false);
 }

@@ -44,6 +44,7 @@ impl Bodies {
         };
         let id = ItemId(self.next_item);
         self.next_item += 1;
+        self.items.reserve_exact(1);
         self.items.push(AttachedItem {
             id,
             body,
@@ -62,11 +63,15 @@ impl Bodies {
     }
 
     fn update_mass(&mut self, tree: &mut Tree, def: &Checked, body: usize) {
-        let mass =
-            inertia::of_body(def, body, self.items.iter().filter(|item| item.body == body).map(|item| item.mass));
+        let mass: MassProperties = mass_of(def, body, &self.items);
         let _ = tree.set_mass(body, mass.mass(), mass.local_com, mass.reconstruct_inertia_matrix());
         self.material = None;
     }
+}
+
+/// A body's mass with those of `items` that it carries.
+pub(super) fn mass_of(def: &Checked, body: usize, items: &[AttachedItem]) -> MassProperties {
+    inertia::of_body(def, body, items.iter().filter(|item| item.body == body).map(|item| item.mass))
 }
 
 /// Rods across a hull, each from the corner that is furthest from those taken so far to the one opposite. Their ends are

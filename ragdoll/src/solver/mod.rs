@@ -22,13 +22,23 @@ impl BodySet {
         if let Stored::Solver(bodies) = &self.0 { Some(bodies) } else { None }
     }
 
-    /// Its tree, if this solver has it.
+    /// Its tree, if this solver has it and it is not parked.
     fn tree<'a>(&self, solver: &'a Solver) -> Option<&'a Tree> {
         self.solver().and_then(|bodies| solver.get(bodies.tree).filter(|tree| tree.len() == bodies.len()))
     }
 
     fn tree_id(&self, solver: &Solver) -> Option<TreeId> {
         self.tree(solver).and(self.solver()).map(|bodies| bodies.tree)
+    }
+
+    /// The same, for one that may be parked.
+    fn any_id(&self, solver: &Solver) -> Option<TreeId> {
+        self.solver().map(|bodies| bodies.tree).filter(|id| solver.contains(*id))
+    }
+
+    fn unparked_id(&self, solver: &mut Solver, def: &RagdollDef) -> Option<TreeId> {
+        self.solver()?.unpark(solver, &def.0);
+        self.tree_id(solver)
     }
 
     fn parts<'a>(&'a mut self, solver: &'a mut Solver) -> Option<(&'a mut Bodies, &'a mut Tree)> {
@@ -45,18 +55,26 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
 
     fn remove_bodies(&mut self, set: BodySet) {
         let solver = self.solver.borrow_mut();
-        set.tree_id(solver).and_then(|id| solver.remove(id));
+        set.any_id(solver).and_then(|id| solver.remove(id));
     }
 
     fn bodies_exist(&self, set: &BodySet) -> bool {
-        set.tree(self.solver.borrow()).is_some()
+        set.any_id(self.solver.borrow()).is_some()
     }
 
-    fn set_activity(&mut self, set: &mut BodySet, _: &RagdollDef, activity: Activity) {
+    fn set_activity(&mut self, set: &mut BodySet, def: &RagdollDef, activity: Activity) {
         let (solver, enabled) = (self.solver.borrow_mut(), activity == Activity::Simulated);
-        if let Some(id) = set.tree_id(solver).filter(|id| solver[*id].is_enabled() != enabled) {
-            solver.rouse_around(id);
-            solver[id].set_enabled(enabled);
+        let id: Option<TreeId> = if enabled { set.unparked_id(solver, def) } else { set.tree_id(solver) };
+        match (id, &mut set.0) {
+            (Some(id), Stored::Solver(bodies)) if activity == Activity::Dormant => {
+                bodies.material = None;
+                solver.park(id);
+            }
+            (Some(id), _) if solver[id].is_enabled() != enabled => {
+                solver.rouse_around(id);
+                solver[id].set_enabled(enabled);
+            }
+            _ => {}
         }
     }
 
@@ -69,8 +87,11 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
     }
 
     fn read_bodies(&self, set: &mut BodySet, bodies: &mut [Body]) -> Status {
-        let Some(tree) = set.tree(self.solver.borrow()).filter(|tree| !tree.is_lost()) else { return Status::LostBody };
-        tree.read(bodies);
+        match set.tree(self.solver.borrow()) {
+            Some(tree) if !tree.is_lost() => tree.read(bodies),
+            None if self.bodies_exist(set) => {}
+            _ => return Status::LostBody,
+        }
         Status::Ok
     }
 
@@ -112,7 +133,7 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
 
     fn mark_dormant(&mut self, set: &mut BodySet, trunk: Option<Capsule>) {
         let solver = self.solver.borrow_mut();
-        set.tree_id(solver).into_iter().for_each(|id| solver.set_marker(id, trunk));
+        set.any_id(solver).into_iter().for_each(|id| solver.set_marker(id, trunk));
     }
 
     fn finds_dormant(&self, set: &BodySet, min: Vec3, max: Vec3) -> bool {
@@ -127,17 +148,19 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
         origin: Placement,
         item: &Item,
     ) -> Result<ItemId, Error> {
+        set.unparked_id(self.solver.borrow_mut(), def);
         let (bodies, tree) = set.parts(self.solver.borrow_mut()).ok_or(Error::LostBody)?;
         bodies.attach(tree, &def.0, body, origin, item)
     }
 
     fn detach_item(&mut self, set: &mut BodySet, def: &RagdollDef, item: ItemId) {
+        set.unparked_id(self.solver.borrow_mut(), def);
         set.parts(self.solver.borrow_mut()).into_iter().for_each(|(bodies, tree)| bodies.detach(tree, &def.0, item));
     }
 
     fn add_grip(&mut self, set: &mut BodySet, def: &RagdollDef, hand: usize, target: Grip<'_>) -> Result<(), Error> {
         let solver = self.solver.borrow_mut();
-        let own = set.tree_id(solver).ok_or(Error::LostBody)?;
+        let own = set.unparked_id(solver, def).ok_or(Error::LostBody)?;
         let (held, point) = match target {
             Grip::Object { id, point } => {
                 let placement = match solver.link_of(id) {
@@ -147,7 +170,7 @@ impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
                 (id, placement.ok_or(Error::LostBody)?.inverse_transform_point(point))
             }
             Grip::Character { set, def, body } => {
-                (set.tree_id(solver).ok_or(Error::LostBody)?.body(body), def.0.bodies[body].shape.center())
+                (set.unparked_id(solver, def).ok_or(Error::LostBody)?.body(body), def.0.bodies[body].shape.center())
             }
         };
         Error::unless(point.length() < 1e6, "world_point", "must be finite and within 1000 km of the object")?;

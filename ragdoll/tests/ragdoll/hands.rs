@@ -27,6 +27,31 @@ fn item_bottom(stage: &Stage, socket: &str, points: impl IntoIterator<Item = Vec
 }
 
 #[test]
+fn a_dormant_character_picks_up_drops_and_is_grabbed() {
+    let mut stage: Stage = Stage::new();
+    stage.tune(|settings| settings.dormant_after = Some(0.1));
+    let bare: f32 = mass(&stage);
+    let weighs = |stage: &mut Stage, more: f32| {
+        for _ in 0..2 {
+            assert!(stage.ragdoll.flinch(1, Vec3::Y, Vec3::Z).is_ok());
+            stage.run(0.1);
+            assert!((mass(stage) - bare - more).abs() < 1e-3 && stage.error() < 0.02, "{}", mass(stage) - bare);
+            assert!(stage.run_until(2.0, |stage| stage.ragdoll.is_dormant()).is_some());
+        }
+    };
+    weighs(&mut stage, 0.0);
+    let rod = stage.ragdoll.hold(&mut stage.world, "hand_r", &Item::rod(Vec3::ZERO, Vec3::Y, 0.02, 2.0)).unwrap();
+    weighs(&mut stage, 2.0);
+    assert!(stage.ragdoll.let_go(&mut stage.world, rod));
+    weighs(&mut stage, 0.0);
+
+    let mut other: Ragdoll = DEF.spawn(&mut stage.world, 1, Transform::from_translation(Vec3::X), &stage.pose).unwrap();
+    other.grab_character(&mut stage.world, body(RIGHT), &mut stage.ragdoll, body(LEFT)).unwrap();
+    stage.tick();
+    assert!(!stage.ragdoll.is_dormant() && other.is_grabbing(body(RIGHT)));
+}
+
+#[test]
 fn items_add_mass_until_they_are_let_go() {
     let mut stage = Stage::new();
     let sword = stage.draw_sword();

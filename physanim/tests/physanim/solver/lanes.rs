@@ -106,3 +106,23 @@ fn a_tree_that_overflows_is_lost_alone() {
     };
     assert_eq!(outcome(false), outcome(true));
 }
+
+#[test]
+fn a_parked_tree_keeps_its_name_and_comes_back_as_new_in_the_memory_of_another() {
+    let link =
+        |i: usize| Link::new(i.checked_sub(1), rod(Placement::at(Vec3::new(0.3 * i as f32, 0.5, 0.0)), 0.3, 5.0));
+    let (links, mut level) = ((0..4).map(link).collect::<Vec<Link>>(), ShapeList::with_ground());
+    let (mut new, id) = alone(solid(&links, 0.06));
+    let mut used: Solver = new.clone();
+    let other: TreeId = used.insert(chain(11, Placement::at(Vec3::new(0.0, 0.3, 9.0)), Vec3::X));
+    run(&mut used, &mut level, 0.5);
+    [id, other].into_iter().for_each(|id| used.park(id));
+    assert!(used.contains(id) && used.is_parked(id) && used.get(id).is_none() && used.count() == 2);
+    assert!(used.unpark(id, &[]).is_err() && used.is_parked(id));
+
+    used.unpark(id, &links).unwrap();
+    assert!(used[id].set_colliders(new[id].colliders()).is_ok());
+    [&mut new, &mut used].into_iter().for_each(|solver| run(solver, &mut level, 1.0));
+    assert!(new[id].bodies().eq(used[id].bodies()) && center(&used[id]).y < 0.07);
+    assert!(used.remove(other).is_none() && !used.contains(other) && used.count() == 1);
+}

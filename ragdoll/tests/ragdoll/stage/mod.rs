@@ -204,11 +204,14 @@ impl Stage {
         farthest(&self.shown(), &self.animated())
     }
 
-    /// The bodies as the world has them now, whether or not the ragdoll has read them.
+    /// The bodies as the world has them now, whether or not the ragdoll has read them. The solver has none of a dormant one.
     pub fn bodies_in_world(&mut self) -> Vec<Body> {
         let first = self.ragdoll.body_id(0).unwrap();
         match physics::solver(&mut self.world) {
-            Some(solver) => solver[solver.link_of(first).unwrap().0].bodies().collect(),
+            Some(solver) => {
+                let id = sinew_ragdoll::physanim::solver::TreeId::of(first).unwrap().0;
+                if solver.is_parked(id) { Vec::new() } else { solver[id].bodies().collect() }
+            }
             None => self.ragdoll.rigid_bodies().iter().map(|handle| (&self.world.bodies[*handle]).into()).collect(),
         }
     }

@@ -25,5 +25,5 @@ pub fn is_busy(world: &Physics) -> bool {
 
 /// Whether nothing is left of any ragdoll, in a world that has only a floor besides.
 pub fn is_bare(world: &Physics) -> bool {
-    (world.bodies.len(), world.colliders.len(), world.solver.trees().count()) == (0, 1, 0)
+    (world.bodies.len(), world.colliders.len(), world.solver.count()) == (0, 1, 0)
 }
