@@ -15,6 +15,9 @@ const MAX_BYTES: usize = 1 << 26;
 const DRIFT: f64 = 0.1;
 /// Noise counts up to this share, so that a busy machine cannot hide a real slow-down. Measuring again deals with more.
 const MOST_NOISE: f64 = 0.05;
+/// The ends of the ids that a race with parry gives, and of those that a battle gives.
+const RACE_FIGURES: [&str; 3] = ["ns", "parry_ns", "speedup"];
+const BATTLE_FIGURES: [&str; 2] = ["ns", "two_threads.ns"];
 
 /// One saved report, as it stands in `NAME.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,7 +94,30 @@ impl Baseline {
                 Self::VERSION
             )));
         }
-        serde_json::from_str(text).map_err(|error| refuse(&error))
+        serde_json::from_str(text).map(Self::with_current_ids).map_err(|error| refuse(&error))
+    }
+
+    /// Renames the timings whose id has since been given to other work, so that only like is compared with like.
+    /// Such a baseline is known by the figures beside them.
+    fn with_current_ids(mut self) -> Self {
+        let has = |id: &str| self.metrics.contains_key(id);
+        let mut renamed: Vec<[String; 2]> = Vec::new();
+        if !has("traces.sweep_pairs.ns") {
+            for (job, figure) in ["", "_nonlinear"].iter().flat_map(|job| RACE_FIGURES.map(|figure| (job, figure))) {
+                renamed.push([format!("traces.sweep{job}.{figure}"), format!("traces.sweep_pairs{job}.{figure}")]);
+            }
+        }
+        if has("game.tick.50.all_near.ns") {
+            for (count, figure) in [50, 500].iter().flat_map(|count| BATTLE_FIGURES.map(|figure| (count, figure))) {
+                renamed.push([format!("game.tick.{count}.{figure}"), format!("game.tick.{count}.low_detail.{figure}")]);
+            }
+        }
+        for [stored, current] in renamed {
+            if let Some(metric) = self.metrics.remove(&stored) {
+                self.metrics.insert(current, metric);
+            }
+        }
+        self
     }
 
     /// Every baseline in a folder with its name, oldest first.

@@ -1,7 +1,7 @@
 //! Baselines: the file, the verdict and the chart. `baseline-v1.json` is a frozen sample of the format, with made-up figures.
 
 use sinew_benches::baseline::Baseline;
-use sinew_benches::chart;
+use sinew_benches::{Metric, chart};
 use std::path::Path;
 
 fn sample() -> Baseline {
@@ -58,4 +58,34 @@ fn baselines_come_back_from_their_folder_and_bad_ones_are_named() {
         let message = Baseline::load_all(&folder).unwrap_err();
         assert!(message.contains("c.json") && message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn a_timing_whose_id_went_to_other_work_is_compared_with_its_own_work_or_with_none() {
+    let timings = |figures: &[(&str, f64)]| {
+        let timing = |value: f64| Metric { value, ..sample().metrics["rig.pipeline.ns"].clone() };
+        Baseline { metrics: figures.iter().map(|&(id, value)| (id.to_owned(), timing(value))).collect(), ..sample() }
+    };
+    let reopened = |baseline: &Baseline| {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("renamed.json");
+        baseline.save(&path).unwrap();
+        Baseline::load(&path).unwrap()
+    };
+    let then: Baseline = reopened(&timings(&[
+        ("traces.sweep.ns", 50.0),
+        ("traces.sweep_nonlinear.ns", 60.0),
+        ("game.tick.50.ns", 1e6),
+        ("game.tick.50.all_near.ns", 2e6),
+        ("game.tick.500.two_threads.ns", 1e7),
+    ]));
+    let now: Baseline = timings(&[
+        ("traces.sweep.ns", 300.0),
+        ("traces.sweep_pairs.ns", 51.0),
+        ("traces.sweep_nonlinear.ns", 300.0),
+        ("game.tick.50.ns", 2e6),
+        ("game.tick.500.two_threads.ns", 2e7),
+    ]);
+    let [change] = &then.changes(&now)[..] else { panic!("{:?}", then.changes(&now)) };
+    assert_eq!((&*change.id, change.values, change.regressed), ("traces.sweep_pairs.ns", [50.0, 51.0], false));
+    assert_eq!((then.metrics.len(), reopened(&then), reopened(&now)), (5, then, now));
 }
