@@ -1,8 +1,11 @@
 //! The fighter file: what a kind is built from and what was found in its clips, to be corrected and loaded again.
 
+mod clip;
+
 use super::builder::Files;
 use super::{Kind, KindBuilder};
-use crate::{Asset, ClipInfo, Correction, Error, Loadout, Stats, Use};
+use crate::{Asset, Correction, Error, Loadout, Stats};
+use clip::ClipEntry;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 use sinew_anim_graph::GraphDef;
@@ -10,11 +13,14 @@ use sinew_combat::MoveSet;
 use sinew_retarget::Map;
 use sinew_rig::{files, mannequin};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
 
 const VERSION: u32 = 1;
 /// The largest text file that is read, in bytes.
 const LARGEST: usize = 16 << 20;
+/// In metres. A figure may have been measured at a height that no fighter can have.
+const MEASURED_HEIGHTS: RangeInclusive<f32> = 0.01..=100.0;
 
 /// A fighter file's text, parsed, for an engine that reads files itself. Otherwise use [`KindBuilder::load`].
 ///
@@ -45,8 +51,12 @@ struct File {
     loadouts: Vec<Loadout>,
     #[serde(default)]
     packs: Vec<String>,
+    /// The height in metres for which the clips' speeds are given, so that an edit of `height` keeps them right. By
+    /// default it is `height`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    measured_height: Option<f32>,
     #[serde(default)]
-    clips: Vec<Correction>,
+    clips: Vec<ClipEntry>,
 }
 
 /// Read first, so that a newer file is refused for its version and not for what that version added.
@@ -120,14 +130,26 @@ impl FighterFile {
     /// Parses the text.
     ///
     /// # Errors
-    /// Names the line, or the clip that is listed twice.
+    /// Names the line, or the clip or the field at fault.
     pub fn from_ron(text: &str) -> Result<Self, Error> {
-        let file: File = parse(text).map_err(Error::new)?;
+        let mut file: File = parse(text).map_err(Error::new)?;
         let mut names: BTreeSet<&str> = BTreeSet::new();
-        match file.clips.iter().find(|own| !names.insert(&own.name)) {
-            Some(own) => Err(Error::new(format!("clip `{}` is listed twice", own.name))),
-            None => Ok(Self(file)),
+        for clip in &file.clips {
+            clip.check()?;
+            if !names.insert(&clip.name) {
+                return Err(Error::new(format!("clip `{}` is listed twice", clip.name)));
+            }
         }
+        if let Some(height) = file.measured_height {
+            Error::check("`measured_height`", height, MEASURED_HEIGHTS)?;
+        }
+        // The name of a built-in loadout, with no items, stands for that loadout.
+        for loadout in file.loadouts.iter_mut().filter(|loadout| loadout.left.is_none() && loadout.right.is_none()) {
+            if let Some(built_in) = Loadout::named(&loadout.name) {
+                *loadout = built_in;
+            }
+        }
+        Ok(Self(file))
     }
 
     /// The character's file. With none it is the mannequin.
@@ -192,9 +214,9 @@ impl KindBuilder {
 
     /// Replaces the height, the mass, the stats, the loadouts and the corrections with those of a fighter file.
     pub fn settings(mut self, file: &FighterFile) -> Self {
-        let File { height, mass, stats, loadouts, clips, .. } = file.0.clone();
-        self.files.height = height.filter(|height| *height > 0.0);
-        Self { height, mass, stats, loadouts, corrections: clips, ..self }
+        let File { height, measured_height, mass, stats, loadouts, clips, .. } = file.0.clone();
+        self.files.height = measured_height.or(height).filter(|height| *height > 0.0);
+        Self { height, mass, stats, loadouts, corrections: clips.into_iter().map(Correction::from).collect(), ..self }
     }
 
     /// As [`map`](Self::map), from a bone map's file.
@@ -266,7 +288,8 @@ impl Kind {
             stats: self.0.stats,
             loadouts: self.loadouts().cloned().collect(),
             packs: packs.iter().map(name).collect::<Result<_, _>>()?,
-            clips: self.clips().iter().filter(|info| !info.is_starter).map(correction).collect(),
+            measured_height: Some(self.height()),
+            clips: self.clips().iter().filter(|info| !info.is_starter).map(ClipEntry::from).collect(),
         };
         let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
         Ok(options().to_string_pretty(&file, style).map_err(Error::new)? + "\n")
@@ -278,21 +301,6 @@ fn first_line(rest: &str) -> String {
     let checksum: u32 =
         rest.bytes().fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     format!("// A Sinew fighter, as saved ({checksum:08x}). Correct it freely: what you delete is found again.\n")
-}
-
-/// All that was found in a clip and that its use reads.
-fn correction(info: &ClipInfo) -> Correction {
-    let (is_gait, is_attack) = (info.usage == Use::Gait, info.usage == Use::Attack);
-    Correction {
-        style: matches!(info.usage, Use::Idle | Use::Gait | Use::Attack | Use::Block).then_some(info.style),
-        speed: is_gait.then_some(info.speed),
-        direction_deg: (is_gait || info.usage == Use::Dodge).then_some(info.direction_deg),
-        footfalls: is_gait.then(|| info.footfalls.clone()),
-        windows: is_attack.then(|| info.windows.clone()),
-        heavy: is_attack.then_some(info.is_heavy),
-        cancel: matches!(info.usage, Use::Attack | Use::Shoot | Use::Throw).then_some(info.cancel),
-        ..Correction::new(&info.name, info.usage)
-    }
 }
 
 /// The way from `folder` to `file`, both absolute, with `/` between its parts. Files that share no folder but the top one
