@@ -10,6 +10,8 @@ use crate::glam::{Quat, Vec3};
 
 /// The share of a body's surface that may lie beyond each end of its box: a nose, a spike, a stray weight.
 const OUTLIERS: f32 = 0.02;
+/// The pelvis reaches below its skin by at most this fraction of its radius.
+const SEAT_BULGE: f32 = 0.2;
 
 /// A point of the surface in model space, and the area that it stands for.
 type Sample = (Vec3, f32);
@@ -90,7 +92,13 @@ fn fit(part: BodyPart, guess: Capsule, upright: Quat, samples: &[Sample]) -> Opt
         Capsule::new(-end, end, radius.max(0.25 * guess.radius)).placed(frame)
     };
     Some(match part {
-        BodyPart::Pelvis | BodyPart::Abdomen | BodyPart::Chest => trunk_capsule(part, frame, half),
+        BodyPart::Pelvis => {
+            // A flat one would hang between the legs, and sit on things that its skin is well clear of.
+            let capsule = trunk_capsule(part, frame, half);
+            let rise = (capsule.radius * (1.0 - SEAT_BULGE) - half.y).max(0.0);
+            capsule.placed(Placement::at(axes * Vec3::Y * rise))
+        }
+        BodyPart::Abdomen | BodyPart::Chest => trunk_capsule(part, frame, half),
         BodyPart::Head => along(0.5 * (half.x + half.z), 0.8),
         // A foot must not reach below its sole.
         BodyPart::Foot(_) => along(half.z.min(0.5 * (half.x + half.z)), 0.8),
@@ -144,4 +152,12 @@ pub(super) fn close_gaps(bodies: &mut [BodyDef], parents: &[Option<usize>], rest
             _ => {}
         }
     }
+}
+
+#[test]
+fn a_flat_pelvis_does_not_hang_between_the_legs() {
+    let rim = |i: u8| Quat::from_rotation_y(f32::from(i)) * Vec3::new(0.25, 0.38 + 0.1 * f32::from(i % 2), 0.0);
+    let samples: Vec<Sample> = (0..100).map(|i| (rim(i), 1.0)).collect();
+    let capsule = fit(BodyPart::Pelvis, Capsule::new(Vec3::ZERO, Vec3::X, 0.1), Quat::IDENTITY, &samples).unwrap();
+    assert!((0.32..0.38).contains(&capsule.bottom()) && capsule.radius > 0.23, "{capsule:?}");
 }
