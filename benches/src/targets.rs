@@ -3,9 +3,6 @@
 use Target::{AtLeast, AtMost};
 use std::fmt;
 
-/// The accuracy targets that are missed today. The report marks them as missed, and the check lets them pass.
-const UNREACHED: [&str; 1] = ["balance.trip.fell_percent"];
-
 /// A bound on a figure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
@@ -21,9 +18,9 @@ impl Target {
         TARGETS.iter().find(|(name, _)| *name == id).map(|&(_, target)| target)
     }
 
-    /// Whether a figure passes the accuracy check: it meets its target, or that is one which Sinew has yet to reach.
+    /// Whether a figure passes the accuracy check: it meets its target, if it has one.
     pub fn passes_check(id: &str, value: f64) -> bool {
-        UNREACHED.contains(&id) || Self::of(id).is_none_or(|target| target.is_met(value))
+        Self::of(id).is_none_or(|target| target.is_met(value))
     }
 
     /// Whether `value` meets it; NaN never does.

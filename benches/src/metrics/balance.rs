@@ -1,8 +1,9 @@
 //! The figures of balance on joint torques, with no assistance: each is that of the worst body, followed by every body's.
 //! Those of fighters are with the assistance that fighters have.
 //!
-//! The bodies are those of the fighter's figures, at 1.8 m and in the first pose of the starter clip `idle_easy`. Without
-//! the folder that `SINEW_SHARED` names, only the mannequin is measured.
+//! The bodies are those of the fighter's figures, in the first pose of the starter clip `idle_easy`. Each is as tall as its
+//! file has it, and for `balance.man_sized.*` is scaled to 1.8 m. Without the folder that `SINEW_SHARED` names, only the
+//! mannequin is measured.
 
 #[path = "../../../ragdoll/tests/balance/trial.rs"]
 #[allow(missing_docs, missing_debug_implementations, reason = "it is shared with the tests")]
@@ -10,7 +11,7 @@ pub mod trial;
 
 use super::fighter::stage::{KNIGHT, LIBRARY, ROCKETBOX, Stage, Staggers, kind, load, shared};
 use crate::Report;
-use sinew_fighter::{Asset, Kind, starter};
+use sinew_fighter::{Asset, Kind, Loadout, starter};
 use sinew_ragdoll::RagdollDef;
 use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
 use sinew_retarget::{Retargeter, Settings};
@@ -18,6 +19,7 @@ use sinew_rig::{Pose, mannequin};
 use trial::{BackEnd, OnSolver, Subject, Trial, floor, slope, stairs, toward};
 
 const DIRECTIONS: u8 = 16;
+const MAN_HEIGHT: f32 = 1.8;
 const FOX: &str = "corpus/gltf/khronos/Fox.glb";
 /// The Fox is tried at a fox's height and at a man's, in metres.
 const FOX_HEIGHTS: [f32; 2] = [0.5, 1.8];
@@ -35,23 +37,12 @@ pub fn measure(report: &mut Report) {
         eprintln!("balance: the corpus is absent, so only the mannequin is measured");
     }
     let real = [("knight", KNIGHT), ("quaternius", LIBRARY), ("rocketbox", ROCKETBOX)];
-    let real = real.into_iter().filter(|_| has_corpus).map(|(name, file)| (name, subject(&load(file))));
-    let bodies: Vec<(&str, Subject)> =
-        [("mannequin", subject(&mannequin::model().into()))].into_iter().chain(real).collect();
-
-    let mut add = |name: &str, figure: &str, unit: &str, worst: fn(f32, f32) -> f32, of: fn(&Subject) -> f32| {
-        let values: Vec<f32> = bodies.iter().map(|(_, body)| 100.0 * of(body)).collect();
-        report.add(format!("balance.{name}.{figure}"), values.iter().copied().fold(values[0], worst), unit);
-        for ((body, _), value) in bodies.iter().zip(values) {
-            report.add(format!("balance.{name}.{body}_{figure}"), value, unit);
-        }
-    };
-    add("stand", "drift_cm", "cm", f32::max, drift::<OnSolver>);
-    add("nudge", "no_step_percent", "%", f32::min, nudged::<OnSolver>);
-    add("push", "recovered_percent", "%", f32::min, |body| recovered::<OnSolver>(body, floor(), 1.0));
-    add("shove", "recovered_percent", "%", f32::min, |body| recovered::<OnSolver>(body, floor(), 1.5));
-    add("stairs", "recovered_percent", "%", f32::min, |body| recovered::<OnSolver>(body, stairs(), 0.7));
-    add("trip", "fell_percent", "%", f32::min, tripped);
+    let real = real.into_iter().filter(|_| has_corpus).map(|(name, file)| (name, load(file)));
+    let assets: Vec<(&str, Asset)> = [("mannequin", mannequin::model().into())].into_iter().chain(real).collect();
+    let [bodies, man_sized]: [Vec<(&str, Subject)>; 2] = [None, Some(MAN_HEIGHT)]
+        .map(|height| assets.iter().map(|(name, body)| (*name, subject(body, height))).collect());
+    add_bodies(report, "balance", &bodies);
+    add_bodies(report, "balance.man_sized", &man_sized);
     if has_corpus {
         let fox = RagdollDef::from_model(load(FOX).model(), 20.0).expect("the Fox has a skeleton");
         let recovered =
@@ -59,12 +50,6 @@ pub fn measure(report: &mut Report) {
         report.add("balance.quadruped.recovered_percent", 100.0 * recovered[0].min(recovered[1]), "%");
     }
 
-    for (name, body) in &bodies {
-        let standing: Trial<OnSolver> = Trial::standing(body, floor());
-        let mut speeds = (10..20).map(|tenths: u8| 0.1 * f32::from(tenths));
-        let least: f32 = speeds.find(|speed| over_wall(&standing, *speed) >= 0.9).unwrap_or(f32::INFINITY);
-        report.add(format!("balance.trip.{name}_felling_m_s"), least, "m/s");
-    }
     add_fighters(report, has_corpus);
 
     let man: &Subject = &bodies[0].1;
@@ -76,6 +61,25 @@ pub fn measure(report: &mut Report) {
     let mut pushed: Trial<OnSolver> = Trial::standing(man, floor());
     pushed.push(toward(135.0) * 1.5);
     report.time("balance.stagger.tick", 60, || pushed.snapshot().run(1.0));
+}
+
+/// The figures that have a target, under ids that start with `prefix`.
+fn add_bodies(report: &mut Report, prefix: &str, bodies: &[(&str, Subject)]) {
+    let mut add = |name: &str, figure: &str, unit: &str, worst: fn(f32, f32) -> f32, of: fn(&Subject) -> f32| {
+        let values: Vec<f32> = bodies.iter().map(|(_, body)| of(body)).collect();
+        report.add(format!("{prefix}.{name}.{figure}"), values.iter().copied().fold(values[0], worst), unit);
+        for ((body, _), value) in bodies.iter().zip(values) {
+            report.add(format!("{prefix}.{name}.{body}_{figure}"), value, unit);
+        }
+    };
+    add("body", "height_m", "m", f32::max, |body| body.height);
+    add("stand", "drift_cm", "cm", f32::max, |body| 100.0 * drift::<OnSolver>(body));
+    add("nudge", "no_step_percent", "%", f32::min, |body| 100.0 * nudged::<OnSolver>(body));
+    add("push", "recovered_percent", "%", f32::min, |body| 100.0 * recovered::<OnSolver>(body, floor(), 1.0));
+    add("shove", "recovered_percent", "%", f32::min, |body| 100.0 * recovered::<OnSolver>(body, floor(), 1.5));
+    add("stairs", "recovered_percent", "%", f32::min, |body| 100.0 * recovered::<OnSolver>(body, stairs(), 0.7));
+    add("trip", "fell_percent", "%", f32::min, |body| 100.0 * tripped(body));
+    add("trip", "felling_m_s", "m/s", f32::max, felling_speed);
 }
 
 /// Bot duels of the mannequin with the starter clips, the Knight with his own, and the Rocketbox man with Quaternius's.
@@ -95,8 +99,11 @@ fn add_fighters(report: &mut Report, has_corpus: bool) {
     report.add("balance.fighter.mean_assist_ns", seen.help / count, "N·s");
 }
 
-fn subject(body: &Asset) -> Subject {
-    let kind: Kind = kind(body, None, "unarmed");
+/// At `height` metres, or else its own.
+fn subject(body: &Asset, height: Option<f32>) -> Subject {
+    let builder = Kind::builder(body.clone()).loadout(Loadout::unarmed());
+    let kind: Kind =
+        height.into_iter().fold(builder, |own, height| own.height(height)).build().expect("it is a humanoid");
     let retargeter = Retargeter::with_settings(starter::model(), kind.model(), &Settings::new().with_ik(true));
     let idle = starter::model().clip("idle_easy").expect("it is a starter clip");
     let mut pose: Pose = Pose::new(&kind.model().skeleton);
@@ -127,6 +134,13 @@ fn recovered<W: BackEnd>(body: &Subject, ground: PhysicsWorld, speed: f32) -> f3
 fn tripped(body: &Subject) -> f32 {
     let standing: Trial<OnSolver> = Trial::standing(body, floor());
     over_wall(&standing, 1.0).min(fallen(&standing, |trial, fraction| trial.sweep_shins(toward(360.0 * fraction))))
+}
+
+/// The least push, from 1 m/s up in tenths, that takes it over the wall nine times in ten.
+fn felling_speed(body: &Subject) -> f32 {
+    let standing: Trial<OnSolver> = Trial::standing(body, floor());
+    let mut speeds = (10..20).map(|tenths: u8| 0.1 * f32::from(tenths));
+    speeds.find(|speed| over_wall(&standing, *speed) >= 0.9).unwrap_or(f32::INFINITY)
 }
 
 /// The fraction that falls of pushes at `speed`, within 30° of straight back over the wall.

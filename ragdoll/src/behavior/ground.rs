@@ -12,6 +12,8 @@ const OVERHANG: f32 = 0.35;
 /// A pelvis that is slower than this (m/s) over still ground is taken to be over the same for this long (s).
 const STAYING_SPEED: f32 = 0.05;
 const TRUST: f32 = 0.1;
+/// The acceleration that is felt changes by at most this, m/s³. A jerk is over before it counts.
+const FELT_JERK: f32 = 15.0;
 /// A surface whose normal has less Y than this is a wall.
 pub(super) const WALKABLE: f32 = 0.6;
 
@@ -35,6 +37,10 @@ pub(crate) struct Ground {
     pivot: Vec3,
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
+    /// How much that velocity has changed since the last step, m/s.
+    pub change: Vec3,
+    /// The lasting part of its acceleration there, as when a train brakes, m/s².
+    pub acceleration: Vec3,
     /// How far the coming step takes the pivot, and how it turns the ground.
     travel: Vec3,
     pub rotation: Quat,
@@ -62,7 +68,7 @@ impl Ground {
 
     /// Finds the ground under `pelvis`, and how it will move in a step of `dt` seconds.
     pub fn update(&mut self, host: &dyn Host, def: &Checked, groups: u32, pelvis: Vec3, dt: f32) {
-        let touched = self.touched.take();
+        let (touched, before) = (self.touched.take(), self.velocity);
         let is_slow: bool = pelvis.distance(self.pivot) < STAYING_SPEED * def.anatomy.pace * dt;
         let has_stayed: bool = (std::mem::take(&mut self.is_all_still) || is_slow) && self.is_still();
         self.trusted = if has_stayed && self.trusted > 0.0 { self.trusted - dt } else { TRUST };
@@ -79,6 +85,10 @@ impl Ground {
             self.velocity = state.velocity_at(state.center) + (self.rotation * arm - arm) / dt + running;
         }
         self.travel = self.velocity * dt;
+        self.change = self.velocity - before;
+        if (self.change, self.acceleration) != (Vec3::ZERO, Vec3::ZERO) {
+            self.acceleration = self.acceleration.move_towards(self.change / dt, FELT_JERK * dt);
+        }
     }
 
     fn find(&self, host: &dyn Host, def: &Checked, groups: u32, pelvis: Vec3) -> Option<ColliderId> {

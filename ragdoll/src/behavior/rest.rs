@@ -16,6 +16,8 @@ const TIME: f32 = 0.5;
 const PATIENCE: f32 = 2.0;
 /// A centre of mass that moves this far in that time is sliding, however long it has lain, in sizes.
 const SLIDE: f32 = 0.02;
+/// On ground that moves, an engine's friction lets it creep. That distance then grows likewise, up to this many times.
+const MOST_CREEP: f32 = 4.0;
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -39,14 +41,16 @@ impl Rest {
     /// Takes in a step of `dt` seconds, for a body that has lain for `lain` seconds.
     pub fn update(&mut self, def: &Checked, bodies: &[Body], center: Vec3, ground: &Ground, lain: f32, dt: f32) {
         let (size, pace) = (def.anatomy.size, def.anatomy.pace);
-        let allowed = DISTANCE * size * (1.0 + lain / (PATIENCE * pace));
+        let patience = 1.0 + lain / (PATIENCE * pace);
+        let allowed = DISTANCE * size * patience;
+        let slide = SLIDE * size * if ground.is_still() { 1.0 } else { patience.min(MOST_CREEP) };
         let ends = |i: usize| {
             let (shape, at) = (&def.bodies[i].shape, &bodies[i].placement);
             let position = Vec3A::from(at.position);
             [position + at.rotation * Vec3A::from(shape.a), position + at.rotation * Vec3A::from(shape.b)]
         };
         self.center = ground.carry(self.center);
-        let mut moved = self.seconds == 0.0 || self.center.distance(center) > SLIDE * size;
+        let mut moved = self.seconds == 0.0 || self.center.distance(center) > slide;
         if !ground.is_still() {
             self.anchors
                 .as_flattened_mut()

@@ -23,6 +23,8 @@ const SHIN_CLEARANCE: f32 = 0.05;
 const PAW_RADIUS: f32 = 0.7;
 /// A heel reaches at least this fraction of the sole's length behind the ankle.
 const LEAST_HEEL: f32 = 0.22;
+/// A sole is at least this long, in sizes: a skeleton with no mesh often ends at the ball of the foot.
+const LEAST_SOLE: f32 = 0.25;
 /// A leg is stretched to at most this fraction of its bones' length, and this many times its length at rest.
 const STRAIGHTEST: f32 = 0.985;
 const MOST_STRETCH: f32 = 1.1;
@@ -154,6 +156,8 @@ impl RestFigure<'_> {
         let margin = SOLE_MARGIN * radius;
         let toe = a.z.max(b.z) + margin;
         let heel = (a.z.min(b.z) - margin).min(-LEAST_HEEL / (1.0 - LEAST_HEEL) * toe);
+        let lacking = (LEAST_SOLE * self.size - (toe - heel)).max(0.0);
+        let (toe, heel) = (toe + (1.0 - LEAST_HEEL) * lacking, heel - LEAST_HEEL * lacking);
         let center = ankle + axes * vec3(0.5 * (a.x + b.x), a.y.min(b.y) - shape.radius, 0.5 * (toe + heel));
         let half = vec3(margin, 0.0, 0.5 * (toe - heel));
         self.leg([hip, foot], Placement::new(center, axes), half, EDGE_RADIUS * radius, ankle, group)

@@ -366,7 +366,9 @@ impl Ragdoll {
     /// The widest gap between the two halves of any joint in the simulation, in metres: a measure of how well the
     /// solver is coping. The shown pose has no gaps.
     pub fn joint_gap(&self) -> f32 {
-        let bodies: &[Body] = if self.dormant { &[] } else { &self.physics.bodies };
+        // A get-up that has only just been asked for has targets that the bodies have not been stepped to.
+        let is_new: bool = self.state == State::GettingUp && self.driven_state != State::GettingUp;
+        let bodies: &[Body] = if self.dormant || is_new { &[] } else { &self.physics.bodies };
         let square = |body: usize| {
             let parent: usize = self.def.0.parent(body);
             let bone: Vec3A = (self.targets[body].position - self.targets[parent].position).into();

@@ -28,7 +28,7 @@ const FASTEST_SHOVE: f32 = 20.0;
 const SWEEP_SPEED: f32 = 1.5;
 const SWEEP_MASS: f32 = 0.1;
 const SWEEP_FORESIGHT: f32 = 0.06;
-/// A fallen character that goes along the ground faster than this can bowl it over, m/s.
+/// A fallen character that comes along the ground faster than this can bowl it over, m/s.
 const THROWN_SPEED: f32 = 3.5;
 /// The ground jerks if its velocity is this far (m/s) from what it was over about this time (s).
 const JERK_SPEED: f32 = 0.5;
@@ -198,8 +198,10 @@ impl Ragdoll {
             moving.map(|now| before.unwrap_or(now).lerp(now, (dt / (JERK_TIME * pace)).min(1.0)));
         // Pins would stop a thrown body like a wall.
         let is_thrown = |other: NearbyBody| {
+            let velocity = flat(other.linear_velocity - self.ground.velocity);
             other.kind == BodyKind::Fallen
-                && flat(other.linear_velocity - self.ground.velocity).length() > THROWN_SPEED * pace
+                && velocity.length() > THROWN_SPEED * pace
+                && velocity.dot(self.shown_frames[0].position - other.center) > 0.0
         };
         let is_bowled = self.senses.crowded && self.senses.movers.iter().any(|mover| is_thrown(mover.body));
         if jerks || is_bowled || situation!(self, world, dt).is_being_swept(&self.shown_frames) {
@@ -212,7 +214,9 @@ impl Ragdoll {
         let (pace, can) = (self.def.0.anatomy.pace, self.uses_own_feet());
         let own = &mut self.own_feet;
         let (moved, taken) = (flat(step.moved), std::mem::take(&mut own.taken));
-        let is_moved = moved.length().min(moved.distance(taken)) > WALKING_SPEED * pace * dt;
+        // A controller that goes by the ground's last velocity lags by the change in that.
+        let lag = flat(self.ground.change).length() * dt;
+        let is_moved = moved.length().min(moved.distance(taken)) > WALKING_SPEED * pace * dt + lag;
         own.refused = if taken == Vec3::ZERO { Vec3::ZERO } else { taken - moved };
         let is_acting = std::mem::take(&mut own.is_acting);
         let is_walked = is_acting || is_moved || turn > TURNING_SPEED / pace * dt;
@@ -341,7 +345,7 @@ impl Ragdoll {
         let given = own.shove * (dt / own.shove_time.max(dt));
         (own.shove, own.shove_time) = (own.shove - given, (own.shove_time - dt).max(0.0));
         let (assist, size) = (own.balancer.assist, def.anatomy.size);
-        own.assist_impulse += (assist.force.length() + assist.torque.length() / size) * mass * dt;
+        own.assist_impulse += (assist.force.length() + assist.torque.length() / self.def.size()) * mass * dt;
         let bulk: f32 = bodies.iter().zip(&def.bulk).filter(|(_, bulk)| **bulk).map(|(body, _)| body.mass).sum();
         for (i, body) in bodies.iter().enumerate() {
             let shove = if def.bulk[i] { given * (mass / (bulk * dt).max(f32::MIN_POSITIVE)) } else { Vec3::ZERO };

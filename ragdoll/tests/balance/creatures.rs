@@ -5,7 +5,7 @@ use sinew_ragdoll::{RagdollDef, State};
 use sinew_rig::{JointId, Skeleton, Transform};
 
 use crate::figures::dog;
-use crate::trial::{OnSolver, Subject, Trial, floor, slope, toward};
+use crate::trial::{OnSolver, Subject, Trial, floor, slope, stairs, toward};
 
 /// With `pairs` of legs that are splayed like an insect's, and facing along +Z turned by `heading`.
 fn insect(pairs: usize, heading: f32) -> Skeleton {
@@ -47,6 +47,13 @@ fn four_six_and_eight_legs_stand_and_step() {
         let drift = on_slope.drift(3.0);
         assert!(drift < 0.02, "{index}: {drift} {:?}", on_slope.events);
     }
+}
+
+#[test]
+fn a_dog_takes_a_push_on_stairs() {
+    let trial = Trial::<OnSolver>::standing(&creature(&dog()), stairs());
+    let share: f32 = trial.around(8, 0.5, Trial::recovers);
+    assert!(share >= 0.75, "{share}");
 }
 
 #[test]

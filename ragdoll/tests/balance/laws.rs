@@ -55,7 +55,11 @@ fn on_ground_with_no_friction_momentum_changes_by_the_reported_help_alone<W: Bac
         let unexplained = ((trial.velocity() - before) * 75.0 - help).with_y(0.0);
         assert!(unexplained.length() < 0.5, "{unexplained} N·s beside {help}");
         assert!(if assist == 0.0 { trial.ragdoll.assist_impulse() == 0.0 } else { summed > 10.0 }, "{summed}");
-        assert!((trial.ragdoll.assist_impulse() - total - summed).abs() < 0.01);
+        assert!(
+            (trial.ragdoll.assist_impulse() - total - summed).abs() < 0.01,
+            "{} against {summed}",
+            trial.ragdoll.assist_impulse() - total
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use sinew_ragdoll::glam::{Vec3, vec3};
 use sinew_ragdoll::rapier3d::prelude::PhysicsWorld;
-use sinew_ragdoll::{BodyPart, RagdollDef, State, Support};
+use sinew_ragdoll::{BodyPart, Event, RagdollDef, State, Support};
 use sinew_rig::{Pose, Side, Transform};
 
 use crate::figures::Variant;
@@ -132,6 +132,30 @@ fn a_deck_that_jerks_makes_it_step<W: BackEnd>() {
         let behind = trial.world.host().bodies[deck].translation().z - trial.center(BodyPart::Pelvis).z;
         assert!(trial.steps() > 0 && behind > 0.2 && !trial.fell(), "{support:?}: {behind} m, {:?}", trial.events);
         assert!(trial.velocity().distance(Vec3::Z) < 0.1);
+    }
+}
+
+#[test]
+fn on_a_train_that_brakes_it_leans_and_stands() {
+    for (braking, degrees) in [(1.0, 0.0), (3.0, 90.0), (3.0, 45.0), (4.0, 180.0)] {
+        let mut trial = Trial::<OnSolver>::new(&man(), PhysicsWorld::new());
+        let deck = trial.add_mover(Vec3::NEG_Y, vec3(9.0, 1.0, 9.0), Vec3::ZERO);
+        trial.world.advance();
+        trial.run(1.5);
+        let slant = |trial: &Trial<OnSolver>| {
+            let [left, right] = Side::BOTH.map(|side| trial.center(BodyPart::Foot(side)));
+            let center: Vec3 = trial.ragdoll.center_of_mass();
+            (center - left.midpoint(right)).dot(toward(degrees)) / center.y
+        };
+        let upright: f32 = slant(&trial);
+        for tick in 0..300u16 {
+            trial.world.host().bodies[deck].set_linvel(toward(degrees) * braking * f32::from(tick) / 60.0, true);
+            trial.tick();
+            trial.events.retain(|event| tick > 180 || !matches!(event, Event::Stepped(_)));
+        }
+        let slant: f32 = slant(&trial) - upright;
+        assert!(trial.steps() == 0 && !trial.fell(), "{braking} m/s²: {:?}", trial.events);
+        assert!((slant - braking / 9.81).abs() < 0.04, "{slant} at {braking} m/s²");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Where the feet are, what they stand on, and where they can be put down.
+//! Where the feet are, and what they stand on.
 
 use sinew_physanim::host::CastHit;
 use smallvec::SmallVec;
@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::behavior::ground::WALKABLE;
 use crate::behavior::{Situation, flat};
 use crate::def::{Leg, MAX_LEGS};
-use crate::glam::{Quat, Vec3, Vec4, vec3};
+use crate::glam::{Quat, Vec3, Vec4};
 
 /// A point of a sole can push on ground that is within this, in sizes.
 const TOUCHING: f32 = 0.008;
@@ -18,21 +18,11 @@ const SOON_TOUCHING: f32 = 32.0;
 const PROBE_ABOVE: f32 = 0.08;
 const PROBE_BELOW: f32 = 0.6;
 /// Ground that is this much lower than the rest under a sole is another stair, in sizes.
-const UNEVEN: f32 = 0.025;
-/// A corner that overhangs an edge looks for it toward the sole's other end, by halving the way so many times.
+pub(super) const UNEVEN: f32 = 0.025;
+/// A corner that overhangs an edge rests on the stair below once it is within this of that, in sizes.
+const BRIDGING: f32 = 0.02;
+/// Any other that overhangs an edge looks for it toward the sole's other end, by halving the way so many times.
 const EDGE_HALVINGS: usize = 5;
-/// The highest and the lowest that a foot is put, in lengths of the leg. What is higher is not seen, and trips it.
-const STEP_UP: f32 = 0.3;
-const STEP_DOWN: f32 = 0.6;
-/// A person's stair, which a body of that height expects even if its legs are short, in heights of the body.
-const STAIR: f32 = 0.125;
-/// Footholds are tried at these distances from the wanted place, in lengths of the sole.
-const SHIFTS: [f32; 7] = [0.0, 0.17, -0.17, 0.34, -0.34, 0.55, -0.55];
-/// What an overhanging corner and an unsupported middle count for, as such distances.
-const OVERHANG_COST: f32 = 0.63;
-const TEETER_COST: f32 = 0.84;
-/// The room that is left between a sole and a riser, as a fraction of its size.
-const RISER_MARGIN: f32 = 1.2;
 
 pub(super) type Feet = SmallVec<[Foot; MAX_LEGS]>;
 
@@ -45,8 +35,9 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    fn of(hit: CastHit) -> Self {
-        Self { point: hit.point, normal: hit.normal }
+    /// `None` for a wall, and for a ray that starts in one.
+    pub fn walkable(hit: CastHit) -> Option<Self> {
+        (hit.distance > 0.0 && hit.normal.y > WALKABLE).then_some(Self { point: hit.point, normal: hit.normal })
     }
 
     pub fn height_of(self, point: Vec3) -> f32 {
@@ -77,33 +68,42 @@ impl Foot {
     pub fn sense(at: &Situation<'_>, leg: &Leg) -> Self {
         let (size, frame) = (at.def.anatomy.size, at.physics.bodies[leg.foot].placement);
         let balls = leg.sole.corners.map(|corner| frame * corner);
-        let probe = |ball: Vec3| at.ground_under(ball, PROBE_ABOVE * size, PROBE_BELOW * size);
+        let probe = |ball: Vec3| at.probe(ball, PROBE_ABOVE * size, PROBE_BELOW * size).and_then(Surface::walkable);
         let center = frame * leg.center;
         let hits = balls.map(probe);
         let highest = |a: &Surface, b: &Surface| b.height_of(center).total_cmp(&a.height_of(center));
         let ground = hits.into_iter().flatten().max_by(highest);
+        let over =
+            |ball: Vec3, hit: Surface| (ball - hit.normal * leg.sole.radius, hit.height_of(ball) - leg.sole.radius);
         let corner = |i: usize| {
             let Some(ground) = ground else { return (balls[i], f32::MAX) };
             let bears = |hit: &Surface| ground.height_of(hit.point).abs() < UNEVEN * size;
             let mut found = hits[i].filter(bears).map(|hit| (balls[i], hit));
-            let (mut over, mut borne) = (balls[i], balls[3 - i]);
+            let (mut beyond, mut borne) = (balls[i], balls[3 - i]);
             for _ in 0..if found.is_some() { 0 } else { EDGE_HALVINGS } {
-                let ball = over.midpoint(borne);
+                let ball = beyond.midpoint(borne);
                 match probe(ball).filter(bears) {
                     Some(hit) => (borne, found) = (ball, Some((ball, hit))),
-                    None => over = ball,
+                    None => beyond = ball,
                 }
             }
-            found.map_or((balls[i], f32::MAX), |(ball, hit)| {
-                (ball - hit.normal * leg.sole.radius, hit.height_of(ball) - leg.sole.radius)
-            })
+            found.map_or((balls[i], f32::MAX), |(ball, hit)| over(ball, hit))
         };
+        let mut corners: [(Vec3, f32); 4] = std::array::from_fn(corner);
+        // A sole that lies across an edge with its end on the stair below is borne at both.
+        for (i, hit) in hits.into_iter().enumerate().filter_map(|(i, hit)| Some((i, hit?))) {
+            let own = over(balls[i], hit);
+            if own.0 != corners[i].0 && own.1 < BRIDGING * size {
+                let edge = std::mem::replace(&mut corners[i], own);
+                corners[3 - i] = if edge.1 < corners[3 - i].1 { edge } else { corners[3 - i] };
+            }
+        }
         Self {
             center,
             axes: frame.rotation * leg.axes,
             hip: at.physics.bodies[leg.hip].placement.position,
             ground,
-            corners: std::array::from_fn(corner),
+            corners,
             touching: TOUCHING * size,
         }
     }
@@ -159,52 +159,8 @@ pub(super) fn heading_of(axes: Quat) -> Quat {
 }
 
 impl Situation<'_> {
-    /// The walkable ground within `above` and `below` metres of a point. A ray that starts in a wall finds none.
-    fn ground_under(&self, point: Vec3, above: f32, below: f32) -> Option<Surface> {
-        let hit = self.cast(point + Vec3::Y * above, Vec3::NEG_Y, above + below)?;
-        (hit.distance > 0.0 && hit.normal.y > WALKABLE).then(|| Surface::of(hit))
-    }
-
-    /// The highest stair that it expects, m.
-    pub(super) fn stair(&self) -> f32 {
-        STAIR * self.def.anatomy.height.min(2.5 * self.def.anatomy.size)
-    }
-
-    /// The ground that a leg could step on at `point`, from a stance at about that height.
-    pub(super) fn ground_for(&self, leg: &Leg, point: Vec3) -> Option<Surface> {
-        let stair = self.stair();
-        self.ground_under(point, (STEP_UP * leg.reach).max(stair), (STEP_DOWN * leg.reach).max(2.0 * stair))
-    }
-
-    /// The place near `wanted` where a sole with this heading lies best: on one stair, and clear of the next.
-    pub(super) fn foothold(&self, leg: &Leg, wanted: Vec3, heading: Quat) -> Option<Surface> {
-        let (uneven, length) = (UNEVEN * self.def.anatomy.size, 2.0 * (leg.half.z + leg.sole.radius));
-        let half = (leg.half + leg.sole.radius) * RISER_MARGIN;
-        let corners =
-            [(1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, z)| heading * (half * vec3(x, 0.0, z)));
-        // Gives the surface, what its flaws count for, and the direction away from the corners that overhang.
-        let judge = |point: Vec3| {
-            let (middle, hits) =
-                (self.ground_for(leg, point), corners.map(|corner| self.ground_for(leg, point + corner)));
-            let lower = |a: &Surface, b: &Surface| b.height_of(point).total_cmp(&a.height_of(point));
-            let top = hits.into_iter().chain([middle]).flatten().max_by(lower)?;
-            let misses = |hit: Option<Surface>| hit.is_none_or(|hit| top.height_of(hit.point).abs() > uneven);
-            let overhanging = || (0..4).filter(|i| misses(hits[*i]));
-            let cost = OVERHANG_COST * overhanging().count() as f32 + if misses(middle) { TEETER_COST } else { 0.0 };
-            Some((Surface { point: top.under(point), ..top }, cost, -overhanging().map(|i| corners[i]).sum::<Vec3>()))
-        };
-        let (surface, cost, inward) = judge(wanted)?;
-        let (mut best, direction) = ((surface, cost), inward.normalize_or(heading * Vec3::Z));
-        for shift in SHIFTS.into_iter().skip(1) {
-            if shift.abs() >= best.1 {
-                break;
-            }
-            if let Some((surface, cost, _)) = judge(wanted + direction * shift * length)
-                && cost + shift.abs() < best.1
-            {
-                best = (surface, cost + shift.abs());
-            }
-        }
-        Some(best.0)
+    /// The highest thing within `above` and `below` metres of a point.
+    pub(super) fn probe(&self, point: Vec3, above: f32, below: f32) -> Option<CastHit> {
+        self.cast(point + Vec3::Y * above, Vec3::NEG_Y, above + below)
     }
 }

@@ -19,7 +19,7 @@ const STEP_MARGIN: f32 = 0.039;
 const CREATURE_STEP_MARGIN: f32 = 0.005;
 /// On ground that is steeper than this for its legs a step is a risk, so it waits this much longer for each unit more.
 const STEEP: f32 = 0.45;
-const STEEP_MARGIN: f32 = 0.11;
+const STEEP_MARGIN: f32 = 0.05;
 /// It also steps when that point has been within this of their edge (in sizes) for this long (s).
 const TEETERING: f32 = 0.007;
 const PATIENCE: f32 = 0.67;
@@ -34,8 +34,9 @@ const COMMITTED: f32 = 0.95;
 /// A foot that touches the ground after this phase has landed. One that has not by the second has found no ground.
 const EARLIEST_LANDING: f32 = 0.66;
 const LATEST_LANDING: f32 = 1.6;
-/// To land early it has to be within this of its goal, in lengths of the leg.
+/// To land early it has to be within this of its goal, and to land at all no higher than this; in lengths of the leg.
 const NEAR_GOAL: f32 = 0.19;
+const CAUGHT: f32 = 0.1;
 /// A foot has come over its goal at this phase.
 const ARRIVAL: f32 = 0.95;
 /// Going up a stair, it sets out only at the first phase, and is up at the second. Going down, it starts at the third.
@@ -56,6 +57,11 @@ const UNTIDY_TURN: f32 = 0.6;
 /// Such a step starts once the capture point is this near the other feet, in sizes, and is this slow, 0 to 1.
 const WEIGHT_SHIFTED: f32 = 0.034;
 const TIDY_SLOWNESS: f32 = 0.9;
+/// A foot that slides this fast (m/s), beyond so many times the other's speed, is lifted at once if the capture point is
+/// this near the other, in sizes.
+const DRAGGING: f32 = 0.5;
+const DRAGGING_RATIO: f32 = 3.0;
+const DRAGGING_REACH: f32 = 0.12;
 /// It gives up tidying after so many steps, as on rubble it must, or if its weight will not shift in this time, s.
 const MOST_TIDY_STEPS: u32 = 3;
 const LONGEST_SHIFT: f32 = 1.0;
@@ -65,8 +71,11 @@ const TIDY_AFTERMATH: f32 = 1.2;
 const TIDY_TILT: f32 = 0.3;
 /// A foothold that is further than this from the plane under the other foot is on another stair, in lengths of the leg.
 const SAME_STAIR: f32 = 0.06;
-/// A foot passes the other at this many times the width of the two.
+/// After this phase a step that crosses keeps to its way round the other foot.
+const CROSSING_CHOSEN: f32 = 0.15;
+/// A foot passes the other at this many times the width of the two, and crosses it at this many times their length.
 const PASSING_CLEARANCE: f32 = 1.75;
+const PASSING_LENGTH: f32 = 1.2;
 /// A foot is put no higher and no lower than this from the other, in lengths of the leg, if a step of one of these
 /// fractions of the length allows that.
 const MOST_CLIMB: f32 = 0.51;
@@ -124,6 +133,8 @@ pub(super) struct Swing {
     from: Vec3,
     pub goal: Vec3,
     pub travel: Vec3,
+    /// 1 once it has set out to cross in front of the other foot, and -1 behind.
+    round: f32,
     pub paths: SmallVec<[Path; MAX_LEGS / 2]>,
 }
 
@@ -144,7 +155,7 @@ pub(super) struct Gait {
     teetering: f32,
 }
 
-/// The level plane in a body's own axes, about its centre of mass.
+/// The level plane in a body's own axes, about the point that has to be over its feet.
 #[derive(Clone, Copy)]
 struct View {
     origin: Vec3,
@@ -201,7 +212,11 @@ impl Gait {
             // A toe that scuffs the ground on the way is no landing.
             let is_there =
                 |path: &Path| path.to.point.distance(now.feet[path.leg].center) < NEAR_GOAL * now.leg_length();
-            let touches = |path: &Path| now.feet[path.leg].touches() && (swing.phase >= 1.0 || is_there(path));
+            // Nor is a heel that catches the edge of the stair before.
+            let is_on_stair = |path: &Path| path.to.height_of(now.feet[path.leg].pivot()) < CAUGHT * now.leg_length();
+            let touches = |path: &Path| {
+                now.feet[path.leg].touches() && (swing.phase >= 1.0 || is_there(path)) && is_on_stair(path)
+            };
             swing.phase > LATEST_LANDING || (swing.phase > EARLIEST_LANDING && swing.paths.iter().all(touches))
         };
         self.last_group = Some(self.swing.take_if(is_down)?.group);
@@ -246,6 +261,10 @@ impl Gait {
             self.tidy_steps = if self.aftermath > 0.0 { self.tidy_steps } else { 0 };
             return Some(walker.lift(if second.cost < first.cost { second } else { first }, false));
         }
+        if let Some(group) = walker.dragged().filter(|_| may_tidy) {
+            self.tidying = None;
+            return Some(walker.tidy_step(group, walker.home(group)));
+        }
         self.start_tidying(walker, may_tidy)
     }
 
@@ -273,9 +292,7 @@ impl Gait {
             return None;
         }
         (self.tidying, self.tidy_steps, self.aftermath) = (None, self.tidy_steps + 1, TIDY_AFTERMATH);
-        let duration = walker.planner.duration(TIDY_SLOWNESS);
-        let plan = walker.planner.step(&walker.pendulum, walker.start(group, now.middle(group), 0.0), duration);
-        Some(Swing { goal: home.with_y(walker.view.origin.y), ..walker.lift(plan, true) })
+        Some(walker.tidy_step(group, home))
     }
 
     /// Has it tidy its stance again, if it had given up.
@@ -286,13 +303,13 @@ impl Gait {
 
 impl<'a> Walker<'a> {
     fn new(at: &'a Situation<'a>, now: &'a Standing<'a>, animated: &'a Animated) -> Self {
-        let view = View { origin: now.center.position, heading: now.heading };
+        let view = View { origin: now.plumb, heading: now.heading };
         let limb = |group: usize| {
             let leg = &now.stance.legs[now.legs(group).next().unwrap_or(0)];
             let is_single = now.stance.is_biped();
             let hip = view.point(now.mean(group, |leg| now.feet[leg].hip));
             Limb {
-                foot: view.point(now.middle(group)),
+                foot: view.point(now.mean(group, |leg| now.feet[leg].borne())),
                 half: level(leg.half) + if is_single { leg.sole.radius } else { 0.0 },
                 under_hip: if is_single { hip + Vec2::Y * leg.half.z * 0.5 } else { Vec2::ZERO },
                 side: if is_single { 1.0 - 2.0 * group as f32 } else { 0.0 },
@@ -321,7 +338,13 @@ impl<'a> Walker<'a> {
 
     fn start(&self, group: usize, from: Vec3, phase: f32) -> Start {
         let pressure = self.now.support(Some(1 - group)).nearest(self.now.capture);
-        Start { group, from: self.view.point(from), phase, pressure: self.view.point(at_height(pressure, 0.0)) }
+        Start {
+            group,
+            from: self.view.point(from),
+            phase,
+            pressure: self.view.point(at_height(pressure, 0.0)),
+            round: 0.0,
+        }
     }
 
     /// How the ground rises the way that the body is going, over about a step.
@@ -337,9 +360,10 @@ impl<'a> Walker<'a> {
             / (0.7 * self.planner.leg)
     }
 
-    /// How steep the ground is for legs of this length, from 0.
+    /// How steep the ground is the way that the body is going, for legs of this length; from 0.
     fn steepness(&self) -> f32 {
-        self.planner.gradient.length() * self.at.def.anatomy.size / self.planner.leg
+        self.planner.gradient.dot(self.pendulum.capture.normalize_or_zero()).abs() * self.at.def.anatomy.size
+            / self.planner.leg
     }
 
     /// Where the middle of a group belongs, beside the other as that stands.
@@ -379,6 +403,26 @@ impl<'a> Walker<'a> {
             || self.turn(0).max(self.turn(1)) > UNTIDY_TURN
     }
 
+    /// A biped's foot that bears no weight, and is being pulled along the ground while the other stays.
+    fn dragged(&self) -> Option<usize> {
+        let (at, now) = (self.at, self.now);
+        let slip =
+            |leg: usize| flat(at.velocity_over_ground(now.stance.legs[leg].foot, now.feet[leg].pivot())).length();
+        let is_dragged = |leg: &usize| {
+            now.feet[*leg].touches()
+                && slip(*leg) > DRAGGING * at.def.anatomy.pace + DRAGGING_RATIO * slip(1 - leg)
+                && now.feet[1 - leg].touches()
+                && now.support(Some(1 - leg)).distance(now.capture) < DRAGGING_REACH * at.def.anatomy.size
+        };
+        (0..2).filter(|_| now.stance.is_biped()).find(is_dragged)
+    }
+
+    fn tidy_step(&self, group: usize, place: Vec3) -> Swing {
+        let start = self.start(group, self.now.middle(group), 0.0);
+        let plan = self.planner.step(&self.pendulum, start, self.planner.duration(TIDY_SLOWNESS));
+        Swing { goal: place.with_y(self.view.origin.y), ..self.lift(plan, true) }
+    }
+
     fn lift(&self, plan: Plan, tidy: bool) -> Swing {
         let path = |leg: usize| Path { leg, from: self.now.feet[leg].center, ..Path::default() };
         Swing {
@@ -393,7 +437,7 @@ impl<'a> Walker<'a> {
 
     /// Plans the rest of a step anew, and finds its footholds.
     fn aim(&self, swing: &mut Swing) {
-        let (now, start) = (self.now, self.start(swing.group, swing.from, swing.phase));
+        let (now, start) = (self.now, Start { round: swing.round, ..self.start(swing.group, swing.from, swing.phase) });
         let follow = if swing.phase == 0.0 { 1.0 } else { (REPLAN_RATE * self.at.felt_dt()).min(1.0) };
         if !swing.tidy && swing.phase < RETIMED {
             let limp = 1.0 - (1.0 - HURT_DURATION) * now.hurt[1 - swing.group];
@@ -406,6 +450,10 @@ impl<'a> Walker<'a> {
         swing.tidy &= caught || plan.capture.distance(start.pressure) < STEP_MARGIN * self.at.def.anatomy.size;
         swing.goal =
             swing.goal.lerp(self.short_of_wall(self.view.world(if swing.tidy { home } else { plan.goal })), follow);
+        let landing = self.view.point(swing.goal) - other.foot;
+        if swing.round == 0.0 && swing.phase > CROSSING_CHOSEN && landing.x * other.side > 0.0 {
+            swing.round = landing.y.signum();
+        }
         swing.travel = self.view.world(plan.center) - self.view.origin;
 
         let (standing, middle) = (now.middle(1 - swing.group), now.mean(swing.group, |leg| self.animated.homes[leg]));
@@ -424,7 +472,7 @@ impl<'a> Walker<'a> {
     /// The foothold near `wanted` for a body that stands at `near`. If that is too far up or down, one short of it.
     fn foothold(&self, index: usize, near: Vec3, wanted: Vec3) -> Option<Surface> {
         let (leg, length) = (&self.now.stance.legs[index], self.planner.leg);
-        let stair = self.at.stair();
+        let stair = self.at.stair(leg);
         let try_at = |fraction: f32| {
             // From the stair half way there, it can see one further.
             let wanted = self.view.origin.lerp(wanted, fraction).with_y(near.y);
@@ -465,11 +513,12 @@ impl<'a> Walker<'a> {
         let [from, to] = [path.from, path.to.point].map(|end| self.view.point(end));
         let nearest = nearest_on_segment(from, to, other.foot);
         let passes = nearest.distance(from).min(nearest.distance(to)) / own.half.x;
-        // A step that crosses goes round in front of the other foot or behind it, wherever it is going to land.
-        let crosses = (to - other.foot).x * own.side < 0.0;
-        let away = if crosses { Vec2::Y * (to - other.foot).y.signum() } else { Vec2::X * own.side };
-        let (room, has) = (PASSING_CLEARANCE * (own.half.x + other.half.x), (nearest - other.foot).dot(away));
-        let room = if crosses { room + own.half.y * 0.5 } else { room };
-        self.view.heading * at_height(away * (room - has).clamp(0.0, room) * passes.min(1.0), 0.0)
+        // It winds round the other foot by its own side, since the legs would lock on the far one.
+        let bearing = |end: Vec2| math::atan2((end - other.foot).y, (end - other.foot).x * own.side);
+        let (sin, cos) = math::sin_cos(bearing(from).midpoint(bearing(to)));
+        let away = Vec2::new(cos * own.side, sin);
+        let room = (away * (own.half + other.half) * Vec2::new(PASSING_CLEARANCE, PASSING_LENGTH)).length();
+        let lacking = (room - (nearest - other.foot).dot(away)).clamp(0.0, 2.0 * room) * own.side.abs();
+        self.view.heading * at_height(away * lacking * passes.min(1.0), 0.0)
     }
 }

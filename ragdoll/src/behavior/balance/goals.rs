@@ -70,8 +70,8 @@ const FASTEST_JOINT: f32 = 30.0;
 /// A swinging leg swerves for the other if they would meet within this time (s), with this weight. They count as no
 /// thicker together than this fraction of the distance between the hips, since a cartoon's touch at rest.
 const SWERVE_FORESIGHT: f32 = 0.08;
-const SWERVE_WEIGHT: f32 = 3.0;
-const THICKEST_LEGS: f32 = 0.7;
+const SWERVE_WEIGHT: f32 = 8.0;
+const THICKEST_LEGS: f32 = 1.0;
 /// The upper body overshoots a little, which keeps it from looking stiff.
 const UPPER_DAMPING: f32 = 0.7;
 /// The fraction of its rate that a joint loses when a blow has weakened it fully.
@@ -106,6 +106,8 @@ const MOST_SHIN_LEAN: f32 = 0.6;
 /// In a full step forward the toes point down by this after lift-off, and up by this at landing, rad.
 const TOES_DOWN: f32 = 0.57;
 const TOES_UP: f32 = 0.15;
+/// A sole that is longer than twice this fraction of its leg is pitched less.
+const LONG_FOOT: f32 = 0.16;
 /// The fraction of its droop that a foot is expected to have lost by the time that it lands.
 const LANDING_FLAT: f32 = 0.67;
 /// Ground that is this far above a foothold is the stair before it. A foot clears that by this much, up to this phase. In
@@ -113,8 +115,12 @@ const LANDING_FLAT: f32 = 0.67;
 const HIGHER: f32 = 0.06;
 const EDGE_CLEARANCE: f32 = 0.02;
 const EDGE_UNTIL: f32 = 1.2;
-/// The hips turn with a stride by this, for each length of a leg that one foot is ahead of the other, rad.
+/// The hips turn with a stride by this, for each length of a leg that one foot is ahead of the other; and by this
+/// much more for each length by which the feet have crossed, which parts the thighs. In radians.
 const HIP_TURN: f32 = 0.39;
+const CROSSED_TURN: f32 = 3.0;
+/// A foot that is right behind the other is turned out by this in the first half of its step, rad.
+const TOE_OUT: f32 = 0.8;
 /// A dying body's hips sink by this fraction of a leg's length, and its trunk slumps by this, rad.
 const DYING_SINK: f32 = 0.45;
 const DYING_SLUMP: f32 = 0.05;
@@ -189,7 +195,8 @@ impl<'a> Goals<'a> {
             for (other, shape) in others {
                 let (point, near) = own.closest_points(shape);
                 let (normal, distance) = (point - near).normalize_and_length();
-                let parting = (self.velocity(body, point) - self.velocity(other, near)).dot(normal);
+                let parting =
+                    (self.at.velocity_over_ground(body, point) - self.at.velocity_over_ground(other, near)).dot(normal);
                 let gap = distance + parting * foresight - (own.radius + shape.radius).min(thickest);
                 if gap < least {
                     (least, worst) = (gap, Some((point, normal)));
@@ -210,13 +217,6 @@ impl<'a> Goals<'a> {
 
     fn area(&self) -> f32 {
         self.at.def.anatomy.size * self.at.def.anatomy.size
-    }
-
-    /// The velocity over the ground of a point of a body.
-    fn velocity(&self, body: usize, point: Vec3) -> Vec3 {
-        let body = &self.at.physics.bodies[body];
-        body.linear_velocity + body.angular_velocity.cross(point - body.world_center())
-            - self.at.ground.velocity_at(point)
     }
 
     fn spin(&self, body: usize) -> Vec3 {
@@ -339,7 +339,11 @@ impl<'a> Goals<'a> {
         if now.stance.is_biped() {
             let [left, right] = [0, 1].map(|leg| now.feet[leg].center - self.animated.homes[leg]);
             let stride = (left - right).dot(now.heading * Vec3::Z) / now.stance.legs[0].reach;
-            turn += Vec3::NEG_Y * HIP_TURN * stride + now.heading * Vec3::X * DYING_SLUMP * balancer.faintness();
+            let crossed = ((right - left).dot((self.animated.homes[0] - self.animated.homes[1]).normalize_or_zero())
+                / now.stance.legs[0].reach)
+                .max(0.0);
+            turn += Vec3::NEG_Y * (HIP_TURN + CROSSED_TURN * crossed) * stride
+                + now.heading * Vec3::X * DYING_SLUMP * balancer.faintness();
         } else {
             turn += tilt_through(now.feet.iter().map(Foot::place));
         }
@@ -396,7 +400,7 @@ impl<'a> Goals<'a> {
         let sink = (CROUCH * self.balancer.alarm
             + DYING_SINK * ease((self.balancer.dying - DYING_BUCKLE) / (1.0 - DYING_BUCKLE)))
             * leg.reach;
-        let rising = self.velocity(girdle, point).y;
+        let rising = self.at.velocity_over_ground(girdle, point).y;
         let pull = spring.pull(mean(&footing) - point - Vec3::Y * sink, Vec3::NEG_Y * rising).y;
         let pull = sharing().map(|leg| self.ceiling(leg, rising)).fold(pull, f32::min);
         let pull = pull.clamp(-MOST_DROP * now.gravity, MOST_RISE * now.gravity);
@@ -414,7 +418,7 @@ impl<'a> Goals<'a> {
         let count = foot.pads().count();
 
         let (front, toes) = (foot.heading() * Vec3::Z, foot.corners[2].0.midpoint(foot.corners[3].0));
-        let trailing = math::atan2((foot.hip - foot.center).dot(front), foot.hip.y - foot.center.y);
+        let trailing = math::atan2((foot.hip - foot.borne()).dot(front), foot.hip.y - foot.center.y);
         let is_passed = (self.now.capture - level(toes)).dot(level(front)) > PASSED * self.at.def.anatomy.size;
         let rise = (HEEL_RISE * (trailing - HEEL_RISE_FROM)).max(0.0);
         let is_shod = self.now.stance.is_biped();
@@ -426,7 +430,7 @@ impl<'a> Goals<'a> {
 
         let sinking = (foot.gap().max(0.0) * PLANTED_RATE / pace).min(REPLANTING_SPEED * pace);
         let sinking = if foot.ground.is_some() { sinking } else { 0.0 };
-        let change = -normal * sinking - self.velocity(leg.foot, point);
+        let change = -normal * sinking - self.at.velocity_over_ground(leg.foot, point);
         let pull = (change / self.at.dt.max(pace / (2.0 * PLANTED_RATE)))
             .clamp_length_max(self.now.foot_acceleration(self.at));
         self.want_at(
@@ -447,6 +451,14 @@ impl<'a> Goals<'a> {
         }
     }
 
+    /// How far a swinging foot is turned out, rad about +Y. One that starts behind the other leg turns its knee away from that.
+    fn toe_out(&self, leg: usize) -> f32 {
+        let (now, side) = (self.now, 1.0 - 2.0 * leg as f32);
+        let [own, other] = [&now.feet[leg], &now.feet[1 - leg]];
+        let offset = now.heading.conjugate() * (own.center - other.center) / own.hip.distance(other.hip);
+        side * TOE_OUT * ease(1.0 - offset.x * side) * ease(-offset.z)
+    }
+
     fn swinging_foot(&mut self, leg: &Leg, swing: &Swing, path: &Path) {
         let (foot, dt) = (&self.now.feet[path.leg], self.at.dt);
         let heading = self.animated.headings[path.leg];
@@ -455,13 +467,7 @@ impl<'a> Goals<'a> {
             let phase = phase.clamp(0.0, 1.0);
             let ahead = TOES_DOWN * math::sin(PI * (0.25 + 0.75 * phase)) * (1.0 - phase) - TOES_UP * phase * phase;
             let behind = 0.5 * TOES_DOWN * math::sin(0.8 * PI * phase);
-            if !self.now.stance.is_biped() {
-                0.0
-            } else if forward > 0.0 {
-                forward * ahead
-            } else {
-                -forward * behind
-            }
+            if forward > 0.0 { forward * ahead } else { -forward * behind }
         };
         // It is the lowest point of the sole that has to clear the ground.
         let droop =
@@ -481,20 +487,16 @@ impl<'a> Goals<'a> {
         let [before, here, next] = [-1.0, 0.0, 1.0].map(place);
         let velocity = (here - before) / dt;
         let pull = Spring::new(SWING_RATE * (self.at.def.anatomy.size / self.now.leg_length()).sqrt(), 1.0, self.at)
-            .pull(here - foot.center, velocity - self.velocity(leg.foot, foot.center));
+            .pull(here - foot.center, velocity - self.at.velocity_over_ground(leg.foot, foot.center));
         let pull = (pull + ((next - here) / dt - velocity) / dt).clamp_length_max(self.now.foot_acceleration(self.at));
-        let turn = Quat::from_rotation_arc(Vec3::Y, path.to.normal)
-            * heading
-            * Quat::from_rotation_x(pitch(swing.phase + 0.2));
         self.want_at(leg.foot, foot.center, pull, all_round(self.now.stance.pick(SWING_WEIGHT, CREATURE_SWING_WEIGHT)));
         if self.now.stance.is_biped() {
-            self.want_turn(
-                leg.foot,
-                short_way(turn * foot.axes.conjugate()),
-                SWING_RATE,
-                Vec3::Y,
-                [SWING_TURN_WEIGHT; 2],
-            );
+            let turn = Quat::from_rotation_arc(Vec3::Y, path.to.normal)
+                * heading
+                * Quat::from_rotation_y(self.toe_out(path.leg) * ease(2.0 - 2.0 * swing.phase))
+                * Quat::from_rotation_x(pitch(swing.phase + 0.2) * (LONG_FOOT * leg.reach / leg.half.z).min(1.0));
+            let error = short_way(turn * foot.axes.conjugate());
+            self.want_turn(leg.foot, error, SWING_RATE, Vec3::Y, [SWING_TURN_WEIGHT; 2]);
         }
     }
 }

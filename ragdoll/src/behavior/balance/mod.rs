@@ -13,6 +13,7 @@
 
 mod assist;
 mod feet;
+mod foothold;
 mod forces;
 mod gait;
 mod goals;
@@ -58,6 +59,8 @@ const LEAN_FORWARD: f32 = 0.29;
 const LEAN_BACKWARD: f32 = 0.35;
 const MOST_LEAN: f32 = 0.41;
 const LEAN_RATE: f32 = 7.3;
+/// The trunk takes this fraction of a lean into the ground's acceleration, and the legs the rest.
+const TRUNK_LEAN: f32 = 0.6;
 /// It has recovered when it has been slower than this (m/s), with no step to take, for this long (s).
 const RECOVERED_SPEED: f32 = 0.2;
 const RECOVERED_TIME: f32 = 0.15;
@@ -207,7 +210,8 @@ impl Balancer {
         let velocity = now.heading.conjugate() * now.velocity * (self.alarm / at.def.anatomy.pace);
         let bow = velocity.z.abs() * if velocity.z > 0.0 { LEAN_FORWARD } else { LEAN_BACKWARD };
         let lean = now.heading * Vec3::new(velocity.x * LEAN_SIDEWAYS, 0.0, bow).clamp_length_max(MOST_LEAN);
-        self.lean = self.lean.lerp(lean, (LEAN_RATE * at.felt_dt()).min(1.0));
+        self.lean =
+            self.lean.lerp(lean + now.lean * now.stance.pick(TRUNK_LEAN, 0.0), (LEAN_RATE * at.felt_dt()).min(1.0));
         let assist = at.settings.assist * (1.0 - self.dying);
         self.assist = Assist::new(at, &now, &self.animated, assist, beyond, condition.blocked);
         self.set_motors(at, &now, frames, self.pressure(&now));
@@ -257,7 +261,7 @@ impl Balancer {
 
     /// `beyond` is how far the capture point is outside the feet, m.
     fn judge(&mut self, at: &Situation<'_>, now: &Standing<'_>, beyond: Vec2, condition: Condition) -> Footing {
-        let (pace, speed) = (at.def.anatomy.pace, (now.capture - level(now.center.position)).length() * now.omega);
+        let (pace, speed) = (at.def.anatomy.pace, (now.capture - level(now.plumb)).length() * now.omega);
         let is_reeling = self.gait.is_recovering();
         if self.landed.is_some() && is_reeling {
             let helped = self.least_speed.is_none_or(|least| speed < HELPFUL_STEP * least);

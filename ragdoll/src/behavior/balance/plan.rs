@@ -41,7 +41,7 @@ const DROP: f32 = 0.6;
 /// And for the square of the height between the feet.
 const LEVEL_COST: f32 = 3.3;
 /// A step uphill is shortened by this many times the foothold's height over the pendulum's, and one downhill lengthened.
-const UPHILL_GAIN: f32 = 2.3;
+const UPHILL_GAIN: f32 = 1.6;
 /// A metre up counts as this many along in a step's haste.
 const CLIMB_HASTE: f32 = 5.5;
 
@@ -89,6 +89,8 @@ pub(super) struct Start {
     pub phase: f32,
     /// Where the other feet press meanwhile.
     pub pressure: Vec2,
+    /// 1 if it has set out to cross in front of the other foot, -1 if behind, and else 0.
+    pub round: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -144,7 +146,7 @@ impl Planner {
                 plan.cost += self
                     .search(
                         &next,
-                        Start { group: 1 - start.group, from: other.foot, phase: 0.0, pressure },
+                        Start { group: 1 - start.group, from: other.foot, phase: 0.0, pressure, round: 0.0 },
                         ahead,
                         None,
                     )
@@ -177,7 +179,7 @@ impl Planner {
         let wanted = self.within_reach(own, center, capture - (capture - center) * uphill + bias * self.leg);
         // A foot that starts and ends at rest, on a cubic, needs an acceleration of 6 · distance / duration².
         let range = self.acceleration * duration * duration / 6.0;
-        let goal = clear_of(own, other, start.from + (wanted - start.from).clamp_length_max(range));
+        let goal = clear_of(own, other, start.from + (wanted - start.from).clamp_length_max(range), start.round);
 
         let length = goal.distance(start.from);
         let trail = (other.foot.distance(center + other.under_hip) / self.leg - TRAIL).max(0.0);
@@ -210,14 +212,15 @@ impl Planner {
 }
 
 /// Moves a goal off the other foot: to its own side of that, or ahead of it or behind.
-fn clear_of(own: Limb, other: Limb, goal: Vec2) -> Vec2 {
+fn clear_of(own: Limb, other: Limb, goal: Vec2, round: f32) -> Vec2 {
     let (offset, room) = (goal - other.foot, (own.half + other.half) * Vec2::new(SIDE_CLEARANCE, CROSSING_CLEARANCE));
-    let (inside, overlap) = (room.x - offset.x * own.side, room.y - offset.y.abs());
+    let round = if round == 0.0 { offset.y.signum() } else { round };
+    let (inside, overlap) = (room.x - offset.x * own.side, room.y - offset.y * round);
     if own.side == 0.0 || inside <= 0.0 || overlap <= 0.0 {
         goal
     } else if inside < overlap {
         goal + Vec2::X * own.side * inside
     } else {
-        goal + Vec2::Y * offset.y.signum() * overlap
+        goal + Vec2::Y * round * overlap
     }
 }

@@ -15,6 +15,8 @@ use crate::physics::CenterOfMass;
 const LEAST_GRAVITY: f32 = 0.5;
 /// The pendulum is taken to be no lower than this, in sizes.
 const LOWEST_PENDULUM: f32 = 0.5;
+/// No sole would hold a lean of more than this, rad.
+const MOST_LEAN: f32 = 0.6;
 /// An animation whose soles differ in height by more than this (in sizes) shows no stance to come to rest in.
 const LIFTED: f32 = 0.05;
 /// How fast the stance and the height of the hips follow the animation, 1/s.
@@ -47,6 +49,10 @@ pub(super) struct Standing<'a> {
     /// In m/s², and the pendulum's `√(gravity / height)`.
     pub gravity: f32,
     pub omega: f32,
+    /// What it leans into on ground that accelerates, as a level vector in radians.
+    pub lean: Vec3,
+    /// The point at the height of the centre of mass that has to be over the feet: that centre, less such a lean.
+    pub plumb: Vec3,
     /// Where it would have to stand to come to rest.
     pub capture: Vec2,
     /// The turn of the hips about +Y.
@@ -74,9 +80,10 @@ impl<'a> Standing<'a> {
                     * (body.local_inertia * (body.placement.rotation.conjugate() * body.angular_velocity))
         };
         let spin = at.physics.bodies.iter().map(momentum).sum::<Vec3>() / center.mass;
+        let lean = (flat(at.ground.acceleration) / gravity).clamp_length_max(MOST_LEAN);
+        let plumb = center.position - lean * height;
         let capture = level(
-            center.position
-                + (velocity + spin.cross(Vec3::Y) * stance.pick(SPIN_SHARE, CREATURE_SPIN_SHARE) / height) / omega,
+            plumb + (velocity + spin.cross(Vec3::Y) * stance.pick(SPIN_SHARE, CREATURE_SPIN_SHARE) / height) / omega,
         );
         let hips = at.physics.bodies[0].placement.rotation * at.def.rest[0].rotation.conjugate() * stance.axes;
         Self {
@@ -88,6 +95,8 @@ impl<'a> Standing<'a> {
             floor,
             gravity,
             omega,
+            lean,
+            plumb,
             capture,
             heading: heading_of(hips),
             hurt,
@@ -150,6 +159,12 @@ impl<'a> Standing<'a> {
 }
 
 impl Situation<'_> {
+    /// That of a point of a body, m/s.
+    pub(super) fn velocity_over_ground(&self, body: usize, point: Vec3) -> Vec3 {
+        let body = &self.physics.bodies[body];
+        body.linear_velocity + body.angular_velocity.cross(point - body.world_center()) - self.ground.velocity_at(point)
+    }
+
     pub(super) fn is_arm(&self, body: usize) -> bool {
         matches!(self.def.bodies[body].part, BodyPart::UpperArm(_) | BodyPart::Forearm(_) | BodyPart::Hand(_))
     }
