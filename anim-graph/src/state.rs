@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use sinew_rig::{Pose, Status};
+use sinew_rig::{Pose, Status, prefetch};
 
 use crate::eval::Inertia;
 use crate::run::ledger::Ledger;
@@ -198,6 +198,17 @@ impl GraphState {
             None => earlier.push(self.clone()),
         }
         (self.earlier, self.earlier_count, self.ledger) = (earlier, count + 1, ledger);
+    }
+
+    /// Asks for the memory that an update reads, as [`prefetch`] does.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.parameters[..]);
+        prefetch(&self.players[..]);
+        prefetch(&self.machines[..]);
+        prefetch(&self.weights[..]);
+        self.slots.iter().for_each(SlotState::prefetch);
+        self.ledger.prefetch();
     }
 
     /// Sets a parameter for the next update. NaN and infinity are refused, and the old value stays.

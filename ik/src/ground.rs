@@ -23,6 +23,7 @@ impl Ray {
     }
 
     /// The surface `distance` metres along the ray, with a world-space `normal`.
+    #[inline]
     pub fn hit(&self, distance: f32, normal: Vec3) -> Surface {
         Surface::new(self.origin + self.direction * distance, normal)
     }
@@ -46,8 +47,9 @@ impl Surface {
     }
 
     /// How far `point` lies above the surface's plane, measured along `up`.
+    #[inline]
     pub(crate) fn clearance(&self, point: Vec3, up: Vec3) -> f32 {
-        (point - self.point).dot(self.normal) / up.dot(self.normal).max(0.1)
+        (point - self.point).dot(self.normal) / math::greater(up.dot(self.normal), 0.1)
     }
 }
 
@@ -70,6 +72,9 @@ impl Probe<'_> {
         if !(depth > 1e-4 * self.range && depth <= 2.001 * self.range) {
             return None;
         }
+        if hit.normal == self.up {
+            return Some(Surface::new(origin - self.up * depth, self.up));
+        }
         // Up to 1.4 rad, this is more than the cosine of the steepest slope.
         let is_gentle = |normal: &Vec3| normal.dot(self.up) >= 1.0 - 0.4 * self.max_slope * self.max_slope;
         let clamped = || math::clamp_angle(math::arc(self.up, hit.normal), self.max_slope) * self.up;
@@ -82,15 +87,18 @@ impl Probe<'_> {
         self.under(point).unwrap_or(Surface::new(self.flatten(point), self.up))
     }
 
+    #[inline]
     pub fn flatten(&self, point: Vec3) -> Vec3 {
         point - self.up * self.height(point)
     }
 
+    #[inline]
     pub fn height(&self, point: Vec3) -> f32 {
         (point - self.root).dot(self.up)
     }
 
     /// The horizontal part of a vector.
+    #[inline]
     pub fn level(&self, vector: Vec3) -> Vec3 {
         vector - self.up * vector.dot(self.up)
     }

@@ -1,7 +1,7 @@
 //! Runs of joints that a solver keeps, so that it needs no skeleton to find model space.
 
 use glam::{Affine3A, Quat, Vec3};
-use sinew_rig::{JointId, Pose, Skeleton};
+use sinew_rig::{JointId, Pose, Similarity, Skeleton};
 
 use crate::{Error, math};
 
@@ -39,12 +39,33 @@ impl Path {
         self.0.iter().fold(start, |above, &joint| above * pose.get(joint).to_affine())
     }
 
+    /// The same, unless a joint is mirrored or unevenly scaled.
+    #[inline(always)]
+    pub fn even_from(&self, start: Similarity, pose: &Pose) -> Option<Similarity> {
+        descend(start, &self.0, pose)
+    }
+
+    /// [`Path::affine`], unless a joint is mirrored or unevenly scaled.
+    #[inline(always)]
+    pub fn even(&self, pose: &Pose) -> Option<Similarity> {
+        let Some((&first, rest)) = self.0.split_first() else { return Some(Similarity::IDENTITY) };
+        descend(Similarity::of_joint(pose, first)?, rest, pose)
+    }
+
     /// The last joint in the space of the first one's parent.
     #[inline]
     pub fn affine(&self, pose: &Pose) -> Affine3A {
         let locals = self.0.iter().map(|&joint| pose.get(joint).to_affine());
         locals.reduce(|above, local| above * local).unwrap_or(Affine3A::IDENTITY)
     }
+}
+
+#[inline(always)]
+fn descend(mut placed: Similarity, joints: &[JointId], pose: &Pose) -> Option<Similarity> {
+    for &joint in joints {
+        placed = placed * Similarity::of_joint(pose, joint)?;
+    }
+    Some(placed)
 }
 
 /// The inverse, if there is a finite one.
@@ -57,6 +78,13 @@ pub(crate) fn invert(affine: &Affine3A) -> Option<Affine3A> {
 #[inline]
 pub(crate) fn turn_joint(pose: &mut Pose, joint: JointId, parent: &Affine3A, turn: Quat) {
     let _ = pose.set_rotation(joint, math::into_frame(&parent.matrix3, turn) * pose.rotation(joint));
+}
+
+/// The same as [`turn_joint`], under an even parent.
+#[inline]
+pub(crate) fn turn_even_joint(pose: &mut Pose, joint: JointId, parent: Quat, turn: Quat) {
+    let axis = parent.conjugate() * glam::Vec3A::from_vec4(turn.into());
+    let _ = pose.set_rotation(joint, Quat::from_vec4(axis.extend(turn.w)) * pose.rotation(joint));
 }
 
 /// The turn that takes the joint that `placed` places to `rotation`.

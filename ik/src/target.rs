@@ -101,7 +101,7 @@ impl Target {
     }
 
     /// The same, by what a change of space does to a point and to a vector.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn moved(mut self, point: impl Fn(Vec3A) -> Vec3A, vector: impl Fn(Vec3A) -> Vec3A) -> Self {
         self.position = point(self.position.into()).into();
         self.pole = match self.pole {

@@ -21,6 +21,7 @@ pub struct Capsule {
 
 impl Capsule {
     /// A capsule around a segment.
+    #[inline]
     pub const fn new(a: Vec3, b: Vec3, radius: f32) -> Self {
         Self { a, b, radius }
     }

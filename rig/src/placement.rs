@@ -21,6 +21,7 @@ impl Placement {
     pub const IDENTITY: Self = Self::new(Vec3::ZERO, Quat::IDENTITY);
 
     /// A placement from its two parts.
+    #[inline]
     pub const fn new(position: Vec3, rotation: Quat) -> Self {
         Self { position, rotation }
     }

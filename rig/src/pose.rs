@@ -39,6 +39,12 @@ impl Pose {
         self.len == 0
     }
 
+    /// Asks for its joints, as [`prefetch`](crate::prefetch) does.
+    #[inline]
+    pub fn prefetch(&self) {
+        crate::prefetch(&self.blocks[..]);
+    }
+
     /// Takes over another pose of the same size.
     #[inline]
     pub fn copy_from(&mut self, other: &Pose) -> Status {
@@ -50,7 +56,7 @@ impl Pose {
     }
 
     /// The joint's local transform.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, joint: JointId) -> Transform {
         let (block, lane) = self.lane(joint);
         block.get(lane)
@@ -138,12 +144,12 @@ impl Pose {
     }
 
     /// Padding lanes hold the identity, so they need no check of their own.
-    #[inline]
+    #[inline(always)]
     fn lane(&self, joint: JointId) -> (&Block, usize) {
         (self.blocks.get(joint.index() / LANES).unwrap_or(&Block::IDENTITY), joint.index() % LANES)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write<T>(&mut self, joint: JointId, value: Option<T>, put: impl FnOnce(&mut Block, usize, T)) -> Status {
         if joint.index() >= self.len {
             return Status::Mismatch;

@@ -20,6 +20,12 @@ impl Region {
     /// Blocks that lie this far apart share a bit.
     pub(crate) const BITS: usize = u64::BITS as usize;
 
+    /// The least region that holds all of `joints`.
+    #[inline]
+    pub fn around(joints: impl IntoIterator<Item = JointId>) -> Self {
+        joints.into_iter().fold(Self::NONE, |region, joint| region.with_block(joint.index() / LANES, true))
+    }
+
     /// Whether the joint is in it.
     #[inline]
     pub fn contains(self, joint: JointId) -> bool {

@@ -177,7 +177,7 @@ pub(crate) fn in_range(v: Vec3) -> bool {
 }
 
 /// A unit quaternion keeps its bits, so that reading a joint and writing it back changes nothing.
-#[inline]
+#[inline(always)]
 pub(crate) fn checked_rotation(q: Quat) -> Option<Quat> {
     let length_squared = q.length_squared();
     if (length_squared - 1.0).abs() <= 2e-6 {

@@ -45,6 +45,18 @@ impl Graph {
 
     /// Writes the pose at `time` seconds after the start of the last step, as [`Graph::joint_at`] describes.
     pub fn pose_at(&self, state: &GraphState, time: f32, scratch: &mut Scratch, pose: &mut Pose) -> Status {
+        self.pose_in(Region::ALL, state, time, scratch, pose)
+    }
+
+    /// As [`Graph::pose_at`] for the joints in `region`, such as a hand and its ancestors. The others get any transform.
+    pub fn pose_in(
+        &self,
+        region: Region,
+        state: &GraphState,
+        time: f32,
+        scratch: &mut Scratch,
+        pose: &mut Pose,
+    ) -> Status {
         if !self.owns(state) || pose.len() != self.skeleton.len() {
             return Status::Mismatch;
         }
@@ -54,7 +66,7 @@ impl Graph {
         let (moment, stack) = (Moment::at(self, state, time), scratch.stack(self));
         // The result is made at the bottom of the stack, so the caller's pose stands in there.
         std::mem::swap(pose, &mut stack[0]);
-        moment.output(&mut Poses { graph: self, stack, used: 0, region: Region::ALL, root: self.root.as_ref() });
+        moment.output(&mut Poses { graph: self, stack, used: 0, region, root: self.root.as_ref() });
         std::mem::swap(pose, &mut stack[0]);
         moment.state.inertia.apply(pose, moment.offset);
         Status::Ok

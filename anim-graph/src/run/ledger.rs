@@ -88,6 +88,12 @@ impl Ledger {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self) {
+        sinew_rig::prefetch(&self.listening[..]);
+        sinew_rig::prefetch(&self.open[..]);
+    }
+
     pub fn new_run(&mut self) -> u32 {
         self.runs = self.runs.wrapping_add(1);
         self.runs

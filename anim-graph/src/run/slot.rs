@@ -223,6 +223,13 @@ impl Entry {
 }
 
 impl SlotState {
+    /// Asks for all but the entries that are seldom used.
+    #[inline]
+    pub fn prefetch(&self) {
+        sinew_rig::prefetch(&self.used);
+        sinew_rig::prefetch(&self.entries[0]);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.used == 0
     }

@@ -4,6 +4,7 @@ use super::game::{battle, character, pool, time_on_threads};
 use crate::Report;
 use cpu_time::ThreadTime;
 use sinew_game::{Battle, Game, Match};
+use sinew_rig::ModelPose;
 use sinew_rig::glam::Vec3;
 
 const FIGHTERS: usize = 1000;
@@ -47,14 +48,23 @@ pub(super) fn measure(report: &mut Report) {
     report.add("speed.battle.growth_to_10000", many / few, "x");
 }
 
+/// Takes everyone's pose to model space, as skinning needs and as ozz's pipeline does.
+fn to_model_space(game: &Game, model: &mut ModelPose) {
+    for fighter in game.fight().fighters() {
+        let _ = std::hint::black_box(&mut *model).update(&fighter.kind().model().skeleton, fighter.pose());
+    }
+}
+
 /// Adds the mean time of a fighter's tick, and gives each tick's thread CPU time in nanoseconds.
 fn fighter(report: &mut Report, mut game: Game) -> Vec<f64> {
     let (mut ticks, mut pipeline, mut simulated) = (Vec::new(), f64::INFINITY, 0);
+    let mut model: ModelPose = game.fighter(0).model_pose().clone();
     // A copy's working memory is empty.
     game.tick(&[]);
     for tick in 0..TICKS {
         let start = ThreadTime::now();
         game.tick(&[]);
+        to_model_space(&game, &mut model);
         ticks.push(start.elapsed().as_secs_f64() * 1e9);
         simulated += game.fight().fighters().filter(|fighter| !fighter.ragdoll().is_dormant()).count();
         if tick % TURN == 0 {
@@ -73,18 +83,22 @@ fn fighter(report: &mut Report, mut game: Game) -> Vec<f64> {
 /// Adds the mean time of each phase for one fighter, and gives each tick's thread CPU time in nanoseconds.
 fn profile(report: &mut Report, mut game: Game) -> Vec<f64> {
     let mut phases: Vec<(&str, f64)> = Vec::new();
+    let mut model: ModelPose = game.fighter(0).model_pose().clone();
     game.tick(&[]);
     let tick = |_| {
         let start = ThreadTime::now();
         let mut last = start;
-        game.tick_profiled(&mut |name| {
+        let mut done = |name: &'static str| {
             let before = std::mem::replace(&mut last, ThreadTime::now());
             let spent: f64 = last.duration_since(before).as_secs_f64() * 1e9;
             match phases.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, sum)) => *sum += spent,
                 None => phases.push((name, spent)),
             }
-        });
+        };
+        game.tick_profiled(&mut done);
+        to_model_space(&game, &mut model);
+        done("model_pose");
         start.elapsed().as_secs_f64() * 1e9
     };
     let ticks: Vec<f64> = (0..TICKS).map(tick).collect();

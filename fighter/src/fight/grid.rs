@@ -18,7 +18,13 @@ struct Entry {
 }
 
 fn key(at: Vec3) -> [i32; 2] {
-    [(at.z / STRIP).floor() as i32, (at.x * 100.0).floor() as i32]
+    [floor(at.z / STRIP), floor(at.x * 100.0)]
+}
+
+/// On plain x86-64, the standard `floor` is a library call.
+fn floor(number: f32) -> i32 {
+    let whole: i32 = number as i32;
+    whole.saturating_sub(i32::from(whole as f32 > number))
 }
 
 impl Grid {

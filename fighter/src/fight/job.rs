@@ -1,5 +1,6 @@
 //! The work of a tick that can be spread over threads.
 
+use super::tick::Stage;
 use crate::fighter::{Curves, Surroundings};
 use crate::{Fighter, Mover};
 use sinew_ragdoll::World;
@@ -19,7 +20,7 @@ pub enum Work {
     Mover,
     /// The bend of the trunk, ground queries and the IK of the legs.
     Feet,
-    /// The gaze, the guard, the hold of the hands, and the pose in model space.
+    /// The gaze, the guard, the hold of the hands, and the shapes on the pose.
     Arms,
     /// The ragdoll's senses, balance and targets.
     Behavior,
@@ -52,6 +53,7 @@ pub struct Job<'a> {
     pub(super) scratch: &'a mut Scratch,
     pub(super) mover: &'a dyn Mover,
     pub(super) dt: f32,
+    pub(super) stage: Stage,
 }
 
 impl Job<'_> {
@@ -62,62 +64,98 @@ impl Job<'_> {
 
     /// Does the work, and calls `done` each time that it has done one kind of it for a few fighters.
     pub fn run_profiled(self, world: &dyn World, done: &mut dyn FnMut(Work)) {
-        for batch in self.fighters.chunks_mut(BATCH) {
-            if batch.iter().flatten().any(|fighter| fighter.progress.to_animate) {
-                animate(batch, world, self.mover, self.dt, self.scratch, done);
-            } else if batch.iter().flatten().any(|fighter| fighter.progress.to_prepare) {
-                prepare(batch, world, done);
-            } else if batch.iter().flatten().any(|fighter| fighter.progress.to_show) {
-                show(batch, world, done);
+        let mut rest: &mut [Option<Fighter>] = self.fighters;
+        while !rest.is_empty() {
+            let batch: &mut [Option<Fighter>];
+            (batch, rest) = rest.split_at_mut(BATCH.min(rest.len()));
+            let next: &[Option<Fighter>] = &rest[..BATCH.min(rest.len())];
+            match self.stage {
+                Stage::Decided => animate(batch, next, world, self.mover, self.dt, self.scratch, done),
+                Stage::Struck => prepare(batch, next, world, done),
+                Stage::Driven | Stage::Between => show(batch, next, world, done),
             }
         }
     }
 }
 
+/// The fighter at this place in the `next` batch, whose memory is asked for a share at a time while this one is worked on.
+#[inline(always)]
+fn ahead(next: &[Option<Fighter>], place: usize) -> Option<&Fighter> {
+    next.get(place)?.as_ref()
+}
+
 /// Moves and poses those of a batch that have not been yet.
 pub fn animate(
     batch: &mut [Option<Fighter>],
+    next: &[Option<Fighter>],
     host: &dyn Host,
     mover: &dyn Mover,
     dt: f32,
     scratch: &mut Scratch,
     done: &mut dyn FnMut(Work),
 ) {
+    if !batch.iter().flatten().any(|fighter| fighter.progress.to_animate) {
+        return;
+    }
+    let prefetch = |place: usize, share: usize| _ = ahead(next, place).inspect(|own| own.prefetch_to_animate(share));
     let mut posed: [Option<(&mut Fighter, Curves, &mut Surroundings)>; BATCH] = Default::default();
-    for ((fighter, place), around) in batch.iter_mut().flatten().zip(&mut posed).zip(&mut scratch.surroundings) {
-        if std::mem::take(&mut fighter.progress.to_animate) {
-            *place = fighter.play(dt, &mut scratch.graph).map(|curves| (fighter, curves, around));
+    for (place, (fighter, around)) in batch.iter_mut().zip(&mut scratch.surroundings).enumerate() {
+        prefetch(place, 0);
+        if let Some(fighter) = fighter
+            && std::mem::take(&mut fighter.progress.to_animate)
+        {
+            posed[place] = fighter.play(dt, &mut scratch.graph).map(|curves| (fighter, curves, around));
         }
     }
     done(Work::Graph);
-    posed.iter_mut().flatten().for_each(|(fighter, _, around)| fighter.advance(host, mover, dt, around));
+    for (place, posed) in posed.iter_mut().enumerate() {
+        prefetch(place, 1);
+        posed.iter_mut().for_each(|(fighter, _, around)| fighter.advance(host, mover, dt, around));
+    }
     done(Work::Mover);
-    for (fighter, curves, around) in posed.iter_mut().flatten() {
-        fighter.stand(&around.over(host), *curves, dt, &mut scratch.pose);
+    for (place, posed) in posed.iter_mut().enumerate() {
+        prefetch(place, 2);
+        if let Some((fighter, curves, around)) = posed {
+            fighter.stand(&around.over(host), *curves, dt, &mut scratch.pose);
+        }
     }
     done(Work::Feet);
-    posed.iter_mut().flatten().for_each(|(fighter, ..)| fighter.reach_out(host, dt));
+    for (place, posed) in posed.iter_mut().enumerate() {
+        prefetch(place, 3);
+        posed.iter_mut().for_each(|(fighter, ..)| fighter.reach_out(host, dt));
+    }
     done(Work::Arms);
 }
 
-fn prepare(batch: &mut [Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {
-    for fighter in batch.iter_mut().flatten() {
-        if std::mem::take(&mut fighter.progress.to_prepare) {
+fn prepare(batch: &mut [Option<Fighter>], next: &[Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {
+    if !batch.iter().flatten().any(|fighter| fighter.progress.to_prepare) {
+        return;
+    }
+    for (place, fighter) in batch.iter_mut().enumerate() {
+        ahead(next, place).inspect(|own| own.prefetch_to_prepare());
+        if let Some(fighter) = fighter
+            && std::mem::take(&mut fighter.progress.to_prepare)
+        {
             fighter.prepare_bodies(world);
         }
     }
     done(Work::Behavior);
 }
 
-fn show(batch: &mut [Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {
-    batch
-        .iter_mut()
-        .flatten()
-        .filter(|fighter| fighter.progress.to_show)
-        .for_each(|fighter| fighter.read_bodies(world));
+fn show(batch: &mut [Option<Fighter>], next: &[Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {
+    if !batch.iter().flatten().any(|fighter| fighter.progress.to_show) {
+        return;
+    }
+    for (place, fighter) in batch.iter_mut().enumerate() {
+        ahead(next, place).inspect(|own| own.prefetch_to_show(0));
+        fighter.iter_mut().filter(|own| own.progress.to_show).for_each(|own| own.read_bodies(world));
+    }
     done(Work::Bodies);
-    for fighter in batch.iter_mut().flatten() {
-        if std::mem::take(&mut fighter.progress.to_show) {
+    for (place, fighter) in batch.iter_mut().enumerate() {
+        ahead(next, place).inspect(|own| own.prefetch_to_show(1));
+        if let Some(fighter) = fighter
+            && std::mem::take(&mut fighter.progress.to_show)
+        {
             fighter.note_shown();
         }
     }

@@ -62,9 +62,12 @@ impl Fight {
     }
 
     pub(super) fn find_opponents(&mut self) {
-        self.grid.fill(self.fighters.iter().flatten().map(|fighter| (fighter.id.index(), fighter.position())));
-        self.largest_extent = self.fighters().map(Fighter::extent).fold(0.0, f32::max);
-        self.largest_radius = self.fighters().map(|fighter| fighter.body().radius).fold(0.0, f32::max);
+        (self.largest_extent, self.largest_radius) = (0.0, 0.0);
+        self.grid.fill(self.fighters.iter().flatten().map(|fighter| {
+            self.largest_extent = self.largest_extent.max(fighter.extent());
+            self.largest_radius = self.largest_radius.max(fighter.body().radius);
+            (fighter.id.index(), fighter.position())
+        }));
         let period: u64 = (LOOK_AROUND / self.dt) as u64;
         for index in 0..self.fighters.len() {
             let Some(own) = self.at(index) else { continue };

@@ -75,9 +75,11 @@ impl Fight {
     /// Acts on what the rules report, and gathers it with what the fighters report.
     pub(super) fn collect_events(&mut self, host: &dyn Host) {
         use sinew_combat::Event as Rules;
-        self.copy_rules();
         for fighter in self.fighters.iter_mut().flatten() {
-            self.events.extend(fighter.events.drain(..));
+            fighter.rules.clone_from(&self.combat[fighter.id.in_rules()]);
+            if !fighter.events.is_empty() {
+                self.events.extend(fighter.events.drain(..));
+            }
         }
         while let Some(event) = self.combat.poll_event() {
             let id = |id: sinew_combat::FighterId| self.at(id.index()).map(Fighter::id);

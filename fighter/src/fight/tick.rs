@@ -10,6 +10,9 @@ use sinew_ragdoll::host::Host;
 /// The world's step may differ from the fight's by this fraction.
 const STEP_TOLERANCE: f32 = 1e-3;
 
+/// A pass over all fighters asks for the memory of the one this many places on.
+const AHEAD: usize = 6;
+
 /// The last phase that was run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -36,7 +39,7 @@ impl Fight {
     /// The second half, after the world's step: the poses to draw, falls and get-ups. Gives what happened in the tick.
     pub fn after_physics(&mut self, world: &dyn World) -> Result<&[Event], Refusal> {
         self.enter(Stage::Driven, Stage::Between)?;
-        self.finish_jobs(world);
+        self.finish_jobs(Stage::Driven, world);
         for fighter in self.fighters.iter_mut().flatten() {
             fighter.settle(world, &mut self.combat, self.dt);
         }
@@ -53,7 +56,9 @@ impl Fight {
         }
         self.enter(Stage::Between, Stage::Decided)?;
         self.events.clear();
-        for fighter in self.fighters.iter_mut().flatten() {
+        for index in 0..self.fighters.len() {
+            self.at(index + AHEAD).inspect(|fighter| fighter.prefetch_core());
+            let Some(fighter) = &mut self.fighters[index] else { continue };
             fighter.progress = Progress { to_animate: true, ..Progress::default() };
             fighter.catch_up_with_support(host);
             fighter.update_loadout(&mut self.combat, self.dt);
@@ -65,8 +70,10 @@ impl Fight {
             let _ = self.combat.set_input(fighter.id.in_rules(), fighter.input(press));
         }
         let _ = self.combat.advance(self.dt);
-        self.copy_rules();
-        self.fighters.iter_mut().flatten().for_each(|fighter| fighter.weigh_animation(self.dt));
+        for fighter in self.fighters.iter_mut().flatten() {
+            fighter.rules.clone_from(&self.combat[fighter.id.in_rules()]);
+            fighter.weigh_animation(self.dt);
+        }
         self.update_senses();
         Ok(())
     }
@@ -75,7 +82,7 @@ impl Fight {
     /// is moving and posing them, after [`strike`](Self::strike) it is their ragdolls' behaviour, and after the world's step
     /// it is reading their bodies.
     pub fn jobs(&mut self, size: usize) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
-        let (size, mover, dt) = (size.max(1), &*self.mover, self.dt);
+        let (size, mover, dt, stage) = (size.max(1), &*self.mover, self.dt, self.stage);
         let count: usize = self.fighters.len().div_ceil(size).max(self.scratch.jobs.len());
         self.scratch.jobs.resize_with(count, Scratch::default);
         self.fighters.chunks_mut(size).zip(&mut self.scratch.jobs).map(move |(fighters, scratch)| Job {
@@ -83,6 +90,7 @@ impl Fight {
             scratch,
             mover,
             dt,
+            stage,
         })
     }
 
@@ -99,7 +107,7 @@ impl Fight {
         self.enter(Stage::Decided, Stage::Decided)?;
         self.get(id).ok_or(Refusal::StaleId(id))?;
         let alone = &mut self.fighters[id.index()..=id.index()];
-        job::animate(alone, host, &*self.mover, self.dt, &mut self.scratch.own, &mut |_| ());
+        job::animate(alone, &[], host, &*self.mover, self.dt, &mut self.scratch.own, &mut |_| ());
         if let [Some(fighter)] = alone {
             fighter.adjust_pose(adjust);
         }
@@ -109,7 +117,7 @@ impl Fight {
     /// The second phase: poses every fighter, sweeps each strike and missile, and turns what they touched into blows.
     pub fn strike(&mut self, world: &dyn World) -> Result<(), Refusal> {
         self.enter(Stage::Decided, Stage::Struck)?;
-        self.finish_jobs(world);
+        self.finish_jobs(Stage::Decided, world);
         self.sweep_strikes(world);
         self.fly_missiles(world);
         self.combat.resolve();
@@ -124,7 +132,7 @@ impl Fight {
     /// The third phase: has every fighter's bodies pulled toward its pose in the world's next step.
     pub fn drive(&mut self, world: &mut dyn World) -> Result<(), Refusal> {
         self.enter(Stage::Struck, Stage::Driven)?;
-        self.finish_jobs(world);
+        self.finish_jobs(Stage::Struck, world);
         let lost =
             self.fighters.iter_mut().flatten().filter_map(|fighter| (!fighter.drive(world)).then_some(fighter.id));
         lost.last().map_or(Ok(()), |id| Err(Refusal::BodiesRemoved(id)))
@@ -138,14 +146,8 @@ impl Fight {
         Ok(())
     }
 
-    fn finish_jobs(&mut self, world: &dyn World) {
-        Job { fighters: &mut self.fighters, scratch: &mut self.scratch.own, mover: &*self.mover, dt: self.dt }
+    fn finish_jobs(&mut self, stage: Stage, world: &dyn World) {
+        Job { fighters: &mut self.fighters, scratch: &mut self.scratch.own, mover: &*self.mover, dt: self.dt, stage }
             .run(world);
-    }
-
-    pub(super) fn copy_rules(&mut self) {
-        for fighter in self.fighters.iter_mut().flatten() {
-            fighter.rules.clone_from(&self.combat[fighter.id.in_rules()]);
-        }
     }
 }

@@ -104,7 +104,7 @@ impl Fighter {
         let (_, index, strike) = self.strike_in_progress()?;
         let chosen =
             self.aim.plan.filter(|plan| plan.key == (self.rules.swing(), index)).and_then(|plan| plan.mark.body);
-        let body: usize = chosen.or_else(|| Some(self.choose_part(strike, target)?.body))?;
+        let body: usize = chosen.or_else(|| Some(self.marks_on(target).choose(strike)?.body))?;
         Some(Mark { body: Some(body), point: mark(target.hurt_shapes().get(body)?, self.position()) })
     }
 

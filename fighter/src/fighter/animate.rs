@@ -1,15 +1,16 @@
 //! From the rules' state to the animated pose: the graph, the root's move, and then IK from the ground up.
 
 use super::footwork::Stance;
+use super::surroundings::Nearby;
 use super::{Detail, Fighter, Surroundings};
-use crate::kind::{Role, hold};
+use crate::kind::{Frames, Role, hold};
 use crate::math::{direction, easing, smoothstep, wrap};
 use crate::{Event, Mover, Pace};
 use sinew_combat::Phase;
 use sinew_ragdoll::State;
 use sinew_ragdoll::host::{Filter, Host};
 use sinew_rig::glam::{FloatExt, Quat, Vec3};
-use sinew_rig::{ModelPose, Pose, Side};
+use sinew_rig::{Pose, Side};
 
 /// The stance is held fully at a walk, and by this much at a run.
 const RUNNING_STANCE: f32 = 0.2;
@@ -71,25 +72,26 @@ impl Fighter {
     }
 
     /// The third: bends the trunk to its aim, and the legs to the ground.
-    pub(crate) fn stand(&mut self, host: &dyn Host, curves: Curves, dt: f32, spare: &mut Pose) {
+    pub(crate) fn stand(&mut self, host: &Nearby<'_>, curves: Curves, dt: f32, spare: &mut Pose) {
         self.square_chest(curves.chest_turn);
         self.aim.bend.apply(&self.kind.0.body, &self.kind.0.stats.aim, &mut self.animated);
         self.place_feet(host, curves.contacts, dt, spare);
     }
 
-    /// The last: turns the head and places the arms, and takes the finished pose to model space.
+    /// The last: turns the head and places the arms, and the shapes on the finished pose.
     pub(crate) fn reach_out(&mut self, host: &dyn Host, dt: f32) {
         self.aim_bow();
         self.watch(dt);
         self.place_guard(dt);
-        let (data, holding) = (&self.kind.0, self.holding());
-        let model: &mut ModelPose = self.shown.model_for_animation();
-        hold(&data.body, &data.arms[self.hands.loadout].hands, holding, &mut self.animated, model);
-        if self.detail == Detail::Full {
-            self.footwork.measure_strain(&data.body, model, dt);
-        }
         self.ride_support(host, dt);
-        self.place_shapes();
+        let (data, holding) = (&self.kind.0, self.holding());
+        let hands = &data.arms[self.hands.loadout].hands;
+        let mut frames: Frames<'_> = data.body.frames();
+        hold(&data.body, hands, holding, &mut self.animated, &mut frames);
+        if self.detail == Detail::Full {
+            self.footwork.measure_strain(&data.body, &frames, dt);
+        }
+        self.shown.note_animated(&data.body, hands, self.motion.root, &frames);
     }
 
     /// Hands this tick's animated pose and its root to the user's own IK, unless it is not posed in this tick.
@@ -176,7 +178,7 @@ impl Fighter {
         }
     }
 
-    fn place_feet(&mut self, host: &dyn Host, contacts: [bool; 2], dt: f32, spare: &mut Pose) {
+    fn place_feet(&mut self, host: &Nearby<'_>, contacts: [bool; 2], dt: f32, spare: &mut Pose) {
         if self.detail == Detail::Low {
             return self.footwork = Default::default();
         }
@@ -192,7 +194,7 @@ impl Fighter {
         };
         if self.shown.has_regained_feet(self.has_animated_feet()) {
             spare.clone_from(&self.shown.pose);
-            self.footwork.restart(&Stance { root: self.shown.root, ..stance }, spare, &mut self.shown.model);
+            self.footwork.restart(&Stance { root: self.shown.root, ..stance }, spare);
         }
         let landed: [bool; 2] = self.footwork.update(&stance, &mut self.animated);
         let is_upright: bool = self.state() == State::Upright;

@@ -1,7 +1,7 @@
 //! Turns a button into a move: the attack that can reach the target, or the dodge that goes the right way.
 
 use super::Fighter;
-use crate::kind::{Choice, Gear, Role, Strike};
+use crate::kind::{Choice, Gear, Marks, Role};
 use crate::math::{level, wrap};
 use crate::{Attack, Form, Limb};
 use sinew_combat::{Action, Input, Phase};
@@ -40,8 +40,9 @@ impl Fighter {
         }
     }
 
-    /// The part of `target` that a strike is best aimed at from here.
-    pub(super) fn choose_part(&self, strike: &Strike, target: &Fighter) -> Option<Choice> {
+    /// The parts of `target` that a strike can be aimed at from here.
+    #[inline]
+    pub(super) fn marks_on<'a>(&self, target: &'a Fighter) -> Marks<'a> {
         let shield = |gear: &Gear| {
             let center: Vec3 = target.striker_transform(Limb::hand(gear.side)).translation - self.position();
             if let Form::Shield { radius, .. } = gear.item.form {
@@ -53,7 +54,7 @@ impl Fighter {
         // A shield that guards will move to meet the blow, wherever that is aimed.
         let is_still: bool = target.holding().items && target.rules.phase() != Phase::Guard;
         let cover: Option<Capsule> = target.arms().hands.gear.iter().flatten().filter(|_| is_still).find_map(shield);
-        strike.choose(self.body().size, (target.body(), target.hurt_shapes()), self.position(), cover)
+        Marks::new(self.body().size, self.position(), (target.body(), target.hurt_shapes()), cover)
     }
 
     /// The next attack in turn that is of the weight asked for and can land. Height counts before weight, and weight
@@ -62,11 +63,12 @@ impl Fighter {
         let attacks: &[Attack] = &self.arms().moves.attacks;
         let of_weight: usize = attacks.iter().filter(|attack| attack.is_heavy == heavy).count().max(1);
         let mut places: [usize; 2] = [0; 2];
+        let marks: Option<Marks<'_>> = target.map(|target| self.marks_on(target));
         let ranked = attacks.iter().map(|attack| {
             let place: &mut usize = &mut places[usize::from(attack.is_heavy)];
             let turn: usize = (*place + of_weight - self.attacks_begun % of_weight) % of_weight;
             *place += 1;
-            let choice: Option<Choice> = target.and_then(|target| self.choose_part(&attack.strikes[0], target));
+            let choice: Option<Choice> = marks.as_ref().and_then(|marks| marks.choose(&attack.strikes[0]));
             let (off_level, lands) = choice.map_or((0.0, true), |choice| (choice.off_level, choice.spare >= 0.0));
             (off_level, (attack.is_heavy != heavy, !lands, turn), attack)
         });
@@ -94,9 +96,10 @@ impl Fighter {
     /// Of the attacks that it would choose among, the choice of the one with the least reach, and that reach.
     fn shortest_choice(&self, target: &Fighter, heavy: bool) -> Option<(Choice, f32)> {
         let root: Vec3 = target.position() - self.position();
+        let marks: Marks<'_> = self.marks_on(target);
         let least = |heavy: bool| {
             let attacks = self.arms().moves.attacks.iter().filter(|attack| attack.is_heavy == heavy);
-            let choices = attacks.filter_map(|attack| self.choose_part(&attack.strikes[0], target));
+            let choices = attacks.filter_map(|attack| marks.choose(&attack.strikes[0]));
             let reaches = choices.map(|choice| (choice, choice.reach(root)));
             reaches.min_by(|a, b| a.0.off_level.total_cmp(&b.0.off_level).then(a.1.total_cmp(&b.1)))
         };

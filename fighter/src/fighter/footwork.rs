@@ -3,12 +3,13 @@
 //! `sinew-ik` locks the feet and fits them to the ground. This decides when. When the animation, a turn or a lunge has
 //! left a locked foot behind, that foot takes a step, and the other waits for it if it can.
 
-use crate::kind::Body;
+use super::surroundings::Nearby;
+use crate::kind::{Body, Frames};
 use crate::math::level;
-use sinew_ik::{FeetState, Ray, Target};
+use sinew_ik::{FeetState, Ray};
 use sinew_ragdoll::host::{Filter, Host};
-use sinew_rig::glam::{Affine3A, Vec3};
-use sinew_rig::{ModelPose, Placement, Pose, Side, Transform, math};
+use sinew_rig::glam::Vec3;
+use sinew_rig::{Pose, Side, Transform, math};
 use std::f32::consts::PI;
 
 /// An animated sole comes down below the first height and lifts above the second, in leg lengths.
@@ -60,7 +61,7 @@ pub struct Footwork {
 /// One tick's input.
 pub struct Stance<'a> {
     pub body: &'a Body,
-    pub host: &'a dyn Host,
+    pub host: &'a Nearby<'a>,
     pub root: Transform,
     /// Whether the gait has each foot on the ground. Anything but a gait has.
     pub contacts: [bool; 2],
@@ -70,8 +71,14 @@ pub struct Stance<'a> {
 }
 
 impl Stance<'_> {
-    /// The shortest move that brings the middle of a sole back to the root's side of a wall. Both are in model space.
+    /// The shortest move that brings the middle of a sole back to the root's side of a wall, or of a corner's two. Both
+    /// are in model space.
     fn out_of_walls(&self, sole: Vec3) -> Vec3 {
+        let first: Vec3 = self.out_of_wall(sole);
+        if first == Vec3::ZERO { first } else { first + self.out_of_wall(sole + first) }
+    }
+
+    fn out_of_wall(&self, sole: Vec3) -> Vec3 {
         let (body, height) = (self.body, WALL_HEIGHT * self.body.leg);
         let (way, distance) = level(sole).normalize_and_length();
         let range: f32 = distance + WALL_GAP * body.leg;
@@ -102,11 +109,12 @@ impl Footwork {
     }
 
     /// Starts afresh, with the feet locked where `pose` has them. They then step to wherever the animation has them.
-    pub fn restart(&mut self, stance: &Stance<'_>, pose: &mut Pose, model: &mut ModelPose) {
+    pub fn restart(&mut self, stance: &Stance<'_>, pose: &mut Pose) {
         *self = Self::default();
         self.update(&Stance { contacts: [true; 2], ..*stance }, pose);
-        let _ = model.update(stance.body.skeleton(), pose);
-        self.measure_strain(stance.body, model, stance.dt);
+        let mut frames: Frames<'_> = stance.body.frames();
+        frames.update(pose);
+        self.measure_strain(stance.body, &frames, stance.dt);
     }
 
     /// Places the feet of a freshly animated pose, and returns which of them came down.
@@ -114,19 +122,17 @@ impl Footwork {
         let (body, before) = (stance.body, self.feet);
         // The more strained foot has the first say.
         let first: Side = if before[1].strain > before[0].strain + EQUAL_STRAIN { Side::Right } else { Side::Left };
+        let mut shifts: [Vec3; 2] = [Vec3::ZERO; 2];
         for side in [first, first.opposite()] {
-            let ankle: Affine3A = pose.model_affine(body.skeleton(), body.humanoid.leg(side)[2]);
-            let [heel, ball] = body.sole_on(ankle, side);
+            let [heel, ball] = body.sole(pose, side);
             let foot: &mut Foot = &mut self.feet[side as usize];
             let most: f32 = GIVING_WAY * body.leg * stance.dt / body.pace;
             foot.held_back = foot.held_back.move_towards(stance.out_of_walls(heel.midpoint(ball)), most);
             let held_back: Vec3 = foot.held_back;
             foot.animated = [heel + held_back, ball + held_back];
             let lift: f32 = self.decide(stance, side, heel.y.min(ball.y));
-            if (lift > 0.0 || held_back != Vec3::ZERO) && stance.is_standing {
-                let ankle: Placement = ankle.into();
-                let _ = body.legs[side as usize]
-                    .solve(pose, Target::at(ankle.position + held_back + Vec3::Y * lift).rotation(ankle.rotation));
+            if stance.is_standing {
+                shifts[side as usize] = held_back + Vec3::Y * lift;
             }
             let _ = self.state.set_contact(side as usize, Some(self.feet[side as usize].is_down));
         }
@@ -142,14 +148,14 @@ impl Footwork {
                 ray.hit(hit.distance, hit.normal)
             })
         };
-        let _ = body.feet.update(&mut self.state, pose, stance.root, stance.dt, ground);
+        let _ = body.feet.update_shifted(&mut self.state, pose, stance.root, stance.dt, &shifts, ground);
         [0, 1].map(|side| stance.is_standing && self.feet[side].is_down && !before[side].is_down)
     }
 
     /// Notes how far the animation has left each foot behind, given the finished pose.
-    pub fn measure_strain(&mut self, body: &Body, model: &ModelPose, dt: f32) {
+    pub fn measure_strain(&mut self, body: &Body, frames: &Frames<'_>, dt: f32) {
         for (side, foot) in Side::BOTH.into_iter().zip(&mut self.feet) {
-            let strain: f32 = strain(body, model, side, foot.animated);
+            let strain: f32 = strain(body, frames, side, foot.animated);
             let is_steady: bool = (strain - foot.strain).abs() < dt;
             (foot.strain, foot.steady_for) = (strain, if is_steady { foot.steady_for + dt } else { 0.0 });
         }
@@ -178,12 +184,12 @@ impl Footwork {
 }
 
 /// How far a placed foot is from where the animation has its sole.
-fn strain(body: &Body, model: &ModelPose, side: Side, animated: [Vec3; 2]) -> f32 {
+fn strain(body: &Body, frames: &Frames<'_>, side: Side, animated: [Vec3; 2]) -> f32 {
     let [hip, _, ankle] = body.humanoid.leg(side);
-    let placed: [Vec3; 2] = body.sole_on(model.affine(ankle), side);
+    let placed: [Vec3; 2] = body.sole_in(frames, side);
     let distance: f32 = level(placed[0].midpoint(placed[1]) - animated[0].midpoint(animated[1])).length();
     let [own, wanted] = [placed, animated].map(|[heel, ball]| level(ball - heel));
     let angle: f32 = math::atan2(own.cross(wanted).y.abs(), own.dot(wanted));
-    let is_stretched: bool = model.position(hip).distance(model.position(ankle)) > OVERSTRETCHED * body.leg;
+    let is_stretched: bool = frames.position(hip).distance(frames.position(ankle)) > OVERSTRETCHED * body.leg;
     (distance / (STRAIN_DISTANCE * body.leg) * if is_stretched { 1.5 } else { 1.0 }).max(angle / STRAIN_ANGLE)
 }

@@ -75,7 +75,7 @@ impl Fighter {
         gear().enumerate().filter(is_first).filter_map(move |(_, (index, gear))| {
             let in_hand: bool = index == own && self.holding().items;
             let mount = if in_hand { gear.mount } else { gear.home? };
-            let transform: Transform = self.shown.root * mount.on(self.shown.model.affine(mount.joint));
+            let transform: Transform = self.shown.root * mount.model(self.body(), self.pose());
             Some(Held { item: &gear.item, side: gear.side, transform, in_hand, is_in_model: gear.mesh.is_some() })
         })
     }

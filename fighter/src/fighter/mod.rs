@@ -7,6 +7,7 @@ mod cue;
 mod footwork;
 mod hands;
 mod motion;
+mod on_demand;
 mod reel;
 mod show;
 mod surroundings;
@@ -25,9 +26,9 @@ use crate::{Attack, Error, Event, FighterId, Intent, Kind, Limb};
 use sinew_anim_graph::GraphState;
 use sinew_combat::Phase;
 use sinew_ik::GuardState;
-use sinew_ragdoll::{BodyPart, HurtShape, Ragdoll, Settings, State, Support, World};
+use sinew_ragdoll::{HurtShape, Ragdoll, Settings, State, Support, World};
 use sinew_rig::glam::Vec3;
-use sinew_rig::{ModelPose, Pose, Threat, Transform};
+use sinew_rig::{ModelPose, Pose, Threat, Transform, prefetch};
 use sinew_traces::Tracer;
 use smallvec::SmallVec;
 
@@ -129,8 +130,14 @@ impl Fighter {
         data.handles.loadout.map(|loadout| graph.set(loadout, 0));
         let _ = data.graph.update(&mut graph, 2.0 + (id.index % 8) as f32 * IDLE_OFFSET);
         let _ = data.graph.pose(&graph, &mut Default::default(), &mut animated);
-        let mut shown = show::Shown::new(&data.body, id);
-        crate::kind::hold(&data.body, &data.arms[0].hands, crate::kind::Holding::FIRM, &mut animated, &mut shown.model);
+        let shown = show::Shown::new(&data.body, id);
+        crate::kind::hold(
+            &data.body,
+            &data.arms[0].hands,
+            crate::kind::Holding::FIRM,
+            &mut animated,
+            &mut data.body.frames(),
+        );
         let mut ragdoll: Ragdoll = data.body.ragdoll.spawn(world, id.index, root, &animated)?;
         // The fight keeps those who stand apart. If their trunks met as well, a lunge would stagger whoever makes it.
         let mut settings: Settings = *ragdoll.settings();
@@ -167,6 +174,43 @@ impl Fighter {
         };
         fighter.note_shown();
         Ok(fighter)
+    }
+
+    /// Asks for the memory that the rules and the senses read.
+    #[inline]
+    pub(crate) fn prefetch_core(&self) {
+        prefetch(&self.kind);
+        prefetch(&self.rules);
+        prefetch(&self.intent);
+        prefetch(&self.senses);
+        prefetch(&self.progress);
+        prefetch(&self.motion);
+        prefetch(&self.hands);
+        prefetch(&self.shown.chest);
+    }
+
+    /// Asks for one of the four shares of the memory that moving and posing it reads. The later go through the earlier.
+    #[inline]
+    pub(crate) fn prefetch_to_animate(&self, share: usize) {
+        match share {
+            0 => {
+                self.prefetch_core();
+                prefetch(&self.graph);
+                prefetch(&self.animated);
+            }
+            1 => {
+                prefetch(&self.cues);
+                prefetch(&self.aim);
+                prefetch(&self.footwork);
+                prefetch(&self.guard);
+                prefetch(&self.shown);
+            }
+            2 => {
+                self.graph.prefetch();
+                prefetch(&self.shown.next_shapes[..]);
+            }
+            _ => self.animated.prefetch(),
+        }
     }
 
     pub(crate) fn body(&self) -> &Body {
@@ -208,9 +252,9 @@ impl Fighter {
         if self.shown.is_animation { &self.animated } else { &self.shown.pose }
     }
 
-    /// That pose in model space, for skinning.
+    /// That pose in model space, for skinning. It is worked out at the first call after a tick.
     pub fn model_pose(&self) -> &ModelPose {
-        &self.shown.model
+        self.shown.model.get(self.body().skeleton(), self.pose())
     }
 
     /// The pose that its bodies are pulled toward: the animation with IK, and no physics.
@@ -240,11 +284,6 @@ impl Fighter {
 
     pub(crate) fn head(&self) -> Vec3 {
         self.shown.head
-    }
-
-    fn middle_of(&self, part: BodyPart) -> Vec3 {
-        let shape: &HurtShape = &self.shown.shapes[self.body().ragdoll.body(part).unwrap_or(0)];
-        shape.placement * shape.local.center()
     }
 
     /// What a blow can strike: its bodies, as they are drawn.
@@ -309,7 +348,7 @@ impl Fighter {
 
     /// The leading point of a limb or of its weapon, as it is drawn, in world space.
     pub fn tip(&self, limb: Limb) -> Vec3 {
-        self.shown.strikers[limb as usize].transform_point(self.arms().hands.striker(limb).span[1])
+        self.shown.strikers[limb as usize] * self.arms().hands.striker(limb).span[1]
     }
 
     /// Where the last tick's sweep left that point, if the limb's window was open and nothing stopped it.

@@ -3,21 +3,22 @@
 //! While a window is open the animation alone is shown, so that what is drawn is what hits. Planted feet stay planted, a
 //! second hand stays on its hilt, and no blade enters its owner, however physics shakes the body.
 
+use super::on_demand::OnDemand;
 use super::{Detail, Fighter};
 use crate::fight::Scratch;
-use crate::kind::{Body, hold};
+use crate::kind::{Body, Frames, Hands, hold};
 use crate::math::placement;
 use crate::{Event, FighterId, Limb};
 use sinew_ik::Target;
-use sinew_ragdoll::{BodyPart, HurtShape, State, Status, World};
+use sinew_ragdoll::{HurtShape, State, Status, World};
 use sinew_rig::glam::{Quat, Vec3, Vec4};
-use sinew_rig::{ModelPose, Placement, Pose, Side, Transform};
+use sinew_rig::{Placement, Pose, Side, Similarity, Transform, prefetch};
 use smallvec::SmallVec;
 
 /// Seconds of a clip in which physics fades out before a window, and back in after it.
 const FADE_OUT: f32 = 0.14;
 const FADE_IN: f32 = 0.15;
-/// Seconds in which a man's legs pass to physics as he staggers.
+/// Seconds in which a man's legs pass to physics as he acts a stagger.
 const LEG_FADE: f32 = 0.1;
 /// In a tick of up to this many seconds, a body is taken to move in a straight line.
 const STRAIGHT_TICK: f32 = 1.0 / 59.0;
@@ -66,22 +67,22 @@ pub struct Shown {
     /// Whether the animated pose is shown as it is. Then `pose` and `physics_offset` are not kept up.
     pub is_animation: bool,
     pub pose: Pose,
-    /// Between ticks, what is shown. Within one it is working memory, and mostly holds the animated pose already.
-    pub model: ModelPose,
-    model_is_animated: bool,
+    pub model: OnDemand,
     pub shapes: Vec<HurtShape>,
     /// The middles of the chest and the head, in world space.
     pub chest: Vec3,
     pub head: Vec3,
     /// Each limb's striker, in world space.
-    pub strikers: [Transform; 4],
+    pub strikers: [Placement; 4],
     /// Where the shapes and the strikers are expected at the end of this tick.
     pub next_shapes: Vec<Placement>,
-    pub next_strikers: [Transform; 4],
+    pub next_strikers: [Placement; 4],
     /// The shapes half way through a long tick. Empty where a straight line will do.
     pub midway_shapes: Vec<Placement>,
     /// For the left limbs and the right.
     pub sweeps: [Option<Sweep>; 2],
+    /// The ankles of the animated pose in model space, if they are known.
+    ankles: Option<[Placement; 2]>,
     /// Whether `next_shapes` and `next_strikers` are those of the animated pose.
     next_is_animated: bool,
     physics_offset: Offset,
@@ -98,18 +99,18 @@ impl Shown {
         Self {
             root: Transform::IDENTITY,
             pose: Pose::new(skeleton),
-            model: ModelPose::new(skeleton),
+            model: OnDemand::default(),
             is_animation: true,
-            model_is_animated: false,
             shapes: body.ragdoll.hurt_shapes(id.index, Transform::IDENTITY, skeleton.rest_model()).collect(),
             chest: Vec3::ZERO,
             head: Vec3::ZERO,
-            strikers: [Transform::IDENTITY; 4],
-            next_shapes: Vec::with_capacity(bodies),
+            strikers: [Placement::IDENTITY; 4],
+            next_shapes: vec![Placement::IDENTITY; bodies],
             midway_shapes: Vec::new(),
-            next_strikers: [Transform::IDENTITY; 4],
+            next_strikers: [Placement::IDENTITY; 4],
             sweeps: [None; 2],
             physics_offset: Offset { turns: vec![Quat::IDENTITY; bodies], shift: Vec3::ZERO },
+            ankles: None,
             next_is_animated: false,
             animation: 0.0,
             legs: 1.0,
@@ -117,27 +118,62 @@ impl Shown {
         }
     }
 
-    /// The model pose, for a caller that makes it that of the animated pose.
-    pub fn model_for_animation(&mut self) -> &mut ModelPose {
-        self.model_is_animated = true;
-        &mut self.model
-    }
-
     /// Notes that the animated pose has changed.
     pub fn forget_model(&mut self) {
-        (self.model_is_animated, self.next_is_animated) = (false, false);
+        (self.ankles, self.next_is_animated) = (None, false);
+        self.model.forget();
     }
 
-    fn model_of_animation(&mut self, body: &Body, animated: &Pose) -> &ModelPose {
-        if !std::mem::replace(&mut self.model_is_animated, true) {
-            let _ = self.model.update(body.skeleton(), animated);
+    /// Takes what it will need from the frames of the finished animated pose, while those are at hand.
+    pub fn note_animated(&mut self, body: &Body, hands: &Hands, root: Transform, frames: &Frames<'_>) {
+        self.ankles = Some(ankles(body, frames));
+        if self.is_animation || self.animation >= 1.0 {
+            self.expect(body, hands, root, frames);
+            self.next_is_animated = true;
         }
-        &self.model
+    }
+
+    /// Expects the shapes and the strikers where `frames` has them.
+    fn expect(&mut self, body: &Body, hands: &Hands, root: Transform, frames: &Frames<'_>) {
+        place(body, root, frames, self.next_shapes.iter_mut());
+        self.next_strikers = strikers(hands, root, frames);
     }
 
     /// Whether a fighter has just taken its feet back from physics, after a stagger or a get-up.
     pub fn has_regained_feet(&self, has_animated_feet: bool) -> bool {
         self.has_physical_feet && has_animated_feet
+    }
+}
+
+/// Puts each body where `frames` has it, in world space.
+#[inline]
+fn place<'a>(body: &Body, root: Transform, frames: &Frames<'_>, places: impl Iterator<Item = &'a mut Placement>) {
+    let root: Similarity = placement(root).into();
+    for (place, joint) in places.zip(body.ragdoll.map().joints()) {
+        *place = (root * Similarity::from(frames.placement(joint))).into();
+    }
+}
+
+/// Each limb's striker in world space.
+#[inline]
+fn strikers(hands: &Hands, root: Transform, frames: &Frames<'_>) -> [Placement; 4] {
+    let (root, mut places) = (Similarity::from(placement(root)), [Placement::IDENTITY; 4]);
+    for (place, striker) in places.iter_mut().zip(&hands.strikers) {
+        *place = (root * Similarity::from(frames.mount(&striker.mount))).into();
+    }
+    places
+}
+
+#[inline]
+fn ankles(body: &Body, frames: &Frames<'_>) -> [Placement; 2] {
+    [frames.placement(body.humanoid.leg(Side::Left)[2]), frames.placement(body.humanoid.leg(Side::Right)[2])]
+}
+
+/// Bends the legs toward ankles in model space.
+#[inline]
+fn place_ankles(body: &Body, pose: &mut Pose, ankles: [Placement; 2], weight: f32) {
+    for (leg, ankle) in body.legs.iter().zip(ankles) {
+        let _ = leg.solve(pose, Target::at(ankle.position).rotation(ankle.rotation).weight(weight));
     }
 }
 
@@ -154,30 +190,10 @@ impl Fighter {
             self.seconds_to_strike().map_or(0.0, |seconds| 1.0 - (seconds - dt).max(0.0) / (FADE_OUT * pace));
         let needed: f32 = if self.open_windows(dt).next().is_some() { 1.0 } else { coming };
         self.shown.animation = (self.shown.animation - dt / (FADE_IN * pace)).max(needed).max(0.0);
-        let most: f32 = dt / (LEG_FADE * pace);
+        // Feet that carry it stay where they are, while the animation's move on.
+        let most: f32 = if self.ragdoll.balance().is_some() { 1.0 } else { dt / (LEG_FADE * pace) };
         self.shown.legs = if self.has_animated_feet() { 1.0 } else { (self.shown.legs - most).max(0.0) };
         self.shown.sweeps = [None; 2];
-    }
-
-    /// Places the shapes and the strikers on the finished animated pose if that is to be shown, while it is still in the cache.
-    pub(super) fn place_shapes(&mut self) {
-        if self.shown.is_animation || self.shown.animation >= 1.0 {
-            self.shown.model_of_animation(&self.kind.0.body, &self.animated);
-            self.expect_model();
-            self.shown.next_is_animated = true;
-        }
-    }
-
-    /// Expects the shapes and the strikers where the model pose has them.
-    fn expect_model(&mut self) {
-        self.shown.next_shapes.clear();
-        self.shown.next_shapes.extend(self.kind.0.body.ragdoll.map().placements(self.motion.root, &self.shown.model));
-        self.shown.next_strikers = self.strikers_at(self.motion.root);
-    }
-
-    /// The strikers on the model pose, in world space.
-    fn strikers_at(&self, root: Transform) -> [Transform; 4] {
-        self.arms().hands.strikers.each_ref().map(|own| root * own.mount.in_model(&self.shown.model))
     }
 
     /// Works out where its body and gear will be at the end of the tick: the animated pose with last tick's physics offset.
@@ -189,21 +205,22 @@ impl Fighter {
         shown.midway_shapes.clear();
         if self.ragdoll.state().is_down() || self.progress.is_skipped {
             let carried: Placement = Placement::at(self.ragdoll.ground_velocity() * dt);
-            shown.next_shapes.clear();
-            shown.next_shapes.extend(shown.shapes.iter().map(|shape| carried * shape.placement));
+            shown.next_shapes.iter_mut().zip(&shown.shapes).for_each(|(next, shape)| *next = carried * shape.placement);
             shown.next_is_animated = false;
-            return shown.next_strikers = shown.strikers.map(|striker| Transform::from(carried) * striker);
+            return shown.next_strikers = shown.strikers.map(|striker| carried * striker);
         }
-        if shown.is_animation || shown.animation >= 1.0 {
-            shown.model_of_animation(body, &self.animated);
-        } else {
-            scratch.pose.clone_from(&self.animated);
-            shown.physics_offset.add_to(body, &mut scratch.pose, 1.0 - shown.animation);
-            let _ = shown.model.update(body.skeleton(), &scratch.pose);
-            shown.forget_model();
-        }
-        if !shown.next_is_animated {
-            self.expect_model();
+        let is_animation: bool = shown.is_animation || shown.animation >= 1.0;
+        if !(is_animation && shown.next_is_animated) {
+            let mut frames: Frames<'_> = body.frames();
+            if is_animation {
+                frames.update(&self.animated);
+            } else {
+                scratch.pose.clone_from(&self.animated);
+                shown.physics_offset.add_to(body, &mut scratch.pose, 1.0 - shown.animation);
+                frames.update(&scratch.pose);
+            }
+            shown.expect(body, &self.kind.0.arms[self.hands.loadout].hands, self.motion.root, &frames);
+            shown.next_is_animated = false;
         }
         if dt > STRAIGHT_TICK {
             self.predict_midway(scratch, dt);
@@ -213,18 +230,51 @@ impl Fighter {
     /// Puts each shape half way between its two ends, and as far off that line as the animation is off its own.
     fn predict_midway(&mut self, scratch: &mut Scratch, dt: f32) {
         let (data, shown) = (&self.kind.0, &mut self.shown);
-        shown.forget_model();
+        let mut frames: Frames<'_> = data.body.frames();
         let [start, middle, end]: [SmallVec<[Placement; 20]>; 3] = [0.0, 0.5, 1.0].map(|fraction| {
             scratch.pose.clone_from(&self.animated);
             let _ =
                 data.graph.pose_at(&self.graph, fraction * dt / data.body.pace, &mut scratch.graph, &mut scratch.pose);
-            let _ = shown.model.update(data.body.skeleton(), &scratch.pose);
-            data.body.ragdoll.map().placements(self.motion.root_at(fraction), &shown.model).collect()
+            frames.update(&scratch.pose);
+            let mut places = SmallVec::from_slice(&shown.next_shapes);
+            place(&data.body, self.motion.root_at(fraction), &frames, places.iter_mut());
+            places
         });
         let ends = shown.shapes.iter().zip(&shown.next_shapes).enumerate();
         shown.midway_shapes.extend(ends.map(|(body, (from, &to))| {
             middle[body] * start[body].lerp(end[body], 0.5).inverse() * from.placement.lerp(to, 0.5)
         }));
+    }
+
+    /// Asks for the memory that its ragdoll's behaviour reads from it.
+    #[inline]
+    pub(crate) fn prefetch_to_prepare(&self) {
+        prefetch(&self.ragdoll);
+        self.prefetch_animated();
+    }
+
+    #[inline]
+    fn prefetch_animated(&self) {
+        match self.shown.next_is_animated {
+            true => prefetch(&self.shown.next_shapes[..]),
+            false => self.animated.prefetch(),
+        }
+    }
+
+    /// Asks for one of the two shares of the memory that showing it reads.
+    #[inline]
+    pub(crate) fn prefetch_to_show(&self, share: usize) {
+        if share == 0 {
+            self.prefetch_core();
+            prefetch(&self.ragdoll);
+            return prefetch(&self.shown);
+        }
+        prefetch(&self.shown.shapes[..]);
+        self.prefetch_animated();
+        if !self.shown.is_animation {
+            self.shown.pose.prefetch();
+            prefetch(&self.shown.physics_offset.turns[..]);
+        }
     }
 
     /// Works out how the bodies are to be pulled toward the animated pose in the world's next step.
@@ -257,54 +307,63 @@ impl Fighter {
         let is_striking: bool =
             self.shown.animation >= 1.0 && (!is_down || self.shown.sweeps.iter().any(Option::is_some));
         self.shown.root = if is_striking { self.motion.root } else { self.ragdoll.root() };
-        if is_striking || is_dormant {
+        self.shown.is_animation = is_striking || is_dormant;
+        self.shown.has_physical_feet = self.shown.legs < 1.0;
+        self.shown.model.forget();
+        if self.shown.is_animation {
             self.show_animated_pose();
         } else {
             self.show_physics();
         }
-        let (body, shown) = (&self.kind.0.body, &mut self.shown);
-        shown.has_physical_feet = shown.legs < 1.0;
-        let shapes = shown.shapes.iter_mut().map(|shape| &mut shape.placement);
-        let is_known: bool = std::mem::take(&mut shown.next_is_animated) && shown.is_animation;
-        if is_known {
-            shapes.zip(&shown.next_shapes).for_each(|(own, next)| *own = *next);
-        } else {
-            shapes.zip(body.ragdoll.map().placements(shown.root, &shown.model)).for_each(|(own, new)| *own = new);
-        }
-        self.shown.strikers = if is_known { self.shown.next_strikers } else { self.strikers_at(self.shown.root) };
-        (self.shown.chest, self.shown.head) = (self.middle_of(BodyPart::Chest), self.middle_of(BodyPart::Head));
+        let (shown, [chest, head]) = (&mut self.shown, self.kind.0.body.landmarks);
+        shown.next_is_animated = false;
+        (shown.chest, shown.head) =
+            (shown.shapes[chest.0].placement * chest.1, shown.shapes[head.0].placement * head.1);
     }
 
     fn show_animated_pose(&mut self) {
-        self.shown.is_animation = true;
-        self.shown.model_of_animation(&self.kind.0.body, &self.animated);
-        if self.shown.legs < 1.0 {
+        let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
+        if shown.legs < 1.0 {
             // The feet start from here once it has them back.
-            self.shown.pose.clone_from(&self.animated);
+            shown.pose.clone_from(&self.animated);
         }
+        if !shown.next_is_animated {
+            let mut frames: Frames<'_> = body.frames();
+            frames.update(&self.animated);
+            shown.expect(body, hands, shown.root, &frames);
+        }
+        shown.shapes.iter_mut().zip(&shown.next_shapes).for_each(|(shape, next)| shape.placement = *next);
+        shown.strikers = shown.next_strikers;
     }
 
     fn show_physics(&mut self) {
         let (holding, is_down) = (self.holding(), self.state().is_down());
         let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
+        let mut frames: Frames<'_> = body.frames();
         shown.pose.clone_from(self.ragdoll.pose());
         if is_down {
-            let _ = shown.model.update(body.skeleton(), &shown.pose);
+            frames.update(&shown.pose);
         } else {
+            let planted: Option<[Placement; 2]> = (shown.legs == 0.0 && shown.animation > 0.0).then(|| {
+                frames.update(&shown.pose);
+                ankles(body, &frames)
+            });
             let _ = shown.pose.mix(&self.animated, shown.animation);
-            let (to_shown, weight) = (placement(shown.root).inverse() * placement(self.motion.root), shown.legs);
-            for side in Side::BOTH.into_iter().filter(|_| weight > 0.0 && self.detail == Detail::Full) {
-                let ankle = shown.model_of_animation(body, &self.animated).affine(body.humanoid.leg(side)[2]);
-                let ankle: Placement = to_shown * Placement::from(ankle);
-                let target: Target = Target::at(ankle.position).rotation(ankle.rotation).weight(weight);
-                let _ = body.legs[side as usize].solve(&mut shown.pose, target);
+            if let Some(planted) = planted {
+                place_ankles(body, &mut shown.pose, planted, 1.0);
+            } else if shown.legs > 0.0 && self.detail == Detail::Full {
+                let to_shown: Placement = placement(shown.root).inverse() * placement(self.motion.root);
+                let animated: [Placement; 2] = shown.ankles.unwrap_or_else(|| {
+                    frames.update(&self.animated);
+                    ankles(body, &frames)
+                });
+                place_ankles(body, &mut shown.pose, animated.map(|ankle| to_shown * ankle), shown.legs);
             }
-            hold(body, hands, holding, &mut shown.pose, &mut shown.model);
-        }
-        (shown.is_animation, shown.model_is_animated) = (false, false);
-        if !is_down {
+            hold(body, hands, holding, &mut shown.pose, &mut frames);
             shown.physics_offset.measure(body, &shown.pose, &self.animated);
         }
+        place(body, shown.root, &frames, shown.shapes.iter_mut().map(|shape| &mut shape.placement));
+        shown.strikers = strikers(hands, shown.root, &frames);
     }
 
     /// Shows the animation alone in this tick, so that a blade that was stopped meets what stopped it on screen too.
@@ -326,6 +385,6 @@ impl Fighter {
     }
 
     pub(crate) fn striker_transform(&self, limb: Limb) -> Transform {
-        self.shown.strikers[limb as usize]
+        self.shown.strikers[limb as usize].into()
     }
 }

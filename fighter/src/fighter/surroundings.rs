@@ -3,7 +3,7 @@
 //! Its mover and its feet make about ten queries in a tick, all within a stride of it. Where the level there is a few flat
 //! shapes, those answer them, and the host's tree is searched once.
 
-use sinew_ragdoll::host::{BodyId, CastHit, ColliderId, ColliderState, Filter, Host, Piece, Shape, Support};
+use sinew_ragdoll::host::{BodyId, CastHit, ColliderId, ColliderState, Contact, Filter, Host, Piece, Shape, Support};
 use sinew_rig::Capsule;
 use sinew_rig::glam::{Mat3A, Vec3, Vec3A};
 
@@ -61,6 +61,37 @@ impl Surroundings {
         Nearby { known: self, host }
     }
 
+    /// The cast of a ball that meets only the faces of boxes, in closed form. `None` for any other.
+    fn cast_ball(&self, ball: Capsule, direction: Vec3, range: f32, filter: Filter) -> Option<Option<CastHit>> {
+        let (start, end, radius) = (ball.a, ball.a + direction * range, ball.radius);
+        let is_known = end.is_finite() && self.covers(start.min(end) - radius, start.max(end) + radius, filter);
+        if !(is_known && ball.a == ball.b && range >= 0.0) {
+            return None;
+        }
+        let mut first: Option<CastHit> = None;
+        for (piece, into_piece) in &self.pieces {
+            let Shape::Box(half) = piece.shape else { return None };
+            let local: [Vec3A; 2] = into_space(piece, into_piece, start, direction);
+            let hit = ray_hit(&Shape::Box(half + radius), local);
+            let Some((distance, normal)) = hit.filter(|(distance, _)| *distance <= range) else { continue };
+            let center: Vec3A = local[0] + local[1] * distance;
+            if distance == 0.0 || (center.abs() * (1.0 - normal.abs())).cmpgt(half.into()).any() {
+                return None;
+            }
+            if first.is_none_or(|first| distance < first.distance) {
+                let normal: Vec3 = into_piece.mul_transpose_vec3a(normal).into();
+                first = Some(CastHit::new(
+                    distance,
+                    start + direction * distance - normal * radius,
+                    normal,
+                    piece.collider,
+                ));
+            }
+        }
+        Some(first)
+    }
+
+    #[inline]
     fn covers(&self, min: Vec3, max: Vec3, filter: Filter) -> bool {
         filter == self.filter && min.cmpge(self.min).all() && max.cmple(self.max).all()
     }
@@ -99,6 +130,23 @@ impl Host for Nearby<'_> {
         self.host.supports(id, report);
     }
 
+    fn contacts(&self, capsule: Capsule, margin: f32, filter: Filter, report: &mut dyn FnMut(Contact)) {
+        let reach: f32 = capsule.radius + margin;
+        if !self.known.covers(capsule.a.min(capsule.b) - reach, capsule.a.max(capsule.b) + reach, filter) {
+            return ByShapes(self).contacts(capsule, margin, filter, report);
+        }
+        for (piece, into_piece) in &self.known.pieces {
+            let local = |end: Vec3| *into_piece * Vec3A::from(end - piece.placement.position);
+            let (a, b) = (local(capsule.a), local(capsule.b));
+            // Most are clear of one face of a box.
+            let is_clear = |half: Vec3| a.min(b).max(-a.max(b)).cmpgt(Vec3A::from(half) + reach).any();
+            if !matches!(piece.shape, Shape::Box(half) if is_clear(half)) {
+                piece.contact(capsule, margin).into_iter().for_each(&mut *report);
+            }
+        }
+    }
+
+    #[inline]
     fn cast_ray(&self, origin: Vec3, direction: Vec3, range: f32, filter: Filter) -> Option<CastHit> {
         let end: Vec3 = origin + direction * range;
         if !(end.is_finite() && range >= 0.0 && self.known.covers(origin.min(end), origin.max(end), filter)) {
@@ -106,8 +154,7 @@ impl Host for Nearby<'_> {
         }
         let mut first: Option<CastHit> = None;
         for (piece, into_piece) in &self.known.pieces {
-            let local: [Vec3A; 2] =
-                [origin - piece.placement.position, direction].map(|v| *into_piece * Vec3A::from(v));
+            let local: [Vec3A; 2] = into_space(piece, into_piece, origin, direction);
             let nearest: f32 = first.map_or(range, |hit| hit.distance);
             if let Some((distance, normal)) = ray_hit(&piece.shape, local).filter(|(distance, _)| *distance <= nearest)
             {
@@ -119,6 +166,9 @@ impl Host for Nearby<'_> {
     }
 
     fn cast_capsule(&self, capsule: Capsule, direction: Vec3, range: f32, filter: Filter) -> Option<CastHit> {
+        if let Some(answer) = self.known.cast_ball(capsule, direction, range, filter) {
+            return answer;
+        }
         match self.known.min.x <= self.known.max.x {
             true => ByShapes(self).cast_capsule(capsule, direction, range, filter),
             false => self.host.cast_capsule(capsule, direction, range, filter),
@@ -147,7 +197,14 @@ impl Host for ByShapes<'_> {
     }
 }
 
+/// A ray in the space of a piece.
+#[inline(always)]
+fn into_space(piece: &Piece<'_>, into_piece: &Mat3A, origin: Vec3, direction: Vec3) -> [Vec3A; 2] {
+    [*into_piece * Vec3A::from(origin - piece.placement.position), *into_piece * Vec3A::from(direction)]
+}
+
 /// How far a ray goes to a flat shape, and the normal there, in the shape's space. From inside a solid it is 0.
+#[inline(always)]
 fn ray_hit(shape: &Shape<'_>, [origin, direction]: [Vec3A; 2]) -> Option<(f32, Vec3A)> {
     let (enters, normal): (f32, Vec3A) = match *shape {
         Shape::Box(half) => {
@@ -155,7 +212,9 @@ fn ray_hit(shape: &Shape<'_>, [origin, direction]: [Vec3A; 2]) -> Option<(f32, V
             let pace: Vec3A = direction.abs().max(Vec3A::splat(1e-20)).recip();
             let (half, ahead) = (Vec3A::from(half), -origin * direction.signum());
             let (near, far) = ((ahead - half) * pace, (ahead + half) * pace);
-            let face: Vec3A = Vec3A::AXES[near.max_position()] * -direction.signum();
+            let face: Vec3A = Vec3A::AXES
+                [near.cmpge(Vec3A::splat(near.max_element())).bitmask().trailing_zeros() as usize % 3]
+                * -direction.signum();
             (near.max_element().max(0.0) <= far.min_element()).then_some((near.max_element(), face))?
         }
         Shape::HalfSpace(normal) => {
@@ -207,5 +266,32 @@ mod tests {
             }
         }
         assert!(hits > 800, "{hits}");
+    }
+
+    #[test]
+    fn balls_meet_the_boxes_that_they_do_in_the_host() {
+        let (mut random, mut hits) = (Random(2), 0);
+        let mut vector = |size: f32| Vec3::from([(); 3].map(|()| random.range(-size, size)));
+        for _ in 0..500 {
+            let (mut world, mut known) = (PhysicsWorld::new(), Surroundings::default());
+            for block in [vector(2.0).abs(), vector(0.5).abs()] {
+                let shape = ColliderBuilder::cuboid(block.x, block.y, block.z);
+                world.insert_collider(shape.translation(vector(1.0)).rotation(vector(1.0)), None);
+            }
+            assert!(known.gather(&world, Vec3::splat(-9.0), Vec3::splat(9.0), Filter::LEVEL));
+            let center: Vec3 = vector(1.0) + Vec3::Y * 2.5;
+            let (ball, hosts) = (Capsule::new(center, center, 0.2), [&known.over(&world) as &dyn Host, &world]);
+            let [ours, theirs] = hosts.map(|host| host.cast_capsule(ball, Vec3::NEG_Y, 3.0, Filter::LEVEL));
+            let agree = |(a, b): (CastHit, CastHit)| a.point.distance(b.point) + a.normal.distance(b.normal) < 1e-2;
+            assert!(ours.zip(theirs).map_or(ours == theirs, agree), "{ours:?} {theirs:?}");
+            hits += u32::from(known.cast_ball(ball, Vec3::NEG_Y, 3.0, Filter::LEVEL).flatten().is_some());
+            let [ours, theirs] = hosts.map(|host| {
+                let mut count: u32 = 0;
+                host.contacts(Capsule::new(center, center - Vec3::Y, 0.2), 0.3, Filter::LEVEL, &mut |_| count += 1);
+                count
+            });
+            assert_eq!(ours, theirs);
+        }
+        assert!(hits > 50, "{hits}");
     }
 }

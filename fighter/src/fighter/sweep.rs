@@ -10,7 +10,7 @@ use sinew_combat::{Contact, Phase, Source};
 use sinew_ik::Target;
 use sinew_ragdoll::{BodyPart, HostLevel};
 use sinew_rig::glam::{Quat, Vec3};
-use sinew_rig::{Side, Transform};
+use sinew_rig::{Region, Side, Transform};
 use sinew_traces::{Hit, Hits, Hurt, Motion, Scene, Tracer};
 use std::ops::Range;
 
@@ -166,8 +166,7 @@ impl Fighter {
         // A blow that a dodge slips is not stopped by what the dodger holds.
         for side in Side::BOTH.into_iter().filter(|_| holds && !self.rules.is_invulnerable()) {
             let (limb, owner) = (Limb::hand(side), owner(self.id.index, side));
-            let [from, to] =
-                [&self.shown.strikers, &self.shown.next_strikers].map(|strikers| placement(strikers[limb as usize]));
+            let [from, to] = [&self.shown.strikers, &self.shown.next_strikers].map(|strikers| strikers[limb as usize]);
             let (striker, motion) = (hands.striker(limb), Motion::straight(from, to));
             let _ = match hands.shield(side) {
                 Some(shield) => scene.add(Hurt::shield(owner, 0, shield), motion),
@@ -221,28 +220,41 @@ impl Fighter {
     /// ends where it is expected.
     fn path<'a>(&'a self, limb: Limb, dt: f32, scratch: &'a mut Scratch) -> impl FnMut(f32) -> Transform + 'a {
         let (data, mount) = (&self.kind.0, self.arms().hands.striker(limb).mount);
-        scratch.pose.clone_from(&self.animated);
-        // Eight joints at a time, the whole pose is made sooner than the hand's ancestors are one by one.
+        if scratch.pose.len() != self.animated.len() {
+            scratch.pose.clone_from(&self.animated);
+        }
+        // Eight joints at a time, a part of the pose is made sooner than the hand's ancestors are one by one.
+        let region: Region = Region::around(data.body.skeleton().ancestors(mount.joint).chain([mount.joint]));
         let mut animated = move |time: f32| {
-            let _ = data.graph.pose_at(&self.graph, time / data.body.pace, &mut scratch.graph, &mut scratch.pose);
+            let _ =
+                data.graph.pose_in(region, &self.graph, time / data.body.pace, &mut scratch.graph, &mut scratch.pose);
             self.motion.root_at(time / dt) * mount.model(&data.body, &scratch.pose)
         };
-        let start: Transform = animated(0.0).inverse() * self.shown.strikers[limb as usize];
-        let end: Transform = animated(dt).inverse() * self.shown.next_strikers[limb as usize];
-        move |time: f32| animated(time) * start.lerp(end, time / dt)
+        let (shown, expected) = self.striker_ends(limb);
+        let (start, end) = (animated(0.0).inverse() * shown, animated(dt).inverse() * expected);
+        move |time: f32| match time {
+            0.0 => shown,
+            _ if time == dt => expected,
+            _ => animated(time) * start.lerp(end, time / dt),
+        }
     }
 
     /// How the shield or weapon that stopped a blow at `time` moves on until it is shown at the end of the tick.
     pub(crate) fn motion_after(&self, struck: Struck, time: f32, dt: f32, scratch: &mut Scratch) -> Transform {
         let (Struck::Shield(side) | Struck::Weapon(side)) = struck else { return Transform::IDENTITY };
         let limb: Limb = Limb::hand(side);
-        let (start, expected) = (self.shown.strikers[limb as usize], self.shown.next_strikers[limb as usize]);
+        let (start, expected) = self.striker_ends(limb);
         let then: Transform = if self.rules.window().is_some() {
             self.path(limb, dt, scratch)(time)
         } else {
             start.lerp(expected, time / dt)
         };
         (if self.state().is_down() { expected } else { self.animated_striker(limb) }) * then.inverse()
+    }
+
+    /// Where a striker was shown, and where it is expected.
+    fn striker_ends(&self, limb: Limb) -> (Transform, Transform) {
+        (self.shown.strikers[limb as usize].into(), self.shown.next_strikers[limb as usize].into())
     }
 
     fn animated_striker(&self, limb: Limb) -> Transform {

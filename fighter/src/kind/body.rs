@@ -1,5 +1,7 @@
 //! A character made ready to fight: upright at its size, with its limbs, bulk and ragdoll.
 
+use super::bulk::Bulk;
+use super::frames::{Frames, Outline};
 use super::props::{self, Prop};
 use crate::Error;
 use crate::math::{heading, level};
@@ -9,10 +11,9 @@ use sinew_ragdoll::{BodyPart, HurtShape, RagdollDef};
 use sinew_retarget::{Retargeter, standard_form, with_standard_hierarchy};
 use sinew_rig::glam::{Affine3A, Quat, Vec3};
 use sinew_rig::{
-    Capsule, Humanoid, JointId, Model, ModelPose, Placement, Pose, Role, Side, Skeleton, SkinnedMesh, Transform,
+    Capsule, Humanoid, JointId, Model, Placement, Pose, Role, Side, Similarity, Skeleton, SkinnedMesh, Transform,
     mannequin,
 };
-use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
 /// The joint that carries root motion. [`standard_form`] adds it.
@@ -50,12 +51,19 @@ impl Mount {
 
     /// In model space, at unit scale.
     pub fn model(&self, body: &Body, pose: &Pose) -> Transform {
-        self.on(pose.model_affine(body.skeleton(), self.joint))
+        match body.even_joint(pose, self.joint) {
+            Some(joint) => self.on_even(joint).into(),
+            None => self.on(pose.model_affine(body.skeleton(), self.joint)),
+        }
     }
 
-    /// The same, given the whole pose in model space.
-    pub fn in_model(&self, model: &ModelPose) -> Transform {
-        self.on(model.affine(self.joint))
+    /// The same, given a joint that is neither mirrored nor unevenly scaled.
+    #[inline(always)]
+    pub fn on_even(&self, joint: Similarity) -> Placement {
+        if self.offset.scale.is_negative_bitmask() != 0 {
+            return self.on(Transform::from(Placement::from(joint)).with_scale(Vec3::splat(joint.scale)).into()).into();
+        }
+        (joint * Similarity::from(Placement::from(self.offset))).into()
     }
 
     /// The same, given the joint's matrix.
@@ -93,6 +101,10 @@ pub struct Body {
     pub ragdoll: RagdollDef,
     /// The bodies that strikes are aimed at, each with the reluctance to do so, from the least.
     pub marks: Vec<(usize, f32)>,
+    /// The joints of its bodies and limbs, and those that hold things.
+    outline: Outline,
+    /// The bodies of the chest and the head, each with its middle in its own space.
+    pub landmarks: [(usize, Vec3); 2],
     /// The head and the trunk, each in its joint's space.
     bulk: Vec<(JointId, Capsule)>,
     /// Heel and ball, each in its foot's space.
@@ -133,10 +145,16 @@ impl Body {
         };
         let back = [Role::Spine, Role::Chest, Role::UpperChest].map(|role| humanoid.joint(role));
         let is_above_legs = |joint: &JointId| !skeleton.is_within(humanoid.leg(Side::Left)[0], *joint);
+        let limbs = Side::BOTH.into_iter().flat_map(|side| [humanoid.arm(side), humanoid.leg(side)]).flatten();
+        let mounts = fists.iter().chain(props.iter().map(|prop| &prop.mount)).map(|mount| mount.joint);
+        let shapes: Vec<HurtShape> = ragdoll.hurt_shapes(0, Transform::IDENTITY, rest).collect();
+        let landmarks = [BodyPart::Chest, BodyPart::Head].map(|part| ragdoll.body(part).unwrap_or(0));
         Ok(Self {
+            outline: Outline::new(skeleton, ragdoll.map().joints().chain(limbs).chain(mounts)),
+            landmarks: landmarks.map(|body| (body, shapes[body].local.center())),
             waist: back.into_iter().find(is_above_legs).unwrap_or(back[0]),
             has_mirrors,
-            marks: super::strike::marks(&ragdoll),
+            marks: super::choice::marks(&ragdoll),
             soles: Side::BOTH.map(sole),
             hips_left: rest.rotation(humanoid.joint(Role::Hips)).conjugate() * Vec3::X,
             height,
@@ -163,13 +181,30 @@ impl Body {
         &self.model.skeleton
     }
 
+    /// Room for the joints that a fight needs in model space.
+    #[inline(always)]
+    pub fn frames(&self) -> Frames<'_> {
+        Frames::new(&self.outline)
+    }
+
+    /// A joint in model space, unless it or an ancestor is mirrored or unevenly scaled.
+    #[inline]
+    fn even_joint(&self, pose: &Pose, joint: JointId) -> Option<Similarity> {
+        let mut placed: Similarity = Similarity::of_joint(pose, joint)?;
+        for above in self.skeleton().ancestors(joint) {
+            placed = Similarity::of_joint(pose, above)? * placed;
+        }
+        Some(placed)
+    }
+
     /// A joint in model space.
     pub fn placement(&self, pose: &Pose, joint: JointId) -> Transform {
         pose.model_transform(self.skeleton(), joint)
     }
 
     pub fn position(&self, pose: &Pose, joint: JointId) -> Vec3 {
-        pose.model_affine(self.skeleton(), joint).translation.into()
+        let uneven = || pose.model_affine(self.skeleton(), joint).translation;
+        self.even_joint(pose, joint).map_or_else(uneven, |joint| joint.position).into()
     }
 
     /// A joint's rotation in model space.
@@ -210,12 +245,19 @@ impl Body {
 
     /// Heel and ball, in model space.
     pub fn sole(&self, pose: &Pose, side: Side) -> [Vec3; 2] {
-        self.sole_on(pose.model_affine(self.skeleton(), self.humanoid.leg(side)[2]), side)
+        let (foot, [heel, ball]) = (self.humanoid.leg(side)[2], self.soles[side as usize]);
+        if let Some(foot) = self.even_joint(pose, foot) {
+            return [foot.transform_point(heel.into()).into(), foot.transform_point(ball.into()).into()];
+        }
+        let foot: Affine3A = pose.model_affine(self.skeleton(), foot);
+        [heel, ball].map(|end| foot.transform_point3(end))
     }
 
-    /// The same, given the foot's matrix.
-    pub fn sole_on(&self, foot: Affine3A, side: Side) -> [Vec3; 2] {
-        self.soles[side as usize].map(|end| foot.transform_point3(end))
+    /// The same, given the pose's frames.
+    #[inline]
+    pub fn sole_in(&self, frames: &Frames<'_>, side: Side) -> [Vec3; 2] {
+        let (foot, [heel, ball]) = (self.humanoid.leg(side)[2], self.soles[side as usize]);
+        [frames.point(foot, heel).into(), frames.point(foot, ball).into()]
     }
 
     pub fn sole_height(&self, pose: &Pose, side: Side) -> f32 {
@@ -224,12 +266,10 @@ impl Body {
     }
 
     /// The head and the trunk, in model space.
-    pub fn bulk(&self, model: &ModelPose) -> SmallVec<[Capsule; 4]> {
-        let placed = |&(joint, capsule): &(JointId, Capsule)| {
-            let matrix: Affine3A = model.affine(joint);
-            Capsule::new(matrix.transform_point3(capsule.a), matrix.transform_point3(capsule.b), capsule.radius)
-        };
-        self.bulk.iter().map(placed).collect()
+    #[inline]
+    pub fn bulk(&self, frames: &Frames<'_>) -> Bulk {
+        let placed = |&(joint, Capsule { a, b, radius })| ([frames.point(joint, a), frames.point(joint, b)], radius);
+        Bulk::new(self.bulk.iter().map(placed))
     }
 
     /// A part's capsule in the rest pose, in model space.

@@ -4,12 +4,14 @@
 //! is the last thing done to a pose.
 
 use super::body::Body;
+use super::bulk::Bulk;
+use super::frames::Frames;
 use super::gear::{Gear, Hands};
 use crate::math::placement;
 use crate::{Form, Limb};
 use sinew_ik::{Target, shared_reach};
 use sinew_rig::glam::{Affine3A, Mat3, Quat, Vec3, Vec3A};
-use sinew_rig::{Capsule, ModelPose, Placement, Pose, Side, Transform};
+use sinew_rig::{Capsule, Pose, Side, Transform};
 
 /// The arm is solved at most this many times, and before each the hand is pushed at most this many.
 const PASSES: usize = 5;
@@ -61,58 +63,59 @@ struct Arm<'a> {
     hands: &'a Hands,
     side: Side,
     holding: Holding,
-    bulk: &'a [Capsule],
+    bulk: &'a Bulk,
 }
 
-/// Corrects both arms of `pose`. It changes nothing in a pose that is already right. It leaves `model` as that pose in
-/// model space.
-pub fn hold(body: &Body, hands: &Hands, holding: Holding, pose: &mut Pose, model: &mut ModelPose) {
-    let _ = model.update(body.skeleton(), pose);
-    let bulk = body.bulk(model);
+/// Corrects both arms of `pose`. It changes nothing in a pose that is already right. It leaves `frames` as those
+/// of that pose.
+pub fn hold(body: &Body, hands: &Hands, holding: Holding, pose: &mut Pose, frames: &mut Frames<'_>) {
+    frames.update(pose);
+    let bulk = body.bulk(frames);
     let shared: Option<&Gear> = hands.two_handed().filter(|_| holding.items && holding.second_hand > 0.0);
     for side in Side::BOTH {
         let arm = Arm { body, hands, side, holding, bulk: &bulk };
         match shared {
             Some(gear) if gear.side != side => {}
-            _ => arm.correct(pose, model, shared),
+            _ => arm.correct(pose, frames, shared),
         }
     }
 }
 
 impl Arm<'_> {
     /// `shared` is what this hand holds, if the other holds it too.
-    fn correct(&self, pose: &mut Pose, model: &mut ModelPose, shared: Option<&Gear>) {
+    fn correct(&self, pose: &mut Pose, frames: &mut Frames<'_>, shared: Option<&Gear>) {
         let (body, striker) = (self.body, self.hands.striker(Limb::hand(self.side)));
         let [_, elbow, wrist] = body.humanoid.arm(self.side);
-        let mut solve = |side: Side, target: Target, model: &mut ModelPose| {
+        let mut solve = |side: Side, target: Target, frames: &mut Frames<'_>| {
             let _ = body.arms[side as usize].solve(pose, target);
-            let _ = model.update(body.skeleton(), pose);
+            frames.update_below(pose, body.humanoid.arm(side));
         };
         for pass in 0..PASSES {
-            let (elbow, start): (Vec3, Transform) = (model.position(elbow), striker.mount.in_model(model));
-            let held: Transform = self.freed(model, shared, start);
+            let (elbow, start): (Vec3, Transform) = (frames.position(elbow), frames.mount(&striker.mount).into());
+            let held: Transform = self.freed(frames, shared, start);
             let elbow_push: Option<Overlap> = self.overlap(Capsule::new(elbow, elbow, 0.0));
-            let moved: bool = !held.abs_diff_eq(start, 0.5 * SLOP * body.size);
+            let moved: bool = held != start && !held.abs_diff_eq(start, 0.5 * SLOP * body.size);
             if !moved && (elbow_push.is_none() || pass > 0) {
                 break;
             }
-            let hand: Transform = held * start.inverse() * Placement::from(model.affine(wrist)).into();
+            let hand: Transform = held * start.inverse() * frames.placement(wrist).into();
             let pole: Vec3 = elbow + elbow_push.map_or(Vec3::ZERO, |overlap| overlap.push);
-            solve(self.side, Target::at(hand.translation).rotation(hand.rotation).pole_at(pole), model);
+            solve(self.side, Target::at(hand.translation).rotation(hand.rotation).pole_at(pole), frames);
         }
         if let Some(gear) = shared {
-            let hand: Transform = self.second_hand(model, gear, striker.mount.in_model(model));
+            let hand: Transform = self.second_hand(frames, gear, frames.mount(&striker.mount).into());
             let elbow: Vec3 = Vec3::new(self.side.opposite().sign(), -1.0, -0.3);
             let target: Target = Target::at(hand.translation).rotation(hand.rotation).pole(elbow);
-            solve(self.side.opposite(), target.weight(self.holding.second_hand), model);
+            solve(self.side.opposite(), target.weight(self.holding.second_hand), frames);
         }
     }
 
     /// The grip at `held`, pushed out of the body and the floor, and drawn within reach of a second hand.
-    fn freed(&self, model: &ModelPose, shared: Option<&Gear>, mut held: Transform) -> Transform {
-        let wrist: Vec3 = placement(held).inverse_transform_point(model.position(self.body.humanoid.arm(self.side)[2]));
+    fn freed(&self, frames: &Frames<'_>, shared: Option<&Gear>, mut held: Transform) -> Transform {
+        let wrist: Vec3 =
+            placement(held).inverse_transform_point(frames.position(self.body.humanoid.arm(self.side)[2]));
         for _ in 0..PUSHES {
-            let drawn_in: Vec3 = shared.map_or(Vec3::ZERO, |gear| self.draw_in(model, gear, held, wrist));
+            let drawn_in: Vec3 = shared.map_or(Vec3::ZERO, |gear| self.draw_in(frames, gear, held, wrist));
             held.translation += drawn_in * self.holding.second_hand;
             let Some(overlap) = self.deepest_overlap(placement(held).into(), wrist) else { break };
             held = self.pushed(held, &overlap);
@@ -121,16 +124,11 @@ impl Arm<'_> {
     }
 
     /// Where `capsule` is deepest inside the head or the trunk.
+    #[inline]
     fn overlap(&self, capsule: Capsule) -> Option<Overlap> {
-        let (start, along) = (Vec3A::from(capsule.a), Vec3A::from(capsule.b - capsule.a));
-        let (per_length, mut found) = (along / along.length_squared().max(f32::MIN_POSITIVE), None);
-        for solid in self.bulk {
-            let apart: f32 = capsule.radius + solid.radius + BODY_GAP * self.body.size;
-            // Most are clear of the ball around the solid.
-            let (center, ball) = (Vec3A::from(solid.center()) - start, apart + 0.5 * solid.a.distance(solid.b));
-            if center.distance_squared(along * center.dot(per_length).clamp(0.0, 1.0)) > ball * ball {
-                continue;
-            }
+        let (mut found, gap) = (None, capsule.radius + BODY_GAP * self.body.size);
+        for solid in self.bulk.near(capsule.a.into(), capsule.b.into(), gap - SLOP * self.body.size) {
+            let apart: f32 = gap + solid.radius;
             let (point, inside) = capsule.closest_points(*solid);
             let depth: f32 = apart - point.distance(inside);
             if depth > SLOP * self.body.size {
@@ -154,7 +152,7 @@ impl Arm<'_> {
         let (center, normal, mut found) = (held.translation, held.z_axis, None);
         let on_shield =
             |point: Vec3A| center + (point - center).reject_from_normalized(normal).clamp_length_max(radius);
-        for solid in self.bulk {
+        for solid in self.bulk.solids() {
             let (start, along) = (Vec3A::from(solid.a), Vec3A::from(solid.b - solid.a));
             let apart: f32 = solid.radius + 0.5 * thickness;
             // Most are wholly behind its plane.
@@ -202,20 +200,20 @@ impl Arm<'_> {
     }
 
     /// The shortest move of a two-handed weapon that brings it within reach of both arms.
-    fn draw_in(&self, model: &ModelPose, gear: &Gear, held: Transform, wrist: Vec3) -> Vec3 {
-        let arm = |side: Side| (model.position(self.body.humanoid.arm(side)[0]), STRAIGHTEST * self.body.arm);
-        let wrists: [Vec3; 2] = [held.transform_point(wrist), self.second_hand(model, gear, held).translation];
+    fn draw_in(&self, frames: &Frames<'_>, gear: &Gear, held: Transform, wrist: Vec3) -> Vec3 {
+        let arm = |side: Side| (frames.position(self.body.humanoid.arm(side)[0]), STRAIGHTEST * self.body.arm);
+        let wrists: [Vec3; 2] = [held.transform_point(wrist), self.second_hand(frames, gear, held).translation];
         shared_reach([arm(self.side), arm(self.side.opposite())], wrists)
     }
 
     /// The other wrist in model space when its fist is round a weapon at `held`: as near as may be to where it is, and
     /// rolled about the hilt so that the knuckles point away from its shoulder.
-    fn second_hand(&self, model: &ModelPose, gear: &Gear, held: Transform) -> Transform {
+    fn second_hand(&self, frames: &Frames<'_>, gear: &Gear, held: Transform) -> Transform {
         let (body, side) = (self.body, self.side.opposite());
         let [from, to] = gear.item.second_hand().unwrap_or_default();
         let [shoulder, _, wrist] = body.humanoid.arm(side);
-        let (fist, wrist) = (body.fists[side as usize].in_model(model), Placement::from(model.affine(wrist)));
-        let (shoulder, along) = (model.position(shoulder) - held.translation, held.rotation * Vec3::Y);
+        let (fist, wrist) = (Transform::from(frames.mount(&body.fists[side as usize])), frames.placement(wrist));
+        let (shoulder, along) = (frames.position(shoulder) - held.translation, held.rotation * Vec3::Y);
         let spare: f32 = body.arm * body.arm - shoulder.reject_from_normalized(along).length_squared();
         let furthest: f32 = shoulder.dot(along) + spare.max(0.0).sqrt();
         let place: Vec3 = along * (fist.translation - held.translation).dot(along).min(furthest).clamp(from, to);

@@ -3,9 +3,12 @@
 mod assemble;
 mod body;
 mod builder;
+mod bulk;
 mod casting;
+mod choice;
 #[cfg(feature = "ron")]
 mod file;
+mod frames;
 mod gear;
 mod graph;
 mod hold;
@@ -22,11 +25,13 @@ pub use moves::Attack;
 pub(crate) use body::{Body, ROOT};
 #[cfg(feature = "starter")]
 pub(crate) use casting::mismatch;
+pub(crate) use choice::{Choice, Marks, mark};
+pub(crate) use frames::Frames;
 pub(crate) use gear::{Gear, Hands, Striker};
 pub(crate) use graph::{CONTACT_CURVES, HIPS_CURVE, STEP_MARKS};
 pub(crate) use hold::{Holding, hold};
 pub(crate) use moves::Role;
-pub(crate) use strike::{Bend, Choice, Solution, Strike, mark};
+pub(crate) use strike::{Bend, Solution, Strike};
 
 use crate::{Asset, ClipInfo, Form, Loadout, Stats};
 use sinew_anim_graph::{Graph, GraphDef, MontageId};

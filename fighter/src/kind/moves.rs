@@ -68,8 +68,8 @@ impl Attack {
         let distance: f32 = strikes[0].reach(strikes[0].solve(1.0, 0.7 * body.height)) + body.radius;
         let opponent = Transform::new(Vec3::Z * distance, sinew_rig::glam::Quat::from_rotation_y(std::f32::consts::PI));
         let shapes: Vec<_> = body.ragdoll.hurt_shapes(0, opponent, body.skeleton().rest_model()).collect();
-        let reach: f32 = strikes[0]
-            .choose(body.size, (body, &shapes), Vec3::ZERO, None)
+        let reach: f32 = super::Marks::new(body.size, Vec3::ZERO, (body, &shapes), None)
+            .choose(&strikes[0])
             .map_or(0.0, |choice| choice.reach(opponent.translation));
         Self {
             name: part.name.clone(),

@@ -9,37 +9,29 @@ use crate::clips::Take;
 use crate::math::{level, smoothstep};
 use crate::{AimLimits, Limb, Window};
 use sinew_ik::Target;
-use sinew_ragdoll::{BodyPart, HurtShape, RagdollDef};
-use sinew_rig::glam::{FloatExt, Quat, Vec2, Vec3, Vec3Swizzles};
-use sinew_rig::{Capsule, ModelPose, Pose, Side, Transform, math};
+use sinew_rig::glam::{FloatExt, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use sinew_rig::{Capsule, Pose, Side, Transform, math};
 use std::array::from_fn;
 
 /// The table has this many amounts of bend, from -1 to 1.
 const BENDS: usize = 17;
+/// The heights that it spans are cut into this many bands, each of which is measured in so many steps.
+const BANDS: usize = 128;
+const BAND_STEPS: usize = 8;
 /// The path through a window is kept at this many times.
 const PATH_POINTS: usize = 9;
 /// The strike's moment is the first at which it has made this fraction of its way forward.
 const ARRIVAL: f32 = 0.97;
 /// A blade aims to have this fraction of its length beyond the point that it is aimed at.
 const BITE: f32 = 0.2;
-/// A strike is aimed this fraction of a body part's radius short of the part's axis.
-const SHORT_OF_AXIS: f32 = 0.4;
-/// The reluctance to strike at a part behind a shield. That for the chest is otherwise 0, and for a thigh 0.8.
-const COVERED: f32 = 0.9;
 /// The tip is aimed in its place if that comes this many metres nearer to the height of the mark.
 const TIP_GAIN: f32 = 1e-3;
 /// A full bend counts as a miss by this fraction of the distance struck, which settles ties.
 const BEND_COST: f32 = 0.01;
-/// The reluctance for a full bend, and for each of a man's metres that a strike is too high or low, or falls short.
-const BENT: f32 = 0.6;
-const OFF_LEVEL: f32 = 20.0;
-const SHORT: f32 = 4.0;
 /// Above this amount of bend the hips begin to sink.
 const CROUCH_FROM: f32 = 0.25;
 /// A kick is lowered by a fraction of the leg's lift from straight down: so much for each radian of the limit.
 const LOW_KICK: f32 = 1.25;
-/// A part that is further to the side than this fraction of the reach is hardly reached head on.
-const ASIDE: f32 = 0.8;
 /// Aiming ends this many seconds before the moment.
 const AIM_LEAD: f32 = 0.04;
 /// The fastest that a man lunges, in m/s.
@@ -118,11 +110,23 @@ pub struct Strike {
     spans: [[Vec3; 2]; BENDS],
     /// Their heights: of all the bases, and of all the tips.
     heights: [[f32; BENDS]; 2],
-    /// No point of them is further from the root than this, and none reaches further than that, in metres.
+    /// No point of them is further from the root than this, in metres.
     radius: f32,
-    furthest_reach: f32,
+    /// From the lowest of those heights up. The first and the last band hold for all beyond them.
+    bands: [Band; BANDS],
+    lowest: f32,
+    bands_a_metre: f32,
     /// The striker over the window with no bend, from where the clip starts.
     path: [Transform; PATH_POINTS],
+}
+
+/// What is known of the solutions for a narrow range of heights, which spares most of the search.
+#[derive(Clone, Copy, Debug)]
+struct Band {
+    least_bend: f32,
+    most_reach: f32,
+    /// A bit for each stretch of the table that can be the best: for a blade that bites, and for its tip.
+    stretches: [u16; 2],
 }
 
 /// How to strike at one point.
@@ -137,11 +141,11 @@ impl Strike {
     /// `since` is when the strike before it ended, in seconds of the clip.
     pub fn new(body: &Body, hands: &Hands, limits: &AimLimits, take: &Take, window: Window, since: f32) -> Self {
         let striker = hands.striker(window.limb);
-        let (mut pose, mut model) = (Pose::new(body.skeleton()), ModelPose::new(body.skeleton()));
+        let (mut pose, mut frames) = (Pose::new(body.skeleton()), body.frames());
         let mut posed = |time: f32, bend: Bend| -> [Transform; 2] {
             let root: Transform = take.sample(time, &mut pose);
             bend.apply(body, limits, &mut pose);
-            hold(body, hands, Holding::FIRM, &mut pose, &mut model);
+            hold(body, hands, Holding::FIRM, &mut pose, &mut frames);
             [root, striker.mount.model(body, &pose)]
         };
         let aimed: Vec3 = striker.span[0].lerp(striker.span[1], 1.0 - BITE);
@@ -166,11 +170,14 @@ impl Strike {
         });
         let lunge: f32 = limits.lunge.min(LUNGE_SPEED * (moment - AIM_LEAD - since).max(0.0)) * body.size;
         let heights: [[f32; BENDS]; 2] = [0, 1].map(|end| spans.map(|span| span[end].y));
-        let most =
-            |measure: &dyn Fn(Vec3) -> f32| spans.as_flattened().iter().map(|&end| measure(end)).fold(0.0, f32::max);
-        let (radius, furthest_reach) =
-            (most(&Vec3::length), most(&|end| level(root.transform_point(end)).length()) + lunge);
-        Self { window, moment, root, forward, lunge, spans, heights, radius, furthest_reach, path }
+        let radius: f32 = spans.as_flattened().iter().map(|end| end.length()).fold(0.0, f32::max);
+        let (lowest, highest) =
+            heights.as_flattened().iter().fold((f32::MAX, f32::MIN), |(low, high), &own| (low.min(own), high.max(own)));
+        let bands_a_metre: f32 = BANDS as f32 / (highest - lowest).max(0.01);
+        let bands: [Band; BANDS] = [Band { least_bend: 0.0, most_reach: 0.0, stretches: [u16::MAX; 2] }; BANDS];
+        let unmeasured =
+            Self { window, moment, root, forward, lunge, spans, heights, radius, bands, lowest, bands_a_metre, path };
+        Self { bands: from_fn(|index| unmeasured.measure_band(index)), ..unmeasured }
     }
 
     /// When aiming is to be complete, in seconds of the clip.
@@ -180,43 +187,52 @@ impl Strike {
 
     /// The fraction of the way along the striker's span that is aimed at `height` metres when there is room. At the very
     /// limits of the bend, only the point gets there.
+    #[inline]
     pub fn best_along(&self, height: f32) -> (f32, Solution) {
         let miss = |solution: Solution| (solution.point.y - height).abs();
-        let biting: Solution = self.solve(1.0 - BITE, height);
-        let with_tip = (miss(biting) > TIP_GAIN).then(|| self.solve(1.0, height));
+        let stretches: [u16; 2] = self.band(height).stretches;
+        let biting: Solution = self.best_of(stretches[0], 1.0 - BITE, height);
+        let with_tip = (miss(biting) > TIP_GAIN).then(|| self.best_of(stretches[1], 1.0, height));
         with_tip.filter(|&tip| miss(tip) + TIP_GAIN < miss(biting)).map_or((1.0 - BITE, biting), |tip| (1.0, tip))
     }
 
     /// The least bend that brings the point `along` the span to `height` metres, or else the one that comes nearest.
     pub fn solve(&self, along: f32, height: f32) -> Solution {
-        let point = |index: usize| self.spans[index][0].lerp(self.spans[index][1], along);
-        let between = |index: usize| {
-            let (from, to) = (point(index), point(index + 1));
-            let fraction: f32 =
-                if from.y == to.y { 0.0 } else { ((height - from.y) / (to.y - from.y)).clamp(0.0, 1.0) };
-            Solution { bend: amount(index as f32 + fraction), point: from.lerp(to, fraction) }
-        };
-        let cost = |own: Solution| (own.point.y - height).abs() + BEND_COST * own.bend.abs() * own.point.length();
-        // Only the few stretches of the table that miss about the least can be the best.
+        self.best_of(self.stretches(along, height, 0.0), along, height)
+    }
+
+    /// A bit for each stretch of the table that misses about the least, give or take `slack` metres. No other can be the best.
+    fn stretches(&self, along: f32, height: f32, slack: f32) -> u16 {
         let above: [f32; BENDS] = from_fn(|index| self.heights[0][index].lerp(self.heights[1][index], along) - height);
         let misses: [f32; BENDS - 1] = from_fn(|index| {
             let (from, to) = (above[index], above[index + 1]);
             greatest(greatest(-greatest(from, to), -greatest(-from, -to)), 0.0)
         });
-        let limit: f32 =
-            BEND_COST * self.radius - misses.into_iter().fold(f32::MIN, |most, miss| greatest(most, -miss));
-        let mut best: (f32, Solution) = (f32::INFINITY, Solution { bend: 0.0, point: point(BENDS / 2) });
-        for solution in (0..BENDS - 1).filter(|&index| misses[index] <= limit).map(between) {
-            if cost(solution) < best.0 {
-                best = (cost(solution), solution);
-            }
+        let least: f32 = -misses.into_iter().fold(f32::MIN, |most, miss| greatest(most, -miss));
+        let limit: f32 = least + BEND_COST * self.radius + slack;
+        (0..BENDS - 1).fold(0, |bits, index| bits | u16::from(misses[index] <= limit) << index)
+    }
+
+    #[inline]
+    fn best_of(&self, mut stretches: u16, along: f32, height: f32) -> Solution {
+        let point = |index: usize| Vec3A::from(self.spans[index][0]).lerp(self.spans[index][1].into(), along);
+        let (mut least, mut best) = (f32::INFINITY, (0.0, point(BENDS / 2)));
+        while stretches != 0 {
+            let index: usize = stretches.trailing_zeros() as usize;
+            stretches &= stretches - 1;
+            let (from, to) = (point(index), point(index + 1));
+            let fraction: f32 =
+                if from.y == to.y { 0.0 } else { ((height - from.y) / (to.y - from.y)).clamp(0.0, 1.0) };
+            let (bend, point) = (amount(index as f32 + fraction), from.lerp(to, fraction));
+            let cost: f32 = (point.y - height).abs() + BEND_COST * bend.abs() * point.length();
+            (least, best) = if cost < least { (cost, (bend, point)) } else { (least, best) };
         }
-        best.1
+        Solution { bend: best.0, point: best.1.into() }
     }
 
     /// The ends of the span at the nearest amount of bend that the table has.
     fn span(&self, bend: f32) -> [Vec3; 2] {
-        self.spans[((bend + 1.0) * 0.5 * (BENDS - 1) as f32).round() as usize]
+        self.spans[((bend + 1.0) * 0.5 * (BENDS - 1) as f32 + 0.5) as u32 as usize]
     }
 
     /// How far the point `along` the span moves away from the root, along the ground, as `along` goes from 0 to 1.
@@ -226,6 +242,7 @@ impl Strike {
     }
 
     /// The greatest distance from where the clip starts to a point at which this solution lands, in metres.
+    #[inline]
     pub fn reach(&self, solution: Solution) -> f32 {
         level(self.root.transform_point(solution.point)).length() + self.lunge
     }
@@ -238,131 +255,38 @@ impl Strike {
         self.path[index].lerp(self.path[index + 1], place - index as f32)
     }
 
-    /// The part of a body that is best struck by a fighter of `size`. The capsules are relative to that fighter's root,
-    /// and so is `cover`: a ball round a shield that is better struck past.
-    pub fn choose(
-        &self,
-        size: f32,
-        target: (&Body, &[HurtShape]),
-        from: Vec3,
-        cover: Option<Capsule>,
-    ) -> Option<Choice> {
-        let mut best: Option<(f32, Choice)> = None;
-        for &(body, reluctance) in &target.0.marks {
-            let to_beat: f32 = best.map_or(f32::INFINITY, |(cost, _)| cost);
-            // Feet come last, and are for those who can reach nothing else.
-            let is_needless =
-                |(_, best): (f32, Choice)| best.is_level() && matches!(target.1[body].part, BodyPart::Foot(_));
-            if reluctance >= to_beat || best.is_some_and(is_needless) {
-                break;
-            }
-            let judged = self.judge(size, &target.1[body], from, cover, to_beat - reluctance);
-            best = judged.map(|(cost, choice)| (cost + reluctance, choice)).or(best);
-        }
-        best.map(|(_, choice)| choice)
+    /// The least bend and the greatest reach of [`best_along`](Self::best_along) at about this height, in metres.
+    #[inline]
+    pub fn bounds(&self, height: f32) -> (f32, f32) {
+        let band: &Band = self.band(height);
+        (band.least_bend, band.most_reach)
     }
 
-    /// The reluctance to aim at `shape` for where it is, if that is less than `to_beat`.
-    fn judge(
-        &self,
-        size: f32,
-        shape: &HurtShape,
-        from: Vec3,
-        cover: Option<Capsule>,
-        to_beat: f32,
-    ) -> Option<(f32, Choice)> {
-        let point: Vec3 = mark(shape, from) - from;
-        let shortfall = |reach: f32| SHORT * (level(point).length() - reach).max(0.0) / size;
-        if shortfall(self.furthest_reach) >= to_beat {
-            return None;
-        }
-        let (_, solution) = self.best_along(point.y);
-        let too_high: f32 = ((solution.point.y - point.y).abs() - 0.5 * shape.local.radius).max(0.0);
-        let reach: f32 = self.reach(solution);
-        let open: f32 = BENT * solution.bend.abs() + OFF_LEVEL * too_high / size + shortfall(reach);
-        let is_covered = |cover: Capsule| open < to_beat && cover.gap(self.approach(size, solution, point)) < 0.0;
-        let cost: f32 = open + if cover.is_some_and(is_covered) { COVERED } else { 0.0 };
-        let choice = Choice { body: shape.body, point, spare: reach - level(point).length(), off_level: too_high };
-        (cost < to_beat).then_some((cost, choice))
+    #[inline]
+    fn band(&self, height: f32) -> &Band {
+        &self.bands[(((height - self.lowest) * self.bands_a_metre) as u32 as usize).min(BANDS - 1)]
     }
 
-    /// The line along which the striker lies as it lands on `point`, once the attacker has turned to that.
-    fn approach(&self, size: f32, solution: Solution, point: Vec3) -> Capsule {
+    fn measure_band(&self, index: usize) -> Band {
+        let height = |step: usize| self.lowest + (index as f32 + step as f32 / BAND_STEPS as f32) / self.bands_a_metre;
+        let solutions = (0..=BAND_STEPS).map(|step| self.best_along(height(step)).1);
+        let (least_bend, most_reach) = solutions
+            .fold((1.0_f32, 0.0_f32), |(bend, reach), own| (bend.min(own.bend.abs()), reach.max(self.reach(own))));
+        let slack: f32 = self.bands_a_metre.recip();
+        let stretches = [1.0 - BITE, 1.0].map(|along| self.stretches(along, height(BAND_STEPS / 2), slack));
+        Band { least_bend, most_reach, stretches }
+    }
+
+    /// Whether a `ball` is in the way of the last `size` metres of the striker, as that lands on `point`. Both are relative
+    /// to the attacker's root.
+    #[inline]
+    pub fn is_covered(&self, size: f32, solution: Solution, point: Vec3, ball: Capsule) -> bool {
         let [own, wanted] = [solution.point, point].map(|point| point.zx().normalize_or(Vec2::X));
         let back: Vec3 = self.span(solution.bend)[0] - solution.point;
         let turned: Vec2 = Vec2::new(own.dot(wanted), own.perp_dot(wanted)).rotate(back.zx());
         let back: Vec3 = Vec3::new(turned.y, back.y, turned.x).normalize_or(-level(point).normalize_or_zero());
-        Capsule::new(point + back * size, point, 0.0)
-    }
-}
-
-/// A part of a body to strike at.
-#[derive(Clone, Copy, Debug)]
-pub struct Choice {
-    /// Its index in the target's ragdoll.
-    pub body: usize,
-    /// Where it is aimed at, relative to the attacker's root.
-    pub point: Vec3,
-    /// How much further away it could be, in metres. Negative if it is out of reach.
-    pub spare: f32,
-    /// How far too high or too low the strike stays when it is bent all that it can be, in metres.
-    pub off_level: f32,
-}
-
-impl Choice {
-    /// Whether the strike can be bent to its height.
-    pub fn is_level(&self) -> bool {
-        self.off_level == 0.0
-    }
-
-    /// The greatest distance along the ground from which it can be struck, for a target whose root is at `root` relative
-    /// to the attacker's and that is approached head on. A leg stands to one side of that line.
-    pub fn reach(&self, root: Vec3) -> f32 {
-        let (along, aside) = self.offset_from(root);
-        (self.radius() * self.radius() - aside * aside).max(0.0).sqrt() - along
-    }
-
-    /// Whether it lies so far to one side of that line that it is better walked up to, as a giant's foot does.
-    pub fn is_aside(&self, root: Vec3) -> bool {
-        self.offset_from(root).1 > ASIDE * self.radius()
-    }
-
-    /// The greatest distance along the ground from the part itself, in metres.
-    pub fn radius(&self) -> f32 {
-        level(self.point).length() + self.spare
-    }
-
-    /// How far it is beyond `root`, and to the side of the line to that, in metres.
-    fn offset_from(&self, root: Vec3) -> (f32, f32) {
-        let (way, offset) = (level(root).normalize_or(Vec3::Z), level(self.point - root));
-        (offset.dot(way), offset.reject_from_normalized(way).length())
-    }
-}
-
-/// The point of `capsule` that an attacker at `from` aims at.
-pub fn mark(shape: &HurtShape, from: Vec3) -> Vec3 {
-    let center: Vec3 = shape.placement * shape.local.center();
-    center + level(from - center).clamp_length_max(SHORT_OF_AXIS * shape.local.radius)
-}
-
-/// The bodies that strikes are aimed at, each with the reluctance to do so, from the least.
-pub fn marks(ragdoll: &RagdollDef) -> Vec<(usize, f32)> {
-    let all = ragdoll.bodies().iter().enumerate();
-    let mut marks: Vec<(usize, f32)> = all.filter_map(|(body, def)| Some((body, reluctance(def.part)?))).collect();
-    marks.sort_by(|a, b| a.1.total_cmp(&b.1));
-    marks
-}
-
-/// How unwilling a fighter is to aim at a part. `None` for one that it never aims at.
-fn reluctance(part: BodyPart) -> Option<f32> {
-    match part {
-        BodyPart::Chest => Some(0.0),
-        BodyPart::Head | BodyPart::Abdomen => Some(0.1),
-        BodyPart::Pelvis => Some(0.2),
-        BodyPart::Thigh(_) => Some(0.8),
-        BodyPart::Shin(_) => Some(1.2),
-        BodyPart::Foot(_) => Some(3.0),
-        _ => None,
+        (point + back * (ball.a - point).dot(back).clamp(0.0, size)).distance_squared(ball.a)
+            < ball.radius * ball.radius
     }
 }
 

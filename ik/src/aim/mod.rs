@@ -4,8 +4,8 @@ mod sight;
 
 pub use sight::{AimLimit, Pivot, Sight};
 
-use glam::{Affine3A, Vec3};
-use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Skeleton};
+use glam::{Affine3A, Quat, Vec3};
+use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Similarity, Skeleton};
 use smallvec::SmallVec;
 
 use crate::Status;
@@ -99,6 +99,34 @@ impl Aim {
         if pose.len() != self.joint_count {
             return Status::Mismatch;
         }
+        self.solve_even(pose, target, weight).unwrap_or_else(|| self.solve_uneven(pose, target, weight))
+    }
+
+    /// `None`, with the pose as it was, if a joint is mirrored or unevenly scaled.
+    fn solve_even(&self, pose: &mut Pose, target: Vec3, weight: f32) -> Option<Status> {
+        let mut pivots: SmallVec<[Pivot; MAX_JOINTS]> = SmallVec::new();
+        let mut parents: SmallVec<[(JointId, Quat); MAX_JOINTS]> = SmallVec::new();
+        let mut placed = Similarity::IDENTITY;
+        for &(joint, share) in &self.path {
+            let parent = placed.rotation;
+            placed = placed * Similarity::of_joint(pose, joint)?;
+            if let Some(share) = share {
+                pivots.push(Pivot::new(placed.position.into(), share));
+                parents.push((joint, parent));
+            }
+        }
+        let sight =
+            Sight::new(placed.transform_point(self.origin.into()).into(), placed.rotate(self.forward.into()).into());
+        let reach = sight.limit(self.limit).aim(&mut pivots, target, weight);
+        if !reach.is_refusal() && weight > 0.0 {
+            for (pivot, &(joint, parent)) in pivots.iter().zip(&parents) {
+                path::turn_even_joint(pose, joint, parent, pivot.turn);
+            }
+        }
+        Some(reach)
+    }
+
+    fn solve_uneven(&self, pose: &mut Pose, target: Vec3, weight: f32) -> Status {
         let mut pivots: SmallVec<[Pivot; MAX_JOINTS]> = SmallVec::new();
         let mut parents: SmallVec<[(JointId, Affine3A); MAX_JOINTS]> = SmallVec::new();
         let mut placed = Affine3A::IDENTITY;

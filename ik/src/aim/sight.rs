@@ -65,8 +65,16 @@ impl AimLimit {
     fn turn(&self, forward: Vec3, from: Vec3, to: Vec3) -> [Vec3; 2] {
         match self.0 {
             Kind::Cone(limit) => {
-                let turn = math::log(math::arc(from, to));
-                [turn.normalize_or_zero() * limited(turn.length(), limit), Vec3::ZERO]
+                let (across, along) = (from.cross(to), from.dot(to));
+                let sine = across.length();
+                // Near a half turn the cross product has no direction.
+                let (axis, angle) = if sine > 1e-12 && sine > -along {
+                    (across / sine, math::atan2(sine, along))
+                } else {
+                    let turn = math::log(math::arc(from, to));
+                    (turn.normalize_or_zero(), turn.length())
+                };
+                [axis * limited(angle, limit), Vec3::ZERO]
             }
             Kind::Upright { up, yaw, pitch } => {
                 let level: Vec3 = math::perpendicular(forward.into(), up.into()).into();
@@ -163,6 +171,7 @@ pub(super) fn is_on_target(origin: Vec3, forward: Vec3, target: Vec3) -> bool {
 }
 
 /// Shares `turn` among the pivots; gives the last one's new position and whole turn.
+#[inline]
 fn spread(pivots: &mut [Pivot], turn: [Vec3; 2], per_share: f32) -> (Vec3, Quat) {
     let (mut position, mut before) = (pivots[0].position, pivots[0].position);
     let (mut whole, mut taken) = (Quat::IDENTITY, 0.0);
@@ -170,7 +179,8 @@ fn spread(pivots: &mut [Pivot], turn: [Vec3; 2], per_share: f32) -> (Vec3, Quat)
         position += whole * (pivot.position - before);
         before = pivot.position;
         taken += pivot.share * per_share;
-        let next = Quat::from_scaled_axis(turn[0] * taken) * Quat::from_scaled_axis(turn[1] * taken);
+        let outer = Quat::from_scaled_axis(turn[0] * taken);
+        let next = if turn[1] == Vec3::ZERO { outer } else { outer * Quat::from_scaled_axis(turn[1] * taken) };
         (pivot.turn, whole) = (whole.conjugate() * next, next);
     }
     (position, whole)

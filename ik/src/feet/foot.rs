@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::FeetSettings;
-use super::support::{Sole, Support, along};
+use super::support::{Sole, Support, along, shifted};
 use crate::ground::Probe;
 use crate::math;
 
@@ -220,7 +220,7 @@ impl FootState {
         let (turn, mut sole) = self.find_support(foot, &stride, stays, tick);
         let mut lift = self.follow_height(&before, sole, stride.height, foot.length, tick);
         lift += self.leave_step(&mut sole, lift, tick.probe);
-        let mut sole = sole.map(|point| point + tick.probe.up * lift);
+        let mut sole = shifted(sole, tick.probe.up * lift);
         if self.would_scrape(sole, foot.length, tick) {
             self.pin(&mut sole, tick.probe);
         }
@@ -232,7 +232,7 @@ impl FootState {
     }
 
     fn stride(&self, foot: &Foot, tick: &Tick<'_, '_>) -> Stride {
-        let heights = foot.sole.map(|point| tick.probe.height(point));
+        let heights = [tick.probe.height(foot.sole[0]), tick.probe.height(foot.sole[1])];
         let lowest = usize::from(heights[1] < heights[0]);
         let travel = tick.probe.level(foot.sole[lowest] - self.animated[lowest]);
         Stride {
@@ -342,7 +342,7 @@ impl FootState {
             return depth;
         };
         self.shift += back;
-        *sole = sole.map(|point| point + back);
+        *sole = shifted(*sole, back);
         0.0
     }
 
@@ -354,8 +354,11 @@ impl FootState {
         let (toes, released) =
             (foot.toward_toes(*sole, tick.probe), self.held_back - TOE_RELEASE * foot.length * tick.dt);
         self.held_back = self.toes_in_riser(sole[1], toes, foot.length, tick).max(released).max(0.0);
+        if self.held_back == 0.0 {
+            return;
+        }
         let back = toes.normalize_or_zero() * -self.held_back;
-        *sole = sole.map(|point| point + back);
+        *sole = shifted(*sole, back);
         if self.is_held() {
             (self.shift, self.held_back) = (self.shift + back, 0.0);
         }
@@ -383,6 +386,9 @@ impl FootState {
 
     /// Takes the lag to zero as soon as its speed and acceleration allow.
     fn catch_up(&mut self, length: f32, dt: f32) {
+        if self.lag == 0.0 {
+            return self.lag_speed = 0.0;
+        }
         let [most, acceleration] = CLIMB.map(|limit| limit * length);
         let change = acceleration * dt;
         let braking = (0.25 * change * change + 2.0 * acceleration * self.lag.abs()).sqrt() - 0.5 * change;
@@ -412,10 +418,14 @@ impl FootState {
 
     /// The foot's turn, and its sole with that turn and the horizontal offset.
     fn place(&self, foot: &Foot, up: Vec3) -> (Quat, Sole) {
+        if self.yaw == 0.0 && self.normal == up {
+            return (Quat::IDENTITY, shifted(foot.sole, self.shift));
+        }
         let yaw = Quat::from_axis_angle(up, self.yaw);
         let turn = if self.normal == up { yaw } else { math::arc(up, self.normal) * yaw };
         let middle = along(foot.sole, 0.5);
-        (turn, foot.sole.map(|point| middle + self.shift + turn * (point - middle)))
+        let half = turn * (foot.sole[1] - middle);
+        (turn, shifted([-half, half], middle + self.shift))
     }
 
     /// Shifts the sole so that the point on which it stands is where it was last tick.
@@ -423,7 +433,7 @@ impl FootState {
         let share = self.support.pivot(*sole, probe.up);
         let slide = probe.level(along(self.placed, share) - along(*sole, share));
         self.shift += slide;
-        *sole = sole.map(|point| point + slide);
+        *sole = shifted(*sole, slide);
     }
 
     /// How much higher than the present support the ground is where the foot is about to be. A high step takes longer to

@@ -7,8 +7,9 @@ mod support;
 pub use foot::Foot;
 pub use planter::{FeetSettings, FeetState, FootPlanter};
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 use sinew_rig::{Humanoid, JointId, JointKey, Pose, Role, Side, Skeleton};
+use smallvec::SmallVec;
 
 use crate::error::{self, Error};
 use crate::path::{self, Path};
@@ -110,40 +111,102 @@ impl Feet {
         dt: f32,
         ground: impl FnMut(Ray) -> Option<Surface>,
     ) -> Status {
+        self.update_shifted(state, pose, root, dt, &[], ground)
+    }
+
+    /// As [`Feet::update`], with the animated feet first moved by `shifts` in model space, as far as their legs reach.
+    /// Lift a foot or keep it from a wall this way, and its leg is bent once and not twice.
+    pub fn update_shifted(
+        &self,
+        state: &mut FeetState,
+        pose: &mut Pose,
+        root: impl Into<Affine3A>,
+        dt: f32,
+        shifts: &[Vec3],
+        ground: impl FnMut(Ray) -> Option<Surface>,
+    ) -> Status {
         let root = root.into();
         // Offsets from the root keep their precision far from the world's origin.
-        let Some(to_model) = path::invert(&Affine3A::from_mat3(root.matrix3.into())) else { return Status::BadNumber };
+        let Some(to_model) = path::invert(&Affine3A { translation: Vec3A::ZERO, ..root }) else {
+            return Status::BadNumber;
+        };
+        if shifts.len() > self.legs.len() {
+            return Status::Mismatch;
+        }
         let origin = Vec3::from(root.translation);
-        let mut feet = [Foot::new(Vec3::ZERO, Vec3::ZERO, [Vec3::ZERO; 2], 0.0); MAX_LEGS];
-        let mut rotations = [Quat::IDENTITY; MAX_LEGS];
-        for ((leg, foot), rotation) in self.legs.iter().zip(&mut feet).zip(&mut rotations) {
-            let joints = match leg.limb.model(pose) {
-                Ok(joints) => joints,
+        let (mut feet, mut rotations) = (SmallVec::<[Foot; MAX_LEGS]>::new(), [Quat::IDENTITY; MAX_LEGS]);
+        for (index, (leg, rotation)) in self.legs.iter().zip(&mut rotations).enumerate() {
+            let mut own = match leg.stance(pose) {
+                Ok(own) => own,
                 Err(status) => return status,
             };
-            let [hip, knee, ankle] = joints.map(|joint| root.transform_point3(joint.translation.into()));
-            let sole = leg.sole.map(|point| root.transform_point3(joints[2].transform_point3(point)));
-            *foot = Foot::new(hip, ankle, sole, hip.distance(knee) + knee.distance(ankle));
-            *rotation = math::rotation_of(&joints[2].matrix3);
+            shifts.get(index).filter(|shift| **shift != Vec3::ZERO).inspect(|&&shift| own.shift(shift.into()));
+            let world = |point: Vec3A| Vec3::from(root.transform_point3a(point));
+            let length = own.bones.iter().map(|&bone| (root.matrix3 * bone).length()).sum();
+            feet.push(Foot::new(world(own.hip), world(own.ankle), [world(own.sole[0]), world(own.sole[1])], length));
+            *rotation = own.rotation;
         }
-        let (feet, up) = (&mut feet[..self.legs.len()], root.transform_vector3(Vec3::Y).normalize_or_zero());
-        let mut reach = self.planter.update(state, feet, origin, up, dt, ground);
-        if reach.is_refusal() || state.is_off() {
+        let up = root.transform_vector3(Vec3::Y).normalize_or_zero();
+        let mut reach = self.planter.update(state, &mut feet, origin, up, dt, ground);
+        if reach.is_refusal() || (state.is_off() && shifts.iter().all(|shift| *shift == Vec3::ZERO)) {
             return reach;
         }
+        let rise = to_model.transform_vector3(up * state.pelvis_offset());
         for (joint, above) in &self.carriers {
-            let _ = path::shift_joint(
-                pose,
-                *joint,
-                &above.affine(pose),
-                to_model.transform_vector3(up * state.pelvis_offset()),
-            );
+            let _ = match above.even(pose) {
+                Some(parent) => {
+                    let local = parent.rotation.conjugate() * rise / parent.scale;
+                    pose.set_translation(*joint, pose.translation(*joint) + local)
+                }
+                None => path::shift_joint(pose, *joint, &above.affine(pose), rise),
+            };
         }
-        for ((leg, foot), rotation) in self.legs.iter().zip(feet).zip(rotations) {
+        for ((leg, foot), rotation) in self.legs.iter().zip(&feet).zip(rotations) {
             let target = Target::at(to_model.transform_vector3(foot.ankle - origin));
             let rotation = math::into_frame(&root.matrix3, foot.turn) * rotation;
             reach = reach.and(leg.limb.solve(pose, target.rotation(rotation)));
         }
         reach
+    }
+}
+
+/// A leg of one pose, in model space.
+struct Stance {
+    hip: Vec3A,
+    ankle: Vec3A,
+    /// From hip to knee, and from knee to ankle.
+    bones: [Vec3A; 2],
+    sole: [Vec3A; 2],
+    /// The foot's.
+    rotation: Quat,
+}
+
+impl Leg {
+    #[inline]
+    fn stance(&self, pose: &Pose) -> Result<Stance, Status> {
+        let [heel, ball] = [Vec3A::from(self.sole[0]), Vec3A::from(self.sole[1])];
+        let ([hip, knee, ankle], sole, rotation) = match self.limb.model_even(pose) {
+            Some([hip, knee, foot]) => (
+                [hip.position, knee.position, foot.position],
+                [foot.transform_point(heel), foot.transform_point(ball)],
+                foot.rotation,
+            ),
+            None => {
+                let joints @ [.., foot] = self.limb.model(pose)?;
+                let sole = [heel, ball].map(|point| foot.transform_point3a(point));
+                (joints.map(|joint| joint.translation), sole, math::rotation_of(&foot.matrix3))
+            }
+        };
+        Ok(Stance { hip, ankle, bones: [knee - hip, ankle - knee], sole, rotation })
+    }
+}
+
+impl Stance {
+    /// Moves the foot, as far as the leg reaches.
+    #[inline]
+    fn shift(&mut self, shift: Vec3A) {
+        let length = self.bones[0].length() + self.bones[1].length();
+        let shift = self.hip + (self.ankle + shift - self.hip).clamp_length_max(length) - self.ankle;
+        (self.ankle, self.sole) = (self.ankle + shift, [self.sole[0] + shift, self.sole[1] + shift]);
     }
 }

@@ -12,8 +12,14 @@ const FLAT: f32 = 1e-3;
 /// Heel and ball of a foot, in world space.
 pub(super) type Sole = [Vec3; 2];
 
+#[inline]
 pub(super) fn along(sole: Sole, share: f32) -> Vec3 {
     sole[0].lerp(sole[1], share)
+}
+
+#[inline]
+pub(super) fn shifted(sole: Sole, shift: Vec3) -> Sole {
+    [sole[0] + shift, sole[1] + shift]
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +37,7 @@ pub(super) struct Support {
 impl Support {
     pub fn find(probe: &mut Probe<'_>, sole: Sole, edge: f32) -> Self {
         let up = probe.up;
-        let ends = sole.map(|point| probe.under(point));
+        let ends = [probe.under(sole[0]), probe.under(sole[1])];
         let height = |end: Option<Surface>| end.map_or(f32::NEG_INFINITY, |surface| probe.height(surface.point));
         let high = usize::from(height(ends[1]) > height(ends[0]));
         let Some(surface) = ends[high] else {
@@ -67,16 +73,20 @@ impl Support {
 
     /// The point on which the sole stands, as a fraction from heel to ball. A flat one stands on its front, or rounding
     /// would choose the end that it turns about.
+    #[inline]
     pub fn pivot(&self, sole: Sole, up: Vec3) -> f32 {
         self.nearest([sole[0] + up * FLAT * sole[0].distance(sole[1]), sole[1]], up).0
     }
 
     /// The point of the sole that is nearest the ground, as a share from heel to ball, and its height above it.
+    #[inline]
     pub fn nearest(&self, sole: Sole, up: Vec3) -> (f32, f32) {
-        let candidates = [(self.span[0], 0.0), (self.span[1], 0.0), (0.0, self.drop), (1.0, self.drop)];
-        candidates
-            .map(|(share, drop)| (share, self.surface.clearance(along(sole, share), up) + drop))
-            .into_iter()
-            .fold((0.0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+        let [heel, ball] = [self.surface.clearance(sole[0], up), self.surface.clearance(sole[1], up)];
+        let at = |share: f32, drop: f32| (share, heel * (1.0 - share) + ball * share + drop);
+        let lower = |best: (f32, f32), next: (f32, f32)| if next.1 < best.1 { next } else { best };
+        if self.drop == 0.0 {
+            return lower((0.0, heel), (1.0, ball));
+        }
+        [at(self.span[1], 0.0), at(0.0, self.drop), at(1.0, self.drop)].into_iter().fold(at(self.span[0], 0.0), lower)
     }
 }

@@ -123,8 +123,8 @@ impl Guard {
         if threat.is_none() && !state.is_active() {
             return Status::of_step(dt);
         }
-        let mut arm = match self.limb.model(pose) {
-            Ok(joints) => arm_of(joints),
+        let mut arm = match self.arm(pose) {
+            Ok(arm) => arm,
             Err(status) => return status,
         };
         if !arm.is_sound() || threat.is_some_and(|threat| !goal::is_sound(&threat)) {
@@ -132,15 +132,14 @@ impl Guard {
         }
         self.ease_lean(state, pose, &arm, threat, math::step(dt));
         if state.lean != 0.0 {
+            let lean = Quat::from_rotation_y(-self.side.sign() * state.lean);
             for (joint, above) in &self.torso {
-                path::turn_joint(
-                    pose,
-                    *joint,
-                    &above.affine(pose),
-                    Quat::from_rotation_y(-self.side.sign() * state.lean),
-                );
+                match above.even(pose) {
+                    Some(parent) => path::turn_even_joint(pose, *joint, parent.rotation, lean),
+                    None => path::turn_joint(pose, *joint, &above.affine(pose), lean),
+                }
             }
-            arm = self.limb.model(pose).map_or(arm, arm_of);
+            arm = self.arm(pose).unwrap_or(arm);
         }
         let before = arm;
         let reach = self.guard.update(state, &mut arm, threat, dt);
@@ -148,6 +147,14 @@ impl Guard {
             self.limb.set_rotations(pose, arm.rotations);
         }
         reach
+    }
+
+    fn arm(&self, pose: &Pose) -> Result<Arm, Status> {
+        let Some(joints) = self.limb.model_even(pose) else { return self.limb.model(pose).map(arm_of) };
+        Ok(Arm {
+            positions: joints.map(|joint| joint.position.into()),
+            rotations: joints.map(|joint| joint.rotation.normalize()),
+        })
     }
 
     fn ease_lean(&self, state: &mut GuardState, pose: &Pose, arm: &Arm, threat: Option<Threat>, dt: f32) {

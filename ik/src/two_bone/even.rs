@@ -3,77 +3,57 @@
 //! There rotations compose as quaternions, and no matrix has to be made, inverted or taken apart.
 
 use glam::{Affine3A, Quat, Vec3A};
-use sinew_rig::{JointId, Pose};
+use sinew_rig::{Pose, Similarity};
 
 use super::{Limb, TwoBone};
-use crate::path::Path;
 use crate::{Status, Target, math};
 
-/// Scales evenly, then rotates, then translates.
-#[derive(Clone, Copy)]
-struct Similarity {
-    rotation: Quat,
-    position: Vec3A,
-    scale: f32,
-}
-
-impl Similarity {
-    const IDENTITY: Self = Self { rotation: Quat::IDENTITY, position: Vec3A::ZERO, scale: 1.0 };
-
-    /// A joint's local transform, if its scale is positive and even but for rounding.
-    #[inline(always)]
-    fn of(pose: &Pose, joint: JointId) -> Option<Self> {
-        let local = pose.get(joint);
-        let [x, y, z] = local.scale.to_array();
-        let is_even = (y - x).abs() + (z - x).abs() < 2e-6 * x;
-        is_even.then_some(Self { rotation: local.rotation, position: local.translation.into(), scale: x })
-    }
-
-    /// A child of the joint that this places.
-    #[inline(always)]
-    fn then(self, local: Self) -> Self {
-        Self {
-            rotation: self.rotation * local.rotation,
-            position: self.position + self.rotation * (local.position * self.scale),
-            scale: self.scale * local.scale,
-        }
-    }
-
-    #[inline(always)]
-    fn down(mut self, joints: &[JointId], pose: &Pose) -> Option<Self> {
-        for &joint in joints {
-            self = self.then(Self::of(pose, joint)?);
-        }
-        Some(self)
-    }
-
-    /// The last joint in the space of the first one's parent.
-    #[inline(always)]
-    fn along(path: &Path, pose: &Pose) -> Option<Self> {
-        let Some((&first, rest)) = path.0.split_first() else { return Some(Self::IDENTITY) };
-        Self::of(pose, first)?.down(rest, pose)
-    }
-}
-
 impl TwoBone {
+    /// The three joints in model space, where this way serves.
+    #[inline]
+    pub(crate) fn model_even(&self, pose: &Pose) -> Option<[Similarity; 3]> {
+        let above = self.even_above(pose)?;
+        let [upper, lower, end] = self.joints;
+        let upper = above * Similarity::of_joint(pose, upper)?;
+        let lower = self.between[0].even_from(upper, pose)? * Similarity::of_joint(pose, lower)?;
+        Some([upper, lower, self.between[1].even_from(lower, pose)? * Similarity::of_joint(pose, end)?])
+    }
+
+    /// Turns the three joints to model-space `rotations`. `None`, with the pose as it was, where this way does not serve.
+    pub(super) fn set_rotations_even(&self, pose: &mut Pose, rotations: [Quat; 3]) -> Option<()> {
+        self.model_even(pose).filter(|_| self.twists.is_empty())?;
+        let [upper, lower] = [0, 1].map(|bone| Similarity { rotation: rotations[bone], ..Similarity::IDENTITY });
+        let parents =
+            [self.even_above(pose)?, self.between[0].even_from(upper, pose)?, self.between[1].even_from(lower, pose)?];
+        for ((joint, parent), rotation) in self.joints.into_iter().zip(parents).zip(rotations) {
+            let _ = pose.set_rotation(joint, parent.rotation.conjugate() * rotation);
+        }
+        Some(())
+    }
+
+    /// The upper joint's parent in model space.
+    #[inline(always)]
+    fn even_above(&self, pose: &Pose) -> Option<Similarity> {
+        let fits = self.is_attached() && pose.len() == self.joint_count;
+        self.above.even(pose).filter(|above| fits && (1e-9..1e9).contains(&above.scale))
+    }
+
     /// `None`, with the pose as it was, where this way does not serve.
     #[inline]
     pub(super) fn solve_even(&self, pose: &mut Pose, target: &Target) -> Option<Status> {
-        let above = Similarity::along(&self.above, pose)?;
-        if !(self.is_attached() && (1e-9..1e9).contains(&above.scale)) {
-            return None;
-        }
+        let above = self.even_above(pose)?;
         // All of the limb is in the space of the upper joint's parent.
         let [upper, lower, end] = self.joints;
         let (root, knee, foot) =
-            (Similarity::of(pose, upper)?, Similarity::of(pose, lower)?, Similarity::of(pose, end)?);
-        let over_mid = root.down(&self.between[0].0, pose)?;
-        let mid = over_mid.then(knee);
-        let over_tip = mid.down(&self.between[1].0, pose)?;
-        let inward = |vector: Vec3A| above.rotation.conjugate() * vector / above.scale;
+            (Similarity::of_joint(pose, upper)?, Similarity::of_joint(pose, lower)?, Similarity::of_joint(pose, end)?);
+        let over_mid = self.between[0].even_from(root, pose)?;
+        let mid = over_mid * knee;
+        let over_tip = self.between[1].even_from(mid, pose)?;
+        let (back, shrink) = (Similarity { rotation: above.rotation.conjugate(), ..above }, above.scale.recip());
+        let inward = |vector: Vec3A| back.rotate(vector) * shrink;
         let inner = target.moved(|point| inward(point - above.position), inward);
-        let limb = Limb::new(root.position.into(), mid.position.into(), over_tip.then(foot).position.into());
-        let bend = limb.hinge((root.rotation * Vec3A::from(self.hinge)).into()).solve(inner);
+        let limb = Limb::new(root.position.into(), mid.position.into(), over_tip.transform_point(foot.position).into());
+        let bend = limb.hinge(root.rotate(self.hinge.into()).into()).solve(inner);
         if bend.status.is_refusal() || target.weight == 0.0 {
             return Some(bend.status);
         }

@@ -161,6 +161,9 @@ impl TwoBone {
 
     /// Turns the three joints to model-space `rotations`.
     pub(crate) fn set_rotations(&self, pose: &mut Pose, rotations: [Quat; 3]) {
+        if self.set_rotations_even(pose, rotations).is_some() {
+            return;
+        }
         let mut parent = self.above.affine(pose);
         let mut placed = parent;
         for ((joint, rotation), between) in self.joints.into_iter().zip(rotations).zip(&self.between) {

@@ -46,6 +46,7 @@ impl Curve {
     }
 
     /// The value at `time` seconds; the first and last keys hold beyond their times.
+    #[inline]
     pub fn sample(&self, time: f32) -> f32 {
         self.track.sample(time).unwrap_or(0.0)
     }
@@ -128,6 +129,7 @@ impl Clip {
     }
 
     /// Every curve.
+    #[inline]
     pub fn curves(&self) -> &[Curve] {
         &self.curves
     }

@@ -41,14 +41,17 @@ impl TrackValue for Vec3 {}
 impl TrackValue for Quat {}
 
 impl sealed::Value for f32 {
+    #[inline]
     fn checked(self) -> Option<Self> {
         self.is_tame().then_some(self)
     }
 
+    #[inline]
     fn is_tame(&self) -> bool {
         in_range(Vec3::splat(*self))
     }
 
+    #[inline]
     fn between(self, other: Self, t: f32) -> Self {
         self + (other - self) * t
     }
@@ -182,6 +185,7 @@ impl<T: TrackValue> Track<T> {
     }
 
     /// The value before key `next`. `times` are the track's own, or a copy that other tracks share.
+    #[inline]
     pub(super) fn between_keys(&self, times: &[f32], next: usize, time: f32) -> Option<T> {
         if next == 0 || next == times.len() || self.interpolation == Interpolation::Step {
             return self.values.get(next.saturating_sub(1))?.checked();

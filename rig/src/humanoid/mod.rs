@@ -79,10 +79,14 @@ impl Humanoid {
 
     /// The joint for a role or, where there is none, for the nearest role above it: the chest stands in for a missing
     /// upper chest, and the foot for missing toes.
+    #[inline]
     pub fn joint(&self, role: Role) -> JointId {
-        std::iter::successors(Some(role), |role| role.parent())
-            .find_map(|role| self.get(role))
-            .unwrap_or(JointId::new(0))
+        self.get(role).unwrap_or_else(|| self.stand_in(role))
+    }
+
+    #[cold]
+    fn stand_in(&self, role: Role) -> JointId {
+        role.parent().map_or(JointId::new(0), |parent| self.joint(parent))
     }
 
     /// The role of a joint, if it has one.
@@ -96,13 +100,20 @@ impl Humanoid {
     }
 
     /// Upper arm, lower arm and hand.
+    #[inline]
     pub fn arm(&self, side: Side) -> [JointId; 3] {
-        [Role::LeftUpperArm, Role::LeftLowerArm, Role::LeftHand].map(|role| self.joint(role.on(side)))
+        self.limb([Role::LeftUpperArm, Role::LeftLowerArm, Role::LeftHand], side)
     }
 
     /// Upper leg, lower leg and foot.
+    #[inline]
     pub fn leg(&self, side: Side) -> [JointId; 3] {
-        [Role::LeftUpperLeg, Role::LeftLowerLeg, Role::LeftFoot].map(|role| self.joint(role.on(side)))
+        self.limb([Role::LeftUpperLeg, Role::LeftLowerLeg, Role::LeftFoot], side)
+    }
+
+    #[inline(always)]
+    fn limb(&self, [upper, lower, end]: [Role; 3], side: Side) -> [JointId; 3] {
+        [self.joint(upper.on(side)), self.joint(lower.on(side)), self.joint(end.on(side))]
     }
 
     /// The turn about +Y from facing +Z to the way that the rest pose faces, judged by its hips and shoulders.

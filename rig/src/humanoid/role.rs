@@ -92,6 +92,7 @@ macro_rules! roles {
             }
 
             /// The same part on `side`. A role along the middle stays as it is.
+            #[inline(always)]
             pub const fn on(self, side: Side) -> Self {
                 match (self, side) {
                     $((Self::$left, Side::Right) => Self::$right, (Self::$right, Side::Left) => Self::$left,)*

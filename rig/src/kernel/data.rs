@@ -36,7 +36,7 @@ impl Block {
         Self([zero, zero, zero, one, zero, zero, zero, one, one, one])
     };
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, lane: usize) -> Transform {
         Transform {
             translation: self.vector(Self::TRANSLATION, lane),
@@ -45,29 +45,29 @@ impl Block {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, lane: usize, transform: Transform) {
         self.set_vector(Self::TRANSLATION, lane, transform.translation);
         self.set_rotation(lane, transform.rotation);
         self.set_vector(Self::SCALE, lane, transform.scale);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rotation(&self, lane: usize) -> Quat {
         Quat::from_xyzw(self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane], self.0[3].0[lane])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_rotation(&mut self, lane: usize, rotation: Quat) {
         [self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane], self.0[3].0[lane]] = rotation.to_array();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn vector(&self, first: usize, lane: usize) -> Vec3 {
         Vec3::new(self.0[first].0[lane], self.0[first + 1].0[lane], self.0[first + 2].0[lane])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_vector(&mut self, first: usize, lane: usize, vector: Vec3) {
         [self.0[first].0[lane], self.0[first + 1].0[lane], self.0[first + 2].0[lane]] = vector.to_array();
     }
