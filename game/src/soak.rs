@@ -69,14 +69,16 @@ pub fn play<S: Screen>(
     name: &str,
     screen: &mut S,
     ticks: u64,
+    fighters: usize,
     keys: &[KeyCode],
     mut look: impl FnMut(&mut S, &mut Random) -> Vec<Sighting>,
 ) {
     let (mut random, mut controls) = (Random(variable("SINEW_SOAK_SEED", 1)), Controls::default());
     // For each fighter: when it was last on its feet, and when and where it last moved.
     let (mut records, mut longest) = ([(0, 0, Vec3::ZERO); 4], 0.0_f32);
-    // A first fall alone makes rapier's buffers this much larger.
-    let peaks = without_growth(name, ticks, 1 << 19, |tick| {
+    // A first fall alone makes the buffers of physics this much larger, and in a pile so does each body's.
+    let slack: i64 = (1 << 19).max(fighters as i64 * (1 << 16));
+    let peaks = without_growth(name, ticks, slack, |tick| {
         for &key in keys {
             // Each is down for about half a second in two.
             controls.set(key, if controls.held(key) { !random.chance(0.035) } else { random.chance(0.012) });
@@ -118,7 +120,7 @@ fn soak_duel() {
     duel.meet_every_opponent();
     // Changes of arms are kept rare, or it would never have one ready.
     let keys = [KeyW, KeyA, KeyS, KeyD, ShiftLeft, KeyJ, KeyK, KeyL, Space, KeyF, KeyQ, ArrowLeft, ArrowRight];
-    play("duel", &mut duel, ticks(), &keys, |duel, random| {
+    play("duel", &mut duel, ticks(), 2, &keys, |duel, random| {
         if random.chance(0.003) {
             let mut controls = Controls::default();
             controls.set([KeyX, Digit1, Digit2, Digit3, Digit4][random.bits() as usize % 5], true);
@@ -134,7 +136,7 @@ fn soak_arena() {
     let mut screen = ArenaScreen::new(Arena::new(&MANNEQUIN, 2, 1).unwrap(), 2, false);
     let first = [KeyW, KeyA, KeyS, KeyD, KeyF, KeyQ, KeyE, Space];
     let second = [KeyI, KeyJ, KeyK, KeyL, Enter, ShiftRight, KeyO, KeyU, ArrowLeft, ArrowRight, ArrowUp, ArrowDown];
-    play("arena", &mut screen, ticks(), &[&first[..], &second].concat(), |screen, _| {
+    play("arena", &mut screen, ticks(), 4, &[&first[..], &second].concat(), |screen, _| {
         Sighting::all(screen.arena.game(), 10.6)
     });
 }

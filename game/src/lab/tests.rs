@@ -210,6 +210,7 @@ fn soak_stations() {
             let seen = |ragdoll: &&sinew_ragdoll::Ragdoll| soak::Sighting::of(ragdoll, true);
             lab.station.ragdolls().iter().map(seen).collect()
         };
-        soak::play(entry.name, &mut lab, soak::ticks() / LIST.len() as u64, &keys, meddle);
+        let fighters: usize = lab.station.ragdolls().len();
+        soak::play(entry.name, &mut lab, soak::ticks() / LIST.len() as u64, fighters, &keys, meddle);
     }
 }

@@ -46,12 +46,15 @@ impl Physics {
     pub(crate) fn step_solver(&mut self) {
         /// Fewer ragdolls than this are not worth waking a thread for.
         const CROWD: usize = 64;
+        /// A job's length is only a guess, so each thread takes the next when it is free.
+        const JOBS_FOR_A_THREAD: usize = 6;
 
         let SolverWorld { host, solver } = &mut self.both;
         let threads: usize = rayon::current_num_threads();
         // A ragdoll that a step has ruined says so itself.
         let _ = if threads > 1 && solver.trees().nth(CROWD).is_some() {
-            solver.step_in_jobs(host, 2 * threads, |jobs| jobs.par_iter_mut().for_each(Job::run))
+            solver
+                .step_in_jobs(host, JOBS_FOR_A_THREAD * threads, |jobs| jobs.iter_mut().par_bridge().for_each(Job::run))
         } else {
             solver.step(host)
         };
