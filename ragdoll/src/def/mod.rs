@@ -247,6 +247,7 @@ impl Checked {
     }
 
     /// A body's frame in its parent's, from frames in any one space.
+    #[cfg(feature = "rapier")]
     pub fn local(&self, frames: &[Placement], body: usize) -> Placement {
         frames[self.parent(body)].inverse() * frames[body]
     }
