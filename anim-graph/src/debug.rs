@@ -69,7 +69,7 @@ impl Graph {
             Node::Slot { base, slot, .. } => {
                 writeln!(text)?;
                 for Shown { montage, section, time, weight } in state.slots[*slot].shown(self, 0.0) {
-                    let montage = &self.montages[montage.0];
+                    let montage = &self.montages[montage.index()];
                     let (name, position) = (&self.names[montage.name], montage.position(section, time));
                     let section = &montage.sections[section].name;
                     writeln!(text, "{:inner$}{weight:.2} montage {name}/{section} at {position:.2} s", "")?;

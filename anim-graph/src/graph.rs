@@ -112,12 +112,13 @@ impl Graph {
 
     /// The montage of this name.
     pub fn montage(&self, name: &str) -> Result<MontageId, Error> {
-        find("montage", name, self.montages.iter().map(|montage| &self.names[montage.name])).map(MontageId)
+        find("montage", name, self.montages.iter().map(|montage| &self.names[montage.name]))
+            .map(|index| MontageId(index as u32))
     }
 
     /// The section of this name in `montage`.
     pub fn section(&self, montage: MontageId, name: &str) -> Result<SectionId, Error> {
-        let sections = self.montages.get(montage.0).map_or(&[][..], |montage| &montage.sections);
+        let sections = self.montages.get(montage.index()).map_or(&[][..], |montage| &montage.sections);
         find("section", name, sections.iter().map(|section| &section.name)).map(|index| SectionId(montage, index))
     }
 
@@ -148,12 +149,12 @@ impl Graph {
 
     /// The length of a montage's time line, in seconds.
     pub fn duration(&self, montage: MontageId) -> f32 {
-        self.montages.get(montage.0).map_or(0.0, |montage| montage.duration as f32)
+        self.montages.get(montage.index()).map_or(0.0, |montage| montage.duration as f32)
     }
 
     /// The slot in which a montage plays.
     pub fn slot_of(&self, montage: MontageId) -> SlotId {
-        SlotId(self.montages.get(montage.0).map_or(usize::MAX, |montage| montage.slot))
+        SlotId(self.montages.get(montage.index()).map_or(usize::MAX, |montage| montage.slot))
     }
 
     /// The socket in which an item is now; `None` for another graph's item.

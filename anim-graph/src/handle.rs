@@ -69,7 +69,7 @@ handles! {
     /// A trigger parameter.
     Trigger(usize);
     /// A montage.
-    MontageId(usize);
+    MontageId(u32);
     /// A section of a montage.
     SectionId(MontageId, usize);
     /// A slot in which montages play.
@@ -82,4 +82,10 @@ handles! {
     InputId(usize);
     /// A carried item.
     ItemId(usize);
+}
+
+impl MontageId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
 }

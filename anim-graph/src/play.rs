@@ -75,7 +75,7 @@ impl Graph {
     /// Starts a montage in its slot, interrupting whatever plays there, itself included.
     pub fn play<'a>(&self, state: &mut GraphState, play: impl Into<Play<'a>>) -> Status {
         let play = play.into();
-        let Some(montage) = self.montages.get(play.montage.0).filter(|_| self.owns(state)) else {
+        let Some(montage) = self.montages.get(play.montage.index()).filter(|_| self.owns(state)) else {
             return Status::Mismatch;
         };
         if play.start_pose.is_some_and(|pose| pose.len() != self.skeleton.len()) {
@@ -142,7 +142,7 @@ impl Graph {
         };
         if let Some(entry) = playing {
             self.tell_of_end(state, slot.0);
-            state.slots[slot.0].fade_to(None, self.montages[entry.montage.0].blend_out);
+            state.slots[slot.0].fade_to(None, self.montages[entry.montage.index()].blend_out);
         }
         Status::Ok
     }
@@ -151,7 +151,7 @@ impl Graph {
     /// Gives [`Status::Mismatch`] if the montage is not playing, as do the three calls that follow.
     pub fn jump(&self, state: &mut GraphState, section: SectionId) -> Status {
         let Some(&mut entry) = self.entry(state, section.0) else { return Status::Mismatch };
-        let montage = &self.montages[entry.montage.0];
+        let montage = &self.montages[entry.montage.index()];
         let Some(target) = montage.sections.get(section.1) else { return Status::Mismatch };
         let (run, driven) = (state.ledger.new_run(), entry.driven.map(|_| 0.0));
         let (section, time) = (section.1, target.from);
@@ -172,10 +172,10 @@ impl Graph {
     /// Has `section` follow the present one, once, in a montage that plays on its own clock: the next blow of a combo,
     /// or the way out of a loop.
     pub fn queue(&self, state: &mut GraphState, section: SectionId) -> Status {
-        if self.montages.get(section.0.0).is_none_or(|montage| section.1 >= montage.sections.len()) {
+        if self.montages.get(section.0.index()).is_none_or(|montage| section.1 >= montage.sections.len()) {
             return Status::Mismatch;
         }
-        self.change(state, section.0, |entry, _| entry.queued = Some(section.1))
+        self.change(state, section.0, |entry, _| entry.queued = Some(section.1 as u32))
     }
 
     /// Puts a playing montage on its own clock at `speed`, 0 to 100.
@@ -196,7 +196,7 @@ impl Graph {
         if !(position.length() < 1e9 && yaw.is_none_or(|yaw| yaw.abs() < 1e9)) {
             return Status::BadNumber;
         }
-        if self.montages.get(montage.0).is_none_or(|montage| montage.warp.is_none()) {
+        if self.montages.get(montage.index()).is_none_or(|montage| montage.warp.is_none()) {
             return Status::Mismatch;
         }
         self.change(state, montage, |entry, _| entry.warp = Some(Warp { position, yaw }))
@@ -205,7 +205,7 @@ impl Graph {
     /// The montage that is playing in `slot`. One that is only fading out does not count.
     pub fn playing(&self, state: &GraphState, slot: SlotId) -> Option<Playing> {
         let entry = state.slots.get(slot.0).filter(|_| self.owns(state))?.playing()?;
-        let time = entry.position(&self.montages[entry.montage.0]) as f32;
+        let time = entry.position(&self.montages[entry.montage.index()]) as f32;
         Some(Playing { montage: entry.montage, section: SectionId(entry.montage, entry.section), time })
     }
 
@@ -215,7 +215,7 @@ impl Graph {
     }
 
     fn entry<'a>(&self, state: &'a mut GraphState, montage: MontageId) -> Option<&'a mut Entry> {
-        let slot = self.montages.get(montage.0).filter(|_| self.owns(state))?.slot;
+        let slot = self.montages.get(montage.index()).filter(|_| self.owns(state))?.slot;
         state.slots[slot].playing_mut().filter(|entry| entry.montage == montage)
     }
 
@@ -227,7 +227,7 @@ impl Graph {
         change: impl FnOnce(&mut Entry, &crate::tree::Montage),
     ) -> Status {
         let Some(&mut before) = self.entry(state, id) else { return Status::Mismatch };
-        let (montage, mut after) = (&self.montages[id.0], before);
+        let (montage, mut after) = (&self.montages[id.index()], before);
         change(&mut after, montage);
         let apply = |state: &mut GraphState| self.entry(state, id).into_iter().for_each(|entry| *entry = after);
         if before.tail(montage) == after.tail(montage) || !state.slots[montage.slot].shows_target() {
@@ -239,7 +239,7 @@ impl Graph {
     }
 
     fn cross_to(&self, state: &mut GraphState, entry: Entry, seconds: f32) -> Status {
-        let montage = &self.montages[entry.montage.0];
+        let montage = &self.montages[entry.montage.index()];
         let fade = if montage.inertial { 0.0 } else { seconds };
         let start = |state: &mut GraphState| state.slots[montage.slot].fade_to(Some(entry), fade);
         let pushes_out = state.slots[montage.slot].vacancy().1 > 1e-4;
@@ -254,7 +254,7 @@ impl Graph {
     /// Reports, in the next update, the end of the montage that plays in `slot`.
     fn tell_of_end(&self, state: &mut GraphState, slot: usize) {
         if let Some(entry) = state.slots[slot].playing() {
-            let montage = &self.montages[entry.montage.0];
+            let montage = &self.montages[entry.montage.index()];
             let finished = entry.position(montage) >= montage.duration - 1e3 * INSTANT;
             let kind = if finished { EventKind::Finished } else { EventKind::Interrupted };
             state.ledger.tell_later(montage.name, kind, entry.voice(1.0));

@@ -201,6 +201,7 @@ impl GraphState {
     }
 
     /// Asks for the memory that an update reads, as [`prefetch`] does.
+    #[doc(hidden)]
     #[inline]
     pub fn prefetch(&self) {
         prefetch(&self.parameters[..]);

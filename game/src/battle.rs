@@ -2,7 +2,7 @@
 
 use crate::sim::{Block, Character, FighterType, Game, Level, Match};
 use crate::{Error, TICK};
-use sinew_fighter::{Detail, Fight, FighterId, Intent, Kind, Mode, Random, Rules, Transform};
+use sinew_fighter::{Detail, Fight, Intent, Kind, Mode, Random, Rules, Transform};
 use sinew_rig::glam::{Quat, Vec3, vec3};
 use std::f32::consts::PI;
 
@@ -11,8 +11,6 @@ const CELL: f32 = 6.0;
 const APART: [f32; 2] = [1.0, 2.4];
 /// The side of each slab of ground, in metres. Queries lose precision on a very large box.
 const SLAB: f32 = 18.0;
-/// Seconds of calm after which a fighter's bodies leave the simulation.
-const DORMANT_AFTER: f32 = 0.2;
 /// The longest timed match that the rules allow, in seconds: eleven days.
 const LENGTH: f32 = 1e6;
 
@@ -49,11 +47,7 @@ impl Battle {
             let cell = vec3(pair % columns + 0.5, 0.0, (pair / columns).floor() + 0.5) * CELL - vec3(half, 0.0, half);
             let facing: Quat = Quat::from_rotation_y(PI * team as f32);
             let root = Transform::new(cell - facing * Vec3::Z * random.range(APART[0], APART[1]), facing);
-            let id: FighterId = game.add(&kind, &types[team], team as u32, root, Some(random.bits()))?;
-            let ragdoll = game.fight.ragdoll_mut(id)?;
-            let mut settings = *ragdoll.settings();
-            settings.dormant_after = Some(DORMANT_AFTER);
-            ragdoll.set_settings(settings)?;
+            game.add(&kind, &types[team], team as u32, root, Some(random.bits()))?;
         }
         Ok(Self { game, focus: Vec3::ZERO, near: Self::NEAR })
     }

@@ -3,8 +3,10 @@
 use std::f32::consts::FRAC_PI_2;
 
 use sinew_rig::math;
+use smallvec::SmallVec;
 
 use crate::body::{Body, Correction};
+use crate::drive::Parents;
 use crate::glam::Vec3;
 
 /// How a character reacts to [`Drive::hit`](crate::Drive::hit).
@@ -108,43 +110,56 @@ impl Reaction {
     }
 }
 
-/// The blows on one body that wait for the next step, summed about the first one's point.
-#[derive(Clone, Copy, Debug, Default)]
+/// The blows that wait for the next step, in the order of their bodies. Those on up to three need no allocation.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Blows(SmallVec<[Blow; 3]>);
+
+impl Blows {
+    pub fn add(&mut self, body: usize, point: Vec3, impulse: Vec3) {
+        match self.0.binary_search_by_key(&body, |blow| blow.body) {
+            Ok(place) => {
+                let blow: &mut Blow = &mut self.0[place];
+                blow.impulse += impulse;
+                blow.moment += (point - blow.point).cross(impulse);
+            }
+            Err(place) => self.0.insert(place, Blow { body, point, impulse, moment: Vec3::ZERO }),
+        }
+    }
+
+    #[cfg(feature = "solver")]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn drain(&mut self) -> impl Iterator<Item = Blow> {
+        self.0.drain(..)
+    }
+}
+
+/// The blows on one body, summed about the first one's point.
+#[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Blow {
-    pub point: Vec3,
-    pub impulse: Vec3,
-    pub moment: Vec3,
+    body: usize,
+    point: Vec3,
+    impulse: Vec3,
+    moment: Vec3,
 }
 
 impl Blow {
-    pub fn add(&mut self, point: Vec3, impulse: Vec3) {
-        if self.is_none() {
-            self.point = point;
-        }
-        self.impulse += impulse;
-        self.moment += (point - self.point).cross(impulse);
-    }
-
-    pub fn is_none(&self) -> bool {
-        self.impulse == Vec3::ZERO && self.moment == Vec3::ZERO
-    }
-
-    /// Turns the blow on body `struck` into velocities. Each body on the way to the root takes what it can, and the
-    /// whole character shares the rest, so that linear momentum is kept. Returns false if it had to be cut down.
-    pub fn apply(
-        &self,
-        struck: usize,
-        parents: &[Option<usize>],
-        bodies: &[Body],
-        response: &HitResponse,
-        out: &mut [Correction],
-    ) -> bool {
+    /// Turns it into velocities. Each body on the way to the root takes what it can, and the whole character shares the
+    /// rest, so that linear momentum is kept. Returns false if it had to be cut down.
+    pub fn apply(&self, parents: &Parents, bodies: &[Body], response: &HitResponse, out: &mut [Correction]) -> bool {
         /// No blow sends a whole character faster than this, m/s.
         const MAX_LAUNCH: f32 = 50.0;
 
         let (mut impulse, mut point, mut moment) = (self.impulse, self.point, self.moment);
-        let mut next = Some(struck);
+        let mut next = Some(self.body);
         while let Some(i) = next {
             let body = &bodies[i];
             if body.mass == 0.0 {
@@ -161,7 +176,7 @@ impl Blow {
             if impulse == Vec3::ZERO {
                 return true;
             }
-            (point, moment, next) = (body.placement.position, Vec3::ZERO, parents[i]);
+            (point, moment, next) = (body.placement.position, Vec3::ZERO, parents.of(i));
         }
         let velocity = impulse / bodies.iter().map(|body| body.mass).sum::<f32>();
         for (correction, _) in out.iter_mut().zip(bodies).filter(|(_, body)| body.mass > 0.0) {

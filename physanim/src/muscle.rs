@@ -7,6 +7,7 @@
 //! and opposite torques at the joints would cause.
 
 use crate::body::Body;
+use crate::drive::Parents;
 use crate::glam::{Mat3A, Vec3A};
 
 /// One body's working values during a step. World axes throughout.
@@ -54,13 +55,13 @@ impl Work {
     }
 }
 
-pub(crate) fn weigh_branches(parents: &[Option<usize>], bodies: &[Body], work: &mut [Work]) {
+pub(crate) fn weigh_branches(parents: &Parents, bodies: &[Body], work: &mut [Work]) {
     for (w, body) in work.iter_mut().zip(bodies) {
         let center = w.joint + w.lever;
         w.moments = (body.mass, center * body.mass, w.own_inertia() + body.mass * center.length_squared());
     }
     for (i, parent) in parents.iter().enumerate().rev() {
-        if let Some(parent) = *parent {
+        if let Some(parent) = parent {
             let (child, sum) = (work[i].moments, &mut work[parent].moments);
             *sum = (sum.0 + child.0, sum.1 + child.1, sum.2 + child.2);
         }
@@ -68,7 +69,7 @@ pub(crate) fn weigh_branches(parents: &[Option<usize>], bodies: &[Body], work: &
 }
 
 /// Finds the change of velocity of every body from the impulses and dampers of the joints.
-pub(crate) fn solve(parents: &[Option<usize>], bodies: &[Body], work: &mut [Work]) {
+pub(crate) fn solve(parents: &Parents, bodies: &[Body], work: &mut [Work]) {
     for (w, body) in work.iter_mut().zip(bodies) {
         let b = cross(w.lever * body.mass);
         let (a, c) = (w.inertia - b * cross(w.lever), Mat3A::IDENTITY * body.mass);
@@ -98,7 +99,7 @@ pub(crate) fn solve(parents: &[Option<usize>], bodies: &[Body], work: &mut [Work
     // Nothing outside acts on the root; from it outward, each joint's motion follows from its parent's.
     for (i, body) in bodies.iter().enumerate() {
         let Branch { a, b, c, torque, force } = work[i].branch;
-        (work[i].linear, work[i].angular) = match parents[i] {
+        (work[i].linear, work[i].angular) = match parents.of(i) {
             _ if body.mass == 0.0 => (Vec3A::ZERO, Vec3A::ZERO),
             None => {
                 let mobility = inverse(c);

@@ -177,7 +177,7 @@ pub struct Settings {
     /// An upright character that nothing has disturbed for this many seconds goes dormant: its bodies leave the
     /// simulation and it shows pure animation, until a blow or a nearby rigid body wakes it. While dormant its limbs
     /// pass through walls and other dormant characters, and the world's queries do not find it. With any support but
-    /// `Animated`, a root that moves over the ground is a disturbance too. Set this before the first tick, and it starts
+    /// `Animated` and `Reactive`, a root that moves over the ground is a disturbance too. Set this before the first tick, and it starts
     /// dormant. Default `None`, never.
     pub dormant_after: Option<f32>,
     /// Solver substeps in 1/60 s while it is being thrown about, 1 to 64. A calm body gets the world's count in that

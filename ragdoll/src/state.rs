@@ -113,7 +113,7 @@ pub enum Event {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use = "a fall, a caught body or a missing drive is reported only here"]
-pub struct Events(SmallVec<[Event; 8]>);
+pub struct Events(SmallVec<[Event; 4]>);
 
 impl Events {
     pub(crate) fn push(&mut self, event: Event) {

@@ -104,9 +104,10 @@ pub struct BodySet(pub(crate) Stored);
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[expect(clippy::large_enum_variant, reason = "every tick reads the tree's id, and a box would be one more cache miss")]
 pub(crate) enum Stored {
     Key(u64),
-    Solver(Box<crate::solver::Bodies>),
+    Solver(crate::solver::Bodies),
     /// rapier's world has no place for what goes with the bodies, so that travels here.
     #[cfg(feature = "rapier")]
     Rapier(Box<crate::rapier::Bodies>),

@@ -43,7 +43,8 @@ pub use model::Model;
 pub use model_pose::ModelPose;
 pub use placement::Placement;
 pub use pose::Pose;
-pub use prefetch::prefetch;
+#[doc(hidden)]
+pub use prefetch::{prefetch, prefetch_between};
 pub use region::Region;
 pub use similarity::Similarity;
 pub use skeleton::{JointId, JointKey, Skeleton, SkeletonBuilder, Socket};

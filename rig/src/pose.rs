@@ -40,6 +40,7 @@ impl Pose {
     }
 
     /// Asks for its joints, as [`prefetch`](crate::prefetch) does.
+    #[doc(hidden)]
     #[inline]
     pub fn prefetch(&self) {
         crate::prefetch(&self.blocks[..]);

@@ -6,12 +6,24 @@
 /// result, and does nothing on processors other than x86-64.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
+    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value));
+}
+
+/// The same for the fields of a `#[repr(C)]` struct from `first` up to `end`, and without that.
+#[inline(always)]
+pub fn prefetch_between<A, B>(first: &A, end: &B) {
+    let (first, end) = (std::ptr::from_ref(first), std::ptr::from_ref(end));
+    prefetch_bytes(first.cast(), end.addr().saturating_sub(first.addr()));
+}
+
+#[inline(always)]
+fn prefetch_bytes(start: *const i8, bytes: usize) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
-        lines(sse2, std::ptr::from_ref(value).cast(), size_of_val(value));
+        lines(sse2, start, bytes);
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = (start, bytes);
 }
 
 #[cfg(target_arch = "x86_64")]

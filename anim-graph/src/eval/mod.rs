@@ -169,7 +169,7 @@ impl<'a> Moment<'a> {
         }
         let (mut shown, mut total) = ([(0, 0.0, 0.0); crate::run::slot::ENTRIES], 0.0);
         for (place, entry) in shown.iter_mut().zip(self.state.slots[slot].shown(self.graph, self.offset)) {
-            let section = &self.graph.montages[entry.montage.0].sections[entry.section];
+            let section = &self.graph.montages[entry.montage.index()].sections[entry.section];
             *place = (section.track, entry.time.clamp(section.from, section.to), entry.weight);
             total += entry.weight;
         }

@@ -52,7 +52,7 @@ impl Graph {
             } else if left > 0.0 || must_pass {
                 let playing = state.slots.iter().filter_map(|slot| slot.playing());
                 let seconds =
-                    playing.fold(due.wait, |wait, entry| entry.remaining(&self.montages[entry.montage.0], wait));
+                    playing.fold(due.wait, |wait, entry| entry.remaining(&self.montages[entry.montage.index()], wait));
                 let seconds = if seconds + 2.0 * INSTANT >= left { left } else { seconds.max(INSTANT) };
                 self.pass(state, seconds, if seconds < left { seconds / left } else { 1.0 });
                 (left, must_pass) = (left - seconds, false);

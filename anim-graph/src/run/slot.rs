@@ -38,7 +38,7 @@ pub(crate) struct Entry {
     /// In the section's clip. After the last section it runs on.
     pub time: f64,
     /// A section that is to follow in place of the usual.
-    pub queued: Option<usize>,
+    pub queued: Option<u32>,
     pub rate: f64,
     /// Where it was at the start of the step, from which any time since can be found.
     pub origin: Origin,
@@ -57,7 +57,7 @@ pub(crate) struct Entry {
 pub(crate) struct Origin {
     section: usize,
     time: f64,
-    queued: Option<usize>,
+    queued: Option<u32>,
     rate: f64,
     /// The seconds since.
     age: f64,
@@ -94,7 +94,7 @@ impl Entry {
 
     fn following(&self, montage: &Montage, forward: bool) -> Option<usize> {
         match (self.driven, forward) {
-            (None, true) => self.queued.or(montage.sections[self.section].next),
+            (None, true) => self.queued.map(|next| next as usize).or(montage.sections[self.section].next),
             (None, false) => None,
             (Some(_), true) => Some(self.section + 1).filter(|&next| next < montage.sections.len()),
             (Some(_), false) => self.section.checked_sub(1),
@@ -103,7 +103,7 @@ impl Entry {
 
     /// Plays `delta` seconds of the montage over `seconds` of the pass.
     fn walk(&mut self, graph: &Graph, delta: f64, seconds: f64, mut each: impl FnMut(&mut Self, &Span)) {
-        let (montage, forward) = (&graph.montages[self.montage.0], delta >= 0.0);
+        let (montage, forward) = (&graph.montages[self.montage.index()], delta >= 0.0);
         let (mut left, mut start) = (delta.abs(), 0.0);
         loop {
             let section = &montage.sections[self.section];
@@ -152,7 +152,7 @@ impl Entry {
     #[inline]
     fn remaining_at(&self, rate: f64, montage: &Montage, horizon: f64) -> f64 {
         let (mut section, mut time, mut queued, mut left) =
-            (&montage.sections[self.section], self.time, self.queued, 0.0);
+            (&montage.sections[self.section], self.time, self.queued.map(|next| next as usize), 0.0);
         while self.driven.is_none() && rate > 0.0 && left < horizon * rate {
             left += section.to - time;
             let Some(next) = queued.take().or(section.next) else {
@@ -185,7 +185,7 @@ impl Entry {
 
     /// The root motion of `span`, warped where that lies in the warp window.
     fn travel(&mut self, graph: &Graph, span: &Span) -> RootMotion {
-        let (montage, track) = (&graph.montages[self.montage.0], &graph.tracks[span.track]);
+        let (montage, track) = (&graph.montages[self.montage.index()], &graph.tracks[span.track]);
         let clip = &graph.clips[track.clip];
         let (mut motion, mut time) = (RootMotion::ZERO, span.from);
         if !montage.moves_root {
@@ -257,7 +257,7 @@ impl SlotState {
                 &later
             };
             let Entry { montage, section, time, .. } = *entry;
-            let weight = weight * entry.tail(&graph.montages[montage.0]);
+            let weight = weight * entry.tail(&graph.montages[montage.index()]);
             (weight > 0.0).then_some(Shown { montage, section, time, weight })
         })
     }
@@ -300,7 +300,7 @@ impl SlotState {
     pub fn begin(&mut self, graph: &Graph, seconds: f64) {
         for (index, place) in self.entries[..self.used].iter_mut().enumerate() {
             let Some(entry) = place else { continue };
-            let (is_target, montage) = (self.target == Some(index), &graph.montages[entry.montage.0]);
+            let (is_target, montage) = (self.target == Some(index), &graph.montages[entry.montage.index()]);
             if !entry.playing && ((self.fade.is_over() && !is_target) || entry.remaining(montage, 1.0) <= INSTANT) {
                 *place = None;
                 continue;
@@ -335,7 +335,7 @@ impl SlotState {
             }
             entry.driven = entry.driven.map(|left| left - delta);
             self.moved = Some(motion);
-            let montage = &graph.montages[entry.montage.0];
+            let montage = &graph.montages[entry.montage.index()];
             if !entry.fresh && entry.remaining(montage, 1.0) <= INSTANT {
                 entry.playing = false;
                 ledger.end(entry.run, seconds);

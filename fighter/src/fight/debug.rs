@@ -54,7 +54,7 @@ impl Fighter {
         self.weapon_lines(&mut line);
         let (def, size) = (&self.body().ragdoll, self.body().size);
         let mut weighted: Vec3 = Vec3::ZERO;
-        for ((shape, simulated), body) in self.hurt_shapes().iter().zip(self.ragdoll.bodies()).zip(def.bodies()) {
+        for ((shape, simulated), body) in self.hurt_shapes().zip(self.ragdoll.bodies()).zip(def.bodies()) {
             capsule(shape.world(), Line::HurtShape, &mut line);
             if !self.ragdoll.is_dormant() {
                 capsule(shape.local.placed(simulated.placement), Line::Body, &mut line);
@@ -108,16 +108,13 @@ impl Fighter {
 
     /// Each hinge's arc and each cone's rim.
     fn limit_lines(&self, line: &mut impl FnMut(Vec3, Vec3, Line)) {
-        let (def, shapes): (_, &[HurtShape]) = (&self.body().ragdoll, self.hurt_shapes());
-        let rest = def
-            .hurt_shapes(0, sinew_rig::Transform::IDENTITY, def.skeleton().rest_model())
-            .map(|shape| shape.placement.rotation);
-        let rest: smallvec::SmallVec<[Quat; 16]> = rest.collect();
+        let (def, rest) = (&self.body().ragdoll, &self.body().shapes);
+        let shapes: smallvec::SmallVec<[HurtShape; 16]> = self.hurt_shapes().collect();
         for (index, (shape, body)) in shapes.iter().zip(def.bodies()).enumerate() {
             let Some(parent) = def.map().parents()[index] else { continue };
             let axes: Quat = shapes[parent].placement.rotation
-                * rest[parent].conjugate()
-                * rest[index]
+                * rest[parent].placement.rotation.conjugate()
+                * rest[index].placement.rotation
                 * body.limit.axes
                 * body.limit.center;
             let bone: Vec3 = body.limit.axes.conjugate() * body.shape.center().normalize_or(Vec3::X);

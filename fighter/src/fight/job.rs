@@ -1,5 +1,7 @@
 //! The work of a tick that can be spread over threads.
 
+use super::crowd::Crowd;
+use super::strikes::{Strike, Sweeper};
 use super::tick::Stage;
 use crate::fighter::{Curves, Surroundings};
 use crate::{Fighter, Mover};
@@ -16,12 +18,14 @@ const BATCH: usize = 8;
 pub enum Work {
     /// Aiming, steering, and the animation graph with its pose.
     Graph,
-    /// The [`Mover`] and its casts.
+    /// Finding who is in the way, and the [`Mover`] with its casts.
     Mover,
     /// The bend of the trunk, ground queries and the IK of the legs.
     Feet,
     /// The gaze, the guard, the hold of the hands, and the shapes on the pose.
     Arms,
+    /// Where those near a strike are about to be, and the sweeps of strikes.
+    Sweeps,
     /// The ragdoll's senses, balance and targets.
     Behavior,
     /// Reading the ragdoll after the world's step.
@@ -44,16 +48,35 @@ impl Default for Scratch {
     }
 }
 
-/// Work on some fighters that touches no others, and only reads the world. Run it on any thread.
+/// Work on some fighters that changes no others, and only reads the world. Run it on any thread.
 ///
 /// The result is the same however the jobs are cut and ordered. The next phase does the work of any that is not run.
 #[derive(Debug)]
-pub struct Job<'a> {
-    pub(super) fighters: &'a mut [Option<Fighter>],
-    pub(super) scratch: &'a mut Scratch,
-    pub(super) mover: &'a dyn Mover,
-    pub(super) dt: f32,
-    pub(super) stage: Stage,
+pub struct Job<'a>(pub(super) Task<'a>);
+
+#[derive(Debug)]
+pub(super) enum Task<'a> {
+    /// The work that follows the phase `stage`.
+    Fighters {
+        fighters: &'a mut [Option<Fighter>],
+        scratch: &'a mut Scratch,
+        shared: Shared<'a>,
+        stage: Stage,
+    },
+    Sweeps {
+        strikes: &'a mut [Strike],
+        sweeper: &'a mut Sweeper,
+        fighters: &'a [Option<Fighter>],
+        dt: f32,
+    },
+}
+
+/// What moving a fighter reads of its fight.
+#[derive(Clone, Copy, Debug)]
+pub struct Shared<'a> {
+    pub crowd: &'a Crowd,
+    pub mover: &'a dyn Mover,
+    pub dt: f32,
 }
 
 impl Job<'_> {
@@ -64,17 +87,26 @@ impl Job<'_> {
 
     /// Does the work, and calls `done` each time that it has done one kind of it for a few fighters.
     pub fn run_profiled(self, world: &dyn World, done: &mut dyn FnMut(Work)) {
-        let mut rest: &mut [Option<Fighter>] = self.fighters;
-        while !rest.is_empty() {
-            let batch: &mut [Option<Fighter>];
-            (batch, rest) = rest.split_at_mut(BATCH.min(rest.len()));
-            let next: &[Option<Fighter>] = &rest[..BATCH.min(rest.len())];
-            match self.stage {
-                Stage::Decided => animate(batch, next, world, self.mover, self.dt, self.scratch, done),
+        match self.0 {
+            Task::Fighters { fighters, scratch, shared, stage } => in_batches(fighters, |batch, next| match stage {
+                Stage::Decided => animate(batch, next, world, shared, scratch, done),
                 Stage::Struck => prepare(batch, next, world, done),
                 Stage::Driven | Stage::Between => show(batch, next, world, done),
+            }),
+            Task::Sweeps { strikes, sweeper, fighters, dt } => {
+                sweeper.sweep(strikes, fighters, world, dt);
+                done(Work::Sweeps);
             }
         }
+    }
+}
+
+/// Calls `work` with each batch, and with the one after it.
+pub fn in_batches(mut rest: &mut [Option<Fighter>], mut work: impl FnMut(&mut [Option<Fighter>], &[Option<Fighter>])) {
+    while !rest.is_empty() {
+        let batch: &mut [Option<Fighter>];
+        (batch, rest) = rest.split_at_mut(BATCH.min(rest.len()));
+        work(batch, &rest[..BATCH.min(rest.len())]);
     }
 }
 
@@ -89,8 +121,7 @@ pub fn animate(
     batch: &mut [Option<Fighter>],
     next: &[Option<Fighter>],
     host: &dyn Host,
-    mover: &dyn Mover,
-    dt: f32,
+    Shared { crowd, mover, dt }: Shared<'_>,
     scratch: &mut Scratch,
     done: &mut dyn FnMut(Work),
 ) {
@@ -110,7 +141,9 @@ pub fn animate(
     done(Work::Graph);
     for (place, posed) in posed.iter_mut().enumerate() {
         prefetch(place, 1);
-        posed.iter_mut().for_each(|(fighter, _, around)| fighter.advance(host, mover, dt, around));
+        if let Some((fighter, _, around)) = posed {
+            fighter.advance(host, mover, &crowd.neighbours(fighter.id), dt, around);
+        }
     }
     done(Work::Mover);
     for (place, posed) in posed.iter_mut().enumerate() {
@@ -125,12 +158,17 @@ pub fn animate(
         posed.iter_mut().for_each(|(fighter, ..)| fighter.reach_out(host, dt));
     }
     done(Work::Arms);
+    for fighter in batch.iter_mut().flatten().filter(|fighter| fighter.progress.to_predict) {
+        fighter.predict(scratch, dt);
+        done(Work::Sweeps);
+    }
 }
 
 fn prepare(batch: &mut [Option<Fighter>], next: &[Option<Fighter>], world: &dyn World, done: &mut dyn FnMut(Work)) {
     if !batch.iter().flatten().any(|fighter| fighter.progress.to_prepare) {
         return;
     }
+    next.iter().flatten().for_each(Fighter::prefetch_flags);
     for (place, fighter) in batch.iter_mut().enumerate() {
         ahead(next, place).inspect(|own| own.prefetch_to_prepare());
         if let Some(fighter) = fighter
@@ -146,6 +184,7 @@ fn show(batch: &mut [Option<Fighter>], next: &[Option<Fighter>], world: &dyn Wor
     if !batch.iter().flatten().any(|fighter| fighter.progress.to_show) {
         return;
     }
+    next.iter().flatten().for_each(Fighter::prefetch_flags);
     for (place, fighter) in batch.iter_mut().enumerate() {
         ahead(next, place).inspect(|own| own.prefetch_to_show(0));
         fighter.iter_mut().filter(|own| own.progress.to_show).for_each(|own| own.read_bodies(world));

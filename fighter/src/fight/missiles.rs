@@ -206,11 +206,12 @@ impl Fight {
     /// Returns whether the missile is still there.
     fn fly(&mut self, missile: &mut Missile, host: &dyn Host) -> bool {
         missile.heading = (missile.velocity() - missile.ground_velocity).normalize_or(missile.heading);
-        self.fill_scene(missile.by, missile.position(), missile.velocity().length() * self.dt, Incoming::Missile);
+        self.find_near(missile.by, missile.position(), missile.velocity().length() * self.dt);
+        self.scratch.sweeper.fill_scene(&self.fighters, &self.scratch.near, Incoming::Missile, self.dt);
         let level: HostLevel<'_> = HostLevel::new(host, missile.filter).with_velocity(missile.ground_velocity);
-        let _ = missile.flight.step(&self.scratch.scene, &level, &mut self.scratch.hits);
+        let _ = missile.flight.step(&self.scratch.sweeper.scene, &level, &mut self.scratch.sweeper.hits);
         missile.position = missile.flight.position();
-        let Some(&hit): Option<&Hit> = self.scratch.hits.first() else { return true };
+        let Some(&hit): Option<&Hit> = self.scratch.sweeper.hits.first() else { return true };
         let by = self.in_rules(Some(missile.by));
         // The world and the fighters are still where they were at the start of the tick.
         let rewind: Vec3 = missile.ground_velocity * -hit.time;

@@ -1,5 +1,7 @@
 //! A fight: its fighters, its rules, and the calls that change it between ticks.
 
+mod blows;
+mod crowd;
 mod debug;
 mod grid;
 mod job;
@@ -47,10 +49,7 @@ pub struct Fight {
     generations: Vec<u32>,
     missiles: missiles::Missiles,
     mover: Arc<dyn Mover>,
-    /// Who is near whom, as at the start of the tick, and the largest extent and radius of any of them.
-    grid: grid::Grid,
-    largest_extent: f32,
-    largest_radius: f32,
+    crowd: crowd::Crowd,
     events: Vec<Event>,
     scratch: Workspace,
 }
@@ -58,12 +57,13 @@ pub struct Fight {
 /// Working memory. It never affects a result, so a clone starts with none.
 #[derive(Debug, Default)]
 struct Workspace {
-    scene: sinew_traces::Scene,
-    hits: sinew_traces::Hits,
+    strikes: strikes::Strikes,
+    /// One for each job of sweeps.
+    sweepers: Vec<strikes::Sweeper>,
+    sweeper: strikes::Sweeper,
     near: Vec<usize>,
     /// One for each job.
     jobs: Vec<Scratch>,
-    own: Scratch,
 }
 
 impl Clone for Workspace {
@@ -95,9 +95,7 @@ impl Fight {
             generations: Vec::new(),
             missiles: missiles::Missiles::default(),
             mover: Arc::new(CapsuleMover::default()),
-            grid: grid::Grid::default(),
-            largest_extent: 0.0,
-            largest_radius: 0.0,
+            crowd: crowd::Crowd::default(),
             events: Vec::new(),
             scratch: Workspace::default(),
         })
@@ -157,8 +155,8 @@ impl Fight {
 
     /// Takes a fighter out of the fight, and its bodies out of `world`.
     pub fn despawn(&mut self, id: FighterId, world: &mut dyn World) -> Result<(), Refusal> {
-        let fighter = self.fighters.get_mut(id.index()).and_then(|place| place.take_if(|own| own.id == id));
-        fighter.ok_or(Refusal::StaleId(id))?.ragdoll.despawn(world);
+        self.fighter_mut(id)?;
+        self.fighters[id.index()].take().into_iter().for_each(|fighter| fighter.ragdoll.despawn(world));
         let _ = self.combat.remove(id.in_rules());
         self.generations[id.index()] = id.generation.wrapping_add(1);
         Ok(())
@@ -316,6 +314,8 @@ impl Fight {
     }
 
     fn fighter_mut(&mut self, id: FighterId) -> Result<&mut Fighter, Refusal> {
+        // Sweeps that have been made already may not hold after the change.
+        self.scratch.strikes.forget();
         self.fighters
             .get_mut(id.index())
             .and_then(Option::as_mut)

@@ -1,8 +1,7 @@
-//! What fighters know of each other: the nearest opponent, who is in the way, and a blow that is coming.
+//! What fighters know of each other: the nearest opponent, and a blow that is coming.
 
 use super::Fight;
-use crate::fighter::{Mark, Neighbour, Senses};
-use crate::math::level;
+use crate::fighter::{Mark, Senses};
 use crate::{Detail, Fighter, FighterId, Style, Target};
 use sinew_combat::Phase;
 use sinew_rig::Threat;
@@ -18,10 +17,6 @@ const LOW_SHOT: f32 = 0.6;
 /// A guard sees what is within this many radians of straight ahead, and a missile this many seconds ahead.
 const FIELD_OF_VIEW: f32 = 1.4;
 const MISSILE_FORESIGHT: f32 = 0.5;
-/// A neighbour is noted this many radii before it is in the way.
-const NEIGHBOUR_MARGIN: f32 = 1.0;
-/// A strike may close to this fraction of the distance that two keep, so that a short limb reaches.
-const STRIKING_DISTANCE: f32 = 0.6;
 /// A fighter of low detail to whom nothing is happening is posed once in this many ticks.
 const LOW_DETAIL_TICKS: u64 = 4;
 
@@ -49,7 +44,7 @@ impl Fight {
         let own: &Fighter = self.get(id)?;
         let mut best: Option<(bool, f32, FighterId)> = None;
         for heights in SEARCH {
-            self.grid.within(own.position(), heights * own.body().height, |index| {
+            self.crowd.within(own.position(), heights * own.body().height, |index| {
                 let Some(other) = self.at(index).filter(|other| other.rules.team() != own.rules.team()) else { return };
                 let candidate = (!other.is_alive(), other.position().distance(own.position()), other.id);
                 best = best.filter(|best| *best < candidate).or(Some(candidate));
@@ -62,12 +57,7 @@ impl Fight {
     }
 
     pub(super) fn find_opponents(&mut self) {
-        (self.largest_extent, self.largest_radius) = (0.0, 0.0);
-        self.grid.fill(self.fighters.iter().flatten().map(|fighter| {
-            self.largest_extent = self.largest_extent.max(fighter.extent());
-            self.largest_radius = self.largest_radius.max(fighter.body().radius);
-            (fighter.id.index(), fighter.position())
-        }));
+        self.crowd.place(self.fighters.iter().flatten());
         let period: u64 = (LOOK_AROUND / self.dt) as u64;
         for index in 0..self.fighters.len() {
             let Some(own) = self.at(index) else { continue };
@@ -88,7 +78,7 @@ impl Fight {
             let Some(senses) = self.at(index).map(|own| self.senses(own)) else { continue };
             let is_due: bool = (self.ticks + index as u64).is_multiple_of(LOW_DETAIL_TICKS);
             let Some(own) = &mut self.fighters[index] else { continue };
-            own.senses = senses;
+            (own.senses, own.progress.to_predict) = (senses, own.rules.window().is_some());
             own.progress.is_skipped = own.detail == Detail::Low && !is_due && own.is_undisturbed();
         }
         for index in 0..self.fighters.len() {
@@ -100,11 +90,12 @@ impl Fight {
             };
             let threat: Option<Threat> =
                 sees(defender, attacker.position()).then(|| attacker.threat_to(defender)).flatten();
-            let index: usize = defender.id.index();
+            let (index, is_open) = (defender.id.index(), attacker.rules.window().is_some());
             let Some(defender) = &mut self.fighters[index] else { continue };
             defender.senses.threat =
                 threat.into_iter().chain(defender.senses.threat).min_by(|a, b| a.time.total_cmp(&b.time));
             defender.progress.is_skipped = false;
+            defender.progress.to_predict |= is_open;
         }
     }
 
@@ -120,13 +111,6 @@ impl Fight {
             (senses.facing, senses.watched, senses.missile_target) = (Some(point), Some(point), Some(point));
             senses.mark = Some(Mark { body: None, point });
         }
-        let radius: f32 = own.body().radius;
-        self.grid.within(own.position(), radius * (1.0 + NEIGHBOUR_MARGIN) + self.largest_radius, |index| {
-            let neighbour = self.at(index).filter(|other| other.id != own.id).and_then(|other| neighbour(own, other));
-            if senses.neighbours.len() < senses.neighbours.inline_size() {
-                senses.neighbours.extend(neighbour);
-            }
-        });
         senses
     }
 
@@ -143,20 +127,4 @@ impl Fight {
 fn sees(defender: &Fighter, point: Vec3) -> bool {
     let local: Vec3 = defender.root().inverse_transform_point(point);
     defender.rules.phase() == Phase::Guard && crate::math::heading(local).abs() < FIELD_OF_VIEW
-}
-
-/// `other` as an obstacle to `own`, if it is one.
-fn neighbour(own: &Fighter, other: &Fighter) -> Option<Neighbour> {
-    let (ours, theirs, rise) = (own.body(), other.body(), other.position().y - own.position().y);
-    // The sum of the radii between equals. A dwarf gets nearer to a giant, whose bulk is over its head.
-    let distance: f32 = 4.0 * ours.radius * theirs.radius / (ours.radius + theirs.radius);
-    let strikes = |a: &Fighter, b: &Fighter| a.opponent == Some(b.id) && a.seconds_to_strike().is_some();
-    let distance: f32 = distance * if strikes(own, other) || strikes(other, own) { STRIKING_DISTANCE } else { 1.0 };
-    let is_near: bool = level(other.position() - own.position()).length() < distance + NEIGHBOUR_MARGIN * ours.radius;
-    let is_in_way: bool = is_near && !other.state().is_down() && -theirs.height < rise && rise < ours.height;
-    is_in_way.then(|| Neighbour {
-        position: other.position(),
-        distance,
-        share: theirs.mass / (ours.mass + theirs.mass),
-    })
 }

@@ -1,7 +1,7 @@
 //! One tick, phase by phase: where the crates are put together.
 
 use super::Fight;
-use super::job::{self, Job, Scratch};
+use super::job::{self, Job, Scratch, Shared, Task};
 use crate::fighter::Progress;
 use crate::{Event, Refusal};
 use sinew_ragdoll::World;
@@ -11,7 +11,7 @@ use sinew_ragdoll::host::Host;
 const STEP_TOLERANCE: f32 = 1e-3;
 
 /// A pass over all fighters asks for the memory of the one this many places on.
-const AHEAD: usize = 6;
+pub const AHEAD: usize = 6;
 
 /// The last phase that was run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,10 +40,8 @@ impl Fight {
     pub fn after_physics(&mut self, world: &dyn World) -> Result<&[Event], Refusal> {
         self.enter(Stage::Driven, Stage::Between)?;
         self.finish_jobs(Stage::Driven, world);
-        for fighter in self.fighters.iter_mut().flatten() {
-            fighter.settle(world, &mut self.combat, self.dt);
-        }
-        self.collect_events(world);
+        let dt: f32 = self.dt;
+        self.collect_events(world, |fighter, combat| fighter.settle(world, combat, dt));
         self.ticks += 1;
         Ok(&self.events)
     }
@@ -73,6 +71,7 @@ impl Fight {
         for fighter in self.fighters.iter_mut().flatten() {
             fighter.rules.clone_from(&self.combat[fighter.id.in_rules()]);
             fighter.weigh_animation(self.dt);
+            self.crowd.note(fighter);
         }
         self.update_senses();
         Ok(())
@@ -82,16 +81,29 @@ impl Fight {
     /// is moving and posing them, after [`strike`](Self::strike) it is their ragdolls' behaviour, and after the world's step
     /// it is reading their bodies.
     pub fn jobs(&mut self, size: usize) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
-        let (size, mover, dt, stage) = (size.max(1), &*self.mover, self.dt, self.stage);
+        let (size, stage) = (size.max(1), self.stage);
+        let shared = Shared { crowd: &self.crowd, mover: &*self.mover, dt: self.dt };
         let count: usize = self.fighters.len().div_ceil(size).max(self.scratch.jobs.len());
         self.scratch.jobs.resize_with(count, Scratch::default);
-        self.fighters.chunks_mut(size).zip(&mut self.scratch.jobs).map(move |(fighters, scratch)| Job {
-            fighters,
-            scratch,
-            mover,
-            dt,
-            stage,
-        })
+        let shares = self.fighters.chunks_mut(size).zip(&mut self.scratch.jobs);
+        shares.map(move |(fighters, scratch)| Job(Task::Fighters { fighters, scratch, shared, stage }))
+    }
+
+    /// The sweeps of this tick's strikes, in up to `count` jobs. Call it just before [`strike`](Self::strike), once the
+    /// [`jobs`](Self::jobs) have posed the fighters. At any other point in a tick there are none.
+    pub fn sweep_jobs<'a>(
+        &'a mut self,
+        host: &dyn Host,
+        count: usize,
+    ) -> impl ExactSizeIterator<Item = Job<'a>> + Send + use<'a> {
+        if self.stage == Stage::Decided {
+            self.gather_strikes(host);
+        }
+        let (strikes, sweepers) = (self.scratch.strikes.gathered(), &mut self.scratch.sweepers);
+        let (size, fighters, dt) = (strikes.len().div_ceil(count.max(1)).max(1), &self.fighters[..], self.dt);
+        sweepers.resize_with(strikes.len().div_ceil(size).max(sweepers.len()), Default::default);
+        let shares = strikes.chunks_mut(size).zip(sweepers);
+        shares.map(move |(strikes, sweeper)| Job(Task::Sweeps { strikes, sweeper, fighters, dt }))
     }
 
     /// Bends a fighter's pose with IK of your own, between [`decide`](Self::decide) and [`strike`](Self::strike).
@@ -105,9 +117,10 @@ impl Fight {
         adjust: impl FnOnce(&mut sinew_rig::Pose, sinew_rig::Transform),
     ) -> Result<(), Refusal> {
         self.enter(Stage::Decided, Stage::Decided)?;
-        self.get(id).ok_or(Refusal::StaleId(id))?;
+        self.fighter_mut(id)?;
+        let shared = Shared { crowd: &self.crowd, mover: &*self.mover, dt: self.dt };
         let alone = &mut self.fighters[id.index()..=id.index()];
-        job::animate(alone, &[], host, &*self.mover, self.dt, &mut self.scratch.own, &mut |_| ());
+        job::animate(alone, &[], host, shared, &mut self.scratch.sweeper.scratch, &mut |_| ());
         if let [Some(fighter)] = alone {
             fighter.adjust_pose(adjust);
         }
@@ -117,15 +130,10 @@ impl Fight {
     /// The second phase: poses every fighter, sweeps each strike and missile, and turns what they touched into blows.
     pub fn strike(&mut self, world: &dyn World) -> Result<(), Refusal> {
         self.enter(Stage::Decided, Stage::Struck)?;
-        self.finish_jobs(Stage::Decided, world);
-        self.sweep_strikes(world);
+        self.report_strikes(world);
         self.fly_missiles(world);
         self.combat.resolve();
-        self.collect_events(world);
-        self.fighters
-            .iter_mut()
-            .flatten()
-            .for_each(|fighter| fighter.progress.to_prepare = !fighter.progress.is_skipped);
+        self.collect_events(world, |fighter, _| fighter.progress.to_prepare = !fighter.progress.is_skipped);
         Ok(())
     }
 
@@ -133,9 +141,16 @@ impl Fight {
     pub fn drive(&mut self, world: &mut dyn World) -> Result<(), Refusal> {
         self.enter(Stage::Struck, Stage::Driven)?;
         self.finish_jobs(Stage::Struck, world);
-        let lost =
-            self.fighters.iter_mut().flatten().filter_map(|fighter| (!fighter.drive(world)).then_some(fighter.id));
-        lost.last().map_or(Ok(()), |id| Err(Refusal::BodiesRemoved(id)))
+        let mut result: Result<(), Refusal> = Ok(());
+        for index in 0..self.fighters.len() {
+            self.at(index + AHEAD).inspect(|fighter| fighter.prefetch_to_drive());
+            if let Some(fighter) = &mut self.fighters[index]
+                && !fighter.drive(world)
+            {
+                result = Err(Refusal::BodiesRemoved(fighter.id));
+            }
+        }
+        result
     }
 
     fn enter(&mut self, from: Stage, to: Stage) -> Result<(), Refusal> {
@@ -147,7 +162,16 @@ impl Fight {
     }
 
     fn finish_jobs(&mut self, stage: Stage, world: &dyn World) {
-        Job { fighters: &mut self.fighters, scratch: &mut self.scratch.own, mover: &*self.mover, dt: self.dt, stage }
-            .run(world);
+        let shared = Shared { crowd: &self.crowd, mover: &*self.mover, dt: self.dt };
+        let (fighters, scratch) = (&mut self.fighters[..], &mut self.scratch.sweeper.scratch);
+        Job(Task::Fighters { fighters, scratch, shared, stage }).run(world);
+    }
+
+    pub(super) fn finish_posing(&mut self, host: &dyn Host) {
+        let shared = Shared { crowd: &self.crowd, mover: &*self.mover, dt: self.dt };
+        let scratch: &mut Scratch = &mut self.scratch.sweeper.scratch;
+        job::in_batches(&mut self.fighters, |batch, next| {
+            job::animate(batch, next, host, shared, scratch, &mut |_| ())
+        });
     }
 }

@@ -105,7 +105,7 @@ impl Fighter {
         let chosen =
             self.aim.plan.filter(|plan| plan.key == (self.rules.swing(), index)).and_then(|plan| plan.mark.body);
         let body: usize = chosen.or_else(|| Some(self.marks_on(target).choose(strike)?.body))?;
-        Some(Mark { body: Some(body), point: mark(target.hurt_shapes().get(body)?, self.position()) })
+        Some(Mark { body: Some(body), point: mark(&target.hurt_shape(body)?, self.position()) })
     }
 
     /// Advances the aim through this tick, before the root has moved.

@@ -2,7 +2,7 @@
 
 use super::footwork::Stance;
 use super::surroundings::Nearby;
-use super::{Detail, Fighter, Surroundings};
+use super::{Detail, Fighter, Neighbour, Surroundings};
 use crate::kind::{Frames, Role, hold};
 use crate::math::{direction, easing, smoothstep, wrap};
 use crate::{Event, Mover, Pace};
@@ -10,7 +10,7 @@ use sinew_combat::Phase;
 use sinew_ragdoll::State;
 use sinew_ragdoll::host::{Filter, Host};
 use sinew_rig::glam::{FloatExt, Quat, Vec3};
-use sinew_rig::{Pose, Side};
+use sinew_rig::{Capsule, Pose, Side};
 
 /// The stance is held fully at a walk, and by this much at a run.
 const RUNNING_STANCE: f32 = 0.2;
@@ -30,6 +30,9 @@ const BOW_AIM: f32 = 0.4;
 const BLIND_SHOT: f32 = 6.0;
 /// The corners of the box that its mover and its feet mostly keep to, from its root, in body heights.
 const SURROUNDINGS: [Vec3; 2] = [Vec3::new(-0.6, -0.4, -0.6), Vec3::new(0.6, 1.2, 0.6)];
+/// The height and the radius of the ball in that box that its arms mostly keep to, in body heights.
+const ARMS_HEIGHT: f32 = 0.7;
+const ARMS_REACH: f32 = 0.48;
 /// Where the level in that box was too intricate to keep, it is not asked for again for this many seconds.
 const LOOK_AGAIN: f32 = 0.5;
 
@@ -65,10 +68,18 @@ impl Fighter {
     }
 
     /// The second: moves its root through the level, which it leaves in `surroundings`.
-    pub(crate) fn advance(&mut self, host: &dyn Host, mover: &dyn Mover, dt: f32, surroundings: &mut Surroundings) {
+    pub(crate) fn advance(
+        &mut self,
+        host: &dyn Host,
+        mover: &dyn Mover,
+        neighbours: &[Neighbour],
+        dt: f32,
+        surroundings: &mut Surroundings,
+    ) {
         self.look_around(host, dt, surroundings);
-        let stagger: Vec3 = self.ragdoll.take_root_motion();
-        self.walk(&surroundings.over(host), mover, stagger, dt);
+        let (host, stagger) = (surroundings.over(host), self.ragdoll.take_root_motion());
+        self.wake_near_level(&host);
+        self.walk(&host, mover, neighbours, stagger, dt);
     }
 
     /// The third: bends the trunk to its aim, and the legs to the ground.
@@ -111,6 +122,16 @@ impl Fighter {
         let [min, max] = SURROUNDINGS.map(|corner| position + corner * body.height);
         let is_simple: bool = surroundings.gather(host, min, max, Filter::heavier_than(body.mass));
         self.look_again_in = if is_simple { 0.0 } else { LOOK_AGAIN };
+    }
+
+    /// Only simulated limbs stop at a wall.
+    fn wake_near_level(&mut self, host: &Nearby<'_>) {
+        if self.detail == Detail::Full {
+            let (height, mass) = (self.body().height, self.body().mass);
+            let center: Vec3 = self.position() + Vec3::Y * ARMS_HEIGHT * height;
+            let ball: Capsule = Capsule::new(center, center, ARMS_REACH * height);
+            host.contacts(ball, 0.0, Filter::heavier_than(mass), &mut |_| self.ragdoll.keep_awake());
+        }
     }
 
     fn read_curves(&self) -> Curves {
@@ -193,7 +214,7 @@ impl Fighter {
             dt,
         };
         if self.shown.has_regained_feet(self.has_animated_feet()) {
-            spare.clone_from(&self.shown.pose);
+            spare.clone_from(self.ragdoll.pose());
             self.footwork.restart(&Stance { root: self.shown.root, ..stance }, spare);
         }
         let landed: [bool; 2] = self.footwork.update(&stance, &mut self.animated);

@@ -54,7 +54,8 @@ impl Fighter {
         // A shield that guards will move to meet the blow, wherever that is aimed.
         let is_still: bool = target.holding().items && target.rules.phase() != Phase::Guard;
         let cover: Option<Capsule> = target.arms().hands.gear.iter().flatten().filter(|_| is_still).find_map(shield);
-        Marks::new(self.body().size, self.position(), (target.body(), target.hurt_shapes()), cover)
+        let seen = (&target.body().parts, &target.shown.marks, &target.shown.shapes[..]);
+        Marks::new(self.body().size, self.position(), seen, cover)
     }
 
     /// The next attack in turn that is of the weight asked for and can land. Height counts before weight, and weight

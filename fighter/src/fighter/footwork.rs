@@ -56,6 +56,8 @@ struct Foot {
 pub struct Footwork {
     state: FeetState,
     feet: [Foot; 2],
+    /// Whether the feet have been placed. Those that are found on the ground have taken no step.
+    has_begun: bool,
 }
 
 /// One tick's input.
@@ -149,7 +151,8 @@ impl Footwork {
             })
         };
         let _ = body.feet.update_shifted(&mut self.state, pose, stance.root, stance.dt, &shifts, ground);
-        [0, 1].map(|side| stance.is_standing && self.feet[side].is_down && !before[side].is_down)
+        let is_stepping: bool = std::mem::replace(&mut self.has_begun, true) && stance.is_standing;
+        [0, 1].map(|side| is_stepping && self.feet[side].is_down && !before[side].is_down)
     }
 
     /// Notes how far the animation has left each foot behind, given the finished pose.

@@ -8,6 +8,7 @@ mod footwork;
 mod hands;
 mod motion;
 mod on_demand;
+mod prefetch;
 mod reel;
 mod show;
 mod surroundings;
@@ -19,7 +20,7 @@ pub(crate) use aim::Mark;
 pub(crate) use animate::Curves;
 pub(crate) use motion::Neighbour;
 pub(crate) use surroundings::Surroundings;
-pub(crate) use sweep::{Incoming, Touch, beaten_weapon, contact};
+pub(crate) use sweep::{Incoming, Swept, Touch, beaten_weapon, contact};
 
 use crate::kind::{Arms, Body};
 use crate::{Attack, Error, Event, FighterId, Intent, Kind, Limb};
@@ -28,12 +29,14 @@ use sinew_combat::Phase;
 use sinew_ik::GuardState;
 use sinew_ragdoll::{HurtShape, Ragdoll, Settings, State, Support, World};
 use sinew_rig::glam::Vec3;
-use sinew_rig::{ModelPose, Pose, Threat, Transform, prefetch};
+use sinew_rig::{ModelPose, Placement, Pose, Threat, Transform};
 use sinew_traces::Tracer;
 use smallvec::SmallVec;
 
 /// Each fighter starts this many seconds further into its idle than the one before, so that a crowd does not sway as one.
 const IDLE_OFFSET: f32 = 0.37;
+/// Seconds of calm after which its bodies leave the simulation.
+const DORMANT_AFTER: f32 = 0.2;
 
 /// How much work a fighter is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,51 +45,54 @@ pub enum Detail {
     /// Everything, in every tick.
     #[default]
     Full,
-    /// For one who is far from the camera. It has no IK for feet or gaze, and the jolt of a block does not wake its ragdoll.
-    /// Its staggers are acted, and not left to its own feet.
+    /// For one who is far from the camera. It has no IK for feet or gaze, and neither a wall nor the jolt of a block wakes
+    /// its ragdoll. Its staggers are acted, and not left to its own feet.
     /// While that is dormant and no blow is near, it is moved and posed in every fourth tick. Its rules run in every tick.
     Low,
 }
 
 /// A fighter in a [`Fight`](crate::Fight), as it is at the end of the last tick.
 #[derive(Clone, Debug)]
+#[repr(C)] // What the passes over all fighters read comes first, to share cache lines.
 pub struct Fighter {
     pub(crate) id: FighterId,
     pub(crate) kind: Kind,
-    /// A copy of its state in the rules, renewed whenever that changes.
-    pub(crate) rules: sinew_combat::Fighter,
-    pub(crate) intent: Intent,
+    pub(crate) progress: Progress,
     pub(crate) detail: Detail,
     /// Whether low detail has taken it off its own feet.
     acts_staggers: bool,
+    /// Whether its last press was a heavy one, which sends an arrow at the legs.
+    pub(crate) aims_low: bool,
     pub(crate) opponent: Option<FighterId>,
-    pub(crate) senses: Senses,
-    pub(crate) progress: Progress,
-    pub(crate) ragdoll: Ragdoll,
-    /// What has happened to it since the fight last collected them.
-    pub(crate) events: SmallVec<[Event; 4]>,
+    pub(crate) intent: Intent,
+    /// A copy of its state in the rules, renewed whenever that changes.
+    pub(crate) rules: sinew_combat::Fighter,
+    hands: hands::HandState,
     motion: motion::Motion,
+    pub(crate) senses: Senses,
+    shown: show::Shown,
+
+    /// The animation with IK: what the ragdoll is pulled toward.
+    animated: Pose,
     graph: GraphState,
     cues: cue::Cues,
-    hands: hands::HandState,
     aim: aim::AimState,
     footwork: footwork::Footwork,
     guard: GuardState,
     /// How far the head follows its target, from 0 to 1.
     attention: f32,
-    /// How many attacks it has begun. It takes them in turn.
-    attacks_begun: usize,
-    /// Whether its last press was a heavy one, which sends an arrow at the legs.
-    pub(crate) aims_low: bool,
     /// The way of the dodge that was last asked for, in world space.
     dodge_way: Vec3,
     /// Seconds until it next asks for its [`Surroundings`].
     look_again_in: f32,
-    /// For the left limbs and the right.
-    tracers: [Tracer; 2],
-    /// The animation with IK: what the ragdoll is pulled toward.
-    animated: Pose,
-    shown: show::Shown,
+    /// How many attacks it has begun. It takes them in turn.
+    attacks_begun: usize,
+    /// What has happened to it since the fight last collected them.
+    pub(crate) events: SmallVec<[Event; 3]>,
+
+    pub(crate) ragdoll: Ragdoll,
+    /// For the right limbs, and for the left if any of its attacks strikes with one.
+    tracers: Vec<Tracer>,
 }
 
 /// What a fighter knows of the others in this tick, in world space.
@@ -101,7 +107,6 @@ pub(crate) struct Senses {
     pub mark: Option<Mark>,
     /// What its guard is to meet.
     pub threat: Option<Threat>,
-    pub neighbours: SmallVec<[Neighbour; 4]>,
 }
 
 /// Which steps of this tick are still to be done for a fighter.
@@ -110,7 +115,8 @@ pub(crate) struct Progress {
     pub to_animate: bool,
     /// Whether it is neither moved nor posed in this tick.
     pub is_skipped: bool,
-    pub has_prediction: bool,
+    /// Whether it will most likely be in a sweep, and so is best predicted as soon as it is posed.
+    pub to_predict: bool,
     pub to_prepare: bool,
     pub has_lost_bodies: bool,
     pub to_show: bool,
@@ -130,7 +136,7 @@ impl Fighter {
         data.handles.loadout.map(|loadout| graph.set(loadout, 0));
         let _ = data.graph.update(&mut graph, 2.0 + (id.index % 8) as f32 * IDLE_OFFSET);
         let _ = data.graph.pose(&graph, &mut Default::default(), &mut animated);
-        let shown = show::Shown::new(&data.body, id);
+        let shown = show::Shown::new(&data.body);
         crate::kind::hold(
             &data.body,
             &data.arms[0].hands,
@@ -143,7 +149,10 @@ impl Fighter {
         let mut settings: Settings = *ragdoll.settings();
         settings.standing_collide = false;
         (settings.support, settings.assist) = (Support::Reactive, reel::ASSIST);
+        settings.dormant_after = Some(DORMANT_AFTER);
         ragdoll.set_settings(settings)?;
+        let mut windows = data.arms.iter().flat_map(|arms| &arms.moves.attacks).flat_map(|attack| &attack.windows);
+        let strikes_left: bool = windows.any(|window| window.limb.side() == sinew_rig::Side::Left);
         let mut fighter = Self {
             id,
             kind: kind.clone(),
@@ -168,49 +177,12 @@ impl Fighter {
             aims_low: false,
             dodge_way: Vec3::ZERO,
             look_again_in: 0.0,
-            tracers: std::array::from_fn(|_| Tracer::new(u32::MAX)),
+            tracers: vec![Tracer::new(u32::MAX); 1 + usize::from(strikes_left)],
             shown,
             animated,
         };
         fighter.note_shown();
         Ok(fighter)
-    }
-
-    /// Asks for the memory that the rules and the senses read.
-    #[inline]
-    pub(crate) fn prefetch_core(&self) {
-        prefetch(&self.kind);
-        prefetch(&self.rules);
-        prefetch(&self.intent);
-        prefetch(&self.senses);
-        prefetch(&self.progress);
-        prefetch(&self.motion);
-        prefetch(&self.hands);
-        prefetch(&self.shown.chest);
-    }
-
-    /// Asks for one of the four shares of the memory that moving and posing it reads. The later go through the earlier.
-    #[inline]
-    pub(crate) fn prefetch_to_animate(&self, share: usize) {
-        match share {
-            0 => {
-                self.prefetch_core();
-                prefetch(&self.graph);
-                prefetch(&self.animated);
-            }
-            1 => {
-                prefetch(&self.cues);
-                prefetch(&self.aim);
-                prefetch(&self.footwork);
-                prefetch(&self.guard);
-                prefetch(&self.shown);
-            }
-            2 => {
-                self.graph.prefetch();
-                prefetch(&self.shown.next_shapes[..]);
-            }
-            _ => self.animated.prefetch(),
-        }
     }
 
     pub(crate) fn body(&self) -> &Body {
@@ -249,7 +221,7 @@ impl Fighter {
 
     /// The pose to draw, for the skeleton of its kind's [model](Kind::model).
     pub fn pose(&self) -> &Pose {
-        if self.shown.is_animation { &self.animated } else { &self.shown.pose }
+        if self.shown.is_animation { &self.animated } else { self.ragdoll.pose() }
     }
 
     /// That pose in model space, for skinning. It is worked out at the first call after a tick.
@@ -287,8 +259,18 @@ impl Fighter {
     }
 
     /// What a blow can strike: its bodies, as they are drawn.
-    pub fn hurt_shapes(&self) -> &[HurtShape] {
-        &self.shown.shapes
+    pub fn hurt_shapes(&self) -> impl ExactSizeIterator<Item = HurtShape> + Clone + '_ {
+        self.body().shapes.iter().zip(&self.shown.shapes).map(|(&shape, &placement)| self.placed(shape, placement))
+    }
+
+    /// The hurt shape of the body with this index.
+    pub fn hurt_shape(&self, body: usize) -> Option<HurtShape> {
+        Some(self.placed(*self.body().shapes.get(body)?, self.shown.shapes[body]))
+    }
+
+    fn placed(&self, mut shape: HurtShape, placement: Placement) -> HurtShape {
+        (shape.owner, shape.placement) = (self.id.index, placement);
+        shape
     }
 
     /// Its health, stamina, poise, phase, move, team and score.
@@ -355,7 +337,7 @@ impl Fighter {
     pub fn traced_tip(&self, limb: Limb) -> Option<Vec3> {
         let sweep =
             self.shown.sweeps[limb.side() as usize].as_ref().filter(|sweep| sweep.limb == limb && !sweep.is_stopped)?;
-        Some(sweep.end.transform_point(self.arms().hands.striker(limb).span[1]))
+        Some(sweep.end * self.arms().hands.striker(limb).span[1])
     }
 
     /// Whether the foot on `side` is locked to the ground.

@@ -140,7 +140,7 @@ impl Fighter {
     }
 
     /// Goes as much of its deferred way and of `shift` as the level and the others allow, in the world before its step.
-    pub(super) fn walk(&mut self, host: &dyn Host, mover: &dyn Mover, shift: Vec3, dt: f32) {
+    pub(super) fn walk(&mut self, host: &dyn Host, mover: &dyn Mover, neighbours: &[Neighbour], shift: Vec3, dt: f32) {
         let wanted: Vec3 = std::mem::take(&mut self.motion.deferred) + shift;
         let (position, grounded) = (self.position(), self.motion.support.is_some());
         let below: Vec3 = if grounded { self.motion.drift } else { self.velocity_below(host) };
@@ -148,7 +148,7 @@ impl Fighter {
             self.motion.drift = below;
         }
         let falling: Vec3 = (self.motion.drift - below + Vec3::Y * host.gravity().y * dt) * dt;
-        let free: Vec3 = self.avoid_neighbours(wanted, dt);
+        let free: Vec3 = self.avoid_neighbours(neighbours, wanted, dt);
         let request = MoveRequest {
             position,
             shift: free + falling,
@@ -183,8 +183,8 @@ impl Fighter {
     }
 
     /// `shift`, without any part that goes deeper into a neighbour, and with a push out of any overlap.
-    fn avoid_neighbours(&self, mut shift: Vec3, dt: f32) -> Vec3 {
-        for neighbour in &self.senses.neighbours {
+    fn avoid_neighbours(&self, neighbours: &[Neighbour], mut shift: Vec3, dt: f32) -> Vec3 {
+        for neighbour in neighbours {
             let apart: Vec3 = level(self.position() - neighbour.position);
             // Two who stand in one place part to their own backs and sides.
             let away: Vec3 = apart.normalize_or(crate::math::direction(self.id.index as f32));

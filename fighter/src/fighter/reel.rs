@@ -108,6 +108,9 @@ impl Fighter {
 
     /// Low detail takes it off its own feet, and full detail puts it back. Any other support is the user's, and stays.
     pub(crate) fn set_detail(&mut self, detail: Detail) {
+        if detail == self.detail {
+            return;
+        }
         let mut settings: Settings = *self.ragdoll.settings();
         (self.acts_staggers, settings.support) =
             match (std::mem::replace(&mut self.detail, detail), detail, settings.support) {

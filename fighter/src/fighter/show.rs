@@ -6,13 +6,13 @@
 use super::on_demand::OnDemand;
 use super::{Detail, Fighter};
 use crate::fight::Scratch;
-use crate::kind::{Body, Frames, Hands, hold};
+use crate::kind::{Body, Centers, Frames, Hands, hold};
 use crate::math::placement;
-use crate::{Event, FighterId, Limb};
+use crate::{Event, Limb};
 use sinew_ik::Target;
-use sinew_ragdoll::{HurtShape, State, Status, World};
+use sinew_ragdoll::{State, Status, World};
 use sinew_rig::glam::{Quat, Vec3, Vec4};
-use sinew_rig::{Placement, Pose, Side, Similarity, Transform, prefetch};
+use sinew_rig::{Placement, Pose, Side, Similarity, Transform};
 use smallvec::SmallVec;
 
 /// Seconds of a clip in which physics fades out before a window, and back in after it.
@@ -28,15 +28,15 @@ const STRAIGHT_TICK: f32 = 1.0 / 59.0;
 pub struct Sweep {
     pub limb: Limb,
     /// The striker in world space, where the window opened or the tick began, and where the sweep ended.
-    pub start: Transform,
-    pub end: Transform,
+    pub start: Placement,
+    pub end: Placement,
     pub is_stopped: bool,
 }
 
 /// How a shown pose differs from the animated one: the turn of each body's joint, and the shift of the first's.
 #[derive(Clone, Debug)]
-struct Offset {
-    turns: Vec<Quat>,
+pub struct Offset {
+    pub turns: Vec<Quat>,
     shift: Vec3,
 }
 
@@ -62,48 +62,53 @@ impl Offset {
 }
 
 #[derive(Clone, Debug)]
+#[repr(C)] // What the rules and the senses read comes before the strikers.
 pub struct Shown {
     pub root: Transform,
-    /// Whether the animated pose is shown as it is. Then `pose` and `physics_offset` are not kept up.
-    pub is_animation: bool,
-    pub pose: Pose,
-    pub model: OnDemand,
-    pub shapes: Vec<HurtShape>,
     /// The middles of the chest and the head, in world space.
     pub chest: Vec3,
     pub head: Vec3,
+    /// The weight of the animation in the whole pose, and in where the feet are.
+    animation: f32,
+    legs: f32,
+    /// Whether the animated pose is shown as it is, and not the ragdoll's. Then `physics_offset` is not kept up.
+    pub is_animation: bool,
+    /// Whether `next_shapes` and `next_strikers` have been predicted for this tick.
+    has_prediction: bool,
+    /// Whether they are those of the animated pose.
+    pub next_is_animated: bool,
+    /// Whether physics placed the feet when it was last shown.
+    has_physical_feet: bool,
+    /// For the left limbs and the right.
+    pub sweeps: [Option<Sweep>; 2],
     /// Each limb's striker, in world space.
     pub strikers: [Placement; 4],
+    /// The middles of the parts that strikes are aimed at.
+    pub marks: Centers,
+    /// Each body, in world space.
+    pub shapes: Vec<Placement>,
+    pub model: OnDemand,
     /// Where the shapes and the strikers are expected at the end of this tick.
     pub next_shapes: Vec<Placement>,
     pub next_strikers: [Placement; 4],
     /// The shapes half way through a long tick. Empty where a straight line will do.
     pub midway_shapes: Vec<Placement>,
-    /// For the left limbs and the right.
-    pub sweeps: [Option<Sweep>; 2],
     /// The ankles of the animated pose in model space, if they are known.
     ankles: Option<[Placement; 2]>,
-    /// Whether `next_shapes` and `next_strikers` are those of the animated pose.
-    next_is_animated: bool,
-    physics_offset: Offset,
-    /// The weight of the animation in the whole pose, and in where the feet are.
-    animation: f32,
-    legs: f32,
-    /// Whether physics placed the feet when it was last shown.
-    has_physical_feet: bool,
+    pub physics_offset: Offset,
 }
 
 impl Shown {
-    pub fn new(body: &Body, id: FighterId) -> Self {
-        let (skeleton, bodies) = (body.skeleton(), body.ragdoll.bodies().len());
+    pub fn new(body: &Body) -> Self {
+        let bodies: usize = body.shapes.len();
         Self {
             root: Transform::IDENTITY,
-            pose: Pose::new(skeleton),
             model: OnDemand::default(),
             is_animation: true,
-            shapes: body.ragdoll.hurt_shapes(id.index, Transform::IDENTITY, skeleton.rest_model()).collect(),
+            shapes: vec![Placement::IDENTITY; bodies],
             chest: Vec3::ZERO,
             head: Vec3::ZERO,
+            marks: Centers::default(),
             strikers: [Placement::IDENTITY; 4],
             next_shapes: vec![Placement::IDENTITY; bodies],
             midway_shapes: Vec::new(),
@@ -111,6 +116,7 @@ impl Shown {
             sweeps: [None; 2],
             physics_offset: Offset { turns: vec![Quat::IDENTITY; bodies], shift: Vec3::ZERO },
             ankles: None,
+            has_prediction: false,
             next_is_animated: false,
             animation: 0.0,
             legs: 1.0,
@@ -120,7 +126,7 @@ impl Shown {
 
     /// Notes that the animated pose has changed.
     pub fn forget_model(&mut self) {
-        (self.ankles, self.next_is_animated) = (None, false);
+        (self.ankles, self.has_prediction, self.next_is_animated) = (None, false, false);
         self.model.forget();
     }
 
@@ -135,7 +141,7 @@ impl Shown {
 
     /// Expects the shapes and the strikers where `frames` has them.
     fn expect(&mut self, body: &Body, hands: &Hands, root: Transform, frames: &Frames<'_>) {
-        place(body, root, frames, self.next_shapes.iter_mut());
+        place(body, root, frames, &mut self.next_shapes);
         self.next_strikers = strikers(hands, root, frames);
     }
 
@@ -147,11 +153,11 @@ impl Shown {
 
 /// Puts each body where `frames` has it, in world space.
 #[inline]
-fn place<'a>(body: &Body, root: Transform, frames: &Frames<'_>, places: impl Iterator<Item = &'a mut Placement>) {
-    let root: Similarity = placement(root).into();
-    for (place, joint) in places.zip(body.ragdoll.map().joints()) {
-        *place = (root * Similarity::from(frames.placement(joint))).into();
-    }
+fn place(body: &Body, root: Transform, frames: &Frames<'_>, places: &mut [Placement]) {
+    places
+        .iter_mut()
+        .zip(frames.each(placement(root), body.ragdoll.map().joints()))
+        .for_each(|(place, own)| *place = own);
 }
 
 /// Each limb's striker in world space.
@@ -193,19 +199,19 @@ impl Fighter {
         // Feet that carry it stay where they are, while the animation's move on.
         let most: f32 = if self.ragdoll.balance().is_some() { 1.0 } else { dt / (LEG_FADE * pace) };
         self.shown.legs = if self.has_animated_feet() { 1.0 } else { (self.shown.legs - most).max(0.0) };
-        self.shown.sweeps = [None; 2];
+        (self.shown.sweeps, self.shown.has_prediction) = ([None; 2], false);
     }
 
     /// Works out where its body and gear will be at the end of the tick: the animated pose with last tick's physics offset.
     pub(crate) fn predict(&mut self, scratch: &mut Scratch, dt: f32) {
-        if std::mem::replace(&mut self.progress.has_prediction, true) {
+        if std::mem::replace(&mut self.shown.has_prediction, true) {
             return;
         }
         let (body, shown) = (&self.kind.0.body, &mut self.shown);
         shown.midway_shapes.clear();
         if self.ragdoll.state().is_down() || self.progress.is_skipped {
             let carried: Placement = Placement::at(self.ragdoll.ground_velocity() * dt);
-            shown.next_shapes.iter_mut().zip(&shown.shapes).for_each(|(next, shape)| *next = carried * shape.placement);
+            shown.next_shapes.iter_mut().zip(&shown.shapes).for_each(|(next, &shape)| *next = carried * shape);
             shown.next_is_animated = false;
             return shown.next_strikers = shown.strikers.map(|striker| carried * striker);
         }
@@ -237,44 +243,15 @@ impl Fighter {
                 data.graph.pose_at(&self.graph, fraction * dt / data.body.pace, &mut scratch.graph, &mut scratch.pose);
             frames.update(&scratch.pose);
             let mut places = SmallVec::from_slice(&shown.next_shapes);
-            place(&data.body, self.motion.root_at(fraction), &frames, places.iter_mut());
+            place(&data.body, self.motion.root_at(fraction), &frames, &mut places);
             places
         });
         let ends = shown.shapes.iter().zip(&shown.next_shapes).enumerate();
-        shown.midway_shapes.extend(ends.map(|(body, (from, &to))| {
-            middle[body] * start[body].lerp(end[body], 0.5).inverse() * from.placement.lerp(to, 0.5)
-        }));
-    }
-
-    /// Asks for the memory that its ragdoll's behaviour reads from it.
-    #[inline]
-    pub(crate) fn prefetch_to_prepare(&self) {
-        prefetch(&self.ragdoll);
-        self.prefetch_animated();
-    }
-
-    #[inline]
-    fn prefetch_animated(&self) {
-        match self.shown.next_is_animated {
-            true => prefetch(&self.shown.next_shapes[..]),
-            false => self.animated.prefetch(),
-        }
-    }
-
-    /// Asks for one of the two shares of the memory that showing it reads.
-    #[inline]
-    pub(crate) fn prefetch_to_show(&self, share: usize) {
-        if share == 0 {
-            self.prefetch_core();
-            prefetch(&self.ragdoll);
-            return prefetch(&self.shown);
-        }
-        prefetch(&self.shown.shapes[..]);
-        self.prefetch_animated();
-        if !self.shown.is_animation {
-            self.shown.pose.prefetch();
-            prefetch(&self.shown.physics_offset.turns[..]);
-        }
+        shown.midway_shapes.extend(
+            ends.map(|(body, (from, &to))| {
+                middle[body] * start[body].lerp(end[body], 0.5).inverse() * from.lerp(to, 0.5)
+            }),
+        );
     }
 
     /// Works out how the bodies are to be pulled toward the animated pose in the world's next step.
@@ -317,52 +294,51 @@ impl Fighter {
         }
         let (shown, [chest, head]) = (&mut self.shown, self.kind.0.body.landmarks);
         shown.next_is_animated = false;
-        (shown.chest, shown.head) =
-            (shown.shapes[chest.0].placement * chest.1, shown.shapes[head.0].placement * head.1);
+        (shown.chest, shown.head) = (shown.shapes[chest.0] * chest.1, shown.shapes[head.0] * head.1);
+        shown.marks = self.kind.0.body.parts.centers(&shown.shapes);
     }
 
     fn show_animated_pose(&mut self) {
         let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
         if shown.legs < 1.0 {
             // The feet start from here once it has them back.
-            shown.pose.clone_from(&self.animated);
+            self.ragdoll.pose_mut().clone_from(&self.animated);
         }
         if !shown.next_is_animated {
             let mut frames: Frames<'_> = body.frames();
             frames.update(&self.animated);
             shown.expect(body, hands, shown.root, &frames);
         }
-        shown.shapes.iter_mut().zip(&shown.next_shapes).for_each(|(shape, next)| shape.placement = *next);
+        std::mem::swap(&mut shown.shapes, &mut shown.next_shapes);
         shown.strikers = shown.next_strikers;
     }
 
     fn show_physics(&mut self) {
         let (holding, is_down) = (self.holding(), self.state().is_down());
         let (body, hands, shown) = (&self.kind.0.body, &self.kind.0.arms[self.hands.loadout].hands, &mut self.shown);
-        let mut frames: Frames<'_> = body.frames();
-        shown.pose.clone_from(self.ragdoll.pose());
+        let (mut frames, pose): (Frames<'_>, &mut Pose) = (body.frames(), self.ragdoll.pose_mut());
         if is_down {
-            frames.update(&shown.pose);
+            frames.update(pose);
         } else {
             let planted: Option<[Placement; 2]> = (shown.legs == 0.0 && shown.animation > 0.0).then(|| {
-                frames.update(&shown.pose);
+                frames.update(pose);
                 ankles(body, &frames)
             });
-            let _ = shown.pose.mix(&self.animated, shown.animation);
+            let _ = pose.mix(&self.animated, shown.animation);
             if let Some(planted) = planted {
-                place_ankles(body, &mut shown.pose, planted, 1.0);
+                place_ankles(body, pose, planted, 1.0);
             } else if shown.legs > 0.0 && self.detail == Detail::Full {
                 let to_shown: Placement = placement(shown.root).inverse() * placement(self.motion.root);
                 let animated: [Placement; 2] = shown.ankles.unwrap_or_else(|| {
                     frames.update(&self.animated);
                     ankles(body, &frames)
                 });
-                place_ankles(body, &mut shown.pose, animated.map(|ankle| to_shown * ankle), shown.legs);
+                place_ankles(body, pose, animated.map(|ankle| to_shown * ankle), shown.legs);
             }
-            hold(body, hands, holding, &mut shown.pose, &mut frames);
-            shown.physics_offset.measure(body, &shown.pose, &self.animated);
+            hold(body, hands, holding, pose, &mut frames);
+            shown.physics_offset.measure(body, pose, &self.animated);
         }
-        place(body, shown.root, &frames, shown.shapes.iter_mut().map(|shape| &mut shape.placement));
+        place(body, shown.root, &frames, &mut shown.shapes);
         shown.strikers = strikers(hands, shown.root, &frames);
     }
 
@@ -373,7 +349,7 @@ impl Fighter {
 
     /// What a debug view draws of this tick: its sweeps, and the points that its strike and its feet are aimed at.
     pub(crate) fn sweeps(&self) -> impl Iterator<Item = (Limb, [Transform; 2])> {
-        self.shown.sweeps.iter().flatten().map(|sweep| (sweep.limb, [sweep.start, sweep.end]))
+        self.shown.sweeps.iter().flatten().map(|sweep| (sweep.limb, [sweep.start.into(), sweep.end.into()]))
     }
 
     pub(crate) fn ik_targets(&self) -> impl Iterator<Item = Vec3> {

@@ -117,10 +117,17 @@ pub struct OpenWindow {
     seconds: Range<f32>,
 }
 
+/// All of a fighter that its sweeps change.
+#[derive(Debug, Default)]
+pub struct Swept {
+    tracers: Vec<Tracer>,
+    sweeps: [Option<Sweep>; 2],
+}
+
 impl Fighter {
     /// What the rules call the body with this index.
     pub(crate) fn struck(&self, body: usize) -> Option<sinew_combat::Struck> {
-        Some(sinew_combat::Struck::Body(self.id.in_rules(), zone(self.hurt_shapes().get(body)?.part)))
+        Some(sinew_combat::Struck::Body(self.id.in_rules(), zone(self.body().shapes.get(body)?.part)))
     }
 
     /// The windows that are open in this tick of `dt` seconds.
@@ -146,7 +153,7 @@ impl Fighter {
         let (hands, holds, dt) = (&self.arms().hands, self.holding().items, scene.dt());
         let is_guarding: bool = self.rules.phase() == Phase::Guard;
         let is_covering: bool = incoming == Incoming::BareLimb && hands.guard.is_none() && is_guarding;
-        for (shape, &to) in self.shown.shapes.iter().zip(&self.shown.next_shapes) {
+        for (shape, &to) in self.hurt_shapes().zip(&self.shown.next_shapes) {
             let solid = sinew_traces::Shape::capsule(shape.local.a, shape.local.b, shape.local.radius);
             let hurt: Hurt = match shape.part {
                 // The capsule of an open hand would poke through the shield that the fist is behind.
@@ -186,34 +193,39 @@ impl Fighter {
         }
     }
 
+    /// Sets `swept` to what its sweeps of this tick start from.
+    pub(crate) fn start_sweeps(&self, swept: &mut Swept) {
+        swept.tracers.reserve_exact(self.tracers.len().saturating_sub(swept.tracers.len()));
+        swept.tracers.clone_from(&self.tracers);
+        swept.sweeps = [None; 2];
+    }
+
+    /// Takes what they have left.
+    pub(crate) fn note_swept(&mut self, swept: &Swept) {
+        self.tracers.clone_from_slice(&swept.tracers);
+        self.shown.sweeps = swept.sweeps;
+    }
+
     /// Sweeps a limb over this tick, and leaves what it touched in `hits`.
     pub(crate) fn sweep(
-        &mut self,
+        &self,
         window: &OpenWindow,
-        scene: &Scene,
-        level: &HostLevel<'_>,
+        swept: &mut Swept,
+        (scene, level): (&Scene, &HostLevel<'_>),
         hits: &mut Hits,
         scratch: &mut Scratch,
     ) {
-        let (side, limb, dt) = (window.limb.side() as usize, window.limb, scene.dt());
-        let mut tracer: Tracer = std::mem::replace(&mut self.tracers[side], Tracer::new(u32::MAX));
+        let (limb, dt) = (window.limb, scene.dt());
+        let tracer: &mut Tracer = &mut swept.tracers[usize::from(limb.side() == Side::Left)];
         let swing: u32 = self.rules.swing().wrapping_mul(STRIKES_PER_SWING).wrapping_add(window.index);
         let _ = tracer.set_window(swing, Some(window.seconds.clone()));
-        let sweep: Sweep = {
-            let mut path = self.path(limb, dt, scratch);
-            let _ =
-                tracer.sweep(&self.arms().hands.striker(limb).weapon, |time| placement(path(time)), scene, level, hits);
-            // A weapon that was already inside what stopped it is shown at the surface.
-            let stopped = hits.stop().map(|hit| Transform::from_translation(hit.normal * hit.depth) * path(hit.time));
-            let end = tracer.placement().map_or_else(|| path(dt), |end| Transform::new(end.position, end.rotation));
-            Sweep {
-                limb,
-                start: path(window.seconds.start),
-                end: stopped.unwrap_or(end),
-                is_stopped: stopped.is_some(),
-            }
-        };
-        (self.tracers[side], self.shown.sweeps[side]) = (tracer, Some(sweep));
+        let mut path = self.path(limb, dt, scratch);
+        let _ = tracer.sweep(&self.arms().hands.striker(limb).weapon, |time| placement(path(time)), scene, level, hits);
+        // A weapon that was already inside what stopped it is shown at the surface.
+        let stopped = hits.stop().map(|hit| Transform::from_translation(hit.normal * hit.depth) * path(hit.time));
+        let end = stopped.map(placement).or(tracer.placement()).unwrap_or_else(|| placement(path(dt)));
+        swept.sweeps[limb.side() as usize] =
+            Some(Sweep { limb, start: placement(path(window.seconds.start)), end, is_stopped: stopped.is_some() });
     }
 
     /// A striker in world space over this tick: along the animated arc, offset so that it starts where it was shown and
@@ -266,7 +278,7 @@ impl Fighter {
     pub(crate) fn stop_strike(&mut self, limb: Limb, carry: Transform) -> Vec3 {
         let Some(sweep) = self.shown.sweeps[limb.side() as usize].as_mut() else { return Vec3::ZERO };
         sweep.is_stopped = true;
-        let wanted: Transform = carry * sweep.end;
+        let wanted: Transform = carry * Transform::from(sweep.end);
         self.put_striker(limb, wanted);
         self.animated_striker(limb).translation - wanted.translation
     }

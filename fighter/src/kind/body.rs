@@ -1,6 +1,7 @@
 //! A character made ready to fight: upright at its size, with its limbs, bulk and ragdoll.
 
 use super::bulk::Bulk;
+use super::choice::Parts;
 use super::frames::{Frames, Outline};
 use super::props::{self, Prop};
 use crate::Error;
@@ -99,8 +100,10 @@ pub struct Body {
     /// The weapons and shields that the file puts in its hands.
     pub props: Vec<Prop>,
     pub ragdoll: RagdollDef,
-    /// The bodies that strikes are aimed at, each with the reluctance to do so, from the least.
-    pub marks: Vec<(usize, f32)>,
+    /// Its hurt shapes in the rest pose, in model space.
+    pub shapes: Vec<HurtShape>,
+    /// The bodies that strikes are aimed at.
+    pub parts: Parts,
     /// The joints of its bodies and limbs, and those that hold things.
     outline: Outline,
     /// The bodies of the chest and the head, each with its middle in its own space.
@@ -154,7 +157,7 @@ impl Body {
             landmarks: landmarks.map(|body| (body, shapes[body].local.center())),
             waist: back.into_iter().find(is_above_legs).unwrap_or(back[0]),
             has_mirrors,
-            marks: super::choice::marks(&ragdoll),
+            parts: Parts::new(&shapes),
             soles: Side::BOTH.map(sole),
             hips_left: rest.rotation(humanoid.joint(Role::Hips)).conjugate() * Vec3::X,
             height,
@@ -171,6 +174,7 @@ impl Body {
             fists,
             props,
             ragdoll,
+            shapes,
             bulk,
             humanoid,
             model,
@@ -274,8 +278,7 @@ impl Body {
 
     /// A part's capsule in the rest pose, in model space.
     pub fn rest_shape(&self, part: BodyPart) -> Option<Capsule> {
-        let mut shapes = self.ragdoll.hurt_shapes(0, Transform::IDENTITY, self.skeleton().rest_model());
-        shapes.find(|shape| shape.part == part).map(|shape| shape.world())
+        self.shapes.iter().find(|shape| shape.part == part).map(HurtShape::world)
     }
 }
 

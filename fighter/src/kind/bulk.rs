@@ -46,22 +46,42 @@ impl Bulk {
     /// Every solid whose surface is within `reach` metres of the segment from `a` to `b`, and any that very nearly is.
     #[inline]
     pub fn near(&self, a: Vec3A, b: Vec3A, reach: f32) -> impl Iterator<Item = &Capsule> {
-        let (ours, theirs, between) = (splat(b - a), self.axes, minus(self.starts, splat(a)));
-        let fraction = |along: Vec4| along.max(Vec4::ZERO).min(Vec4::ONE);
-        // The nearest points of the two lines, then each clamped to its segment in turn.
-        let across: Vectors = cross(ours, theirs);
-        let s: Vec4 = fraction(dot(cross(between, theirs), across) / dot(across, across).max(Vec4::splat(1e-30)));
-        let t: Vec4 = fraction(dot(minus(times(ours, s), between), self.per_length));
-        let on_theirs: Vectors = minus(between, times(theirs, -t));
-        let s: Vec4 = fraction(dot(on_theirs, ours) * (b - a).length_squared().max(1e-30).recip());
-        let (apart, reach) = (minus(on_theirs, times(ours, s)), self.radii + (reach + ROUNDING));
-        let mut near: u32 = dot(apart, apart).cmple(reach * reach).bitmask();
+        let reach: Vec4 = self.radii + (reach + ROUNDING);
+        let mut near: u32 = if self.are_clear(a, b, reach) { 0 } else { self.within(a, b, reach) };
         std::iter::from_fn(move || {
             let index: usize = near.trailing_zeros() as usize;
             near &= near.wrapping_sub(1);
             self.solids().get(index)
         })
     }
+
+    /// A quick test, which most pass: whether both ends lie beyond the plane that faces `a` at `reach` from each axis.
+    #[inline(always)]
+    fn are_clear(&self, a: Vec3A, b: Vec3A, reach: Vec4) -> bool {
+        let from_start: Vectors = minus(splat(a), self.starts);
+        let outward: Vectors = minus(from_start, times(self.axes, fraction(dot(from_start, self.per_length))));
+        let square: Vec4 = dot(outward, outward);
+        let least: Vec4 = (square + dot(outward, splat(b - a)).min(Vec4::ZERO)).max(Vec4::ZERO);
+        (least * least).cmple(reach * reach * square).bitmask() & ((1 << self.count) - 1) == 0
+    }
+
+    /// A bit for each axis that is within its `reach` of the segment.
+    fn within(&self, a: Vec3A, b: Vec3A, reach: Vec4) -> u32 {
+        let (ours, theirs, between) = (splat(b - a), self.axes, minus(self.starts, splat(a)));
+        // The nearest points of the two lines, then each clamped to its segment in turn.
+        let across: Vectors = cross(ours, theirs);
+        let s: Vec4 = fraction(dot(cross(between, theirs), across) / dot(across, across).max(Vec4::splat(1e-30)));
+        let t: Vec4 = fraction(dot(minus(times(ours, s), between), self.per_length));
+        let on_theirs: Vectors = minus(between, times(theirs, -t));
+        let s: Vec4 = fraction(dot(on_theirs, ours) * (b - a).length_squared().max(1e-30).recip());
+        let apart: Vectors = minus(on_theirs, times(ours, s));
+        dot(apart, apart).cmple(reach * reach).bitmask()
+    }
+}
+
+#[inline(always)]
+fn fraction(along: Vec4) -> Vec4 {
+    along.max(Vec4::ZERO).min(Vec4::ONE)
 }
 
 #[inline(always)]

@@ -1,12 +1,11 @@
 //! Chooses the part of a body that a strike is aimed at.
 
-use super::body::Body;
 use super::strike::{Solution, Strike};
 use crate::math::level;
-use sinew_ragdoll::{BodyPart, HurtShape, RagdollDef};
-use sinew_rig::glam::{Vec3, Vec3A};
-use sinew_rig::{Capsule, Similarity};
-use smallvec::SmallVec;
+use sinew_ragdoll::{BodyPart, HurtShape};
+use sinew_rig::glam::{Vec3, Vec3A, Vec4};
+use sinew_rig::{Capsule, Placement, Similarity};
+use std::array::from_fn;
 
 /// A part that is further to the side than this fraction of the reach is hardly reached head on.
 const ASIDE: f32 = 0.8;
@@ -23,96 +22,168 @@ const FOOT: f32 = 3.0;
 /// The most parts of a humanoid that are aimed at, beside its feet.
 const PARTS: usize = 8;
 
+/// One number for each of those parts.
+type Lanes = [f32; PARTS];
+
+/// The bodies of a character that strikes are aimed at.
+#[derive(Debug)]
+pub struct Parts {
+    /// All but the feet, from the least reluctance: each body's index, and its middle in its own space.
+    bodies: Vec<(usize, Vec3A)>,
+    /// Infinite in a spare lane.
+    reluctances: Lanes,
+    /// In metres.
+    radii: Lanes,
+    /// They are for those who can reach nothing else.
+    feet: Vec<HurtShape>,
+}
+
+/// The middles of [`Parts`] in world space, by component.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Centers([Lanes; 3]);
+
+impl Parts {
+    pub fn new(shapes: &[HurtShape]) -> Self {
+        let mut all: Vec<(&HurtShape, f32)> =
+            shapes.iter().filter_map(|own| Some((own, reluctance(own.part)?))).collect();
+        all.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let (rest, feet) = all.split_at(all.iter().take(PARTS).take_while(|own| own.1 < FOOT).count());
+        Self {
+            bodies: rest.iter().map(|(shape, _)| (shape.body, shape.local.center().into())).collect(),
+            reluctances: from_fn(|lane| rest.get(lane).map_or(f32::INFINITY, |own| own.1)),
+            radii: from_fn(|lane| rest.get(lane).map_or(0.0, |own| own.0.local.radius)),
+            feet: feet.iter().map(|&(&shape, _)| shape).collect(),
+        }
+    }
+
+    /// `shapes` says where each body is.
+    #[inline]
+    pub fn centers(&self, shapes: &[Placement]) -> Centers {
+        let mut centers: [Lanes; 3] = Default::default();
+        for (lane, &(body, local)) in (0..PARTS).zip(&self.bodies) {
+            let center: Vec3A = Similarity::from(shapes[body]).transform_point(local);
+            [centers[0][lane], centers[1][lane], centers[2][lane]] = center.to_array();
+        }
+        Centers(centers)
+    }
+}
+
 /// The parts of one body as an attacker sees them, for any of its strikes to choose among.
 pub struct Marks<'a> {
-    /// From the least reluctance.
-    parts: SmallVec<[Part; PARTS]>,
-    /// They are for those who can reach nothing else.
-    feet: &'a [(usize, f32)],
-    shapes: &'a [HurtShape],
+    parts: &'a Parts,
+    /// Each body, in world space.
+    shapes: &'a [Placement],
+    /// The point of each that is aimed at, relative to the attacker's root, and the distance to that along the ground.
+    points: [Lanes; 3],
+    distances: Lanes,
     /// The attacker's root in world space, and its size.
     from: Vec3,
     size: f32,
     cover: Option<Capsule>,
 }
 
+/// One of them.
 #[derive(Clone, Copy)]
 struct Part {
     body: usize,
     reluctance: f32,
-    /// Relative to the attacker's root, and the distance to that along the ground.
     point: Vec3,
     distance: f32,
     radius: f32,
-}
-
-impl Part {
-    #[inline(always)]
-    fn new((body, reluctance): (usize, f32), shapes: &[HurtShape], from: Vec3) -> Self {
-        let point: Vec3 = mark(&shapes[body], from) - from;
-        Self { body, reluctance, point, distance: level(point).length(), radius: shapes[body].local.radius }
-    }
 }
 
 impl<'a> Marks<'a> {
     /// For an attacker of `size` whose root is at `from`. `cover` is a ball round a shield that is better struck past,
     /// relative to that root.
     #[inline]
-    pub fn new(size: f32, from: Vec3, (body, shapes): (&'a Body, &'a [HurtShape]), cover: Option<Capsule>) -> Self {
-        let above_feet: usize = body.marks.iter().take(PARTS).take_while(|mark| mark.1 < FOOT).count();
-        let (rest, feet) = body.marks.split_at(above_feet);
-        let parts = rest.iter().map(|&mark| Part::new(mark, shapes, from)).collect();
-        Self { parts, feet, shapes, from, size, cover }
+    pub fn new(
+        size: f32,
+        from: Vec3,
+        (parts, Centers([x, y, z]), shapes): (&'a Parts, &Centers, &'a [Placement]),
+        cover: Option<Capsule>,
+    ) -> Self {
+        let (mut points, mut distances): ([Lanes; 3], Lanes) = Default::default();
+        for lane in 0..PARTS {
+            let (aside, ahead, most) = (from.x - x[lane], from.z - z[lane], SHORT_OF_AXIS * parts.radii[lane]);
+            let nearer: f32 = most / (aside * aside + ahead * ahead).sqrt().max(most).max(f32::MIN_POSITIVE);
+            let (aside, ahead) = (x[lane] + aside * nearer - from.x, z[lane] + ahead * nearer - from.z);
+            [points[0][lane], points[1][lane], points[2][lane]] = [aside, y[lane] - from.y, ahead];
+            distances[lane] = (aside * aside + ahead * ahead).sqrt();
+        }
+        Self { parts, shapes, points, distances, from, size, cover }
     }
 
     /// The part that is best struck.
     pub fn choose(&self, strike: &Strike) -> Option<Choice> {
-        let mut best: Option<(f32, Choice)> = self.best_of(strike, &self.parts);
-        for &foot in self.feet {
-            if best.is_some_and(|(cost, choice)| choice.is_level() || cost <= foot.1) {
+        let mut best: Option<(f32, Choice)> = self.best_above_feet(strike);
+        for mut shape in self.parts.feet.iter().copied() {
+            if best.is_some_and(|(cost, choice)| choice.is_level() || cost <= FOOT) {
                 break;
             }
-            let own: Option<(f32, Choice)> = self.best_of(strike, &[Part::new(foot, self.shapes, self.from)]);
-            best = own.filter(|own| best.is_none_or(|best| own.0 < best.0)).or(best);
+            shape.placement = self.shapes[shape.body];
+            let (body, point, radius) = (shape.body, mark(&shape, self.from) - self.from, shape.local.radius);
+            let foot = Part { body, reluctance: FOOT, point, distance: level(point).length(), radius };
+            best = self.judge(strike, foot, best.map_or(f32::INFINITY, |(cost, _)| cost)).or(best);
         }
         best.map(|(_, choice)| choice)
     }
 
     /// The least reluctance and its part. Parts are judged in the order of their least possible, until none can win.
-    fn best_of(&self, strike: &Strike, parts: &[Part]) -> Option<(f32, Choice)> {
-        let mut least: [f32; PARTS] = [f32::INFINITY; PARTS];
-        for (least, part) in least.iter_mut().zip(parts) {
-            let (bend, reach) = strike.bounds(part.point.y);
-            *least = part.reluctance + BENT * bend + self.shortfall(part, reach);
+    fn best_above_feet(&self, strike: &Strike) -> Option<(f32, Choice)> {
+        let (mut bends, mut reaches, mut least): (Lanes, Lanes, Lanes) = Default::default();
+        for lane in 0..PARTS {
+            (bends[lane], reaches[lane]) = strike.bounds(self.points[1][lane]);
+        }
+        for lane in 0..PARTS {
+            least[lane] =
+                self.parts.reluctances[lane] + BENT * bends[lane] + self.shortfall(self.distances[lane], reaches[lane]);
         }
         let (mut to_beat, mut best) = (f32::INFINITY, None);
-        loop {
-            let next: usize = (1..PARTS).fold(0, |next, own| if least[own] < least[next] { own } else { next });
-            let Some(part) = parts.get(next).filter(|_| least[next] < to_beat) else {
-                return best.map(|choice| (to_beat, choice));
+        while let Some(lane) = least_below(least, to_beat) {
+            least[lane] = f32::INFINITY;
+            let part = Part {
+                body: self.parts.bodies[lane].0,
+                reluctance: self.parts.reluctances[lane],
+                point: Vec3::new(self.points[0][lane], self.points[1][lane], self.points[2][lane]),
+                distance: self.distances[lane],
+                radius: self.parts.radii[lane],
             };
-            least[next] = f32::INFINITY;
-            let (_, solution): (f32, Solution) = strike.best_along(part.point.y);
-            let off_level: f32 = ((solution.point.y - part.point.y).abs() - 0.5 * part.radius).max(0.0);
-            let reach: f32 = strike.reach(solution);
-            let open: f32 = part.reluctance
-                + BENT * solution.bend.abs()
-                + OFF_LEVEL * off_level / self.size
-                + self.shortfall(part, reach);
-            let is_covered =
-                |cover: Capsule| open < to_beat && strike.is_covered(self.size, solution, part.point, cover);
-            let cost: f32 = open + if self.cover.is_some_and(is_covered) { COVERED } else { 0.0 };
-            if cost < to_beat {
-                let choice = Choice { body: part.body, point: part.point, spare: reach - part.distance, off_level };
+            if let Some((cost, choice)) = self.judge(strike, part, to_beat) {
                 (to_beat, best) = (cost, Some(choice));
             }
         }
+        best.map(|choice| (to_beat, choice))
+    }
+
+    /// The reluctance to strike at one part, if that is less than `to_beat`.
+    #[inline(always)]
+    fn judge(&self, strike: &Strike, part: Part, to_beat: f32) -> Option<(f32, Choice)> {
+        let (_, solution): (f32, Solution) = strike.best_along(part.point.y);
+        let off_level: f32 = ((solution.point.y - part.point.y).abs() - 0.5 * part.radius).max(0.0);
+        let reach: f32 = strike.reach(solution);
+        let open: f32 = part.reluctance
+            + BENT * solution.bend.abs()
+            + OFF_LEVEL * off_level / self.size
+            + self.shortfall(part.distance, reach);
+        let is_covered = |cover: Capsule| open < to_beat && strike.is_covered(self.size, solution, part.point, cover);
+        let cost: f32 = open + if self.cover.is_some_and(is_covered) { COVERED } else { 0.0 };
+        let choice = Choice { body: part.body, point: part.point, spare: reach - part.distance, off_level };
+        (cost < to_beat).then_some((cost, choice))
     }
 
     #[inline]
-    fn shortfall(&self, part: &Part, reach: f32) -> f32 {
-        SHORT / self.size * (part.distance - reach).max(0.0)
+    fn shortfall(&self, distance: f32, reach: f32) -> f32 {
+        SHORT / self.size * (distance - reach).max(0.0)
     }
+}
+
+/// The first lane that has the least number, if that is below `limit`.
+#[inline]
+fn least_below(numbers: Lanes, limit: f32) -> Option<usize> {
+    let (low, high) = (Vec4::from_slice(&numbers), Vec4::from_slice(&numbers[4..]));
+    let least: f32 = low.min(high).min_element();
+    let lanes: u32 = low.cmpeq(Vec4::splat(least)).bitmask() | high.cmpeq(Vec4::splat(least)).bitmask() << 4;
+    (least < limit).then_some(lanes.trailing_zeros() as usize)
 }
 
 /// A part of a body to strike at.
@@ -164,14 +235,6 @@ pub fn mark(shape: &HurtShape, from: Vec3) -> Vec3 {
     let center: Vec3A = Similarity::from(shape.placement).transform_point(shape.local.center().into());
     let (way, most) = ((Vec3A::from(from) - center) * Vec3A::new(1.0, 0.0, 1.0), SHORT_OF_AXIS * shape.local.radius);
     (center + way * (most / way.length().max(most).max(f32::MIN_POSITIVE))).into()
-}
-
-/// The bodies that strikes are aimed at, each with the reluctance to do so, from the least.
-pub fn marks(ragdoll: &RagdollDef) -> Vec<(usize, f32)> {
-    let all = ragdoll.bodies().iter().enumerate();
-    let mut marks: Vec<(usize, f32)> = all.filter_map(|(body, def)| Some((body, reluctance(def.part)?))).collect();
-    marks.sort_by(|a, b| a.1.total_cmp(&b.1));
-    marks
 }
 
 /// How unwilling a fighter is to aim at a part. `None` for one that it never aims at.

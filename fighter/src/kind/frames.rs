@@ -56,13 +56,12 @@ impl<'a> Frames<'a> {
     }
 
     pub fn update(&mut self, pose: &Pose) {
-        self.even.clear();
-        self.even.push(Similarity::IDENTITY);
+        self.even.resize(self.outline.links.len() + 1, Similarity::IDENTITY);
         self.matrices.clear();
-        for link in &self.outline.links {
+        let even: &mut [Similarity] = &mut self.even;
+        for (place, link) in (1..).zip(&self.outline.links) {
             let Some(local) = Similarity::of_joint(pose, link.joint) else { return self.update_matrices(pose) };
-            let placed: Similarity = self.even[usize::from(link.parent)] * local;
-            self.even.push(placed);
+            even[place] = even[usize::from(link.parent)] * local;
         }
     }
 
@@ -119,6 +118,16 @@ impl<'a> Frames<'a> {
     pub fn placement(&self, joint: JointId) -> Placement {
         let place: usize = self.place(joint);
         self.matrices.get(place).map_or_else(|| self.even[place].into(), without_scale)
+    }
+
+    /// Each of `joints` without its scale, taken into the space that `root` is in.
+    #[inline]
+    pub fn each(&self, root: Placement, joints: impl Iterator<Item = JointId>) -> impl Iterator<Item = Placement> {
+        let (root, even, is_even) = (Similarity::from(root), &self.even[..], self.matrices.is_empty());
+        joints.map(move |joint| {
+            let own: Similarity = if is_even { even[self.place(joint)] } else { self.placement(joint).into() };
+            (root * own).into()
+        })
     }
 
     /// A mount, without its scale.

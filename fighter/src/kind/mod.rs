@@ -25,7 +25,7 @@ pub use moves::Attack;
 pub(crate) use body::{Body, ROOT};
 #[cfg(feature = "starter")]
 pub(crate) use casting::mismatch;
-pub(crate) use choice::{Choice, Marks, mark};
+pub(crate) use choice::{Centers, Choice, Marks, mark};
 pub(crate) use frames::Frames;
 pub(crate) use gear::{Gear, Hands, Striker};
 pub(crate) use graph::{CONTACT_CURVES, HIPS_CURVE, STEP_MARKS};

@@ -67,10 +67,12 @@ impl Attack {
         // The opponent stands out of reach, so that the part of it which is chosen is one that can be reached from far.
         let distance: f32 = strikes[0].reach(strikes[0].solve(1.0, 0.7 * body.height)) + body.radius;
         let opponent = Transform::new(Vec3::Z * distance, sinew_rig::glam::Quat::from_rotation_y(std::f32::consts::PI));
-        let shapes: Vec<_> = body.ragdoll.hurt_shapes(0, opponent, body.skeleton().rest_model()).collect();
-        let reach: f32 = super::Marks::new(body.size, Vec3::ZERO, (body, &shapes), None)
-            .choose(&strikes[0])
-            .map_or(0.0, |choice| choice.reach(opponent.translation));
+        let shapes: Vec<sinew_rig::Placement> =
+            body.ragdoll.map().placements(opponent, body.skeleton().rest_model()).collect();
+        let reach: f32 =
+            super::Marks::new(body.size, Vec3::ZERO, (&body.parts, &body.parts.centers(&shapes), &shapes), None)
+                .choose(&strikes[0])
+                .map_or(0.0, |choice| choice.reach(opponent.translation));
         Self {
             name: part.name.clone(),
             clip,

@@ -103,6 +103,9 @@ fn a_refused_call_changes_nothing() {
 fn removed_bodies_are_reported_and_the_others_fight_on() {
     let mut stage: Stage = Stage::duel(60.0, [man("sword"); 2], 1);
     stage.run(0.5);
+    // A dormant one has no tree.
+    stage.fight.ragdoll_mut(stage.bots[0].0).unwrap().keep_awake();
+    stage.tick();
     let (lost, tree) = (stage.bots[0].0, stage.world.solver.trees().next().unwrap().0);
     stage.world.solver.remove(tree);
     for _ in 0..10 {

@@ -117,7 +117,7 @@ pub fn cluttered_duel(kinds: [&Kind; 2], seed: u64) -> Fared {
         fared.falls += stage.tick().iter().filter(|event| matches!(event, Event::Fell(_))).count() as u32;
         stage.heal();
         for ((fighter, [helpless, astray]), stuck) in stage.fight.fighters().zip(&mut times).zip(&mut stuck) {
-            let (dt, pelvis) = (stage.fight.time_step(), fighter.hurt_shapes()[0].placement.position);
+            let (dt, pelvis) = (stage.fight.time_step(), fighter.hurt_shape(0).unwrap().placement.position);
             let root: Transform = fighter.root();
             let animated = fighter.animated_pose().model_transform(
                 &fighter.kind().model().skeleton,

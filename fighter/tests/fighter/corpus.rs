@@ -31,15 +31,7 @@ fn planted_feet_stay_when_a_biped_leans_and_when_short_legs_set_off() {
     for (body, pack, rate) in [(stage::ROCKETBOX, None, 30.0), (stage::KNIGHT, Some(stage::LIBRARY), 120.0)] {
         let kind = stage::kind(&stage::load(body), pack.map(stage::load).as_ref(), "sword-and-shield");
         let mut watch = stage::Watch::default();
-        let mut duel: Stage = Stage::duel(rate, [&kind; 2], 1);
-        // On its own feet, physics places them.
-        for (id, _) in &duel.bots {
-            let ragdoll = duel.fight.ragdoll_mut(*id).unwrap();
-            let mut settings = *ragdoll.settings();
-            settings.support = sinew_ragdoll::Support::Animated;
-            ragdoll.set_settings(settings).unwrap();
-        }
-        watch.duel(duel, 20.0);
+        watch.duel(Stage::duel(rate, [&kind; 2], 1), 20.0);
         let worst: f32 = watch.slides.iter().copied().fold(0.0, f32::max);
         assert!(worst < 0.03, "{body}: {worst}");
     }

@@ -103,7 +103,7 @@ fn a_second_hand_stays_on_its_hilt_through_a_hard_blow() {
         stage.run(0.3);
         let (fighter, forearm) =
             (&stage.fight[hero], man("two-handed").ragdoll().body(BodyPart::Forearm(Side::Left)).unwrap());
-        let point: Vec3 = fighter.hurt_shapes()[forearm].world().center();
+        let point: Vec3 = fighter.hurt_shape(forearm).unwrap().world().center();
         let _ = stage.fight.ragdoll_mut(hero).unwrap().hit(forearm, point, way * 100.0);
         let mut staggered: bool = false;
         for _ in 0..90 {
@@ -183,7 +183,7 @@ fn a_blow_names_the_victims_own_body() {
         let (mut stage, [hero, victim]) = Stage::pair(60.0, [man("sword"), &other], 1.6);
         let aim: Intent = Intent::default().target(Target::Point(Vec3::new(0.0, height, 1.6)));
         stage.fight.set_intent(hero, aim.press(man("sword").attacks(0)[1].action)).unwrap();
-        let before = stage.fight[victim].hurt_shapes().to_vec();
+        let before: Vec<_> = stage.fight[victim].hurt_shapes().collect();
         let blow = blow(&stage.run(0.6));
         let Struck::Body(index, part) = blow.struck else { panic!("{blow:?}") };
         assert_eq!(other.ragdoll().bodies()[index].part, part);

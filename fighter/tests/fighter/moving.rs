@@ -5,7 +5,7 @@ use crate::{disguised, man, pack, unchanged};
 use sinew_fighter::glam::{Quat, Vec3};
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 use sinew_fighter::rig::mannequin;
-use sinew_fighter::{Event, Host, Intent, Kind, Loadout, MoveRequest, Moved, Mover, Side, Target};
+use sinew_fighter::{BodyPart, Detail, Event, Host, Intent, Kind, Loadout, MoveRequest, Moved, Mover, Side, Target};
 
 /// The furthest that a sole which is on the floor moves along it in one tick, over `seconds`, and the steps that were taken.
 fn skid(stage: &mut Stage, seconds: f32) -> (f32, usize) {
@@ -147,4 +147,35 @@ fn a_mover_of_your_own_replaces_the_default() {
     stage.fight.set_intent(hero, Intent::walk(Vec3::ONE)).unwrap();
     stage.run(1.0);
     assert!(stage.fight[hero].position().x > 0.8 && stage.fight[hero].position().z == 0.0);
+}
+
+#[test]
+fn it_takes_no_step_as_it_arrives() {
+    let mut stage: Stage = Stage::new(60.0);
+    let id = stage.spawn(man("sword"), Vec3::ZERO, 0.0, 0);
+    let mut events: Vec<Event> = stage.run(0.1);
+    stage.fight.teleport(id, &mut stage.world, sinew_fighter::Transform::from_translation(Vec3::X * 9.0)).unwrap();
+    events.extend(stage.run(0.1));
+    assert!(!events.iter().any(|event| matches!(event, Event::Stepped(..))), "{events:?}");
+    assert!(Side::BOTH.iter().all(|&side| stage.fight[id].is_planted(side)));
+}
+
+#[test]
+fn its_bodies_are_simulated_only_near_a_wall_which_stops_its_hands() {
+    let [full, low] = [Detail::Full, Detail::Low].map(|detail| {
+        let mut stage: Stage = Stage::new(60.0);
+        stage.world.insert_collider(ColliderBuilder::cuboid(4.0, 2.0, 0.5).translation(Vec3::Z * 3.5), None);
+        let id = stage.spawn(man("unarmed"), Vec3::ZERO, 0.0, 0);
+        stage.fight.set_detail(id, detail).unwrap();
+        // Whether it is dormant, and how far its hands are in the wall.
+        [(1.0, 0.5), (1.0, 3.0), (-1.0, 2.5)].map(|(way, seconds)| {
+            stage.fight.set_intent(id, Intent::walk(Vec3::Z * way).target(Target::Point(Vec3::Z * 9.0))).unwrap();
+            stage.run(seconds);
+            let hands = stage.fight[id].hurt_shapes().filter(|shape| matches!(shape.part, BodyPart::Hand(_)));
+            let depths = hands.map(|hand| hand.world()).map(|hand| hand.a.z.max(hand.b.z) + hand.radius - 3.0);
+            (stage.fight[id].ragdoll().is_dormant(), depths.fold(0.0, f32::max))
+        })
+    });
+    assert_eq!([full, low].map(|seen| seen.map(|(is_dormant, _)| is_dormant)), [[true, false, true], [true; 3]]);
+    assert!(full[1].1 < 0.01 && low[1].1 > 0.03, "{full:?} {low:?}");
 }

@@ -4,7 +4,7 @@ use crate::man;
 use crate::stage::{Stage, Staggers};
 use sinew_fighter::glam::Vec3;
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
-use sinew_fighter::{Action, Detail, Event, FighterId, Intent, State};
+use sinew_fighter::{Action, BodyPart, Detail, Event, FighterId, Intent, State};
 
 fn alone() -> (Stage, FighterId) {
     let mut stage: Stage = Stage::new(60.0);
@@ -43,4 +43,22 @@ fn an_attack_straight_after_a_stagger_is_played_as_animated() {
     stage.run(0.05);
     assert!(stage.fight[id].ragdoll().balance().is_none());
     assert!(stage.run(1.5).contains(&Event::Swung(id)));
+}
+
+#[test]
+fn its_feet_are_drawn_where_physics_has_them_from_the_first_tick_of_a_stagger() {
+    let (mut stage, id) = alone();
+    stage.fight.set_intent(id, Intent::walk(Vec3::Z)).unwrap();
+    stage.run(0.6);
+    assert!(stage.fight.ragdoll_mut(id).unwrap().stagger(Vec3::X * 1.2));
+    stage.tick();
+    for tick in 0..20 {
+        stage.tick();
+        let (fighter, ragdoll) = (&stage.fight[id], stage.fight[id].ragdoll());
+        assert!(ragdoll.balance().is_some(), "{tick}");
+        for foot in fighter.hurt_shapes().filter(|shape| matches!(shape.part, BodyPart::Foot(_))) {
+            let off: f32 = foot.placement.position.distance(ragdoll.bodies()[foot.body].placement.position);
+            assert!(off < 0.01, "{off} m in tick {tick}");
+        }
+    }
 }

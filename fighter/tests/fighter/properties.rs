@@ -104,7 +104,7 @@ proptest! {
                     let length = |pose: &sinew_fighter::rig::ModelPose| pose.position(upper).distance(pose.position(lower));
                     prop_assert!((length(fighter.model_pose()) - length(skeleton.rest_model())).abs() < 1e-3);
                 }
-                prop_assert!(fighter.hurt_shapes().iter().all(|shape| shape.world().center().y > -0.05));
+                prop_assert!(fighter.hurt_shapes().all(|shape| shape.world().center().y > -0.05));
                 prop_assert!(!fighter.is_on_feet() || (blade_depth(fighter) < 0.02 && fighter.position().y.abs() < 0.01));
             }
         }

@@ -33,7 +33,7 @@ fn a_clone_replays_to_the_same_bits() {
 
 #[test]
 fn phases_and_jobs_on_other_threads_give_the_same_bits() {
-    let (mut whole, mut phased) = (melee(6), melee(6));
+    let (mut whole, mut phased, mut swept) = (melee(6), melee(6), 0);
     let spread = |stage: &mut Stage, size: usize| {
         let world = &stage.world;
         // Every other job is left to the next phase.
@@ -42,18 +42,28 @@ fn phases_and_jobs_on_other_threads_give_the_same_bits() {
         });
     };
     for tick in 0..240 {
-        for (id, bot) in &mut phased.bots {
-            let intent: Intent = bot.think(&phased.fight, *id, &phased.world);
-            phased.fight.set_intent(*id, intent).unwrap();
-        }
+        phased.think();
+        whole.think();
         phased.fight.decide(&phased.world).unwrap();
         spread(&mut phased, 1 + tick % 3);
+        let (world, first) = (&phased.world, phased.bots[0].0);
+        std::thread::scope(|scope| {
+            let jobs = phased.fight.sweep_jobs(world, 1 + tick % 4).step_by(2);
+            swept += jobs.map(|job| scope.spawn(move || job.run(world))).count();
+        });
+        // A call that could change a fighter has the sweeps made again.
+        if tick % 5 == 0 {
+            phased.fight.adjust_pose(first, world, |_, _| ()).unwrap();
+            whole.fight.decide(&whole.world).unwrap();
+            whole.fight.adjust_pose(first, &whole.world, |_, _| ()).unwrap();
+        }
         phased.fight.strike(&phased.world).unwrap();
         phased.fight.drive(&mut phased.world).unwrap();
         phased.world.step();
         spread(&mut phased, 2);
-        assert_eq!(phased.fight.after_physics(&phased.world).unwrap(), whole.tick());
+        assert_eq!(phased.fight.after_physics(&phased.world).unwrap(), whole.step());
     }
+    assert!(swept > 20, "{swept}");
     assert_eq!(phased.fight.state_hash(), whole.fight.state_hash());
 }
 
@@ -103,10 +113,6 @@ fn low_detail_fighters_still_hit_and_fall() {
     let mut stage: Stage = melee(4);
     for (id, _) in stage.bots.clone() {
         stage.fight.set_detail(id, Detail::Low).unwrap();
-        let ragdoll = stage.fight.ragdoll_mut(id).unwrap();
-        let mut settings = *ragdoll.settings();
-        settings.dormant_after = Some(0.2);
-        ragdoll.set_settings(settings).unwrap();
     }
     let (mut held, mut falls) = (0, 0);
     for _ in 0..1200 {
@@ -149,7 +155,9 @@ fn a_tick_allocates_only_to_grow_a_buffer_or_to_start_a_get_up() {
 fn one_call_gives_every_kind_of_debug_line() {
     let (mut stage, [hero, _]) = Stage::pair(60.0, [man("sword-and-shield"); 2], 1.9);
     stage.fight.set_intent(hero, Intent::default().attack(true)).unwrap();
-    stage.run(0.4);
+    stage.run(0.35);
+    stage.fight.ragdoll_mut(hero).unwrap().keep_awake();
+    stage.run(0.05);
     let mut kinds: HashSet<Line> = HashSet::new();
     stage.fight.debug_lines(|from, to, kind| {
         assert!([from, to].into_iter().all(|end| end.distance(Vec3::new(0.0, 1.0, 1.0)) < 3.0), "{kind:?} {from} {to}");

@@ -80,10 +80,20 @@ impl Stage {
     }
 
     pub fn tick(&mut self) -> &[Event] {
+        self.think();
+        self.step()
+    }
+
+    /// The first half of a tick: the bots give their intents.
+    pub fn think(&mut self) {
         for (id, bot) in &mut self.bots {
             let intent: Intent = bot.think(&self.fight, *id, &self.world);
             self.fight.set_intent(*id, intent).unwrap();
         }
+    }
+
+    /// The rest of it.
+    pub fn step(&mut self) -> &[Event] {
         self.fight.before_physics(&mut self.world).unwrap();
         self.world.step();
         self.fight.after_physics(&self.world).unwrap()
@@ -202,7 +212,7 @@ fn depth_in_owner(fighter: &Fighter, balls: impl Iterator<Item = (Vec3, f32)>) -
     let is_bulk =
         |part: BodyPart| matches!(part, BodyPart::Head | BodyPart::Chest | BodyPart::Abdomen | BodyPart::Pelvis);
     let bulk: Vec<Capsule> =
-        fighter.hurt_shapes().iter().filter(|shape| is_bulk(shape.part)).map(|shape| shape.world()).collect();
+        fighter.hurt_shapes().filter(|shape| is_bulk(shape.part)).map(|shape| shape.world()).collect();
     let depth = |point: Vec3, radius: f32, solid: &Capsule| {
         let along: Vec3 = solid.b - solid.a;
         let nearest: Vec3 =

@@ -150,7 +150,7 @@ struct Wrong {
 
 impl Wrong {
     fn of(fighter: &Fighter, world: &dyn World) -> [bool; 6] {
-        let (shapes, stands) = (fighter.hurt_shapes(), fighter.state() == State::Upright);
+        let (shapes, stands): (Vec<_>, bool) = (fighter.hurt_shapes().collect(), fighter.state() == State::Upright);
         let mut depth: f32 = 0.0;
         for shape in shapes.iter().filter(|shape| matches!(shape.part, BodyPart::Chest | BodyPart::Pelvis)) {
             world.contacts(shape.world(), 0.0, Filter::LEVEL, &mut |contact| depth = depth.max(contact.depth));

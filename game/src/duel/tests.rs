@@ -30,7 +30,7 @@ fn is_hidden(scene: &Scene, point: Vec3) -> bool {
 /// The middles of its head and its trunk.
 fn trunk(fighter: &Fighter) -> impl Iterator<Item = Vec3> {
     let is_trunk = |part: BodyPart| matches!(part, BodyPart::Head | BodyPart::Chest | BodyPart::Pelvis);
-    fighter.hurt_shapes().iter().filter(move |shape| is_trunk(shape.part)).map(|shape| shape.world().center())
+    fighter.hurt_shapes().filter(move |shape| is_trunk(shape.part)).map(|shape| shape.world().center())
 }
 
 /// With seed 3, posts covered a fighter in half the frames from 4 to 10 s, and Yellow swung at the air with its back turned.

@@ -14,6 +14,7 @@ use std::sync::Arc;
 /// Fewer fighters than this are not worth waking a thread for.
 const BATCH: usize = 16;
 const JOBS_FOR_A_THREAD: usize = 12;
+const SWEEP_JOBS_FOR_A_THREAD: usize = 4;
 const IN_ORDER: &str = "the phases run in order, on a world with the fight's time step and all of its bodies";
 
 /// What the game knows of a fighter beside what the fight does.
@@ -100,6 +101,10 @@ impl Game {
 
     /// The second: sweeps and blows.
     pub fn strike(&mut self) {
+        if let Some(threads) = self.threads() {
+            let world: &Physics = &self.world;
+            self.fight.sweep_jobs(world, SWEEP_JOBS_FOR_A_THREAD * threads).par_bridge().for_each(|job| job.run(world));
+        }
         self.fight.strike(&self.world).expect(IN_ORDER);
     }
 
@@ -148,6 +153,7 @@ impl Game {
             Work::Mover => "mover",
             Work::Feet => "feet",
             Work::Arms => "arms",
+            Work::Sweeps => "sweeps",
             Work::Behavior => "behavior",
             Work::Bodies => "read_bodies",
             _ => "shown_pose",
@@ -163,12 +169,16 @@ impl Game {
         self.tally.note_health(gap, is_finite && self.world.quarantine().is_empty());
     }
 
+    /// How many threads rayon has, if it has several and the fighters are enough to share.
+    fn threads(&self) -> Option<usize> {
+        Some(rayon::current_num_threads()).filter(|&threads| threads > 1 && self.members.len() > 2 * BATCH)
+    }
+
     /// Spreads a crowd over rayon's threads. The state is the same on any number of them.
     fn run_jobs(&mut self) {
-        let (threads, count) = (rayon::current_num_threads(), self.members.len());
         // Each job has working memory of its own, so there are no more than it takes to keep the threads busy.
-        let is_shared: bool = threads > 1 && count > 2 * BATCH;
-        let size: usize = if is_shared { count.div_ceil(JOBS_FOR_A_THREAD * threads).max(BATCH) } else { usize::MAX };
+        let share = |threads: usize| self.members.len().div_ceil(JOBS_FOR_A_THREAD * threads).max(BATCH);
+        let size: usize = self.threads().map_or(usize::MAX, share);
         let (jobs, world) = (self.fight.jobs(size), &self.world);
         match jobs.len() {
             0..=1 => jobs.for_each(|job| job.run(world)),

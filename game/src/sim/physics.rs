@@ -139,6 +139,7 @@ impl World for Physics {
         body_contacts(set: &BodySet, report: &mut dyn FnMut(BodyContact));
         nearby_bodies(set: &BodySet, search: &Search, report: &mut dyn FnMut(NearbyBody));
         has_grip(set: &BodySet, hand: Option<usize>) -> bool;
+        finds_dormant(set: &BodySet, min: Vec3, max: Vec3) -> bool;
         =>
         insert_bodies(def: &RagdollDef, placements: &[Placement]) -> Result<BodySet, Error>;
         remove_bodies(set: BodySet);
@@ -150,6 +151,7 @@ impl World for Physics {
         attach_item(set: &mut BodySet, def: &RagdollDef, body: usize, origin: Placement, item: &Item) -> Result<ItemId, Error>;
         detach_item(set: &mut BodySet, def: &RagdollDef, item: ItemId);
         add_grip(set: &mut BodySet, def: &RagdollDef, hand: usize, target: Grip<'_>) -> Result<(), Error>;
+        mark_dormant(set: &mut BodySet, trunk: Option<Capsule>);
         remove_grip(set: &mut BodySet, hand: Option<usize>);
     }
 }

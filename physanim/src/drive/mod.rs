@@ -1,12 +1,14 @@
 //! The drive: body states and targets in, corrections out.
 
 mod motors;
+mod parents;
 mod pull;
 #[cfg(feature = "solver")]
 mod solver;
 mod targets;
 
 use motors::Motors;
+pub(crate) use parents::{Parents, misplaced};
 use pull::Curve;
 #[cfg(feature = "solver")]
 pub(crate) use targets::TargetBlock;
@@ -16,7 +18,7 @@ use crate::Placement;
 use crate::body::{Body, Correction};
 use crate::error::{Error, Status};
 use crate::glam::Vec3;
-use crate::hit::{Blow, HitResponse, Reaction};
+use crate::hit::{Blows, HitResponse, Reaction};
 use crate::motor::Motor;
 use crate::muscle::Work;
 use crate::vector::in_range;
@@ -34,7 +36,7 @@ const ON_STACK: usize = 16;
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Drive {
-    parents: Vec<Option<usize>>,
+    parents: Parents,
     motors: Motors,
     targets: Targets,
     /// This and the corrections are empty while only the solver has used it, if it was made for that.
@@ -42,9 +44,8 @@ pub struct Drive {
     reaction: Reaction,
     /// Each body's weakness when the reaction last started.
     depths: Vec<f32>,
-    /// The blows that wait for the next step, if `struck`.
-    blows: Vec<Blow>,
-    struck: bool,
+    /// The blows that wait for the next step.
+    blows: Blows,
     /// What came of the coming step's targets, if it has [taken them](Self::take_targets) already.
     taken: Option<Status>,
     strength: f32,
@@ -74,14 +75,13 @@ impl Drive {
         }
         let count = parents.len();
         Ok(Self {
-            parents: parents.to_vec(),
+            parents: Parents::new(parents),
             motors: Motors::new(count),
             targets: Targets::new(count),
             curves: vec![Curve::default(); count],
             reaction: Reaction::default(),
             depths: vec![0.0; count],
-            blows: vec![Blow::default(); count],
-            struck: false,
+            blows: Blows::default(),
             taken: None,
             strength: 1.0,
             response: HitResponse::default(),
@@ -163,8 +163,7 @@ impl Drive {
         if impulse == Vec3::ZERO {
             return Status::Ok;
         }
-        self.blows[body].add(world_point, impulse);
-        self.struck = true;
+        self.blows.add(body, world_point, impulse);
         let _ = self.weaken(body, impulse.length());
         if excess > 1.0 { Status::Clamped } else { Status::Ok }
     }
@@ -190,13 +189,13 @@ impl Drive {
     /// Ends every reaction at once, and drops the blows that wait for the next step.
     pub fn calm(&mut self) {
         self.reaction = Reaction::default();
-        self.blows.fill(Blow::default());
+        self.blows.clear();
     }
 
     fn joints_between(&self, mut a: usize, mut b: usize) -> usize {
         let mut count = 0;
         while a != b {
-            (a, b) = (a.min(b), self.parents[a.max(b)].unwrap_or(0));
+            (a, b) = (a.min(b), self.parents.of(a.max(b)).unwrap_or(0));
             count += 1;
         }
         count
@@ -301,9 +300,8 @@ impl Drive {
     /// Adds the blows that wait to the corrections.
     fn deliver_blows(&mut self, bodies: &[Body], corrections: &mut [Correction]) -> Status {
         let mut status = Status::Ok;
-        let waiting = if std::mem::take(&mut self.struck) { &mut self.blows[..] } else { &mut [] };
-        for (i, blow) in waiting.iter_mut().map(std::mem::take).enumerate() {
-            if !blow.is_none() && !blow.apply(i, &self.parents, bodies, &self.response, corrections) {
+        for blow in self.blows.drain() {
+            if !blow.apply(&self.parents, bodies, &self.response, corrections) {
                 status = Status::Clamped;
             }
         }
@@ -347,9 +345,4 @@ impl Drive {
 /// A half for an exact engine. One that adds a substep's force before it moves takes a body further than that.
 fn head_start(substeps: u32) -> f32 {
     0.5 + 0.5 / substeps as f32
-}
-
-/// The first body that breaks the rule of one root, first, and parents before children.
-pub(crate) fn misplaced(parents: impl Iterator<Item = Option<usize>>) -> Option<usize> {
-    parents.enumerate().position(|(i, parent)| parent.map_or(i != 0, |parent| parent >= i))
 }

@@ -3,8 +3,9 @@
 use crate::error::Status;
 use crate::motor::Motor;
 
-/// Enough for two kinds of body to fade at once.
+/// Enough for two kinds of body to change their motors at once.
 const USUAL_SETTINGS: usize = 4;
+const USUAL_FADES: usize = 2;
 
 /// A change of motor: `done` goes from 0 to 1 at `rate` a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,10 +21,9 @@ struct Fade {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Setting {
     /// How many bodies have it. With none, its place is free.
-    bodies: usize,
+    bodies: u32,
     /// The motor in force.
     motor: Motor,
-    fade: Option<Fade>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,16 +32,17 @@ pub(crate) struct Motors {
     settings: Vec<Setting>,
     /// Each body's setting.
     places: Vec<u32>,
-    is_fading: bool,
+    /// The settings that are changing, by their indices.
+    fades: Vec<(u32, Fade)>,
     /// Set whenever a motor in force changes.
     pub has_changed: bool,
 }
 
 impl Motors {
     pub fn new(bodies: usize) -> Self {
-        let mut settings: Vec<Setting> = vec![Setting { bodies: 0, motor: Motor::LIMP, fade: None }; USUAL_SETTINGS];
-        settings[0] = Setting { bodies, motor: Motor::STIFF, fade: None };
-        Self { settings, places: vec![0; bodies], is_fading: false, has_changed: true }
+        let mut settings: Vec<Setting> = vec![Setting { bodies: 0, motor: Motor::LIMP }; USUAL_SETTINGS];
+        settings[0] = Setting { bodies: bodies as u32, motor: Motor::STIFF };
+        Self { settings, places: vec![0; bodies], fades: Vec::with_capacity(USUAL_FADES), has_changed: true }
     }
 
     #[inline]
@@ -60,51 +61,57 @@ impl Motors {
         (self.settings.iter().map(|setting| &setting.motor), &self.places)
     }
 
+    fn fade(&self, setting: usize) -> Option<&Fade> {
+        self.fades.iter().find(|(own, _)| *own as usize == setting).map(|(_, fade)| fade)
+    }
+
     pub fn set(&mut self, body: usize, motor: Motor, seconds: f32) -> Status {
-        let Some(place) = self.places.get_mut(body) else { return Status::Mismatch };
+        let Some(old) = self.places.get(body).map(|place| *place as usize) else { return Status::Mismatch };
         if !(0.0..=f32::MAX).contains(&seconds) {
             return Status::BadNumber;
         }
-        let old: &mut Setting = &mut self.settings[*place as usize];
-        if old.fade.as_ref().map_or(old.motor == motor, |fade| fade.to == motor && seconds > 0.0) {
+        let from: Motor = self.settings[old].motor;
+        if self.fade(old).map_or(from == motor, |fade| fade.to == motor && seconds > 0.0) {
             return Status::Ok;
         }
         if !motor.is_valid() {
             return Status::BadNumber;
         }
+        self.settings[old].bodies -= 1;
+        self.fades.retain(|(own, _)| self.settings[*own as usize].bodies > 0);
         let fade: Option<Fade> =
-            (seconds > 0.0).then(|| Fade { from: old.motor, to: motor, done: 0.0, rate: 1.0 / seconds.max(1e-6) });
-        let motor: Motor = if fade.is_some() { old.motor } else { motor };
-        old.bodies -= 1;
-        let is_same = |setting: &Setting| setting.bodies > 0 && setting.motor == motor && setting.fade == fade;
-        let found: Option<usize> = self.settings.iter().position(is_same);
-        let index: usize = found
-            .or_else(|| self.settings.iter().position(|setting| setting.bodies == 0))
-            .unwrap_or(self.settings.len());
-        match self.settings.get_mut(index) {
-            Some(setting) if found.is_some() => setting.bodies += 1,
-            Some(setting) => *setting = Setting { bodies: 1, motor, fade },
-            None => self.settings.push(Setting { bodies: 1, motor, fade }),
-        }
-        (*place, self.has_changed, self.is_fading) = (index as u32, true, self.is_fading || fade.is_some());
+            (seconds > 0.0).then(|| Fade { from, to: motor, done: 0.0, rate: 1.0 / seconds.max(1e-6) });
+        let motor: Motor = if fade.is_some() { from } else { motor };
+        let is_same = |&index: &usize| {
+            self.settings[index].bodies > 0 && self.settings[index].motor == motor && self.fade(index) == fade.as_ref()
+        };
+        let index: usize = (0..self.settings.len()).find(is_same).unwrap_or_else(|| self.add(motor, fade));
+        self.settings[index].bodies += 1;
+        (self.places[body], self.has_changed) = (index as u32, true);
         Status::Ok
+    }
+
+    /// Gives the index of a new setting that no body has yet.
+    fn add(&mut self, motor: Motor, fade: Option<Fade>) -> usize {
+        let setting = Setting { bodies: 0, motor };
+        let index: usize = self.settings.iter().position(|own| own.bodies == 0).unwrap_or(self.settings.len());
+        match self.settings.get_mut(index) {
+            Some(free) => *free = setting,
+            None => self.settings.push(setting),
+        }
+        self.fades.extend(fade.map(|fade| (index as u32, fade)));
+        index
     }
 
     /// Moves the fades on by `dt` seconds.
     pub fn advance(&mut self, dt: f32) {
-        if !std::mem::take(&mut self.is_fading) {
-            return;
-        }
-        self.has_changed = true;
-        for setting in self.settings.iter_mut().filter(|setting| setting.bodies > 0) {
-            let Some(fade) = &mut setting.fade else { continue };
+        self.has_changed |= !self.fades.is_empty();
+        self.fades.retain_mut(|(setting, fade)| {
             fade.done = (fade.done + fade.rate * dt).min(1.0);
-            if fade.done < 1.0 {
-                setting.motor = fade.from.lerp(fade.to, fade.done * fade.done * (3.0 - 2.0 * fade.done));
-                self.is_fading = true;
-            } else {
-                (setting.motor, setting.fade) = (fade.to, None);
-            }
-        }
+            let eased: f32 = fade.done * fade.done * (3.0 - 2.0 * fade.done);
+            self.settings[*setting as usize].motor =
+                if fade.done < 1.0 { fade.from.lerp(fade.to, eased) } else { fade.to };
+            fade.done < 1.0
+        });
     }
 }

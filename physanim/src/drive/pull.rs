@@ -23,7 +23,7 @@ impl Drive {
     /// velocity by `ω × d`; summed down the tree, that is what each body has to be given within the step.
     pub(super) fn follow_arcs(&mut self, bodies: &[Body]) {
         for (i, body) in bodies.iter().enumerate().take(self.curves.len()).skip(1) {
-            let above: usize = self.parents[i].unwrap_or(0);
+            let above: usize = self.parents.of(i).unwrap_or(0);
             let (parent, own) = (self.targets.get(above), self.targets.get(i));
             let bone: Vec3 = (own.end.position - parent.end.position) - (own.start.position - parent.start.position);
             let at_joint: Vec3 = self.curves[above].at_joint + parent.angular.cross(bone);
@@ -125,7 +125,7 @@ impl Drive {
         muscle::weigh_branches(&self.parents, bodies, work);
         for (i, motor) in self.motors.iter().enumerate() {
             let gain = &motor.muscle;
-            let Some(p) = self.parents[i].filter(|_| !gain.is_off()) else {
+            let Some(p) = self.parents.of(i).filter(|_| !gain.is_off()) else {
                 (work[i].impulse, work[i].damper) = (Vec3A::ZERO, 0.0);
                 continue;
             };

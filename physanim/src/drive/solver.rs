@@ -50,7 +50,7 @@ impl Drive {
     }
 
     pub(crate) fn is_struck(&self) -> bool {
-        self.struck
+        !self.blows.is_empty()
     }
 
     pub(crate) fn motors(&self) -> &Motors {

@@ -47,6 +47,12 @@ impl MappedPose {
         &self.pose
     }
 
+    /// The same, to be bent further until the next animation is set.
+    #[doc(hidden)]
+    pub fn pose_mut(&mut self) -> &mut Pose {
+        &mut self.pose
+    }
+
     /// Takes the local pose `pose` as the animation. One that puts a body over `reach` metres from the origin of model
     /// space gives `BadNumber`, and the last animation stays.
     pub fn animate(&mut self, map: &BodyMap, skeleton: &Skeleton, pose: &Pose, reach: f32) -> Status {

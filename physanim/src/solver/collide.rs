@@ -8,8 +8,9 @@ use super::contact::{Meeting, Other, key_of, mix};
 use super::couple::Couplings;
 use super::group::Member;
 use super::narrow::{self, Near};
+use super::placed::Placed;
 use super::scenery::Form;
-use super::tree::{Placed, Tree};
+use super::tree::Tree;
 use crate::Placement;
 use crate::glam::{Quat, Vec3, Vec3A};
 

@@ -1,13 +1,13 @@
 //! A tree's colliders, and which of them may touch each other.
 
 use super::link::Collider;
-use super::tree::{Placed, Tree};
+use super::placed::Placed;
+use super::tree::Tree;
 use crate::error::Status;
-use crate::host::Capsule;
 use crate::lanes::{BLOCK, Reals};
 
 /// Room for the soles and the held items that a ragdoll gains later.
-const SPARE_COLLIDERS: usize = 10;
+const SPARE_COLLIDERS: usize = 6;
 
 impl Tree {
     /// The most colliders that a tree can have.
@@ -105,11 +105,5 @@ impl Tree {
         let (colliders, placed) = (&self.colliders, &self.placed);
         let of = |link: usize| colliders.iter().zip(placed).filter(move |(own, _)| own.link == link && own.meets != 0);
         self.overlapping.retain(|[a, b]| of(*a).any(|(_, a)| of(*b).any(|(_, b)| a.capsule().gap(b.capsule()) < 0.0)));
-    }
-}
-
-impl Placed {
-    pub fn capsule(&self) -> Capsule {
-        Capsule::new(self.a.into(), self.b.into(), self.radius)
     }
 }

@@ -27,6 +27,7 @@
 mod aims;
 mod bounds;
 mod broad;
+mod build;
 mod collide;
 mod colliders;
 mod contact;
@@ -39,6 +40,7 @@ mod lanes;
 mod link;
 mod narrow;
 mod park;
+mod placed;
 mod prop;
 #[cfg(feature = "rapier")]
 mod proxies;

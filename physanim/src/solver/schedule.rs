@@ -3,6 +3,7 @@
 use super::Solver;
 use super::grip::End;
 use super::group::{Group, Island, Job, Member};
+use super::lanes;
 use super::tree::Tree;
 use crate::host::Host;
 use crate::lanes::MOST_LANES;
@@ -18,6 +19,13 @@ const ON_COURSE: f32 = 0.1;
 const SUBSTEPS: [u32; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 /// Islands of several trees are grouped up to this many trees, so that few lanes stay empty.
 const GROUP_TREES: usize = 2 * MOST_LANES;
+
+/// Whether a group of so many `trees` takes an island of `more`, with batches of `width`. It ends as soon as its batches are
+/// well filled, since small groups share out evenly and need little working memory.
+fn has_room(trees: usize, more: usize, width: usize) -> bool {
+    let empty: usize = trees.next_multiple_of(width) - trees;
+    trees == 0 || more <= empty || (4 * empty > width && trees + more <= GROUP_TREES)
+}
 
 /// An island before it has a job.
 #[derive(Clone, Debug)]
@@ -42,20 +50,20 @@ impl Solver {
             (job.dt, job.load) = (dt, 0);
         }
         plans.sort_unstable_by_key(|plan| (std::cmp::Reverse(plan.order), plan.leader));
-        let mut rest = &plans[..];
+        let (mut rest, width) = (&plans[..], lanes::width(self.most_lanes));
         while let Some(first) = rest.first() {
-            let (substeps, room) = (first.order.0, if first.order.1 { GROUP_TREES } else { MOST_LANES });
+            let substeps: u32 = first.order.0;
             let Some(job) = jobs[..count].iter_mut().min_by_key(|job| job.load) else { break };
             let (start, mut trees) = (job.islands.len(), 0);
             while let Some(plan) = rest.first().filter(|plan| plan.order.0 == substeps)
-                && (trees == 0 || trees + plan.island.members.len() <= room)
+                && has_room(trees, plan.island.members.len(), width)
             {
                 trees += plan.island.members.len();
                 job.load += plan.island.members.len() * substeps as usize * if plan.order.1 { 4 } else { 1 };
                 self.hand_over(&plan.island, job);
                 rest = &rest[1..];
             }
-            job.load += MOST_LANES / 2 * substeps as usize;
+            job.load += width / 2 * substeps as usize;
             job.groups.push(Group { islands: start..job.islands.len(), substeps });
         }
         (self.scratch.plans, self.scratch.jobs) = (plans, jobs);

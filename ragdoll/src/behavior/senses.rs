@@ -69,12 +69,13 @@ impl Bounds {
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(C)] // The flags share a cache line with the length of the list.
 pub(crate) struct Senses {
-    pub movers: SmallVec<[Mover; ATTENTION]>,
     /// Whether anything that can move is about to touch the character.
     pub crowded: bool,
     /// Whether anything that can move is in sight, other than a character.
     pub sees_moving_ground: bool,
+    pub movers: SmallVec<[Mover; ATTENTION]>,
 }
 
 impl Senses {

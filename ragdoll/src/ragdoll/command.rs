@@ -4,7 +4,7 @@ use sinew_physanim::{Body, Placement, Status};
 use sinew_rig::{Pose, Transform};
 
 use super::fallen::Recovery;
-use super::{Ragdoll, is_root};
+use super::{Ragdoll, Weight, is_root};
 use crate::behavior::{Ground, Jolts, Reflex, Stepper, Tracking};
 use crate::glam::Vec3;
 use crate::settings::Support;
@@ -130,7 +130,7 @@ impl Ragdoll {
 
     /// Has a free hand of a standing character go to `world_point` on a body and stay there for `seconds`.
     pub fn clutch(&mut self, body: usize, world_point: Vec3, seconds: f32) -> Status {
-        match self.shown_frames.get(body).map(|frame| frame.inverse() * world_point) {
+        match self.shown_frames().get(body).map(|frame| frame.inverse() * world_point) {
             Some(point) if point.length() < 1e3 && seconds >= 0.0 => {
                 self.reflex.wound(body, point, seconds.min(f32::MAX));
                 self.quiet = 0.0;
@@ -144,7 +144,7 @@ impl Ragdoll {
     /// How far a stagger has carried the character from its root, in world space, m. Add it to the next move of your
     /// character controller. If you never take it, the character walks back to its root before it is upright again.
     pub fn take_root_motion(&mut self) -> Vec3 {
-        self.stepper.take_offset() + self.own_feet.take_offset()
+        if self.dormant { Vec3::ZERO } else { self.stepper.take_offset() + self.own_feet.take_offset() }
     }
 
     /// Moves the character, in the state and pose that it has, so that its root is `root`. It arrives at rest on what
@@ -168,7 +168,7 @@ impl Ragdoll {
         };
         let placement = |i: usize, body: Body| if self.dormant { self.targets[i] } else { body.placement };
         self.physics.rewrite(|i, body| at_rest(body, carry(placement(i, body))));
-        self.shown_frames.iter_mut().for_each(|frame| *frame = carry(*frame));
+        self.frames.iter_mut().for_each(|frame| *frame = carry(*frame));
         if !self.driven_state.is_down() || !self.state.is_down() {
             self.targets.iter_mut().for_each(|frame| *frame = carry(*frame));
         }
@@ -185,7 +185,7 @@ impl Ragdoll {
             return Status::BadNumber;
         }
         self.pose_targets(root);
-        self.shown_frames.copy_from_slice(&self.targets);
+        self.frames.copy_from_slice(&self.targets);
         self.physics.rewrite(|i, body| at_rest(body, self.targets[i]));
         self.enter(State::Upright);
         (self.dead, self.driven_state, self.fade, self.blows) = (false, State::Upright, 0.0, Vec3::ZERO);
@@ -225,6 +225,7 @@ impl Ragdoll {
     /// Limits the weight of physics in one body's shown rotation, from 0 (animation) to 1 (the default), until it is set
     /// again. A character that is down is always shown as simulated.
     pub fn set_shown_weight(&mut self, body: usize, weight: f32) -> Status {
+        self.weights.resize(self.targets.len(), Weight::FULL);
         match self.weights.get_mut(body) {
             Some(own) if (0.0..=1.0).contains(&weight) => {
                 own.user = weight;
@@ -239,12 +240,14 @@ impl Ragdoll {
     /// lets physics back in over the 0.15 s after that. The bodies above it go with it, as they must if no bone is to
     /// stretch. Use it on both fighters' hands in the tick of a block, so that blade meets shield on screen too.
     pub fn match_animation(&mut self, body: usize) -> Status {
+        self.weights.resize(self.targets.len(), Weight::FULL);
         if body >= self.weights.len() {
             return Status::Mismatch;
         }
         for above in std::iter::successors(Some(body), |body| self.def.0.map.parents()[*body]) {
             self.weights[above].matched = 1.0;
         }
+        self.is_matched = true;
         Status::Ok
     }
 }

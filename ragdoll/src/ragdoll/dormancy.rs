@@ -18,6 +18,12 @@ const ROOT_STILL: f32 = 2e-4;
 const ROOT_UNTURNED: f32 = 1e-3;
 
 impl Ragdoll {
+    /// Counts as a disturbance: it is simulated from the next tick, for [`dormant_after`](crate::Settings::dormant_after)
+    /// at least. Call it in each tick in which its limbs may meet the level.
+    pub fn keep_awake(&mut self) {
+        (self.quiet, self.fresh) = (0.0, false);
+    }
+
     /// The quiet that it needs. The drive's clock stops while it is dormant, so a change of motors must be over.
     pub(super) fn dormant_after(&self) -> Option<f32> {
         self.settings.dormant_after.map(|after| after.max(self.fade))
@@ -44,9 +50,7 @@ impl Ragdoll {
                 self.settings.support == Support::Balanced && self.own_feet.balancer.is_steady()
             }
             Support::Balanced => !self.tracking.strayed && !self.stepper.is_active(),
-            Support::Animated | Support::Reactive => {
-                !self.tracking.strayed && self.min_physics_weight == 0.0 && !self.stepper.is_active()
-            }
+            Support::Animated | Support::Reactive => !self.tracking.strayed && !self.is_busy(),
             Support::Stepping => !self.tracking.strayed && !self.stepper.is_stepping(),
             Support::Puppet | Support::Balloon => !self.physics.bodies.iter().any(sways),
         };
@@ -80,8 +84,12 @@ impl Ragdoll {
             self.physics.check_grips(world, true);
         }
         if due && self.state == State::Upright && !self.physics.tied {
-            (self.dormant, self.stepper, self.pending_dt) = (true, Stepper::default(), Some(dt));
-            self.earlier.copy_from_slice(&self.targets);
+            if !std::mem::replace(&mut self.dormant, true) {
+                self.stepper = Stepper::default();
+            }
+            self.pending_dt = Some(dt);
+            // This tick sets all the targets anew.
+            std::mem::swap(&mut self.frames, &mut self.targets);
         } else if due || self.dormant {
             self.start_simulating();
         }
@@ -99,6 +107,7 @@ impl Ragdoll {
         (self.quiet, self.fresh, self.physics.activity) = (0.0, false, Activity::Simulated);
         if std::mem::take(&mut self.dormant) {
             self.catch_up();
+            self.frames.copy_from_slice(&self.targets);
             self.physics.start_on(&self.targets);
             self.solidity.verify();
         }
@@ -108,7 +117,7 @@ impl Ragdoll {
     pub(super) fn catch_up(&mut self) {
         if let Some(dt) = self.pending_dt.take() {
             self.physics.drive.restart();
-            for targets in [&self.earlier, &self.targets] {
+            for targets in [&self.frames, &self.targets] {
                 let _ = self.physics.drive.follow(&self.physics.bodies, targets, dt);
             }
         }

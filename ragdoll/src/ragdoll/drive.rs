@@ -143,7 +143,8 @@ impl Ragdoll {
         } else if self.dormant && !self.senses.sees_moving_ground {
             self.ground.trust();
         }
-        self.ground.update(world, &self.def.0, self.settings.collides_with, self.shown_frames[0].position, dt);
+        let pelvis: Vec3 = self.shown_frames()[0].position;
+        self.ground.update(world, &self.def.0, self.settings.collides_with, pelvis, dt);
         if std::mem::take(&mut self.arrived) {
             self.match_ground_velocity(world);
         }
@@ -209,7 +210,8 @@ impl Ragdoll {
             return;
         }
         let (set, def) = (&self.physics.set, &*self.def.0);
-        self.senses.look(world, set, def, &self.settings, &self.ground, &self.shown_frames, step.velocity);
+        let shown: &[Placement] = if self.dormant { &self.targets } else { &self.frames };
+        self.senses.look(world, set, def, &self.settings, &self.ground, shown, step.velocity);
         let is_crowded = self.senses.crowded || self.nears_dormant(world, step.moved / dt);
         if is_crowded || self.strength < 1.0 || self.root_disturbs(step.root, step.moved) {
             self.quiet = 0.0;
@@ -230,6 +232,7 @@ impl Ragdoll {
         }
         match to {
             State::GettingUp => {
+                self.targets.copy_from_slice(&self.frames);
                 self.restart_drive();
                 (self.reflex, self.jolts) = (Reflex::default(), Jolts::default());
             }

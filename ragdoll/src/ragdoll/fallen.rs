@@ -103,7 +103,8 @@ impl Ragdoll {
     /// Which way up it lies, once it is at rest where there is room, and can [`get_up`](Self::get_up).
     pub fn ready_to_get_up(&self) -> Option<Lying> {
         match self.fall.recovery {
-            Recovery::Ready(lying) if !self.dead => Some(lying),
+            _ if self.dead || !self.state.is_down() => None,
+            Recovery::Ready(lying) => Some(lying),
             _ => None,
         }
     }

@@ -42,8 +42,7 @@ impl Ragdoll {
         let mut blend = Blend::new(self.pose(), first);
         let speed = self.blend_speed(&mut trial, &mut blend, first);
         let _ = self.def.0.animate(&mut self.pose, blend.at(0.0, first));
-        self.targets.copy_from_slice(&self.shown_frames);
-        self.get_up = Some(GetUp::new(&self.def.0, up, blend, speed, seconds));
+        self.get_up = Some(Box::new(GetUp::new(&self.def.0, up, blend, speed, seconds)));
         self.enter(State::GettingUp);
         Some(self.root)
     }

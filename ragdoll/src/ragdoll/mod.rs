@@ -8,6 +8,7 @@ mod get_up;
 mod hands;
 mod motors;
 mod own_feet;
+mod prefetch;
 mod presence;
 mod update;
 
@@ -53,74 +54,77 @@ use situation;
 /// A clone, with a copy of the world made at the same time, replays to the same bits.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(C)] // What a dormant one reads in every tick comes first, to share cache lines.
 pub struct Ragdoll {
-    def: RagdollDef,
-    owner: u32,
-    settings: Settings,
-    /// Those of the settings, for its size.
-    thresholds: Thresholds,
-    physics: Physics,
-
     state: State,
     /// The state that the bodies were last set up for.
     driven_state: State,
+    progress: Progress,
+    dead: bool,
+    dormant: bool,
+    asleep: bool,
+    /// Whether it has yet to be driven or woken.
+    fresh: bool,
+    /// Whether it has been put somewhere, and has yet to find what carries it there.
+    arrived: bool,
+    /// Whether it has been given only placements since `pose` was set.
+    has_old_pose: bool,
+    /// Whether any of its `weights` is matched to the animation.
+    is_matched: bool,
     /// Seconds in this state.
     clock: f32,
-    dead: bool,
-    events: Events,
     /// The length of the step that was driven for and not yet updated after.
     step: Option<f32>,
-    progress: Progress,
+    /// Seconds for which nothing has disturbed it.
+    quiet: f32,
+    /// Where its pelvis was when the world was last told of it, while it is dormant.
+    marked_at: Option<Vec3>,
+    /// The time to fade to the user's motors, and the strength on them.
+    fade: f32,
+    strength: f32,
+    /// The least weight of physics to show, so that behaviours are seen whatever the motors' weights.
+    min_physics_weight: f32,
+    def: RagdollDef,
 
     /// The root and the animation that physics is shown against. The pose is held still while the body is limp.
     root: Transform,
-    root_velocity: Vec3,
     pose: MappedPose,
-    /// Whether it has been given only placements since.
-    has_old_pose: bool,
-    targets: Vec<Placement>,
-    shown_frames: Vec<Placement>,
+    events: Events,
+    settings: Settings,
 
-    /// The user's motors, if it was ever given any, the time to fade to them, and the strength on them.
-    motors: Vec<Motor>,
-    fade: f32,
-    strength: f32,
+    /// Those of the settings, for its size.
+    thresholds: Thresholds,
+    root_velocity: Vec3,
+    targets: Vec<Placement>,
+    /// Where each body is shown. A dormant one is shown at its targets, and keeps those of the tick before here.
+    frames: Vec<Placement>,
+    /// While it is dormant: the step from those to the present ones, if the drive has yet to be told of it.
+    pending_dt: Option<f32>,
     /// Whatever else the motors depend on clears this when it changes.
     motors_set: Option<MotorsSet>,
-    weights: Vec<Weight>,
-    /// The least weight of physics to show, so that behaviours are seen whatever the motors' weights.
-    min_physics_weight: f32,
-    /// Seconds for which nothing has disturbed it.
-    quiet: f32,
-    dormant: bool,
-    /// Whether it has yet to be driven or woken.
-    fresh: bool,
-    /// While it is dormant: the targets of the tick before the last, and the step from them to the present ones if the
-    /// drive has yet to be told of it.
-    earlier: Vec<Placement>,
-    pending_dt: Option<f32>,
-    /// Where its pelvis was when the world was last told of it, while it is dormant.
-    marked_at: Option<Vec3>,
-
-    ground: Ground,
-    /// Whether it has been put somewhere, and has yet to find what carries it there.
-    arrived: bool,
-    senses: Senses,
-    tracking: Tracking,
-    solidity: Solidity,
-    stepper: Stepper,
-    own_feet: OwnFeet,
-    reflex: Reflex,
-    get_up: Option<GetUp>,
-    fall: Fall,
-    writhe: Writhe,
-    rest: Rest,
-    asleep: bool,
-    jolts: Jolts,
     /// The change of the whole character's velocity by the blows since the last step.
     blows: Vec3,
     /// For how long the root has been dropping too fast, s.
     dropping: f32,
+    owner: u32,
+    ground: Ground,
+    physics: Physics,
+    own_feet: OwnFeet,
+
+    senses: Senses,
+    /// The user's motors, if it was ever given any.
+    motors: Vec<Motor>,
+    /// One for each body, once the user has set any.
+    weights: Vec<Weight>,
+    stepper: Stepper,
+    reflex: Reflex,
+    tracking: Tracking,
+    solidity: Solidity,
+    get_up: Option<Box<GetUp>>,
+    fall: Fall,
+    writhe: Writhe,
+    rest: Rest,
+    jolts: Jolts,
 }
 
 /// The limit of one joint as it is placed now, for debug lines.
@@ -152,6 +156,10 @@ struct Weight {
     user: f32,
     /// 1 when the body is shown as animated, then fading to 0.
     matched: f32,
+}
+
+impl Weight {
+    const FULL: Self = Self { user: 1.0, matched: 0.0 };
 }
 
 impl RagdollDef {
@@ -190,14 +198,14 @@ impl RagdollDef {
             root_velocity: Vec3::ZERO,
             pose: mapped,
             has_old_pose: false,
-            shown_frames: targets.clone(),
-            earlier: targets.clone(),
+            is_matched: false,
+            frames: targets.clone(),
             targets,
             motors: Vec::new(),
             fade: 0.0,
             strength: 1.0,
             motors_set: None,
-            weights: vec![Weight { user: 1.0, matched: 0.0 }; count],
+            weights: Vec::new(),
             min_physics_weight: 0.0,
             quiet: 0.0,
             dormant: false,
@@ -265,6 +273,17 @@ impl Ragdoll {
         self.pose.pose()
     }
 
+    /// That pose, for IK after physics. The next drive replaces it.
+    #[doc(hidden)]
+    pub fn pose_mut(&mut self) -> &mut Pose {
+        self.pose.pose_mut()
+    }
+
+    /// Where that pose has each body, in world space.
+    fn shown_frames(&self) -> &[Placement] {
+        if self.dormant { &self.targets } else { &self.frames }
+    }
+
     /// The root to show the pose at: the one last driven with, or, while the character is down, one that follows it
     /// along the ground.
     pub fn root(&self) -> Transform {
@@ -273,7 +292,7 @@ impl Ragdoll {
 
     /// Each body's hurt shape in the shown pose.
     pub fn hurt_shapes(&self) -> impl ExactSizeIterator<Item = HurtShape> + Clone + '_ {
-        self.def.hurt_shapes_at(self.owner, 1.0, self.shown_frames.iter().copied())
+        self.def.hurt_shapes_at(self.owner, 1.0, self.shown_frames().iter().copied())
     }
 
     /// The collider that carries it: the level, or a prop that outweighs it. `None` in the air.
@@ -324,7 +343,7 @@ impl Ragdoll {
         self.physics.set.rapier().map_or(&[], |bodies| bodies.handles())
     }
 
-    /// The simulated bodies after the last step. While it is dormant they are out of date.
+    /// The simulated bodies after the last step. While it is dormant they are where it is shown, and move with its root.
     pub fn bodies(&self) -> &[Body] {
         &self.physics.bodies
     }
@@ -366,9 +385,7 @@ impl Ragdoll {
     /// The widest gap between the two halves of any joint in the simulation, in metres: a measure of how well the
     /// solver is coping. The shown pose has no gaps.
     pub fn joint_gap(&self) -> f32 {
-        // A get-up that has only just been asked for has targets that the bodies have not been stepped to.
-        let is_new: bool = self.state == State::GettingUp && self.driven_state != State::GettingUp;
-        let bodies: &[Body] = if self.dormant || is_new { &[] } else { &self.physics.bodies };
+        let bodies: &[Body] = if self.dormant { &[] } else { &self.physics.bodies };
         let square = |body: usize| {
             let parent: usize = self.def.0.parent(body);
             let bone: Vec3A = (self.targets[body].position - self.targets[parent].position).into();

@@ -56,11 +56,10 @@ pub struct Balance<'a> {
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(C)] // What a dormant ragdoll reads comes before the balancer.
 pub(super) struct OwnFeet {
     /// Whether joint torques carry it, and no pins.
     pub active: bool,
-    pub balancer: Balancer,
-    arms: Reeling,
     pub hand_back: HandBack,
     /// For how long it stays on its own feet whatever its root does, and for how long that has been walked of late, s.
     wary: f32,
@@ -83,6 +82,8 @@ pub(super) struct OwnFeet {
     /// For a dying body, the seconds that it has.
     dying_time: Option<f32>,
     assist_impulse: f32,
+    pub balancer: Balancer,
+    arms: Reeling,
 }
 
 impl OwnFeet {
@@ -112,7 +113,7 @@ impl Ragdoll {
     /// How it stands, while joint torques alone carry it. `None` while pins do, or it is down.
     pub fn balance(&self) -> Option<Balance<'_>> {
         let (balancer, mass) = (&self.own_feet.balancer, || self.physics.center_of_mass(&self.def.0).mass);
-        (self.own_feet.active && !self.state.is_down()).then(|| Balance {
+        (!self.dormant && self.own_feet.active && !self.state.is_down()).then(|| Balance {
             capture_point: balancer.capture,
             support_area: &balancer.support,
             assist_force: balancer.assist.force * mass(),
@@ -201,10 +202,10 @@ impl Ragdoll {
             let velocity = flat(other.linear_velocity - self.ground.velocity);
             other.kind == BodyKind::Fallen
                 && velocity.length() > THROWN_SPEED * pace
-                && velocity.dot(self.shown_frames[0].position - other.center) > 0.0
+                && velocity.dot(self.shown_frames()[0].position - other.center) > 0.0
         };
         let is_bowled = self.senses.crowded && self.senses.movers.iter().any(|mover| is_thrown(mover.body));
-        if jerks || is_bowled || situation!(self, world, dt).is_being_swept(&self.shown_frames) {
+        if jerks || is_bowled || situation!(self, world, dt).is_being_swept(self.shown_frames()) {
             self.alert(Vec3::ZERO);
         }
     }

@@ -18,12 +18,12 @@ impl Ragdoll {
     fn trunk(&self) -> Capsule {
         let def = &self.def.0;
         let (top, radius) = (def.anatomy.head.unwrap_or(def.anatomy.chest), def.bodies[def.anatomy.chest].shape.radius);
-        Capsule::new(self.shown_frames[0].position, self.shown_frames[top].position, radius)
+        Capsule::new(self.shown_frames()[0].position, self.shown_frames()[top].position, radius)
     }
 
     /// Keeps a marker in the world for as long as it is dormant and solid.
     pub(super) fn update_marker(&mut self, world: &mut dyn World) {
-        let pelvis = (self.dormant && self.settings.standing_collide).then(|| self.shown_frames[0].position);
+        let pelvis = (self.dormant && self.settings.standing_collide).then(|| self.shown_frames()[0].position);
         let is_outdated = match (self.marked_at, pelvis) {
             (Some(marked), Some(pelvis)) => marked.distance(pelvis) > MARKER_STEP * self.def.0.anatomy.size,
             (marked, pelvis) => marked != pelvis,

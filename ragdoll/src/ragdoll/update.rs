@@ -2,7 +2,7 @@
 
 use sinew_physanim::Status;
 
-use super::{Progress, Ragdoll, situation};
+use super::{Progress, Ragdoll, Weight, situation};
 use crate::behavior::{Figure, Ramp, Stepper, Verdict, ease, flat};
 use crate::glam::Vec3;
 use crate::settings::Support;
@@ -50,19 +50,30 @@ impl Ragdoll {
             PHYSICS_SHOWN.advance(&mut self.min_physics_weight, busy, dt);
             self.update_quiet(dt);
             self.show();
-            self.weights.iter_mut().for_each(|weight| weight.matched = (weight.matched - dt / MATCH_FADE).max(0.0));
+            self.fade_matches(dt);
         }
         std::mem::take(&mut self.events)
     }
 
+    /// Lets physics back into the bodies that were matched to their animation.
+    fn fade_matches(&mut self, dt: f32) {
+        if self.is_matched {
+            self.weights.iter_mut().for_each(|weight| weight.matched = (weight.matched - dt / MATCH_FADE).max(0.0));
+            self.is_matched = self.weights.iter().any(|weight| weight.matched > 0.0);
+        }
+    }
+
     /// Whether it is doing anything but follow its animation.
-    fn is_busy(&self) -> bool {
+    pub(super) fn is_busy(&self) -> bool {
+        let behaves = || {
+            self.own_feet.active
+                || self.own_feet.hand_back.is_active()
+                || self.stepper.is_active()
+                || self.reflex.is_active()
+        };
         self.state != State::Upright
             || !matches!(self.settings.support, Support::Animated | Support::Reactive)
-            || self.own_feet.active
-            || self.own_feet.hand_back.is_active()
-            || self.stepper.is_active()
-            || self.reflex.is_active()
+            || (!self.dormant && behaves())
     }
 
     /// What the world did to a character that is not down.
@@ -147,10 +158,10 @@ impl Ragdoll {
     /// Works out the shown pose from the animation and the bodies.
     pub(super) fn show(&mut self) {
         if self.dormant {
-            self.pose.show_animation(&self.def.0.map);
-            return self.shown_frames.copy_from_slice(&self.targets);
+            self.physics.rest_on(&self.targets, self.root_velocity);
+            return self.pose.show_animation(&self.def.0.map);
         }
-        self.shown_frames.iter_mut().zip(&self.physics.bodies).for_each(|(frame, body)| *frame = body.placement);
+        self.frames.iter_mut().zip(&self.physics.bodies).for_each(|(frame, body)| *frame = body.placement);
         let dormant_after = self.dormant_after().filter(|_| self.quiet > 0.0);
         let awake = dormant_after.map_or(1.0, |after| ease((after - self.quiet) / after.clamp(1e-6, DORMANT_FADE)));
         let least = ease(self.min_physics_weight);
@@ -159,9 +170,9 @@ impl Ragdoll {
             if is_down {
                 return 1.0;
             }
-            let own = self.weights[body];
+            let own: &Weight = self.weights.get(body).unwrap_or(&Weight::FULL);
             self.physics.drive.weight(body).max(least) * own.user * (1.0 - ease(own.matched)) * awake
         };
-        let _ = self.pose.show(self.def.map(), self.def.skeleton(), self.root, &mut self.shown_frames, weight);
+        let _ = self.pose.show(self.def.map(), self.def.skeleton(), self.root, &mut self.frames, weight);
     }
 }

@@ -50,7 +50,7 @@ impl BodySet {
 
 impl<H: Host, S: BorrowMut<Solver>> World for SolverWorld<H, S> {
     fn insert_bodies(&mut self, def: &RagdollDef, placements: &[Placement]) -> Result<BodySet, Error> {
-        Ok(BodySet(Stored::Solver(Box::new(Bodies::insert(self.solver.borrow_mut(), &def.0, placements)?))))
+        Ok(BodySet(Stored::Solver(Bodies::insert(self.solver.borrow_mut(), &def.0, placements)?)))
     }
 
     fn remove_bodies(&mut self, set: BodySet) {

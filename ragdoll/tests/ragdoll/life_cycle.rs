@@ -52,6 +52,9 @@ fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
             assert!(dormant.ragdoll.is_dormant() && dormant.world.islands.active_bodies().count() == 0);
             assert!(!physics::is_busy(&dormant.world));
             assert_eq!(dormant.ragdoll.pose(), &dormant.pose);
+            for (shown, simulated) in dormant.ragdoll.bodies().iter().zip(awake.ragdoll.bodies()) {
+                assert!(shown.world_center().distance(simulated.world_center()) < 0.01);
+            }
             [&mut awake, &mut dormant].into_iter().for_each(|stage| _ = stage.hit(BodyPart::Chest, Vec3::X * 50.0));
         }
         [&mut awake, &mut dormant].into_iter().for_each(|stage| run_a_tick(stage, tick));
@@ -59,6 +62,19 @@ fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
         assert!(tick != 64 || (dormant.error() > 0.03 && !dormant.ragdoll.is_dormant()));
     }
     assert!(dormant.ragdoll.is_dormant() && !physics::is_busy(&dormant.world));
+}
+
+#[test]
+fn a_character_that_is_kept_awake_goes_dormant_only_afterwards() {
+    let mut stage = Stage::new();
+    stage.tune(|settings| settings.dormant_after = Some(0.4));
+    for _ in 0..60 {
+        stage.ragdoll.keep_awake();
+        stage.tick();
+        assert!(!stage.ragdoll.is_dormant());
+    }
+    let seconds: f32 = stage.run_until(2.0, |stage| stage.ragdoll.is_dormant()).unwrap();
+    assert!((0.35..0.45).contains(&seconds), "{seconds}");
 }
 
 #[test]

@@ -80,6 +80,16 @@ fn it_gets_up_from_the_side_that_it_lies_on_with_the_root_under_it() {
 }
 
 #[test]
+fn asking_for_a_get_up_opens_no_joint() {
+    let mut stage = Stage::new();
+    stage.hit(BodyPart::Chest, Vec3::Z * 220.0);
+    stage.run_until(5.0, |stage| stage.ragdoll.ready_to_get_up().is_some()).unwrap();
+    let before: f32 = stage.ragdoll.joint_gap();
+    stage.ragdoll.get_up(&stage.world, &stage.pose, 1.0).unwrap();
+    assert!(before < 0.005 && stage.ragdoll.joint_gap() == before, "{before} and {}", stage.ragdoll.joint_gap());
+}
+
+#[test]
 fn it_gets_up_from_any_heap() {
     assert_eq!((1000..1020).filter_map(stage::get_up_failure).collect::<Vec<_>>(), [""; 0]);
 }

@@ -70,6 +70,18 @@ pub(super) trait Kernel: Send + Sync {
     fn undo(&self, tree: &mut Tree, lane: Lane);
 }
 
+/// How many lanes [`kernel`] gives.
+pub(super) fn width(most: usize) -> usize {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    match crate::lanes::level() {
+        level if level.as_avx512().is_some() && most >= 16 => return 16,
+        level if level.as_avx2().is_some() && most >= 8 => return 8,
+        _ => {}
+    }
+    let _ = most;
+    4
+}
+
 /// The widest kernel that the processor has, of no more than `most` lanes. The narrowest has 4.
 pub(super) fn kernel(most: usize) -> Box<dyn Kernel> {
     let level: fearless_simd::Level = crate::lanes::level();
