@@ -32,8 +32,9 @@ pub(crate) struct Motors {
     settings: Vec<Setting>,
     /// Each body's setting.
     places: Vec<u32>,
-    /// The settings that are changing, by their indices.
-    fades: Vec<(u32, Fade)>,
+    /// The settings that are changing, by their indices, and free places. Those keep a clone from allocating.
+    fades: Vec<Option<(u32, Fade)>>,
+    is_fading: bool,
     /// Set whenever a motor in force changes.
     pub has_changed: bool,
 }
@@ -42,7 +43,7 @@ impl Motors {
     pub fn new(bodies: usize) -> Self {
         let mut settings: Vec<Setting> = vec![Setting { bodies: 0, motor: Motor::LIMP }; USUAL_SETTINGS];
         settings[0] = Setting { bodies: bodies as u32, motor: Motor::STIFF };
-        Self { settings, places: vec![0; bodies], fades: Vec::with_capacity(USUAL_FADES), has_changed: true }
+        Self { settings, places: vec![0; bodies], fades: vec![None; USUAL_FADES], is_fading: false, has_changed: true }
     }
 
     #[inline]
@@ -62,7 +63,7 @@ impl Motors {
     }
 
     fn fade(&self, setting: usize) -> Option<&Fade> {
-        self.fades.iter().find(|(own, _)| *own as usize == setting).map(|(_, fade)| fade)
+        self.fades.iter().flatten().find(|(own, _)| *own as usize == setting).map(|(_, fade)| fade)
     }
 
     pub fn set(&mut self, body: usize, motor: Motor, seconds: f32) -> Status {
@@ -78,7 +79,7 @@ impl Motors {
             return Status::BadNumber;
         }
         self.settings[old].bodies -= 1;
-        self.fades.retain(|(own, _)| self.settings[*own as usize].bodies > 0);
+        self.fades.iter_mut().for_each(|place| _ = place.take_if(|(own, _)| self.settings[*own as usize].bodies == 0));
         let fade: Option<Fade> =
             (seconds > 0.0).then(|| Fade { from, to: motor, done: 0.0, rate: 1.0 / seconds.max(1e-6) });
         let motor: Motor = if fade.is_some() { from } else { motor };
@@ -99,19 +100,32 @@ impl Motors {
             Some(free) => *free = setting,
             None => self.settings.push(setting),
         }
-        self.fades.extend(fade.map(|fade| (index as u32, fade)));
+        if let Some(fade) = fade {
+            match self.fades.iter_mut().find(|place| place.is_none()) {
+                Some(free) => *free = Some((index as u32, fade)),
+                None => self.fades.push(Some((index as u32, fade))),
+            }
+            self.is_fading = true;
+        }
         index
     }
 
     /// Moves the fades on by `dt` seconds.
     pub fn advance(&mut self, dt: f32) {
-        self.has_changed |= !self.fades.is_empty();
-        self.fades.retain_mut(|(setting, fade)| {
+        if !std::mem::take(&mut self.is_fading) {
+            return;
+        }
+        self.has_changed = true;
+        for place in &mut self.fades {
+            let Some((setting, fade)) = place else { continue };
+            let motor: &mut Motor = &mut self.settings[*setting as usize].motor;
             fade.done = (fade.done + fade.rate * dt).min(1.0);
-            let eased: f32 = fade.done * fade.done * (3.0 - 2.0 * fade.done);
-            self.settings[*setting as usize].motor =
-                if fade.done < 1.0 { fade.from.lerp(fade.to, eased) } else { fade.to };
-            fade.done < 1.0
-        });
+            if fade.done < 1.0 {
+                *motor = fade.from.lerp(fade.to, fade.done * fade.done * (3.0 - 2.0 * fade.done));
+                self.is_fading = true;
+            } else {
+                (*motor, *place) = (fade.to, None);
+            }
+        }
     }
 }

@@ -6,8 +6,8 @@ use super::tree::Tree;
 use crate::error::Status;
 use crate::lanes::{BLOCK, Reals};
 
-/// Room for the soles and the held items that a ragdoll gains later.
-const SPARE_COLLIDERS: usize = 6;
+/// There is room for so many more colliders than links: the soles and the held items that a ragdoll gains later.
+const SPARE_COLLIDERS: usize = 9;
 
 impl Tree {
     /// The most colliders that a tree can have.
@@ -24,8 +24,9 @@ impl Tree {
         }
         self.colliders.clear();
         if self.placed.capacity() < colliders.len() {
-            self.colliders.reserve_exact(colliders.len() + SPARE_COLLIDERS);
-            self.placed.reserve_exact(colliders.len() + SPARE_COLLIDERS - self.placed.len());
+            let room: usize = colliders.len().max(self.links.len() + SPARE_COLLIDERS);
+            self.colliders.reserve_exact(room);
+            self.placed.reserve_exact(room - self.placed.len());
         }
         for link in 0..self.links.len() {
             self.colliders.extend(colliders.iter().filter(|collider| collider.link == link));
