@@ -21,7 +21,7 @@ const RESPONSE_TIME: f32 = 0.08;
 /// In units of gravity: the pull that makes up for friction, and the most that there is.
 const FRICTION_PULL: f32 = 0.4;
 const MOST_PULL: f32 = 1.2;
-/// The most grows to this within this long with no progress (s), as under a pile.
+/// The most grows to this once it is this far behind (s), as under a pile.
 const STRAINING_PULL: f32 = 2.0;
 const STRAINING_TIME: f32 = 0.4;
 /// The fraction of its weight that is lifted, and of a body that is stuck, as at a step.
@@ -29,10 +29,10 @@ const LIFT: f32 = 0.25;
 const STUCK_LIFT: f32 = 0.6;
 /// The fraction of the force that acts on the end of the trunk that goes first.
 const LEADING: f32 = 0.7;
-/// It has arrived within this of its goal, and is getting somewhere if it gains this much, in sizes.
+/// It has arrived within this of its goal, in sizes.
 const ARRIVED: f32 = 0.06;
-const PROGRESS: f32 = 0.05;
-/// It gives up after this long with no progress, s.
+/// Slower than this (m/s), it is snagged. It gives up once it is this far behind that speed, s.
+const LEAST_SPEED: f32 = 0.25;
 const PATIENCE: f32 = 1.0;
 /// In lengths of the arm, from the shoulder: how far a hand is out to the side and down, and how far it strokes.
 const HAND_OUT: f32 = 0.45;
@@ -48,7 +48,7 @@ pub(crate) struct Crawl {
     /// Where the pelvis is going, and the level direction to there; world space.
     goal: Vec3,
     pub direction: Vec3,
-    /// Since it started, and since it last made progress, in a person's seconds.
+    /// Since it started, and how far it is behind the least speed, in a person's seconds.
     seconds: f32,
     stalled: f32,
     nearest: f32,
@@ -65,9 +65,8 @@ impl Crawl {
         let left = flat(self.goal - pelvis);
         self.direction = left.normalize_or_zero();
         (self.seconds, self.stalled) = (self.seconds + dt / size.sqrt(), self.stalled + dt / size.sqrt());
-        if left.length() < self.nearest - PROGRESS * size {
-            (self.nearest, self.stalled) = (left.length(), 0.0);
-        }
+        let gain: f32 = (self.nearest - left.length()).max(0.0) / size;
+        (self.nearest, self.stalled) = (self.nearest.min(left.length()), (self.stalled - gain / LEAST_SPEED).max(0.0));
         let arrived = left.length() < ARRIVED * size;
         (arrived || self.stalled > PATIENCE).then_some(arrived)
     }
