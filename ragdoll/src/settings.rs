@@ -186,7 +186,7 @@ pub struct Settings {
     pub substeps: u32,
     /// Whether a fallen body collides with itself and with other characters. Default true.
     pub fallen_collide: bool,
-    /// Whether its own limbs are among those. Default true.
+    /// Whether its own limbs are among those, and whether its legs meet while it stands on its own feet. Default true.
     pub self_collide: bool,
     /// Whether a standing character is solid to others, all but its pinned shins and feet. Turn it off for animations
     /// in which two characters embrace, wrestle or punch through each other. Default true.

@@ -50,7 +50,14 @@ pub(super) fn measure(report: &mut Report) {
         let mut start: Option<Battle> = None;
         let heap = pool(1).install(|| allocation_counter::measure(|| start = Some(battle(&character, fighters))));
         heaps.push(heap.bytes_current as f64);
-        time_on_threads(report, &format!("game.tick.{fighters}"), &start.expect("it has been made"), ticks, 5)
+        time_on_threads(
+            report,
+            &format!("game.tick.{fighters}"),
+            &start.expect("it has been made"),
+            |game| game.tick(&[]),
+            ticks,
+            5,
+        )
     });
     report.add("game.tick.bytes_per_fighter", (heaps[1] - heaps[0]) / 450.0, "bytes");
     report.add("game.tick.growth", many[0] / few[0], "x");
@@ -62,11 +69,18 @@ pub(super) fn pool(threads: usize) -> rayon::ThreadPool {
 }
 
 /// Adds and returns `NAME.ns` and `NAME.two_threads.ns`: the wall time of a tick, as the best of some `rounds` of
-/// `ticks` from `start`.
-pub(super) fn time_on_threads(report: &mut Report, name: &str, start: &Battle, ticks: u32, rounds: usize) -> [f64; 2] {
+/// `ticks` from `start`. `tick` plays one.
+pub(super) fn time_on_threads(
+    report: &mut Report,
+    name: &str,
+    start: &Battle,
+    tick: fn(&mut Battle),
+    ticks: u32,
+    rounds: usize,
+) -> [f64; 2] {
     let (pools, mut alone, mut paired) = ([1, 2].map(pool), Vec::new(), Vec::new());
     for _ in 0..rounds {
-        let [(one, one_hash), (two, two_hash)] = pools.each_ref().map(|pool| pool.install(|| time(start, ticks)));
+        let [(one, one_hash), (two, two_hash)] = pools.each_ref().map(|pool| pool.install(|| time(start, tick, ticks)));
         assert_eq!(one_hash, two_hash, "the state depends on the number of threads");
         alone.push(one);
         paired.push(two);
@@ -75,12 +89,12 @@ pub(super) fn time_on_threads(report: &mut Report, name: &str, start: &Battle, t
 }
 
 /// The wall time of a tick in nanoseconds, over `ticks` of a copy of `start`, and the state's hash after them.
-fn time(start: &Battle, ticks: u32) -> (f64, u64) {
+fn time(start: &Battle, tick: fn(&mut Battle), ticks: u32) -> (f64, u64) {
     let mut game = start.clone();
     // A copy's working memory is empty.
-    game.tick(&[]);
+    tick(&mut game);
     let clock = Instant::now();
-    (0..ticks).for_each(|_| game.tick(&[]));
+    (0..ticks).for_each(|_| tick(&mut game));
     (clock.elapsed().as_secs_f64() * 1e9 / f64::from(ticks), game.state_hash())
 }
 

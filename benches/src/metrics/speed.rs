@@ -3,6 +3,8 @@
 use super::game::{battle, character, pool, time_on_threads};
 use crate::Report;
 use cpu_time::ThreadTime;
+use rayon::prelude::*;
+use sinew_fighter::Fighter;
 use sinew_game::{Battle, Game, Match};
 use sinew_rig::ModelPose;
 use sinew_rig::glam::Vec3;
@@ -35,17 +37,24 @@ pub(super) fn measure(report: &mut Report) {
     distant.set_focus(Vec3::ZERO, Battle::NEAR);
     (0..SETTLING).for_each(|_| distant.tick(&[]));
     let [full, _] = [("full_detail", start), ("low_detail", distant)].map(|(detail, start)| {
-        let times: [f64; 2] = time_on_threads(report, &format!("speed.battle.{detail}"), &start, 20, 5);
+        let times: [f64; 2] = time_on_threads(report, &format!("speed.battle.{detail}"), &start, frame, 120, 3);
         for (cores, time) in ["one_core", "two_cores"].into_iter().zip(times) {
             report.add(format!("speed.frame.{detail}.{cores}"), (FIGHTERS as f64 * FRAME_NS / time).floor(), "count");
         }
         times[0]
     });
-    let [few, many] = [(100, 200), (10_000, 3)].map(|(fighters, ticks)| {
-        time_on_threads(report, &format!("speed.battle.{fighters}"), &battle(&character, fighters), ticks, 3)[0]
+    let [few, many] = [(100, 120), (10_000, 12)].map(|(fighters, ticks)| {
+        time_on_threads(report, &format!("speed.battle.{fighters}"), &battle(&character, fighters), frame, ticks, 3)[0]
     });
     report.add("speed.battle.growth_to_1000", full / few, "x");
     report.add("speed.battle.growth_to_10000", many / few, "x");
+}
+
+/// A tick, and everyone's pose in model space, on rayon's threads.
+fn frame(battle: &mut Battle) {
+    battle.tick(&[]);
+    let fighters: Vec<&Fighter> = battle.game().fight().fighters().collect();
+    fighters.par_iter().for_each(|fighter| _ = std::hint::black_box(fighter.model_pose()));
 }
 
 /// Takes everyone's pose to model space, as skinning needs and as ozz's pipeline does.

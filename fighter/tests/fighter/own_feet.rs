@@ -62,3 +62,20 @@ fn its_feet_are_drawn_where_physics_has_them_from_the_first_tick_of_a_stagger() 
         }
     }
 }
+
+/// The arm of one who is felled in mid-swing is as fast as a body that is thrown.
+#[test]
+fn the_arm_of_a_falling_opponent_does_not_put_it_on_its_own_feet() {
+    for (loadout, distance) in [("unarmed", 2.4), ("sword", 1.8), ("spear", 1.4)] {
+        let (mut stage, [hero, other]) = Stage::pair(60.0, [man(loadout); 2], distance);
+        stage.fight.set_intent(other, Intent::default().press(Action::Heavy)).unwrap();
+        while stage.fight[other].seconds_to_strike().is_none_or(|seconds| seconds > 0.0) {
+            stage.tick();
+        }
+        stage.fight.ragdoll_mut(other).unwrap().knock_down();
+        for tick in 0..6 {
+            stage.tick();
+            assert!(stage.fight[hero].ragdoll().balance().is_none(), "{loadout} in tick {tick}");
+        }
+    }
+}

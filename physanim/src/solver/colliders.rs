@@ -61,7 +61,7 @@ impl Tree {
         if a.max(b) >= self.links.len() {
             return Status::Mismatch;
         }
-        self.never.push([a.min(b), a.max(b)]);
+        self.never.push([a.min(b) as u8, a.max(b) as u8]);
         Status::Ok
     }
 
@@ -78,7 +78,10 @@ impl Tree {
     pub(super) fn may_touch(&self, first: usize, second: usize) -> bool {
         let (a, b) = (&self.colliders[first], &self.colliders[second]);
         let (links, is_jointed) = ([a.link, b.link], a.link == b.link || self.links[b.link].parent == a.link);
-        !is_jointed && a.can_meet(b) && !self.never.contains(&links) && !self.overlapping.contains(&links)
+        !is_jointed
+            && a.can_meet(b)
+            && !self.never.contains(&links.map(|link| link as u8))
+            && !self.overlapping.contains(&links)
     }
 
     pub(super) fn find_overlaps(&mut self) {

@@ -7,6 +7,7 @@
 use super::contact::{Meeting, Other, mix};
 use super::group::{Bench, Member, Seat, USUAL_CONTACTS};
 use super::state::Constraint;
+use super::tree::Tree;
 use crate::glam::{Vec3, Vec3A};
 
 /// A coupling starts with this many times the geometric mean of its links' masses, but no more than this many times the
@@ -72,6 +73,16 @@ impl Coupling {
         (self.sides[0].goal, self.sides[1].goal) = (first + lead, second - lead);
         self.is_idle = self.friction >= 0.0 && (self.impulse, before) == (Vec3A::ZERO, Vec3A::ZERO);
         self.impulse.distance(before) * 2.0 * give
+    }
+}
+
+impl Tree {
+    /// Takes back the momentum that it has [leaked](Self::leaked), which would be a force from outside.
+    pub(super) fn return_leak(&mut self) {
+        if self.leaked != Vec3::ZERO {
+            let velocity: Vec3 = std::mem::take(&mut self.leaked) / self.mass;
+            self.links.iter_mut().for_each(|link| link.motion.linear -= velocity);
+        }
     }
 }
 
@@ -180,12 +191,17 @@ impl Couplings {
     /// Makes the impulses in `range` equal and opposite. In an island that `is_free` of the level, each tree is then
     /// given just that momentum, mostly by correcting the heavier, so none is lost however few the passes were.
     pub fn settle(&self, range: (usize, usize), members: &mut [Member], bench: &Bench<'_>, is_free: bool) {
-        for Coupling { sides: [first, second], .. } in
-            self.0[range.0..range.1].iter().filter(|it| !it.is_idle || is_free)
-        {
+        for Coupling { sides: [first, second], is_idle, .. } in &self.0[range.0..range.1] {
+            let balances: bool = first.member == second.member && members[first.member].tree.has_servos;
+            if *is_idle && !is_free && !balances {
+                continue;
+            }
             let received = [bench.impulse(&first.seat), bench.impulse(&second.seat)];
             if received == [Vec3::ZERO; 2] && !is_free {
                 continue;
+            }
+            if balances {
+                members[first.member].tree.leaking += received[0] + received[1];
             }
             let [a, b] = [first, second].map(|side| members[side.member].tree.mass);
             // The host is to move a prop just as it moved here.

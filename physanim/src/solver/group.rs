@@ -286,6 +286,7 @@ impl Tree {
     /// So does one that the step has ruined.
     fn conclude(&mut self, kernel: &dyn Kernel, lane: Lane, dt: f32) {
         self.end_easing();
+        self.return_leak();
         let sum = self.links.iter().fold(Vec3A::ZERO, |sum, LinkState { motion, .. }| {
             let size = |vector: Vec3| Vec3A::from(vector).abs();
             sum + ((size(motion.position) + size(motion.linear)) + (size(motion.angular) + motion.rotation.w.abs()))

@@ -8,7 +8,7 @@ use crate::error::Error;
 
 /// The memory of so many parked trees is kept, and of one more for every so many that are simulated.
 const FEWEST_SPARE: usize = 8;
-const TREES_FOR_A_SPARE: usize = 8;
+const TREES_FOR_A_SPARE: usize = 16;
 
 impl Solver {
     /// Forgets all of a tree but its id and its marker, and ends the grips by it and on it. The next tree that is

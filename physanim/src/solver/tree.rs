@@ -86,7 +86,7 @@ pub struct Tree {
     pub(super) groups: u32,
     pub(super) collides_with_itself: bool,
     /// Pairs of links, the lower first, that never collide; and those that overlapped, and do not until they have parted.
-    pub(super) never: Vec<[usize; 2]>,
+    pub(super) never: Vec<[u8; 2]>,
     pub(super) overlapping: Vec<[usize; 2]>,
 
     /// These follow from the links, unless `is_stale`.
@@ -113,6 +113,12 @@ pub struct Tree {
     /// All that its couplings gave it in this substep, about the first link's joint, if its momentum is to be made just that.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) received: Option<Velocity>,
+    /// While it balances: by how much the impulses between its own links are not equal and opposite in this substep, and
+    /// were not in the earlier ones of this step, N·s. Friction takes that off a body that lies.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) leaking: Vec3,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) leaked: Vec3,
 }
 
 impl Tree {

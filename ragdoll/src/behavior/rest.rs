@@ -23,7 +23,7 @@ const MOST_CREEP: f32 = 4.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Rest {
     /// Where the ends of each body's capsule were, and the centre of mass, `seconds` ago.
-    anchors: Vec<[Vec3A; 2]>,
+    anchors: Vec<[Vec3; 2]>,
     center: Vec3,
     seconds: f32,
     pub at_rest: bool,
@@ -31,7 +31,7 @@ pub(crate) struct Rest {
 
 impl Rest {
     pub fn new(bodies: usize) -> Self {
-        Self { anchors: vec![[Vec3A::ZERO; 2]; bodies], ..Self::default() }
+        Self { anchors: vec![[Vec3::ZERO; 2]; bodies], ..Self::default() }
     }
 
     pub fn reset(&mut self) {
@@ -52,19 +52,16 @@ impl Rest {
         self.center = ground.carry(self.center);
         let mut moved = self.seconds == 0.0 || self.center.distance(center) > slide;
         if !ground.is_still() {
-            self.anchors
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|anchor| *anchor = ground.carry((*anchor).into()).into());
+            self.anchors.as_flattened_mut().iter_mut().for_each(|anchor| *anchor = ground.carry(*anchor));
         }
-        let has_strayed = |(i, [a, b]): (usize, &[Vec3A; 2])| {
+        let has_strayed = |(i, [a, b]): (usize, &[Vec3; 2])| {
             let now = ends(i);
-            a.distance_squared(now[0]).max(b.distance_squared(now[1])) > allowed * allowed
+            now[0].distance_squared((*a).into()).max(now[1].distance_squared((*b).into())) > allowed * allowed
         };
         moved = moved || self.anchors.iter().enumerate().any(has_strayed);
         self.seconds += dt;
         if moved || self.seconds >= TIME * pace {
-            self.anchors.iter_mut().enumerate().for_each(|(i, anchors)| *anchors = ends(i));
+            self.anchors.iter_mut().enumerate().for_each(|(i, anchors)| *anchors = ends(i).map(Vec3::from));
             (self.center, self.seconds, self.at_rest) = (center, f32::MIN_POSITIVE, !moved);
         }
     }

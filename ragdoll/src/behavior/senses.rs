@@ -3,7 +3,7 @@
 use sinew_physanim::Placement;
 use smallvec::SmallVec;
 
-use super::{Ground, Situation};
+use super::{Ground, Situation, flat};
 use crate::def::Checked;
 use crate::glam::{Vec3, Vec3A};
 use crate::settings::Settings;
@@ -21,6 +21,10 @@ pub(crate) const STILL: f32 = 0.05;
 pub(crate) const CROWDING_TIME: f32 = 0.1;
 /// Movers are ranked by where they will be after this time, so that a heap at the feet does not hide a thrown crate, s.
 const RANKING_TIME: f32 = 0.3;
+/// A fallen character is thrown if so many of its bodies come along the ground faster than this, m/s. The arms of one who
+/// is felled in mid-swing are as fast, and fewer.
+const THROWN_BODIES: u32 = 8;
+const THROWN_SPEED: f32 = 3.5;
 /// A collision is spread over steps that last about this long together, s; and the most steps that this can be.
 const JOLT_TIME: f32 = 0.05;
 const JOLT_STEPS: usize = 24;
@@ -75,6 +79,8 @@ pub(crate) struct Senses {
     pub crowded: bool,
     /// Whether anything that can move is in sight, other than a character.
     pub sees_moving_ground: bool,
+    /// How many bodies of fallen characters come at it as fast as if thrown.
+    thrown: u32,
     pub movers: SmallVec<[Mover; ATTENTION]>,
 }
 
@@ -92,7 +98,7 @@ impl Senses {
         velocity: Vec3,
     ) {
         self.movers.clear();
-        (self.crowded, self.sees_moving_ground) = (false, false);
+        (self.crowded, self.sees_moving_ground, self.thrown) = (false, false, 0);
         let whole = Bounds::around(placements.iter().map(|at| (at.position, BOUNDS_MARGIN * def.anatomy.size)));
         let (center, mut flesh) = (whole.min.midpoint(whole.max), None);
         let search = Search {
@@ -113,6 +119,9 @@ impl Senses {
                 BodyKind::Standing => flesh.get_or_insert_with(|| Bounds::of_flesh(def, placements)).distance(&other),
                 _ => whole.distance(&other),
             };
+            let coming: Vec3 = flat(other.linear_velocity - ground.velocity);
+            let is_fast: bool = other.kind == BodyKind::Fallen && coming.length() > THROWN_SPEED * def.anatomy.pace;
+            self.thrown += u32::from(is_fast && coming.dot(placements[0].position - other.center) > 0.0);
             let closing = other.velocity_at(center).distance(velocity);
             let crowds = closing > STILL && distance < CROWDING_TIME * closing;
             self.crowded |= crowds;
@@ -120,6 +129,11 @@ impl Senses {
                 self.keep_in_mind(Mover { body: other, rank: distance - RANKING_TIME * closing });
             }
         });
+    }
+
+    /// Whether a fallen character is thrown at it.
+    pub fn sees_thrown_body(&self) -> bool {
+        self.thrown >= THROWN_BODIES
     }
 
     fn keep_in_mind(&mut self, mover: Mover) {

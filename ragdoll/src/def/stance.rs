@@ -28,6 +28,8 @@ const LEAST_SOLE: f32 = 0.25;
 /// A leg is stretched to at most this fraction of its bones' length, and this many times its length at rest.
 const STRAIGHTEST: f32 = 0.985;
 const MOST_STRETCH: f32 = 1.1;
+/// Feet that are longer than this fraction of their legs, as a cartoon's are, cannot get round each other.
+const LONGEST_PASSING: f32 = 0.65;
 /// The friction of a shoe or a pad.
 const SOLE_FRICTION: f32 = 1.0;
 
@@ -59,6 +61,8 @@ pub(crate) struct Stance {
     pub legs: Vec<Leg>,
     /// The shapes that stand in for capsules: each leg's sole, and any shin that had to be shortened.
     pub soles: Vec<Sole>,
+    /// A biped's shins and feet, which collide while it stands on them. None if they could not get round each other.
+    pub solid_legs: Vec<usize>,
     /// The leg that each body is part of.
     pub leg_of: Vec<Option<usize>>,
     /// The moment of inertia of the branch from each body on, about its joint at rest, kg·m².
@@ -99,7 +103,11 @@ impl Stance {
             legs.iter().position(|leg: &Leg| figure.is_within(body, leg.hip) && figure.is_within(leg.foot, body))
         };
         let shins = legs.iter().filter(|_| anatomy.legs.is_some()).filter_map(|leg| figure.shortened_shin(leg));
+        let lower = anatomy.legs.into_iter().flatten().flat_map(|leg| [leg.lower, leg.end]);
+        let can_pass =
+            |leg: &Leg| 2.0 * (leg.half.z + leg.sole.radius) < LONGEST_PASSING * (leg.reach + leg.tip_height);
         Ok(Self {
+            solid_legs: lower.filter(|_| legs.iter().all(can_pass)).collect(),
             leg_of: (0..bodies.len()).map(leg_of).collect(),
             inertia: (0..bodies.len()).map(inertia).collect(),
             moment: (0..bodies.len()).map(moment).collect(),

@@ -10,7 +10,7 @@ use crate::behavior::{Balancer, Condition, Figure, Footing, HandBack, Push, Reel
 use crate::glam::Vec3;
 use crate::settings::Support;
 use crate::state::{Event, State};
-use crate::world::{BodyKind, NearbyBody, World};
+use crate::world::{BodyKind, World};
 
 /// A root that goes faster than this over its ground (m/s), or turns faster than this (rad/s), is being walked.
 const WALKING_SPEED: f32 = 0.05;
@@ -28,8 +28,6 @@ const FASTEST_SHOVE: f32 = 20.0;
 const SWEEP_SPEED: f32 = 1.5;
 const SWEEP_MASS: f32 = 0.1;
 const SWEEP_FORESIGHT: f32 = 0.06;
-/// A fallen character that comes along the ground faster than this can bowl it over, m/s.
-const THROWN_SPEED: f32 = 3.5;
 /// The ground jerks if its velocity is this far (m/s) from what it was over about this time (s).
 const JERK_SPEED: f32 = 0.5;
 const JERK_TIME: f32 = 0.15;
@@ -198,13 +196,7 @@ impl Ragdoll {
         self.own_feet.ground_velocity =
             moving.map(|now| before.unwrap_or(now).lerp(now, (dt / (JERK_TIME * pace)).min(1.0)));
         // Pins would stop a thrown body like a wall.
-        let is_thrown = |other: NearbyBody| {
-            let velocity = flat(other.linear_velocity - self.ground.velocity);
-            other.kind == BodyKind::Fallen
-                && velocity.length() > THROWN_SPEED * pace
-                && velocity.dot(self.shown_frames()[0].position - other.center) > 0.0
-        };
-        let is_bowled = self.senses.crowded && self.senses.movers.iter().any(|mover| is_thrown(mover.body));
+        let is_bowled = self.senses.crowded && self.senses.sees_thrown_body();
         if jerks || is_bowled || situation!(self, world, dt).is_being_swept(self.shown_frames()) {
             self.alert(Vec3::ZERO);
         }

@@ -13,6 +13,8 @@ use crate::world::{BodyStep, Collision, Sole};
 pub(super) const STANDING: u8 = 1;
 pub(super) const SOLID: u8 = 2;
 pub(super) const FALLEN: u8 = 4;
+/// That of the shins and feet of one who stands on them, if they have room to pass each other.
+const STEPPING: u8 = 8;
 /// Damping on the spin of a fallen body, without which round limbs rock for a long time, and of one at rest, 1/s.
 const FALLEN_SPIN_DAMPING: f32 = 1.0;
 const RESTING_SPIN_DAMPING: f32 = 30.0;
@@ -68,7 +70,8 @@ impl Bodies {
             self.collisions.copy_from_slice(step.collisions);
             status = tree.set_colliders(&self.colliders(&step));
         }
-        tree.set_self_collision(step.fallen && settings.fallen_collide && settings.self_collide);
+        let has_solid_legs: bool = !step.soles.is_empty() && tree.layers() & STEPPING != 0;
+        tree.set_self_collision(settings.self_collide && (has_solid_legs || (step.fallen && settings.fallen_collide)));
         tree.allow_sleep(sleeps);
         let _ = tree.set_spin_damping(match (step.fallen, sleeps) {
             (false, _) => 0.0,
@@ -97,6 +100,14 @@ impl Bodies {
             let collider = |shape: Capsule| {
                 Collider::new(body, shape).with_friction(settings.friction).with_filter(scenery, layers, meets)
             };
+            // A leg that brushes the other must slip past it.
+            if !step.soles.is_empty() && def.stance.as_ref().is_ok_and(|stance| stance.solid_legs.contains(&body)) {
+                all.push(collider(def.bodies[body].shape).with_friction(0.0).with_filter(
+                    Scenery::None,
+                    STEPPING,
+                    STEPPING,
+                ));
+            }
             match step.soles.iter().find(|sole| sole.body == body) {
                 // Its two long edges have all four corners.
                 Some(sole) => all.extend((0..2).map(|i| {

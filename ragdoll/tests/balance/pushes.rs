@@ -29,6 +29,28 @@ fn it_stands_without_drift_on_the_level_and_on_a_slope() {
 }
 
 #[test]
+fn its_shins_and_feet_do_not_pass_through_each_other_on_stairs() {
+    let deepest = |self_collide: bool| {
+        let (mut trial, deepest) = (Trial::<OnSolver>::standing(&man(), stairs()), std::cell::Cell::new(0.0_f32));
+        trial.tune(|settings| settings.self_collide = self_collide);
+        let note = |trial: &Trial<OnSolver>| {
+            let [left, right] = Side::BOTH.map(|side| {
+                let parts: [BodyPart; 2] = [BodyPart::Shin(side), BodyPart::Foot(side)];
+                trial.ragdoll.hurt_shapes().filter(move |shape| parts.contains(&shape.part)).map(|shape| shape.world())
+            });
+            let depths = left.flat_map(|a| right.clone().map(move |b| -a.gap(b)));
+            deepest.set(depths.fold(deepest.get(), f32::max));
+            false
+        };
+        let stayed_up: f32 = trial.around(16, 0.7, |trial| trial.run_until(2.0, note).is_none() && !trial.fell());
+        assert_eq!(stayed_up, 1.0);
+        deepest.get()
+    };
+    let [solid, ghostly] = [true, false].map(deepest);
+    assert!(solid < 0.01 && ghostly > 0.03, "{solid} and {ghostly} m");
+}
+
+#[test]
 fn it_takes_a_push_at_any_rate() {
     for rate in [30.0, 120.0, 240.0] {
         let mut host = floor();

@@ -353,9 +353,12 @@ impl<S: Simd> Kernel for Batch<S> {
                 contact.impulse = self.slots[contact.slot].impulse.get(lane);
                 received = received.filter(|_| contact.impulse == Vec3::ZERO);
             }
+            let leaking: Vec3 = std::mem::take(&mut tree.leaking);
             if let Some(received) = received {
                 self.received.set(lane, &received);
                 self.exact |= 1 << lane;
+            } else {
+                tree.leaked += leaking;
             }
         }
         own_frame!(self.simd, self.integrate());
