@@ -94,14 +94,6 @@ impl Physics {
         self.pending.has_new_bodies = true;
     }
 
-    /// Has the copies of dormant bodies say where they are shown. The world is not told.
-    #[inline]
-    pub fn rest_on(&mut self, placements: &[Placement], velocity: Vec3) {
-        for (body, placement) in self.bodies.iter_mut().zip(placements) {
-            (body.placement, body.linear_velocity, body.angular_velocity) = (*placement, velocity, Vec3::ZERO);
-        }
-    }
-
     /// Ends every grip by it or on it, likewise.
     pub fn release_all(&mut self) {
         self.gripping.clear();

@@ -67,10 +67,7 @@ impl Fighter {
             (Struck::Shield(side) | Struck::Weapon(side), _) if self.detail == Detail::Full => {
                 let hand: usize = self.body().ragdoll.body(BodyPart::Hand(side)).unwrap_or(0);
                 let _ = self.ragdoll.flinch(hand, blow.point, blow.impulse);
-                // On its own feet it is nowhere near its animation.
-                if self.ragdoll.balance().is_none() {
-                    self.show_animation();
-                }
+                self.show_block(side);
             }
             _ => {}
         }

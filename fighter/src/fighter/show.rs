@@ -4,6 +4,7 @@
 //! second hand stays on its hilt, and no blade enters its owner, however physics shakes the body.
 
 use super::on_demand::OnDemand;
+use super::sweep::place_striker;
 use super::{Detail, Fighter};
 use crate::fight::Scratch;
 use crate::kind::{Body, Centers, Frames, Hands, hold};
@@ -79,6 +80,8 @@ pub struct Shown {
     pub next_is_animated: bool,
     /// Whether physics placed the feet when it was last shown.
     has_physical_feet: bool,
+    /// The hand that is shown where it was expected, since it has stopped a blow in this tick.
+    blocks_with: Option<Side>,
     /// For the left limbs and the right.
     pub sweeps: [Option<Sweep>; 2],
     /// Each limb's striker, in world space.
@@ -121,6 +124,7 @@ impl Shown {
             animation: 0.0,
             legs: 1.0,
             has_physical_feet: false,
+            blocks_with: None,
         }
     }
 
@@ -199,7 +203,7 @@ impl Fighter {
         // Feet that carry it stay where they are, while the animation's move on.
         let most: f32 = if self.ragdoll.balance().is_some() { 1.0 } else { dt / (LEG_FADE * pace) };
         self.shown.legs = if self.has_animated_feet() { 1.0 } else { (self.shown.legs - most).max(0.0) };
-        (self.shown.sweeps, self.shown.has_prediction) = ([None; 2], false);
+        (self.shown.sweeps, self.shown.has_prediction, self.shown.blocks_with) = ([None; 2], false, None);
     }
 
     /// Works out where its body and gear will be at the end of the tick: the animated pose with last tick's physics offset.
@@ -336,15 +340,24 @@ impl Fighter {
                 place_ankles(body, pose, animated.map(|ankle| to_shown * ankle), shown.legs);
             }
             hold(body, hands, holding, pose, &mut frames);
+            if let Some(limb) = shown.blocks_with.take().map(Limb::hand) {
+                let expected: Transform = shown.root.inverse() * Transform::from(shown.next_strikers[limb as usize]);
+                place_striker(body, hands.striker(limb), limb, pose, expected);
+                frames.update(pose);
+            }
             shown.physics_offset.measure(body, pose, &self.animated);
         }
         place(body, shown.root, &frames, &mut shown.shapes);
         shown.strikers = strikers(hands, shown.root, &frames);
     }
 
-    /// Shows the animation alone in this tick, so that a blade that was stopped meets what stopped it on screen too.
-    pub(super) fn show_animation(&mut self) {
-        self.shown.animation = 1.0;
+    /// Has what stopped a blow on `side` meet the blade on screen too, in this tick. That is by showing the animation alone,
+    /// unless it is on its own feet, and so nowhere near that.
+    pub(super) fn show_block(&mut self, side: Side) {
+        match self.ragdoll.balance() {
+            None => self.shown.animation = 1.0,
+            Some(_) => self.shown.blocks_with = Some(side),
+        }
     }
 
     /// What a debug view draws of this tick: its sweeps, and the points that its strike and its feet are aimed at.

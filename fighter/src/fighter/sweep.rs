@@ -3,14 +3,14 @@
 use super::Fighter;
 use super::show::Sweep;
 use crate::fight::Scratch;
-use crate::kind::Striker;
+use crate::kind::{Body, Striker};
 use crate::math::placement;
 use crate::{Limb, Struck};
 use sinew_combat::{Contact, Phase, Source};
 use sinew_ik::Target;
 use sinew_ragdoll::{BodyPart, HostLevel};
 use sinew_rig::glam::{Quat, Vec3};
-use sinew_rig::{Region, Side, Transform};
+use sinew_rig::{Pose, Region, Side, Transform};
 use sinew_traces::{Hit, Hits, Hurt, Motion, Scene, Tracer};
 use std::ops::Range;
 
@@ -261,7 +261,8 @@ impl Fighter {
         } else {
             start.lerp(expected, time / dt)
         };
-        (if self.state().is_down() { expected } else { self.animated_striker(limb) }) * then.inverse()
+        let is_physical: bool = self.state().is_down() || self.ragdoll.balance().is_some();
+        (if is_physical { expected } else { self.animated_striker(limb) }) * then.inverse()
     }
 
     /// Where a striker was shown, and where it is expected.
@@ -286,29 +287,35 @@ impl Fighter {
     /// Holds what stopped a blow back by `shift` in world space, where the blade could not follow it.
     pub(crate) fn hold_back(&mut self, side: Side, shift: Vec3) {
         let limb: Limb = Limb::hand(side);
+        if self.ragdoll.balance().is_some() {
+            return self.shown.next_strikers[limb as usize].position += shift;
+        }
         self.put_striker(limb, Transform::from_translation(shift) * self.animated_striker(limb));
     }
 
-    /// Puts a limb's striker at `place` in world space. A shield that is flung up can carry a blade out of the arm's
-    /// reach, and a hand that fell short would leave the blade inside the shield, so the trunk leans after it.
+    /// Puts a limb's striker at `place` in world space.
     fn put_striker(&mut self, limb: Limb, place: Transform) {
         self.shown.forget_model();
-        let (body, pose, side) = (&self.kind.0.body, &mut self.animated, limb.side());
         let striker: &Striker = self.kind.0.arms[self.hands.loadout].hands.striker(limb);
-        let solver = &(if limb.is_foot() { &body.legs } else { &body.arms })[side as usize];
-        let [top, _, end] = solver.joints();
-        let in_hand: Transform = striker.mount.model(body, pose).inverse() * body.placement(pose, end);
-        let goal: Transform = self.motion.root.inverse() * place * in_hand;
-        let target: Target = Target::at(goal.translation).rotation(goal.rotation);
-        for _ in 0..LEANS {
-            if solver.solve(pose, target).is_reached() || limb.is_foot() {
-                return;
-            }
-            let [waist, shoulder, wrist] = [body.waist, top, end].map(|joint| body.position(pose, joint));
-            let trunk: Vec3 = shoulder - waist;
-            let turn: Vec3 = LEAN_OVERSHOOT * trunk.cross(goal.translation - wrist) / trunk.length_squared().max(1e-9);
-            body.rotate(pose, body.waist, Quat::from_scaled_axis(turn.clamp_length_max(LEAN)));
-        }
-        let _ = solver.solve(pose, target);
+        place_striker(&self.kind.0.body, striker, limb, &mut self.animated, self.motion.root.inverse() * place);
     }
+}
+
+/// Bends `pose` so that a limb's striker is at `place` in model space. A shield that is flung up can carry a blade out of
+/// the arm's reach, and a hand that fell short would leave the blade inside the shield, so the trunk leans after it.
+pub(super) fn place_striker(body: &Body, striker: &Striker, limb: Limb, pose: &mut Pose, place: Transform) {
+    let solver = &(if limb.is_foot() { &body.legs } else { &body.arms })[limb.side() as usize];
+    let [top, _, end] = solver.joints();
+    let goal: Transform = place * (striker.mount.model(body, pose).inverse() * body.placement(pose, end));
+    let target: Target = Target::at(goal.translation).rotation(goal.rotation);
+    for _ in 0..LEANS {
+        if solver.solve(pose, target).is_reached() || limb.is_foot() {
+            return;
+        }
+        let [waist, shoulder, wrist] = [body.waist, top, end].map(|joint| body.position(pose, joint));
+        let trunk: Vec3 = shoulder - waist;
+        let turn: Vec3 = LEAN_OVERSHOOT * trunk.cross(goal.translation - wrist) / trunk.length_squared().max(1e-9);
+        body.rotate(pose, body.waist, Quat::from_scaled_axis(turn.clamp_length_max(LEAN)));
+    }
+    let _ = solver.solve(pose, target);
 }

@@ -1,10 +1,11 @@
 //! Fighters stagger on their own feet.
 
 use crate::man;
-use crate::stage::{Stage, Staggers};
-use sinew_fighter::glam::Vec3;
+use crate::stage::{Stage, Staggers, blades};
+use sinew_fighter::glam::{Vec2, Vec3};
 use sinew_fighter::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
-use sinew_fighter::{Action, BodyPart, Detail, Event, FighterId, Intent, State};
+use sinew_fighter::rig::Capsule;
+use sinew_fighter::{Action, BodyPart, Detail, Event, FighterId, Form, Intent, State, Struck, Target};
 
 fn alone() -> (Stage, FighterId) {
     let mut stage: Stage = Stage::new(60.0);
@@ -78,4 +79,35 @@ fn the_arm_of_a_falling_opponent_does_not_put_it_on_its_own_feet() {
             assert!(stage.fight[hero].ragdoll().balance().is_none(), "{loadout} in tick {tick}");
         }
     }
+}
+
+#[test]
+fn a_blade_is_drawn_on_the_shield_of_one_who_blocks_on_its_own_feet() {
+    let mut blocks: u32 = 0;
+    for attack in man("sword").attacks(0) {
+        let (mut stage, [hero, guard]) = Stage::pair(60.0, [man("sword"), man("sword-and-shield")], 1.7);
+        let ragdoll = stage.fight.ragdoll_mut(guard).unwrap();
+        let mut settings = *ragdoll.settings();
+        (settings.support, settings.dormant_after) = (sinew_ragdoll::Support::Balanced, None);
+        ragdoll.set_settings(settings).unwrap();
+        stage.fight.set_intent(guard, Intent::default().guard(true).target(Target::None)).unwrap();
+        stage.run(1.0);
+        stage.fight.set_intent(hero, Intent::default().press(attack.action)).unwrap();
+        let is_block = |event: &Event| matches!(event, Event::Blow(blow) if matches!(blow.struck, Struck::Shield(_)));
+        if !(0..90).any(|_| stage.tick().iter().any(is_block)) || stage.fight[guard].ragdoll().balance().is_none() {
+            continue;
+        }
+        let shield = stage.fight[guard].items().find(|held| matches!(held.item.form, Form::Shield { .. })).unwrap();
+        let Form::Shield { radius, thickness } = shield.item.form else { continue };
+        let gap = |blade: Capsule, step: u16| {
+            let point: Vec3 = shield.transform.inverse_transform_point(blade.a.lerp(blade.b, f32::from(step) / 400.0));
+            let out: Vec2 = Vec2::new(point.truncate().length() - radius, point.z.abs() - 0.5 * thickness);
+            out.max(Vec2::ZERO).length() + out.max_element().min(0.0) - blade.radius
+        };
+        let gaps = blades(&stage.fight[hero]).into_iter().flat_map(|blade| (0..=400).map(move |step| gap(blade, step)));
+        let least: f32 = gaps.fold(f32::MAX, f32::min);
+        assert!(least.abs() < 0.005, "{}: {least} m", attack.name);
+        blocks += 1;
+    }
+    assert!(blocks >= 2, "{blocks}");
 }

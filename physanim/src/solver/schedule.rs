@@ -20,11 +20,11 @@ const SUBSTEPS: [u32; 10] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32];
 /// Islands of several trees are grouped up to this many trees, so that few lanes stay empty.
 const GROUP_TREES: usize = 2 * MOST_LANES;
 
-/// Whether a group of so many `trees` takes an island of `more`, with batches of `width`. It ends as soon as its batches are
-/// well filled, since small groups share out evenly and need little working memory.
+/// Whether a group of so many `trees` takes an island of `more`, with batches of `width`. Only a large island opens another
+/// batch, since small groups share out evenly and need little working memory.
 fn has_room(trees: usize, more: usize, width: usize) -> bool {
     let empty: usize = trees.next_multiple_of(width) - trees;
-    trees == 0 || more <= empty || (4 * empty > width && trees + more <= GROUP_TREES)
+    trees == 0 || more <= empty || (4 * empty > width && 2 * more > width && trees + more <= GROUP_TREES)
 }
 
 /// An island before it has a job.

@@ -220,6 +220,7 @@ impl Ragdoll {
         self.solidity.verify();
         self.physics.release_all();
         self.restart_drive();
+        self.renew_dormant_bodies();
     }
 
     /// Limits the weight of physics in one body's shown rotation, from 0 (animation) to 1 (the default), until it is set

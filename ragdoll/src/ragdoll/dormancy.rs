@@ -96,6 +96,23 @@ impl Ragdoll {
         self.physics.activity = if self.dormant { Activity::Dormant } else { Activity::Simulated };
     }
 
+    /// The bodies of a dormant one: where it is shown, and moving with its root.
+    pub(super) fn shown_bodies(&self) -> impl Iterator<Item = Body> {
+        self.physics.bodies.iter().zip(&self.targets).map(|(&(mut body), &placement)| {
+            body.placement = placement;
+            body.with_velocity(self.root_velocity, Vec3::ZERO)
+        })
+    }
+
+    /// Brings those up to date, if the user reads them. Most of a crowd's are never read.
+    pub(super) fn renew_dormant_bodies(&mut self) {
+        if let Some(mut bodies) = self.dormant_bodies.take() {
+            bodies.clear();
+            bodies.extend(self.shown_bodies());
+            self.dormant_bodies = bodies.into();
+        }
+    }
+
     /// Puts its bodies into the simulation at once.
     pub(super) fn wake(&mut self, world: &mut dyn World) {
         self.start_simulating();

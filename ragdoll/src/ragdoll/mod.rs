@@ -12,6 +12,8 @@ mod prefetch;
 mod presence;
 mod update;
 
+use std::sync::OnceLock;
+
 use fallen::Fall;
 use motors::{MotorsSet, SUPPORT_FADE, scaled_response};
 pub use own_feet::Balance;
@@ -89,6 +91,9 @@ pub struct Ragdoll {
     /// The root and the animation that physics is shown against. The pose is held still while the body is limp.
     root: Transform,
     pose: MappedPose,
+    /// The bodies while it is dormant, from the first time that the user asks for them then.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    dormant_bodies: OnceLock<Vec<Body>>,
     events: Events,
     settings: Settings,
 
@@ -197,6 +202,7 @@ impl RagdollDef {
             root,
             root_velocity: Vec3::ZERO,
             pose: mapped,
+            dormant_bodies: OnceLock::new(),
             has_old_pose: false,
             is_matched: false,
             frames: targets.clone(),
@@ -345,7 +351,11 @@ impl Ragdoll {
 
     /// The simulated bodies after the last step. While it is dormant they are where it is shown, and move with its root.
     pub fn bodies(&self) -> &[Body] {
-        &self.physics.bodies
+        if self.dormant {
+            self.dormant_bodies.get_or_init(|| self.shown_bodies().collect())
+        } else {
+            &self.physics.bodies
+        }
     }
 
     /// Where each simulated body is, in world space; while it is dormant, where that would wake.
@@ -375,7 +385,7 @@ impl Ragdoll {
     /// The centre of mass of those bodies with what they hold, in world space.
     pub fn center_of_mass(&self) -> Vec3 {
         let (origin, mut mass, mut moment) = (self.body_placement(0).position, 0.0, Vec3::ZERO);
-        for ((placement, body), def) in self.body_placements().zip(self.bodies()).zip(self.def.bodies()) {
+        for ((placement, body), def) in self.body_placements().zip(&self.physics.bodies).zip(self.def.bodies()) {
             mass += body.mass.max(def.mass);
             moment += (placement * body.local_center - origin) * body.mass.max(def.mass);
         }

@@ -158,7 +158,7 @@ impl Ragdoll {
     /// Works out the shown pose from the animation and the bodies.
     pub(super) fn show(&mut self) {
         if self.dormant {
-            self.physics.rest_on(&self.targets, self.root_velocity);
+            self.renew_dormant_bodies();
             return self.pose.show_animation(&self.def.0.map);
         }
         self.frames.iter_mut().zip(&self.physics.bodies).for_each(|(frame, body)| *frame = body.placement);

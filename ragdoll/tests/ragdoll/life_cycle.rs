@@ -48,6 +48,7 @@ fn a_dormant_character_costs_no_physics_and_wakes_as_if_it_had_never_slept() {
     let (mut awake, mut dormant) = (Stage::new(), Stage::new());
     dormant.tune(|settings| settings.dormant_after = Some(0.4));
     for tick in 0..120 {
+        assert_eq!(dormant.ragdoll.bodies().len(), awake.ragdoll.bodies().len());
         if tick == 60 {
             assert!(dormant.ragdoll.is_dormant() && dormant.world.islands.active_bodies().count() == 0);
             assert!(!physics::is_busy(&dormant.world));

@@ -267,6 +267,9 @@ impl<S: Simd> Batch<S> {
             short: real,
             change: real,
         };
+        if total > self.slots.capacity() {
+            self.slots.reserve_exact(total + total / 4 - self.slots.len());
+        }
         self.slots.resize(total.max(self.slots.len()), empty);
         own_frame!(self.simd, {
             for slot in &mut self.slots[..total] {
