@@ -121,13 +121,13 @@ fn schedule_tick<P: Physics>(app: &mut App, engine: InternedScheduleLabel) {
         FixedLast.intern(),
     ];
     let schedule: InternedScheduleLabel = if fixed.contains(&engine) { engine } else { FixedPostUpdate.intern() };
-    if schedule != engine {
+    if schedule == engine {
+        let [prepare, step, write_back] = P::step_sets();
+        app.configure_sets(schedule, (Decide.after(prepare), Drive.before(step), Settle.after(write_back)));
+    } else if !P::BRIDGES_FRAMES {
         warn!(
             "physics steps in {engine:?} and Sinew in {schedule:?}, so characters will shake on moving ground; give the physics plug-in that schedule"
         );
-    } else {
-        let [prepare, step, write_back] = P::step_sets();
-        app.configure_sets(schedule, (Decide.after(prepare), Drive.before(step), Settle.after(write_back)));
     }
     app.insert_resource(TickSchedule { is_the_engines: schedule == engine });
     app.configure_sets(schedule, (Decide, Drive, Settle).chain());

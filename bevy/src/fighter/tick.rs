@@ -30,6 +30,14 @@ fn run_jobs(fight: &mut Fight, count: usize, world: &(dyn World + Sync)) {
     }
 }
 
+fn run_sweeps(fight: &mut Fight, world: &(dyn World + Sync)) {
+    let pool: &ComputeTaskPool = ComputeTaskPool::get();
+    let jobs = fight.sweep_jobs(world, pool.thread_num());
+    if jobs.len() > 1 {
+        pool.scope(|scope| jobs.for_each(|job| scope.spawn(async move { job.run(world) })));
+    }
+}
+
 pub(crate) fn decide<P: Physics>(
     mut characters: ResMut<Characters>,
     mut host: HostOf<P>,
@@ -82,6 +90,7 @@ pub(crate) fn drive<P: Physics>(mut characters: ResMut<Characters>, mut host: Ho
     if characters.is_ticking {
         let (Characters { fight, solver, fighters: ids, .. }, mut host) = (&mut *characters, P::host(&mut host));
         let world = solver.with(&mut host);
+        run_sweeps(fight, &world);
         if fight.strike(&world).is_ok() {
             run_jobs(fight, ids.len(), &world);
         }

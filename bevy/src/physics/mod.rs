@@ -5,6 +5,8 @@
 
 #[cfg(feature = "avian")]
 mod avian;
+#[cfg(feature = "rapier")]
+mod lead;
 #[cfg(any(feature = "avian", feature = "rapier"))]
 mod pieces;
 #[cfg(feature = "rapier")]
@@ -25,6 +27,9 @@ use host::ColliderId;
 
 /// A physics engine. Implement it to use another.
 pub trait Physics: Send + Sync + 'static {
+    /// Whether its host makes up for an engine that steps once in a frame. If not, that gets a warning.
+    const BRIDGES_FRAMES: bool = false;
+
     /// What a system needs to reach the engine's world.
     type Param: SystemParam + 'static;
 

@@ -1,6 +1,7 @@
 //! The world of bevy_rapier as the host.
 
 use super::Physics;
+use super::lead::{self, Lead};
 use super::pieces::{define_pieces, is_ray, ray_hit};
 use super::scenery::{HEAVIEST_KICKED, SUPPORT_GAP, Scenery, with_velocity};
 use crate::plugin::TickSchedule;
@@ -10,25 +11,34 @@ use bevy::ecs::schedule::InternedSystemSet;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_rapier3d::parry;
+use bevy_rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use bevy_rapier3d::prelude::{
     DefaultRapierContext, PhysicsSet, RapierConfiguration, RapierContextColliders, RapierContextJoints,
     RapierContextSimulation, RapierRigidBodySet, TimestepMode,
 };
 use bevy_rapier3d::rapier::prelude::{
-    Collider, ColliderHandle, JointAxesMask, QueryFilter, QueryPipeline, Ray, RigidBody, RigidBodyHandle, RigidBodyType,
+    Collider, ColliderHandle, JointAxesMask, Pose, QueryFilter, QueryPipeline, Ray, RigidBody, RigidBodyHandle,
+    RigidBodyType,
 };
 use sinew_physanim::host::{BodyId, CastHit, ColliderId, ColliderState, Filter, Host, Piece, Push, Support};
 use sinew_rig::{Placement, glam};
 
 define_pieces!();
 
+/// A body is looked for as far from where rapier has it as a [`Lead`] would take it at this speed, in m/s.
+const FASTEST: f32 = 60.0;
+/// Such a body is looked for along this many metres of a ray.
+const LONGEST_RAY: f32 = 1e6;
+
 /// Characters in the default context of `bevy_rapier3d`. They stand still while its pipeline is not active.
 ///
-/// Give its plug-in a fixed schedule, as with `.in_schedule(FixedPostUpdate)`.
+/// Its plug-in may step once in a frame, as by default, or in a fixed schedule.
 #[derive(Clone, Copy, Debug)]
 pub struct Rapier;
 
 impl Physics for Rapier {
+    const BRIDGES_FRAMES: bool = true;
+
     type Param = RapierHost<'static, 'static>;
 
     fn host<'a>(param: &'a mut RapierHost<'_, '_>) -> &'a mut (dyn Host + Sync + 'a) {
@@ -37,6 +47,10 @@ impl Physics for Rapier {
 
     fn step_sets() -> [InternedSystemSet; 3] {
         [PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback].map(|set| set.intern())
+    }
+
+    fn build(app: &mut App) {
+        lead::plugin(app);
     }
 }
 
@@ -121,6 +135,35 @@ fn body_state(body: &RigidBody, placement: Placement, dt: f32) -> ColliderState 
     state
 }
 
+impl Lead {
+    /// A state as the tick is to see it.
+    fn state(&self, mut state: ColliderState) -> ColliderState {
+        if self.seconds != 0.0 {
+            let (velocity, after) = (state.velocity_at(state.center), state.placement_after(self.seconds));
+            let center: glam::Vec3 = state.center + velocity * self.seconds;
+            state.placement = after;
+            state = state.with_velocity(center, velocity, state.angular_velocity);
+        }
+        if let Some(pace) = self.pace.filter(|_| state.mass.is_none()) {
+            (state.linear_velocity, state.angular_velocity) =
+                (state.linear_velocity * pace, state.angular_velocity * pace);
+        }
+        state
+    }
+
+    /// Whether the tick is to see a collider of this body elsewhere than rapier has it.
+    fn moves(&self, body: Option<&RigidBody>) -> bool {
+        self.seconds != 0.0 && body.is_some_and(|body| (body.linvel(), body.angvel()) != (Vec3::ZERO, Vec3::ZERO))
+    }
+
+    /// Where it is to see that collider.
+    fn pose(&self, collider: &Collider, body: Option<&RigidBody>) -> Pose {
+        let Some(body) = body.filter(|_| self.moves(body)) else { return *collider.position() };
+        let seen: Placement = body_state(body, to_placement(collider.position()), 0.0).placement_after(self.seconds);
+        Pose::from_parts(seen.position.to_bevy(), seen.rotation.to_bevy())
+    }
+}
+
 fn collider_id(collider: &Collider) -> ColliderId {
     ColliderId(collider.user_data as u64)
 }
@@ -136,6 +179,7 @@ pub struct RapierHost<'w, 's> {
     mode: Option<Res<'w, TimestepMode>>,
     schedule: Option<Res<'w, TickSchedule>>,
     fixed_time: Res<'w, Time<Fixed>>,
+    lead: Res<'w, Lead>,
 }
 
 impl<'s> RapierHost<'_, 's> {
@@ -146,13 +190,16 @@ impl<'s> RapierHost<'_, 's> {
     fn with_queries<T>(
         &self,
         filter: Filter,
+        wanted: impl Fn(Option<&RigidBody>) -> bool,
         query: impl FnOnce(&ContextReadOnlyItem, &QueryPipeline) -> T,
     ) -> Option<T> {
         let context: ContextReadOnlyItem = self.context()?;
         let passes = |_: ColliderHandle, collider: &Collider| {
             let (groups, mass) = (collider.collision_groups(), context.parent(collider).and_then(loose_mass));
             let passes = |own| self.scenery.passes(own, groups.memberships.bits(), groups.filter.bits(), mass, filter);
-            collider.is_enabled() && Rapier::entity(collider_id(collider)).is_some_and(passes)
+            collider.is_enabled()
+                && wanted(context.parent(collider))
+                && Rapier::entity(collider_id(collider)).is_some_and(passes)
         };
         let queries: QueryPipeline = context.simulation.broad_phase.as_query_pipeline(
             context.simulation.narrow_phase.query_dispatcher(),
@@ -163,16 +210,22 @@ impl<'s> RapierHost<'_, 's> {
         Some(query(&context, &queries))
     }
 
-    fn each_near(
-        &self,
-        bounds: parry::bounding_volume::Aabb,
-        filter: Filter,
-        mut visit: impl FnMut(&Collider, Option<&RigidBody>),
-    ) {
+    /// Visits each collider that may reach into `bounds`, with its body and where it is seen.
+    fn each_near(&self, bounds: Aabb, filter: Filter, mut visit: impl FnMut(&Collider, Option<&RigidBody>, Pose)) {
         if (bounds.mins + bounds.maxs).is_finite() {
-            self.with_queries(filter, |context, queries| {
-                queries.intersect_aabb_conservative(bounds).for_each(|(_, own)| visit(own, context.parent(own)));
-            });
+            let wider: Aabb = bounds.loosened(FASTEST * self.lead.seconds.abs());
+            self.with_queries(
+                filter,
+                |_| true,
+                |context, queries| {
+                    for (_, own) in queries.intersect_aabb_conservative(wider) {
+                        let (body, pose) = (context.parent(own), self.lead.pose(own, context.parent(own)));
+                        if self.lead.seconds == 0.0 || own.shape().compute_aabb(&pose).intersects(&bounds) {
+                            visit(own, body, pose);
+                        }
+                    }
+                },
+            );
         }
     }
 }
@@ -195,19 +248,20 @@ impl Host for RapierHost<'_, '_> {
     }
 
     fn shapes(&self, min: glam::Vec3, max: glam::Vec3, filter: Filter, report: &mut dyn FnMut(Piece<'_>)) {
-        let bounds = parry::bounding_volume::Aabb::new(min.to_bevy(), max.to_bevy());
-        self.each_near(bounds, filter, |own, _| pieces(collider_id(own), own.shape(), own.position(), &bounds, report));
+        let bounds = Aabb::new(min.to_bevy(), max.to_bevy());
+        self.each_near(bounds, filter, |own, _, pose| pieces(collider_id(own), own.shape(), &pose, &bounds, report));
     }
 
     fn collider(&self, id: ColliderId) -> Option<ColliderState> {
         let context: ContextReadOnlyItem = self.context()?;
-        context.state(*context.colliders.entity2collider().get(&Rapier::entity(id)?)?, self.time_step())
+        let handle: ColliderHandle = *context.colliders.entity2collider().get(&Rapier::entity(id)?)?;
+        context.state(handle, self.time_step()).map(|state| self.lead.state(state))
     }
 
     fn body(&self, id: BodyId) -> Option<ColliderState> {
         let context: ContextReadOnlyItem = self.context()?;
         let body: &RigidBody = context.bodies.bodies.get(context.body_handle(id)?)?;
-        Some(body_state(body, to_placement(body.position()), self.time_step()))
+        Some(self.lead.state(body_state(body, to_placement(body.position()), self.time_step())))
     }
 
     fn movers(
@@ -217,9 +271,9 @@ impl Host for RapierHost<'_, '_> {
         filter: Filter,
         report: &mut dyn FnMut(ColliderId, glam::Vec3, glam::Vec3),
     ) {
-        self.each_near(parry::bounding_volume::Aabb::new(min.to_bevy(), max.to_bevy()), filter, |own, body| {
+        self.each_near(Aabb::new(min.to_bevy(), max.to_bevy()), filter, |own, body, pose| {
             if body.is_some_and(|body| !body.is_fixed()) {
-                let bounds = own.compute_aabb();
+                let bounds = own.shape().compute_aabb(&pose);
                 report(collider_id(own), bounds.mins.to_sinew(), bounds.maxs.to_sinew());
             }
         });
@@ -227,11 +281,25 @@ impl Host for RapierHost<'_, '_> {
 
     fn cast_ray(&self, origin: glam::Vec3, direction: glam::Vec3, range: f32, filter: Filter) -> Option<CastHit> {
         let ray: Ray = is_ray(origin, direction, range).then(|| Ray::new(origin.to_bevy(), direction.to_bevy()))?;
-        self.with_queries(filter, |context, queries| {
-            let (handle, hit) = queries.cast_ray_and_get_normal(&ray, range.min(f32::MAX), true)?;
+        let range: f32 = range.min(f32::MAX);
+        let cast = |context: &ContextReadOnlyItem, queries: &QueryPipeline| {
+            let (handle, hit) = queries.cast_ray_and_get_normal(&ray, range, true)?;
             let id: ColliderId = collider_id(context.colliders.colliders.get(handle)?);
             Some(ray_hit(origin, direction, hit.time_of_impact, hit.normal, id))
-        })?
+        };
+        let mut first: Option<CastHit> = self.with_queries(filter, |body| !self.lead.moves(body), cast)?;
+        if self.lead.seconds != 0.0 {
+            let end: Vec3 = ray.point_at(first.map_or(range, |hit| hit.distance).min(LONGEST_RAY));
+            self.each_near(Aabb::new(ray.origin.min(end), ray.origin.max(end)), filter, |own, body, pose| {
+                let range: f32 = first.map_or(range, |hit| hit.distance);
+                if self.lead.moves(body)
+                    && let Some(hit) = own.shape().cast_ray_and_get_normal(&pose, &ray, range, true)
+                {
+                    first = Some(ray_hit(origin, direction, hit.time_of_impact, hit.normal, collider_id(own)));
+                }
+            });
+        }
+        first
     }
 
     fn push(&mut self, id: BodyId, push: Push) {
@@ -254,6 +322,10 @@ impl Host for RapierHost<'_, '_> {
         let Some((handle, body)) = context.body_handle(id).and_then(|own| Some((own, context.bodies.bodies.get(own)?)))
         else {
             return;
+        };
+        let report = &mut |mut support: Support| {
+            support.point += body.velocity_at_point(support.point.to_bevy()).to_sinew() * self.lead.seconds;
+            report(support);
         };
         body.colliders().iter().for_each(|&collider| context.contact_supports(collider, dt, report));
         for (first, second, _, joint) in context.joints.impulse_joints.attached_joints(handle) {

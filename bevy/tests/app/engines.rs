@@ -193,7 +193,33 @@ mod rapier {
             });
             super::falls_onto_a_mesh_and_gets_up_in::<Rapier>(&mut stage, Fighter::new(0));
         }
-        assert_eq!(logged(&["physics steps in PostUpdate"]).len(), 1);
+        assert!(logged(&["physics steps in PostUpdate"]).is_empty());
+    }
+
+    /// Under 60 frames a second, rapier's time runs slow.
+    #[test]
+    fn in_its_default_schedule_fighters_are_drawn_still_on_a_moving_deck() {
+        for rate in [144.0, 75.0, 45.0] {
+            let plugins = (RapierPhysicsPlugin::<NoUserData>::default(), SinewPlugin::<Rapier>::default());
+            let mut stage = Stage::with(&repository(), false, |app| _ = app.add_plugins(plugins));
+            stage.frame = 1.0 / rate;
+            let (size, motion) = (Vec3::new(8.0, 1.0, 8.0), Body::Moving(Vec3::new(5.0, 0.5, 0.0)));
+            let deck: Entity = Rapier::spawn(&mut stage, Rapier::cuboid(size), Vec3::NEG_Y * 0.5, motion);
+            stage.run(0.1);
+            let top: Vec3 = stage.position(deck) + Vec3::Y * 0.6;
+            let riders: [Entity; 2] =
+                [-1.5, 1.5].map(|z| stage.mannequin((Fighter::new(0), Transform::from_translation(top + Vec3::Z * z))));
+            stage.run(1.0);
+            stage.characters_mut().ragdoll_mut(riders[1]).unwrap().kill();
+            stage.run(4.0);
+            let feet = |stage: &Stage| riders.map(|own| stage.joint(own, Role::LeftFoot) - stage.position(deck));
+            let (before, mut worst) = (feet(&stage), 0.0_f32);
+            stage.run_until(1.0, |stage| {
+                worst = feet(stage).iter().zip(before).fold(worst, |worst, (now, then)| worst.max(now.distance(then)));
+                false
+            });
+            assert!(worst < 0.003 && (0.52..0.65).contains(&before[0].y), "{worst} m at {rate} Hz, from {before:?}");
+        }
     }
 }
 
