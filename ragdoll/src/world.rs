@@ -104,7 +104,6 @@ pub struct BodySet(pub(crate) Stored);
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[expect(clippy::large_enum_variant, reason = "every tick reads the tree's id, and a box would be one more cache miss")]
 pub(crate) enum Stored {
     Key(u64),
     Solver(crate::solver::Bodies),

@@ -48,8 +48,10 @@ fn phases_and_jobs_on_other_threads_give_the_same_bits() {
         spread(&mut phased, 1 + tick % 3);
         let (world, first) = (&phased.world, phased.bots[0].0);
         std::thread::scope(|scope| {
-            let jobs = phased.fight.sweep_jobs(world, 1 + tick % 4).step_by(2);
-            swept += jobs.map(|job| scope.spawn(move || job.run(world))).count();
+            for job in phased.fight.sweep_jobs(world, 1 + tick % 4).step_by(2) {
+                scope.spawn(move || job.run(world));
+                swept += 1;
+            }
         });
         // A call that could change a fighter has the sweeps made again.
         if tick % 5 == 0 {
